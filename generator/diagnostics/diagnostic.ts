@@ -1,0 +1,52 @@
+export interface SourceFile {
+  /** Relative to the project's root, with forward slashes. */
+  readonly path: string;
+  readonly text: string;
+}
+
+/** UTF-16 offsets into the file's text. */
+export interface Span {
+  readonly file: SourceFile;
+  readonly start: number;
+  readonly end: number;
+}
+
+export type Severity = 'error' | 'warning';
+
+export interface Wording {
+  /** What is wrong, in the user's terms. */
+  readonly message: string;
+  /** The fix. It may run over several lines, to show text to paste. */
+  readonly help?: string;
+  /** The other places involved. */
+  readonly related?: readonly { readonly at: Span; readonly label: string }[];
+  /** Overrides the rule's own. */
+  readonly severity?: Severity;
+}
+
+export interface Diagnostic extends Wording {
+  readonly code: string;
+  readonly severity: Severity;
+  readonly at: Span;
+}
+
+export interface RuleInfo {
+  readonly code: string;
+  readonly severity: Severity;
+  readonly title: string;
+  /** Markdown for the docs page: why the rule exists and how to satisfy it. */
+  readonly explanation: string;
+}
+
+export interface Rule<Details> extends RuleInfo {
+  at(span: Span, details: Details): Diagnostic;
+}
+
+/** One entry of the catalogue. */
+export function rule<Details = void>(info: RuleInfo, word: (details: Details) => Wording): Rule<Details> {
+  return { ...info, at: (at, details) => ({ code: info.code, severity: info.severity, at, ...word(details) }) };
+}
+
+export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
+  return diagnostics.some(({ severity }) => severity === 'error');
+}

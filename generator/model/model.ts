@@ -1,0 +1,79 @@
+// The resolved specs, which checks, emitters, `schema`, `map` and `diff` all read.
+// Capabilities, their members, named shapes and lists of codes or types are sorted by name, in code-unit order,
+// so that reordering a spec changes no output. Fields, reads, indexes and examples keep their written order.
+import type * as spec from '../../runtime/registry.js';
+import type { Json, NamedShapes, ScopedShape } from '../../runtime/shapes/shape.js';
+import type { SourceFile, Span } from '../diagnostics/diagnostic.js';
+
+export type JsonObject = { readonly [key: string]: Json };
+
+export interface Declared {
+  /** The span of its name. */
+  readonly at: Span;
+  readonly intent?: string;
+}
+
+/** An example as written, with anchors and merges resolved. */
+export interface Example {
+  readonly name: string;
+  readonly at: Span;
+  /** Every other key that the example gives, such as `actor`, `now`, `state`, `input`, `fact`, `row` and `expect`. */
+  readonly data: JsonObject;
+}
+
+export interface Exemplified {
+  readonly examples: readonly Example[];
+}
+
+/** One for each entry of `earlier`. */
+export interface Upgradable {
+  readonly upgrades: readonly (Exemplified & { readonly at: Span })[];
+}
+
+export interface Handler extends Declared, Exemplified {
+  /** The codes of the handler's own `rejects:` list, as opposed to those that its examples expect. */
+  readonly listedRejects: readonly { readonly code: string; readonly at: Span }[];
+  /** The warnings that `allow:` silences. */
+  readonly allow: readonly string[];
+}
+
+export type Read = spec.Read<ScopedShape>;
+export interface Collection extends spec.CollectionSpec<ScopedShape>, Declared, Upgradable {}
+export interface Fact extends spec.FactSpec<ScopedShape>, Declared, Upgradable {}
+export interface Send extends spec.SendSpec<ScopedShape>, Declared {}
+export interface Command extends spec.CommandSpec<ScopedShape>, Handler, Upgradable {}
+export interface Reaction extends spec.ReactionSpec<ScopedShape>, Handler {}
+export interface Query extends spec.QuerySpec<ScopedShape>, Handler {}
+export interface Task extends spec.TaskSpec<ScopedShape>, Declared, Upgradable {}
+export interface Projection extends spec.ProjectionSpec<ScopedShape>, Declared, Exemplified {}
+
+export interface View extends spec.ViewSpec<ScopedShape>, Declared {
+  readonly on: readonly Projection[];
+}
+
+/** Built from its own file and the shapes files alone, so that editing one capability changes no other's output. */
+export interface Capability extends spec.CapabilitySpec<ScopedShape>, Declared {
+  readonly file: SourceFile;
+  /** Relative to the project's root: the spec's path with `.decide.ts`, and with `.tasks.ts`. */
+  readonly decideModule: string;
+  readonly tasksModule: string;
+  /** Its own and the shared shapes: the `named` of every shape in it. Emit only the reachable ones. */
+  readonly named: NamedShapes;
+  /** The same as the system's. */
+  readonly actor?: ScopedShape;
+  readonly retired: readonly string[];
+  readonly collections: readonly Collection[];
+  readonly facts: readonly Fact[];
+  readonly sends: readonly Send[];
+  readonly commands: readonly Command[];
+  readonly reactions: readonly Reaction[];
+  readonly queries: readonly Query[];
+  readonly views: readonly View[];
+  readonly tasks: readonly Task[];
+}
+
+export interface System {
+  readonly capabilities: readonly Capability[];
+  /** An object of the actor's extra fields, all optional. */
+  readonly actor?: ScopedShape;
+}

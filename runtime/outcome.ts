@@ -1,0 +1,38 @@
+import type { Json } from './shapes/shape.js';
+
+/** The runtime's own codes, each with its HTTP status. */
+export const RUNTIME_CODES = {
+  'unknown-command': 404,
+  'unknown-query': 404,
+  unauthenticated: 401,
+  forbidden: 403,
+  'invalid-input': 400,
+  conflict: 409,
+  'idempotency-mismatch': 422,
+  'effects-invalid': 500,
+  'decide-failed': 500,
+  'store-rejected': 422,
+  'store-failed': 503,
+  'record-unreadable': 503,
+  'internal-error': 500,
+} as const;
+
+export type RuntimeCode = keyof typeof RUNTIME_CODES;
+export type Params = Readonly<Record<string, Json>>;
+
+export interface Accepted<Result = unknown> {
+  readonly ok: true;
+  /** The message id that the runtime minted, for `trace`. */
+  readonly id: string;
+  readonly result: Result;
+}
+
+export interface Rejected<Code extends string = string> {
+  readonly ok: false;
+  readonly code: Code;
+  readonly params: Params;
+  /** The code and its cause as one line, for logs. */
+  readonly reason: string;
+}
+
+export type Outcome<Result = unknown, Code extends string = string> = Accepted<Result> | Rejected<Code | RuntimeCode>;

@@ -1,0 +1,219 @@
+// What the generator hands to the runtime. Specs are generic in `S`, the carrier of a shape, so that the
+// generator's model (plain shapes) and the generated registry (shapes with validators) share one structure.
+import type { Codec, ScopedShape } from './shapes/shape.js';
+
+/** `input.lines.*.sku` is `['input', 'lines', '*', 'sku']`. */
+export type Path = readonly string[];
+
+export type Scalar = string | number | boolean | null;
+
+/** An optional operand drops its filter when the path yields null. */
+export type Operand = { readonly path: Path; readonly optional?: boolean } | { readonly const: Scalar };
+
+export type KeySpec =
+  | { readonly kind: 'one'; readonly path: Path }
+  | { readonly kind: 'many'; readonly paths: readonly Path[] }
+  | { readonly kind: 'parts'; readonly parts: readonly Operand[] }
+  | { readonly kind: 'const'; readonly key: string }
+  | { readonly kind: 'fn'; readonly name: string; readonly many: boolean };
+
+export type Comparison = 'eq' | 'in' | 'gt' | 'gte' | 'lt' | 'lte';
+
+export interface Filter {
+  readonly field: string;
+  readonly is: Comparison;
+  readonly to: Operand;
+}
+
+export interface Ordering {
+  readonly field: string;
+  readonly descending?: boolean;
+}
+
+/** As declared: the key that ends every index is left out. */
+export type IndexSpec = readonly Ordering[];
+
+export interface RecordRead<S = Codec> {
+  readonly kind: 'record';
+  readonly name: string;
+  readonly collection: string;
+  readonly key: KeySpec;
+  readonly checked: boolean;
+  /** The declared fields. Always set on a read of another capability's collection. */
+  readonly shape?: S;
+}
+
+export interface RowRead {
+  readonly kind: 'row';
+  readonly name: string;
+  readonly view: string;
+  readonly key: KeySpec;
+}
+
+export interface PageRead {
+  readonly kind: 'page';
+  readonly name: string;
+  readonly source: { readonly view: string } | { readonly collection: string };
+  readonly where: readonly Filter[];
+  /** As declared or, for a range without an order, the range's field. */
+  readonly order: readonly Ordering[];
+  readonly after?: Path;
+  readonly limit: number | Path;
+  readonly offset?: number | Path;
+  readonly count?: boolean;
+}
+
+export type Read<S = Codec> = RecordRead<S> | RowRead | PageRead;
+
+export type Access = 'public' | 'user' | 'internal' | { readonly roles: readonly string[] };
+
+/** The shapes of earlier versions, oldest first. The current version is one more than their number. */
+export interface Versioned<S = Codec> {
+  readonly earlier?: readonly S[];
+}
+
+/** What a command or reaction may decide: its examples' expectations and its own lists together. */
+export interface EffectContract {
+  readonly rejects: readonly string[];
+  readonly emits: readonly string[];
+  readonly sends: readonly string[];
+  readonly schedules: readonly string[];
+}
+
+export interface CommandSpec<S = Codec> extends EffectContract, Versioned<S> {
+  readonly name: string;
+  readonly access: Access;
+  readonly input: S;
+  readonly output?: S;
+  readonly reads: readonly Read<S>[];
+  readonly every?: { readonly cron: string; readonly zone: string | number };
+}
+
+export interface ReactionSpec<S = Codec> extends EffectContract {
+  /** The fact that it reacts to. */
+  readonly name: string;
+  readonly needs: S;
+  readonly reads: readonly Read<S>[];
+}
+
+export interface QuerySpec<S = Codec> {
+  readonly name: string;
+  readonly access: Access;
+  readonly input: S;
+  readonly output: S;
+  readonly reads: readonly Read<S>[];
+  readonly rejects: readonly string[];
+  readonly fresh: boolean;
+}
+
+export interface TaskSpec<S = Codec> extends Versioned<S> {
+  readonly name: string;
+  readonly input: S;
+  readonly reads: readonly Read<S>[];
+  /** What `t.done` may send: the task's own `sends:` list, or else all that its capability sends. */
+  readonly sends: readonly string[];
+  readonly attempts: number;
+  readonly timeoutMs: number;
+  readonly onFailure?: string;
+}
+
+export interface CollectionSpec<S = Codec> extends Versioned<S> {
+  readonly name: string;
+  /** The collection's first name, under which its data stays. */
+  readonly renamedFrom?: string;
+  readonly record: S;
+  readonly indexes: readonly IndexSpec[];
+}
+
+export interface FactSpec<S = Codec> extends Versioned<S> {
+  readonly name: string;
+  readonly payload: S;
+}
+
+export interface SendSpec<S = Codec> {
+  readonly name: string;
+  /** As the sender declares it; for the capability's own command or task, that one's input. */
+  readonly payload: S;
+}
+
+export interface ProjectionSpec<S = Codec> {
+  /** The fact that it projects. */
+  readonly name: string;
+  readonly needs: S;
+  /** Paths start at `fact`. With many keys the projection runs once for each, and is told which in `key`. */
+  readonly key: KeySpec;
+}
+
+export interface ViewSpec<S = Codec> {
+  readonly name: string;
+  readonly version: number;
+  readonly row: S;
+  /** The row's key field: a required string, enum or int. */
+  readonly key: string;
+  readonly indexes: readonly IndexSpec[];
+  readonly on: readonly ProjectionSpec<S>[];
+}
+
+export interface CapabilitySpec<S extends ScopedShape = Codec> {
+  readonly name: string;
+  readonly collections: readonly CollectionSpec<S>[];
+  readonly facts: readonly FactSpec<S>[];
+  readonly sends: readonly SendSpec<S>[];
+  /** HTTP status by rejection code. */
+  readonly statuses: Readonly<Record<string, number>>;
+  readonly commands: readonly CommandSpec<S>[];
+  readonly reactions: readonly ReactionSpec<S>[];
+  readonly queries: readonly QuerySpec<S>[];
+  readonly views: readonly ViewSpec<S>[];
+  readonly tasks: readonly TaskSpec<S>[];
+}
+
+/** Users' functions are typed exactly by their generated `Handlers`; here any function fits. */
+export type UserFunction = (...parameters: never[]) => unknown;
+export type UserFunctions = Readonly<Record<string, UserFunction>>;
+
+/** The default export of a `*.decide.ts` module. */
+export interface DecideModule {
+  readonly commands?: UserFunctions;
+  readonly reactions?: UserFunctions;
+  readonly queries?: UserFunctions;
+  readonly keys?: UserFunctions;
+  readonly views?: Readonly<Record<string, UserFunctions>>;
+  readonly upgrades?: Readonly<Record<string, readonly UserFunction[]>>;
+}
+
+export interface Capability extends CapabilitySpec {
+  readonly handlers: DecideModule;
+  /** The default export of the `*.tasks.ts` module. The system's registry adds it, so that examples load no I/O. */
+  readonly taskHandlers?: UserFunctions;
+}
+
+export interface Actor {
+  readonly id: string;
+  readonly roles: readonly string[];
+}
+
+export interface Operation {
+  readonly input: unknown;
+  readonly result: unknown;
+  /** The handler's own rejection codes. */
+  readonly code: string;
+}
+
+/** The types of a whole system, by name. */
+export interface Api {
+  readonly actor: Actor;
+  readonly commands: Readonly<Record<string, Operation>>;
+  readonly queries: Readonly<Record<string, Operation>>;
+  readonly collections: Readonly<Record<string, unknown>>;
+}
+
+export interface Registry<A extends Api = Api> {
+  readonly capabilities: readonly Capability[];
+  /** An object of the actor's extra fields, without `id` and `roles`. Absent when the specs declare none. */
+  readonly actor?: ScopedShape;
+  /** Collections, facts and commands that were removed on purpose, though values of them may still be stored. */
+  readonly retired?: readonly string[];
+  /** Never set: it carries the types from the generated registry to `createRuntime`. */
+  readonly api?: A;
+}

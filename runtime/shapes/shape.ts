@@ -1,0 +1,105 @@
+export type Json = null | boolean | number | string | readonly Json[] | { readonly [key: string]: Json };
+
+export type StringFormat = 'instant' | 'date' | 'time' | 'uuid' | 'email';
+
+/** What any shape may carry. On a `ref`, these add to the marks of the named shape. */
+export interface Marks {
+  readonly nullable?: boolean;
+  readonly sensitive?: boolean;
+  readonly doc?: string;
+  /** Fills an absent field, so senders may leave the field out and readers always find it. */
+  readonly default?: Json;
+}
+
+/** Inclusive: a number's value, a string's length in code points, or the entries of a list or map. */
+export interface Range {
+  readonly min?: number;
+  readonly max?: number;
+}
+
+export interface Field {
+  readonly name: string;
+  readonly shape: Shape;
+  readonly optional?: boolean;
+}
+
+export interface Variant {
+  readonly name: string;
+  /** An object, or a reference to one, without the tag field. */
+  readonly shape: Shape;
+}
+
+export type Shape = Marks &
+  (
+    | ({ readonly kind: 'string'; readonly format?: StringFormat; readonly pattern?: string } & Range)
+    | ({ readonly kind: 'int' } & Range)
+    | ({ readonly kind: 'number' } & Range)
+    | { readonly kind: 'boolean' }
+    | { readonly kind: 'json' }
+    | { readonly kind: 'enum'; readonly values: readonly string[] }
+    | ({ readonly kind: 'list'; readonly item: Shape } & Range)
+    | ({ readonly kind: 'map'; readonly value: Shape } & Range)
+    | { readonly kind: 'object'; readonly fields: readonly Field[]; readonly open?: boolean }
+    | { readonly kind: 'union'; readonly tag: string; readonly variants: readonly Variant[] }
+    | { readonly kind: 'ref'; readonly name: string }
+  );
+
+export type ShapeOf<Kind extends Shape['kind']> = Extract<Shape, { kind: Kind }>;
+export type ResolvedShape = Exclude<Shape, { kind: 'ref' }>;
+export type NamedShapes = Readonly<Record<string, Shape>>;
+
+/** A shape with the table that its references point into. */
+export interface ScopedShape {
+  readonly shape: Shape;
+  readonly named: NamedShapes;
+}
+
+/** A shape with its generated validator, which judges a value that `conform` has already put in canonical form. */
+export interface Codec extends ScopedShape {
+  readonly validate: (value: unknown) => boolean;
+}
+
+/**
+ * What becomes of an undeclared field: `refuse` it unless the object is `$open`, `drop` it, or refuse it
+ * even there (`exact`), as for a stored record, which would lose the field when it is written back.
+ */
+export type Surplus = 'refuse' | 'drop' | 'exact';
+
+/** Follows references, keeping the marks met on the way; the outermost wins. */
+export function resolve(shape: Shape, named: NamedShapes): ResolvedShape {
+  if (shape.kind !== 'ref') return shape;
+  const { kind: _kind, name, ...marks } = shape;
+  const target = named[name];
+  if (!target) throw new Error(`The shape ${name} is not defined.`);
+  return { ...resolve(target, named), ...marks };
+}
+
+export function childrenOf(shape: Shape): readonly Shape[] {
+  switch (shape.kind) {
+    case 'list':
+      return [shape.item];
+    case 'map':
+      return [shape.value];
+    case 'object':
+      return shape.fields.map((field) => field.shape);
+    case 'union':
+      return shape.variants.map((variant) => variant.shape);
+    default:
+      return [];
+  }
+}
+
+/** The named shapes that `shapes` reach, in name order. */
+export function reachableShapes(shapes: readonly Shape[], named: NamedShapes): NamedShapes {
+  const found = new Map<string, Shape>();
+  const pending = [...shapes];
+  for (let shape = pending.pop(); shape; shape = pending.pop()) {
+    pending.push(...childrenOf(shape));
+    const target = shape.kind === 'ref' && !found.has(shape.name) && named[shape.name];
+    if (shape.kind === 'ref' && target) {
+      found.set(shape.name, target);
+      pending.push(target);
+    }
+  }
+  return Object.fromEntries([...found].sort(([a], [b]) => (a < b ? -1 : 1)));
+}
