@@ -211,9 +211,7 @@ class Comparison {
   /** The shape of what a value may hold besides its declared fields. */
   private undeclared(producer: ShapeOf<'object' | 'map'>): Shape | undefined {
     if (producer.kind === 'map') return producer.value;
-    // Unless reading is exact, what is stored may keep a field that has since left an `$open` shape.
-    const unknown = this.origin === 'raw' || (this.origin === 'stored' && this.surplus !== 'exact');
-    return producer.open && unknown ? ANY : undefined;
+    return producer.open && this.origin === 'raw' ? ANY : undefined;
   }
 }
 
