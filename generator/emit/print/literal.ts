@@ -1,0 +1,44 @@
+import { propertyKey, stringLiteral } from './encode.js';
+
+export const LINE_WIDTH = 120;
+
+/** An expression that is printed as it stands, such as a reference to an import. */
+export class Code {
+  constructor(readonly code: string) {}
+}
+
+export interface Position {
+  /** The indent of the line on which the text starts. */
+  readonly indent?: string;
+  /** How much of that line, beyond the indent, is taken by other text. */
+  readonly used?: number;
+}
+
+function print(value: unknown, indent: string, used: number): string {
+  if (typeof value === 'string') return stringLiteral(value);
+  if (typeof value !== 'object' || value === null) return String(value);
+  if (value instanceof Code) return value.code;
+  const inner = `${indent}  `;
+  const isList = Array.isArray(value);
+  const parts: string[] = [];
+  for (const [name, part] of Object.entries(value)) {
+    if (part === undefined && !isList) continue;
+    const key = isList ? '' : `${propertyKey(name)}: `;
+    const text = print(part, inner, used === -Infinity ? used : key.length + 1);
+    parts.push(part instanceof Code && text === name ? name : key + text);
+  }
+  if (parts.length === 0) return isList ? '[]' : '{}';
+  const line = isList ? `[${parts.join(', ')}]` : `{ ${parts.join(', ')} }`;
+  if (indent.length + used + line.length <= LINE_WIDTH && !line.includes('\n')) return line;
+  return `${isList ? '[' : '{'}\n${inner}${parts.join(`,\n${inner}`)},\n${indent}${isList ? ']' : '}'}`;
+}
+
+/** JSON data, with `Code` anywhere in it, as an expression that breaks where a line would be too long. */
+export function literal(value: unknown, { indent = '', used = 0 }: Position = {}): string {
+  return print(value, indent, used);
+}
+
+/** The same expression on one line, however long. */
+export function inlineLiteral(value: unknown): string {
+  return print(value, '', -Infinity);
+}
