@@ -1,0 +1,57 @@
+import { createRequire } from 'node:module';
+import { Command, CommanderError } from 'commander';
+import { addAuthoringCommands } from './commands/authoring.js';
+import { addContractCommands } from './commands/contracts.js';
+import { addOperatorCommands } from './commands/operator.js';
+import { addServiceCommands } from './commands/service.js';
+import { addSimulateCommand } from './commands/simulate.js';
+import { attachContext, examples } from './context.js';
+import { reportError } from './report.js';
+import { showsColour, type Terminal } from './terminal.js';
+
+const MISUSE = 2;
+
+function createProgram({ stdout, stderr, env }: Terminal): Command {
+  const { version } = createRequire(import.meta.url)('atlas-spec/package.json') as { version: string };
+  const program = new Command('atlas')
+    .description('Describe business capabilities in YAML, write pure decisions, and run them on PostgreSQL.')
+    .version(version)
+    .option('--cwd <dir>', "the project's root (default: the current folder)")
+    .exitOverride()
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({
+      writeOut: (text) => stdout.write(text),
+      writeErr: (text) => stderr.write(text),
+      getOutHasColors: () => showsColour(stdout, env),
+      getErrHasColors: () => showsColour(stderr, env),
+    })
+    .showHelpAfterError('Add --help to see the usage.')
+    .addHelpText(
+      'after',
+      `${examples(
+        ['atlas init', 'start a project with one working capability'],
+        ['atlas generate --watch', 'check and regenerate on every save'],
+        ['atlas diff --against main', 'see who a change would break'],
+        ['atlas dev', 'serve the project, and reload on every save'],
+      )}\n\nExit status: 0 fine, 1 findings, 2 misuse.`,
+    );
+  addAuthoringCommands(program);
+  addContractCommands(program);
+  addSimulateCommand(program);
+  addServiceCommands(program);
+  addOperatorCommands(program);
+  return program;
+}
+
+/** Runs one command line and gives its exit status. */
+export async function run(commandLine: readonly string[], terminal: Terminal): Promise<number> {
+  const program = createProgram(terminal);
+  const context = attachContext(program, terminal);
+  try {
+    await program.parseAsync(commandLine, { from: 'user' });
+    return context.exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : MISUSE;
+    return reportError(context, error);
+  }
+}

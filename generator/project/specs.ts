@@ -1,0 +1,26 @@
+import type { AnalysisCache } from '../analyse.js';
+import { type Compilation, compile, type Specs } from '../compile.js';
+import { Findings, Misuse } from './errors.js';
+import { findSpecFiles, Sources } from './sources.js';
+
+export function compileSources(sources: Sources, cache?: AnalysisCache): Compilation {
+  const files = findSpecFiles(sources.root, /\.ya?ml$/).map((path) => sources.read(path));
+  const unreadable = files.flatMap((file) => sources.checkEncoding(file));
+  // Going on without such a file would blame every other that refers to it.
+  if (unreadable.length > 0) return { diagnostics: unreadable };
+  const compilation = files.length > 0 ? compile(files, cache) : undefined;
+  if (!compilation || compilation.specs?.system.capabilities.length === 0) {
+    throw new Misuse(
+      `specs/ in ${sources.root} holds no capability`,
+      'Add a .yaml file that starts with `capability: <name>`, or run `atlas init` for a working one.',
+    );
+  }
+  return compilation;
+}
+
+/** The project's YAML, checked. Errors are thrown as `Findings`; warnings are left to `atlas check`. */
+export function loadSpecs(root: string): Specs {
+  const { specs, diagnostics } = compileSources(new Sources(root));
+  if (!specs) throw new Findings(diagnostics.filter(({ severity }) => severity === 'error'));
+  return specs;
+}

@@ -1,0 +1,57 @@
+import { createRequire, Module } from 'node:module';
+import { join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import type { Registry } from '../../runtime/registry.js';
+import { Failure, messageOf } from './errors.js';
+import { isFile, requireSpecsFolder } from './sources.js';
+
+export type Exports = Readonly<Record<string, unknown>>;
+
+let loaders: Promise<void> | undefined;
+
+async function registerLoaders(root: string): Promise<void> {
+  // Run from its TypeScript source, Atlas already has a loader.
+  if (import.meta.url.endsWith('.ts')) return;
+  const tsconfig = join(root, 'tsconfig.json');
+  if (isFile(tsconfig)) process.env.TSX_TSCONFIG_PATH ??= tsconfig;
+  process.setSourceMapsEnabled(true);
+  (await import('tsx/esm/api')).register();
+  (await import('tsx/cjs/api')).register();
+
+  // In a CommonJS project tsx would otherwise compile and load a second copy of the runtime.
+  const url = new URL('../../runtime/index.js', import.meta.url);
+  const path = fileURLToPath(url);
+  const runtime = Object.assign(new Module(path), { exports: await import(url.href), filename: path, loaded: true });
+  createRequire(url).cache[path] = runtime;
+}
+
+/** Imports a project's TypeScript file, once per process. `path` is relative to the root. */
+export async function importUserModule(root: string, path: string): Promise<Exports> {
+  loaders ??= registerLoaders(root);
+  await loaders;
+  try {
+    const loaded: Exports = await import(pathToFileURL(join(root, path)).href);
+    // A module that was compiled to CommonJS has all its exports under `default`.
+    const compiled = loaded.default as Exports | undefined;
+    return compiled?.__esModule ? compiled : loaded;
+  } catch (error) {
+    throw new Failure(`${path} could not be loaded: ${messageOf(error)}`, adviceOn(error));
+  }
+}
+
+function adviceOn(error: unknown): string {
+  if (/Cannot find (package|module) 'atlas-spec/.test(messageOf(error))) return 'Run `npm install atlas-spec`.';
+  const frames = error instanceof Error ? (error.stack?.match(/(?<=^\s+at ).+/gm) ?? []) : [];
+  const thrower = frames.find((frame) => /\.[cm]?ts:\d/.test(frame) && !/node_modules|user-code\.ts/.test(frame));
+  return thrower ? `It was thrown at ${thrower}.` : 'Run `atlas generate`, which also checks the modules.';
+}
+
+/** The system as it stands in `generated/`. */
+export async function loadRegistry(root: string): Promise<Registry> {
+  const path = 'generated/registry.ts';
+  if (!isFile(join(root, path))) {
+    requireSpecsFolder(root);
+    throw new Failure(`there is no ${path} in ${root}`, 'Run `atlas generate` first.');
+  }
+  return (await importUserModule(root, path)).registry as Registry;
+}
