@@ -1,0 +1,107 @@
+import type { CommandSpec, QuerySpec } from '../../../runtime/registry.js';
+import { commentText } from '../print/encode.js';
+import { template } from '../print/template.js';
+import { blockType, type Member, stringUnion, typeAlias } from '../print/type-layout.js';
+import type { Plan, Slot } from '../slots.js';
+import { type HandlerTypes, handlerTypes } from './handlers.js';
+import { decideBlocks, handlerMembers } from './modules.js';
+import { ValueTypes } from './values.js';
+
+interface Section {
+  readonly title: string;
+  readonly declarations: readonly string[];
+}
+
+const render = template<{ sections: readonly Section[] }>(new URL('../templates/types.hbs', import.meta.url));
+
+function tables(blocks: Readonly<Record<string, readonly Member[]>>): string {
+  return blockType(Object.entries(blocks).map(([name, members]) => ({ name, type: blockType(members) })));
+}
+
+function effectsType({ spec }: Plan, values: ValueTypes): string {
+  const type = tables({
+    records: spec.collections.map(({ name, record }) => ({ name, type: values.written(record) })),
+    facts: spec.facts.map(({ name, payload }) => ({ name, type: values.written(payload) })),
+    sends: spec.sends.map(({ name, payload }) => ({ name, type: values.written(payload) })),
+  });
+  return typeAlias('Effects', type, 'All that this capability writes, emits and sends. Each handler may use a part.');
+}
+
+function apiType({ spec }: Plan, values: ValueTypes): string {
+  const operation = ({ name, input, output, rejects }: CommandSpec<Slot> | QuerySpec<Slot>): Member => ({
+    name,
+    type: blockType([
+      { name: 'input', type: `atlas.Given<${values.written(input)}>` },
+      { name: 'result', type: output?.name ?? 'undefined' },
+      { name: 'code', type: stringUnion(rejects) },
+    ]),
+  });
+  const type = tables({
+    commands: spec.commands.map(operation),
+    queries: spec.queries.map(operation),
+    collections: spec.collections.map(({ name, record }) => ({ name, type: record.name })),
+  });
+  return typeAlias('Api', type, 'What this capability adds to `dispatch`, `query` and `read`.');
+}
+
+export interface TypesModule {
+  readonly text: string;
+  /** Whether the spec asks for anything from a decide module. */
+  readonly hasHandlers: boolean;
+}
+
+export function emitTypes(plan: Plan): TypesModule {
+  const { capability, spec } = plan;
+  const values = new ValueTypes(capability.named, plan.shapeNames, plan.names);
+  const groups = handlerTypes(plan, values);
+  const blocks = decideBlocks(plan, groups, values);
+  const overview = [
+    typeAlias(
+      'Handlers',
+      blocks.length > 0 ? blockType(blocks) : 'atlas.NoHandlers',
+      `The default export of ${capability.decideModule}.`,
+    ),
+    ...(groups.tasks.length > 0
+      ? [
+          typeAlias(
+            'Tasks',
+            blockType(handlerMembers(groups.tasks)),
+            `The default export of ${capability.tasksModule}.`,
+          ),
+        ]
+      : []),
+    effectsType(plan, values),
+    values.declareActor(capability.actor),
+  ];
+  const api = apiType(plan, values);
+
+  const handlers: HandlerTypes[] = Object.values(groups).flat();
+  const inputs = new Set(handlers.map(({ subject }) => subject));
+  const declare = (slots: readonly Slot[]): string[] => slots.flatMap((slot) => values.declareSlot(slot));
+  const sections: Section[] = [
+    { title: `Capability: ${capability.name}`, declarations: overview },
+    { title: 'Named shapes', declarations: values.declareNamedShapes() },
+    {
+      title: 'Records',
+      declarations: declare(spec.collections.flatMap(({ record, earlier = [] }) => [record, ...earlier])),
+    },
+    { title: 'Facts', declarations: declare(spec.facts.flatMap(({ payload, earlier = [] }) => [payload, ...earlier])) },
+    {
+      title: 'Sent commands',
+      declarations: declare(spec.sends.flatMap(({ payload }) => (inputs.has(payload) ? [] : payload))),
+    },
+    ...handlers.map(({ title, slots, declarations }) => ({
+      title,
+      declarations: [...declare(slots), ...declarations],
+    })),
+    ...spec.views.map(({ name, row, on }) => ({
+      title: `View: ${name}`,
+      declarations: declare([row, ...on.map(({ needs }) => needs)]),
+    })),
+    { title: 'For callers', declarations: [api] },
+  ];
+  const filled = sections.flatMap(({ title, declarations }) =>
+    declarations.length > 0 ? { title: commentText(title), declarations } : [],
+  );
+  return { text: render({ sections: filled }), hasHandlers: blocks.length > 0 };
+}

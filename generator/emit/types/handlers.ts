@@ -1,0 +1,120 @@
+// The types of one command, reaction, query or task: its state, its context, its `d` and the function itself.
+import { isMany } from '../../../runtime/decide/keys.js';
+import type * as spec from '../../../runtime/registry.js';
+import { pascalCase } from '../print/names.js';
+import { blockType, mapType, stringUnion, typeAlias } from '../print/type-layout.js';
+import { type Plan, reactionName, type Slot } from '../slots.js';
+import type { ValueTypes } from './values.js';
+
+export interface HandlerTypes {
+  /** As in the spec and the module. */
+  readonly name: string;
+  readonly title: string;
+  readonly doc: string | undefined;
+  /** Its input or fact. */
+  readonly subject: Slot;
+  /** All the slots that belong to it. */
+  readonly slots: readonly Slot[];
+  readonly reads: readonly spec.Read<Slot>[];
+  readonly actor: string;
+  readonly state: string;
+  readonly handler: string;
+  readonly declarations: readonly string[];
+}
+
+export interface HandlerGroups {
+  readonly commands: readonly HandlerTypes[];
+  readonly reactions: readonly HandlerTypes[];
+  readonly queries: readonly HandlerTypes[];
+  readonly tasks: readonly HandlerTypes[];
+}
+
+interface Outline {
+  readonly kind: 'Command' | 'Reaction' | 'Query' | 'Task';
+  readonly doc: string | undefined;
+  readonly subject: Slot;
+  /** The type of its `d` or `t`. */
+  readonly tools: string;
+}
+
+interface AnyHandler extends spec.Versioned<Slot> {
+  readonly name: string;
+  readonly access?: spec.Access;
+  readonly output?: Slot;
+  readonly reads: readonly spec.Read<Slot>[];
+}
+
+export function handlerTypes({ capability, spec, names }: Plan, values: ValueTypes): HandlerGroups {
+  const records = new Map(spec.collections.map(({ name, record }) => [name, record.name]));
+  const rows = new Map(spec.views.map(({ name, row }) => [name, row.name]));
+
+  function readType(read: spec.Read<Slot>): string {
+    if (read.kind === 'page') {
+      const { source } = read;
+      const page =
+        'view' in source
+          ? `atlas.RowPage<${rows.get(source.view)}>`
+          : `atlas.RecordPage<${records.get(source.collection)}>`;
+      return read.count ? `atlas.Counted<${page}>` : page;
+    }
+    const item = read.kind === 'row' ? rows.get(read.view) : (read.shape?.name ?? records.get(read.collection));
+    return isMany(read.key) ? mapType(`${item} | null`) : `${item} | null`;
+  }
+
+  function decider(effects: spec.EffectContract, output?: Slot): string {
+    const lists = (['rejects', 'emits', 'sends', 'schedules'] as const).map((name) => ({
+      name,
+      type: stringUnion(effects[name]),
+    }));
+    const result = { name: 'result', type: output ? values.written(output) : 'undefined' };
+    return `atlas.Decider<Effects, ${blockType([...lists, result])}>`;
+  }
+
+  function declare(
+    { name, access, output, reads, earlier = [] }: AnyHandler,
+    { kind, doc, subject, tools }: Outline,
+  ): HandlerTypes {
+    const allocate = (suffix: string): string =>
+      names.allocate(pascalCase(kind === 'Reaction' ? reactionName(name) : name) + suffix);
+    const [state, context, handler] = [allocate('State'), allocate('Context'), allocate('Handler')];
+    const toolsName = allocate(kind === 'Task' ? 'Tools' : 'Decider');
+    const actor = access === 'public' ? 'Actor | null' : 'Actor';
+    const contextType =
+      kind === 'Task'
+        ? `atlas.TaskContext<${subject.name}, ${state}>`
+        : `atlas.${kind === 'Reaction' ? 'Fact' : 'Input'}Context<${subject.name}, ${state}, ${actor}>`;
+    const declarations = [
+      typeAlias(state, blockType(reads.map((read) => ({ name: read.name, type: readType(read) })))),
+      typeAlias(context, contextType),
+      typeAlias(toolsName, tools),
+      typeAlias(handler, `atlas.${kind === 'Task' ? 'Task' : 'Decision'}Handler<${context}, ${toolsName}>`, doc),
+    ];
+    const declaredShapes = reads.flatMap((read) => (read.kind === 'record' && read.shape) || []);
+    const slots = [subject, ...earlier, ...(output ? [output] : []), ...declaredShapes];
+    return { name, title: `${kind}: ${name}`, doc, subject, slots, reads, actor, state, handler, declarations };
+  }
+
+  return {
+    commands: spec.commands.map((command, at) => {
+      const doc = capability.commands[at]?.intent;
+      return declare(command, {
+        kind: 'Command',
+        doc,
+        subject: command.input,
+        tools: decider(command, command.output),
+      });
+    }),
+    reactions: spec.reactions.map((reaction, at) => {
+      const doc = capability.reactions[at]?.intent;
+      return declare(reaction, { kind: 'Reaction', doc, subject: reaction.needs, tools: decider(reaction) });
+    }),
+    queries: spec.queries.map((query, at) => {
+      const tools = `atlas.Answerer<${values.written(query.output)}, ${stringUnion(query.rejects)}>`;
+      return declare(query, { kind: 'Query', doc: capability.queries[at]?.intent, subject: query.input, tools });
+    }),
+    tasks: spec.tasks.map((task, at) => {
+      const tools = `atlas.TaskTools<Effects, ${stringUnion(task.sends)}>`;
+      return declare(task, { kind: 'Task', doc: capability.tasks[at]?.intent, subject: task.input, tools });
+    }),
+  };
+}

@@ -1,0 +1,86 @@
+// The types of values: named shapes, slots and the actor.
+import { childrenOf, type NamedShapes, resolve, type ScopedShape, type Shape } from '../../../runtime/shapes/shape.js';
+import type { Names } from '../print/names.js';
+import { declaredType, fieldMember, type TypeStyle } from '../print/shape-type.js';
+import { blockType, type Member, typeAlias } from '../print/type-layout.js';
+import type { Slot } from '../slots.js';
+
+const OPEN: Member = { name: '$open', type: 'never', optional: true, doc: 'Surplus fields are allowed, and dropped.' };
+const DRAFT_DOC = 'as it is written, before defaults are filled and surplus fields are dropped.';
+
+/**
+ * Declares each shape as readers find it. Where a writer may give something else, because of a `$default` or an
+ * `$open` object, a second type ending in `Draft` says what.
+ */
+export class ValueTypes {
+  private readonly reader: TypeStyle;
+  private readonly writer: TypeStyle;
+  private readonly withDraft = new Set<string>();
+  private readonly shapeDrafts = new Map<string, string>();
+  private readonly slotDrafts = new Map<Slot, string>();
+
+  constructor(
+    private readonly named: NamedShapes,
+    private readonly shapeNames: ReadonlyMap<string, string>,
+    private readonly names: Names,
+  ) {
+    this.findDrafts();
+    for (const [name, type] of shapeNames) {
+      if (this.withDraft.has(name)) this.shapeDrafts.set(name, names.allocate(`${type}Draft`));
+    }
+    const nameOf = (name: string): string => shapeNames.get(name) ?? name;
+    this.reader = { named, side: 'reader', json: 'atlas.Json', nameOf };
+    const draftOf = (name: string): string => this.shapeDrafts.get(name) ?? nameOf(name);
+    this.writer = { ...this.reader, side: 'writer', nameOf: draftOf, openMembers: [OPEN] };
+  }
+
+  /** The type that a writer of the slot gives. Ask before the slot is declared. */
+  written(slot: Slot): string {
+    if (!this.needsDraft(slot.shape)) return slot.name;
+    const draft = this.slotDrafts.get(slot) ?? this.names.allocate(`${slot.name}Draft`);
+    this.slotDrafts.set(slot, draft);
+    return draft;
+  }
+
+  declareSlot(slot: Slot): string[] {
+    return this.declare(slot.name, this.slotDrafts.get(slot), slot.shape, slot.doc);
+  }
+
+  declareNamedShapes(): string[] {
+    return [...this.shapeNames].flatMap(([name, type]) => {
+      const shape = this.named[name] as Shape;
+      return this.declare(type, this.shapeDrafts.get(name), shape, shape.doc);
+    });
+  }
+
+  declareActor(extra: ScopedShape | undefined): string {
+    const shape = extra && resolve(extra.shape, extra.named);
+    const fields = shape?.kind === 'object' ? shape.fields : [];
+    const members = [
+      { name: 'id', type: 'string' },
+      { name: 'roles', type: 'readonly string[]' },
+      ...fields.map((field) => ({ ...fieldMember(field, this.reader), optional: true })),
+    ];
+    return typeAlias('Actor', blockType(members), 'Who asks: a signed-in caller, or SYSTEM.');
+  }
+
+  private declare(name: string, draft: string | undefined, shape: Shape, doc: string | undefined): string[] {
+    const read = typeAlias(name, declaredType(shape, this.reader), doc);
+    return draft ? [read, typeAlias(draft, declaredType(shape, this.writer), `\`${name}\` ${DRAFT_DOC}`)] : [read];
+  }
+
+  private needsDraft(shape: Shape): boolean {
+    if (shape.default !== undefined || (shape.kind === 'object' && shape.open)) return true;
+    if (shape.kind === 'ref') return this.withDraft.has(shape.name);
+    return childrenOf(shape).some((child) => this.needsDraft(child));
+  }
+
+  // Shapes may refer to each other in any order, so this repeats until it finds no more.
+  private findDrafts(): void {
+    for (let before = -1; before < this.withDraft.size; ) {
+      before = this.withDraft.size;
+      for (const name of this.shapeNames.keys())
+        if (this.needsDraft(this.named[name] as Shape)) this.withDraft.add(name);
+    }
+  }
+}

@@ -1,0 +1,54 @@
+// The types of reads, projections, upgrades and invariants, which generated files fill in.
+import type { BuiltFrom } from './value-types.js';
+
+export interface RowPage<Item> {
+  readonly items: Item[];
+  /** The `after` of the next page; null on the last. */
+  readonly next: string | null;
+}
+
+export interface RecordPage<Item> extends RowPage<Item> {
+  /** The key of each item. */
+  readonly keys: string[];
+}
+
+export type Counted<Page> = Page & { readonly count: number };
+
+/** A null key reads nothing. */
+export type OneKey = string | number | null | undefined;
+export type ManyKeys = readonly OneKey[] | null | undefined;
+
+export interface KeyContext<State, Reads extends keyof State, Actor> {
+  readonly actor: Actor;
+  /** The reads declared above this one. */
+  readonly state: Pick<State, Reads>;
+  readonly now: string;
+}
+
+export interface ProjectionContext<Fact, Row> {
+  readonly fact: Fact;
+  /** Null when there is no row yet. */
+  readonly row: Row | null;
+  /** The fact's time, as an instant. */
+  readonly at: string;
+  /** The key of the row. */
+  readonly key: string;
+}
+
+/** Returns the new row, or null for none. */
+export type ProjectionHandler<Fact, Row, NewRow = Row> = (
+  context: ProjectionContext<Fact, Row>,
+) => BuiltFrom<Fact, NewRow> | null;
+
+export type UpgradeHandler<From, To> = (value: From) => BuiltFrom<From, To>;
+
+export interface InvariantContext<Collections> {
+  readonly all: <Name extends keyof Collections & string>(
+    collection: Name,
+  ) => { key: string; value: Collections[Name] }[];
+  readonly get: <Name extends keyof Collections & string>(collection: Name, key: string) => Collections[Name] | null;
+  readonly now: string;
+}
+
+/** By name, the rules that must hold once everything is delivered. */
+export type InvariantsOver<Collections> = Readonly<Record<string, (context: InvariantContext<Collections>) => boolean>>;
