@@ -1,5 +1,5 @@
-import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
+import { ownPackage } from '../project/own-package.js';
 import { addAuthoringCommands } from './commands/authoring.js';
 import { addContractCommands } from './commands/contracts.js';
 import { addOperatorCommands } from './commands/operator.js';
@@ -12,10 +12,9 @@ import { showsColour, type Terminal } from './terminal.js';
 const MISUSE = 2;
 
 function createProgram({ stdout, stderr, env }: Terminal): Command {
-  const { version } = createRequire(import.meta.url)('atlas-spec/package.json') as { version: string };
   const program = new Command('atlas')
     .description('Describe business capabilities in YAML, write pure decisions, and run them on PostgreSQL.')
-    .version(version)
+    .version(ownPackage.version)
     .option('--cwd <dir>', "the project's root (default: the current folder)")
     .exitOverride()
     .configureHelp({ showGlobalOptions: true })

@@ -1,7 +1,8 @@
+import { messageOf } from '../../runtime/support/text.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { renderText } from '../diagnostics/render/text.js';
 import { printable } from '../diagnostics/render/visible.js';
-import { Failure, Findings, messageOf } from '../project/errors.js';
+import { Failure, Findings } from '../project/errors.js';
 import type { Context } from './context.js';
 
 /** Shows diagnostics on standard error. */

@@ -26,7 +26,3 @@ export class Findings extends Failure {
     this.diagnostics = diagnostics;
   }
 }
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

@@ -5,9 +5,6 @@ import { findSpecFiles, Sources } from './sources.js';
 
 export function compileSources(sources: Sources, cache?: AnalysisCache): Compilation {
   const files = findSpecFiles(sources.root, /\.ya?ml$/).map((path) => sources.read(path));
-  const unreadable = files.flatMap((file) => sources.checkEncoding(file));
-  // Going on without such a file would blame every other that refers to it.
-  if (unreadable.length > 0) return { diagnostics: unreadable };
   const compilation = files.length > 0 ? compile(files, cache) : undefined;
   if (!compilation || compilation.specs?.system.capabilities.length === 0) {
     throw new Misuse(

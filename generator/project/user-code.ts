@@ -2,7 +2,8 @@ import { createRequire, Module } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Registry } from '../../runtime/registry.js';
-import { Failure, messageOf } from './errors.js';
+import { messageOf } from '../../runtime/support/text.js';
+import { Failure } from './errors.js';
 import { isFile, requireSpecsFolder } from './sources.js';
 
 export type Exports = Readonly<Record<string, unknown>>;

@@ -15,8 +15,6 @@ export interface WatchOptions {
 
 /** An editor's save is often several events, and the file is empty between them. */
 const SETTLE_MS = 25;
-/** Chokidar drops a file's changes for 50 ms after it reports one, so a last look comes later than that. */
-const LAST_LOOK_MS = 80;
 
 /** Generates now, and again whenever a file under `specs/`, or one that a module imports, changes. */
 export async function watchProject(root: string, { signal, onGeneration, onError }: WatchOptions): Promise<void> {
@@ -51,7 +49,7 @@ export async function watchProject(root: string, { signal, onGeneration, onError
 
   watcher.on('error', onError).on('all', () => {
     clearTimeout(timer);
-    timer = setTimeout(enqueue, Math.max(SETTLE_MS, LAST_LOOK_MS));
+    timer = setTimeout(enqueue, SETTLE_MS);
   });
   await new Promise<void>((ready) => watcher.once('ready', ready));
   enqueue();

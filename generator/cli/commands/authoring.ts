@@ -4,6 +4,14 @@ import type { CheckFormat, GenerateOptions } from './generate.js';
 
 export function addAuthoringCommands(program: Command): void {
   program
+    .command('init')
+    .description('add a working capability and scripts to a new or existing project; overwrites nothing')
+    .addHelpText('after', examples(['atlas init', 'in this folder'], ['atlas init --cwd billing', 'in a new one']))
+    .action(async (_options: unknown, command: Command) => {
+      (await import('./init.js')).init(contextOf(command));
+    });
+
+  program
     .command('generate')
     .description('check the specs, then write generated/')
     .addOption(new Option('--watch', 'do so again on every save').conflicts('check'))

@@ -4,12 +4,12 @@ export const notUtf8 = rule(
   {
     code: 'ATLAS100',
     severity: 'error',
-    title: 'A file is not UTF-8',
+    title: 'A module is not UTF-8',
     explanation:
-      'Specs are read as UTF-8, with or without a byte-order mark. A file in another encoding, such as UTF-16 or Windows-1252, is refused, because its text would change unnoticed.',
+      'Modules are read as UTF-8, with or without a byte-order mark. A file in another encoding, such as UTF-16 or Windows-1252, is refused, because its text would change unnoticed.',
   },
   () => ({
-    message: 'this file is not UTF-8 text',
+    message: 'This file is not UTF-8 text.',
     help: 'Save it as UTF-8. Some editors, and `>` in Windows PowerShell, write UTF-16 or Windows-1252.',
   }),
 );
@@ -22,7 +22,10 @@ export const syntaxError = rule<{ readonly problem: string; readonly hint: strin
     explanation:
       'A decide module, a tasks module or a helper that a decide module imports is not valid TypeScript. The rest of that file is checked once it parses.',
   },
-  ({ problem, hint }) => ({ message: `syntax error: ${problem}`, ...(hint && { help: hint }) }),
+  ({ problem, hint }) => ({
+    message: `This is not valid TypeScript: ${problem.replace(/\.$/, '')}.`,
+    ...(hint && { help: hint }),
+  }),
 );
 
 export const noDefaultExport = rule<{ readonly type: string }>(
@@ -34,7 +37,7 @@ export const noDefaultExport = rule<{ readonly type: string }>(
       'The generated registry imports the default export of a decide or tasks module: an object of handlers.',
   },
   ({ type }) => ({
-    message: 'this module has no default export that is an object of handlers',
+    message: 'This module has no default export that is an object of handlers.',
     help: `Gather the handlers in \`export default { … } satisfies ${type};\`.`,
   }),
 );
@@ -48,7 +51,7 @@ export const missingHandler = rule<{ readonly what: string; readonly declared: S
       'Every command, reaction, query, projection, key function, upgrade and task in the spec needs a function in its module. The message holds a stub to paste.',
   },
   ({ what, declared, stub }) => ({
-    message: `${what} has no handler`,
+    message: `The module has no function for ${what}.`,
     related: [{ at: declared, label: 'the spec asks for it here' }],
     help: `Add this:\n${stub}`,
   }),
@@ -81,7 +84,7 @@ export const impure = rule<{ readonly problem: string; readonly fix: string }>(
     explanation:
       'A decision is run again after a conflict, in examples and in simulation, and must give the same answer each time. So a decide module, and every local file that it imports, may not read the clock, draw random numbers, start timers, be asynchronous or reach outside the process. Use `now` and `d.id()`, and put I/O in a task.',
   },
-  ({ problem, fix }) => ({ message: `${problem}, and decisions must be pure`, help: fix }),
+  ({ problem, fix }) => ({ message: `${problem}, but decisions must be pure.`, help: fix }),
 );
 
 export const missingModule = rule<{ readonly path: string }>(
@@ -93,7 +96,7 @@ export const missingModule = rule<{ readonly path: string }>(
       "A capability's functions live beside its spec, in `<name>.decide.ts` and, if it has tasks, `<name>.tasks.ts`. `atlas generate` creates a missing one, with a stub for each handler.",
   },
   ({ path }) => ({
-    message: `the module ${path} does not exist`,
+    message: `The module \`${path}\` does not exist.`,
     help: 'Run `atlas generate`, which creates it with a stub for each handler.',
   }),
 );

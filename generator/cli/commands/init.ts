@@ -1,0 +1,41 @@
+import { hasErrors } from '../../diagnostics/diagnostic.js';
+import { initProject } from '../../init/init.js';
+import type { Script } from '../../init/manifest.js';
+import { Project } from '../../project/project.js';
+import type { Context } from '../context.js';
+import { reportGeneration } from './generate.js';
+
+const NEXT: readonly (readonly [Script, string])[] = [
+  ['test', "run the spec's examples"],
+  ['demo', 'dispatch a command on the embedded database'],
+  ['generate', 'after each edit of a spec'],
+];
+
+export function init(context: Context): void {
+  const { root, colours, print } = context;
+  const { steps, scripts, addedStarter, needsInstall, becomesModule } = initProject(root);
+  for (const { action, path } of steps) {
+    const note = path === 'package.json' && becomesModule ? ' (the project is new, so it is now "type": "module")' : '';
+    print(`${(action === 'kept' ? colours.dim : colours.green)(action.padEnd(7))} ${path}${note}`);
+  }
+  if (addedStarter) {
+    const generation = new Project(root).generate();
+    reportGeneration(context, generation);
+    if (hasErrors(generation.diagnostics)) context.exitCode = 1;
+    if (steps.some(({ path, action }) => path === 'tsconfig.json' && action === 'kept')) {
+      print(
+        '\nYour tsconfig.json must include specs/ and generated/, be `strict`, and resolve modules as `nodenext` or `bundler`.',
+      );
+    }
+  } else {
+    print('specs/ already holds specs, so no starter was added.');
+  }
+
+  const next = NEXT.flatMap(([script, effect]) => {
+    const name = scripts.get(script);
+    return name ? [[name === 'test' ? 'npm test' : `npm run ${name}`, effect] as const] : [];
+  });
+  if (needsInstall) next.unshift(['npm install', 'fetch what was added to package.json']);
+  print(`\nNext${root === context.terminal.cwd ? '' : `, in ${root}`}:`);
+  for (const [commandLine, effect] of next) print(`  ${commandLine.padEnd(24)}${colours.dim(`# ${effect}`)}`);
+}

@@ -1,0 +1,115 @@
+import { type Identifier, isFunction, type Node } from './syntax.js';
+
+export interface Binding {
+  readonly declaration: Identifier;
+  readonly references: Identifier[];
+}
+
+export interface Scopes {
+  /** By declaration and by reference. */
+  readonly bindings: ReadonlyMap<Node, Binding>;
+  /** The references that nothing in the file declares. */
+  readonly globals: readonly Identifier[];
+}
+
+const BLOCKS = /^(Program|BlockStatement|StaticBlock|TSModuleBlock|SwitchStatement|For(In|Of)?Statement)$/;
+
+export function resolveScopes(nodes: readonly Node[]): Scopes {
+  const scopes = new Map<Node, Map<string, Binding>>();
+  const bindings = new Map<Node, Binding>();
+  for (const node of nodes) {
+    for (const [scope, pattern] of declarationsOf(node)) {
+      const names = scopes.get(scope) ?? new Map<string, Binding>();
+      scopes.set(scope, names);
+      for (const declaration of namesIn(pattern)) {
+        const binding = { declaration, references: [] };
+        names.set(declaration.name, binding);
+        bindings.set(declaration, binding);
+      }
+    }
+  }
+  const globals: Identifier[] = [];
+  for (const node of nodes) {
+    if (node.type !== 'Identifier' || bindings.has(node) || !isReference(node)) continue;
+    const scope = enclosing(node, (candidate) => scopes.get(candidate)?.has(node.name) ?? false);
+    const binding = scopes.get(scope)?.get(node.name);
+    if (binding) bindings.set(node, binding);
+    (binding?.references ?? globals).push(node as Identifier);
+  }
+  return { bindings, globals };
+}
+
+/** The nearest ancestor that matches, or else the root. */
+export function enclosing(node: Node, matches: (ancestor: Node) => boolean): Node {
+  let ancestor = node.parent ?? node;
+  while (ancestor.parent && !matches(ancestor)) ancestor = ancestor.parent;
+  return ancestor;
+}
+
+function declarationsOf(node: Node): (readonly [scope: Node, pattern: Node | null])[] {
+  const block = (): Node => enclosing(node, ({ type }) => BLOCKS.test(type));
+  if (isFunction(node)) {
+    const own = [node.type === 'FunctionDeclaration' ? block() : node, node.id] as const;
+    return [own, ...node.params.map((parameter) => [node, parameter] as const)];
+  }
+  switch (node.type) {
+    case 'VariableDeclaration': {
+      const scope = node.kind === 'var' ? enclosing(node, isFunction) : block();
+      return node.declarations.map(({ id }) => [scope, id]);
+    }
+    case 'ClassDeclaration':
+    case 'TSEnumDeclaration':
+    case 'TSModuleDeclaration':
+    case 'TSImportEqualsDeclaration':
+      return [[block(), node.id]];
+    case 'ClassExpression':
+      return [[node, node.id]];
+    case 'CatchClause':
+      return [[node, node.param]];
+    case 'ImportSpecifier':
+    case 'ImportDefaultSpecifier':
+    case 'ImportNamespaceSpecifier':
+      return [[block(), node.local]];
+    default:
+      return [];
+  }
+}
+
+/** The identifiers that a pattern declares. */
+export function namesIn(pattern: Node | null): Identifier[] {
+  switch (pattern?.type) {
+    case 'Identifier':
+      return [pattern as Identifier];
+    case 'ObjectPattern':
+      return pattern.properties.flatMap(namesIn);
+    case 'ArrayPattern':
+      return pattern.elements.flatMap(namesIn);
+    case 'Property':
+      return namesIn(pattern.value);
+    case 'AssignmentPattern':
+      return namesIn(pattern.left);
+    case 'RestElement':
+      return namesIn(pattern.argument);
+    case 'TSParameterProperty':
+      return namesIn(pattern.parameter);
+    default:
+      return [];
+  }
+}
+
+function isReference(node: Node): boolean {
+  const parent = node.parent as Node;
+  if ('key' in parent && parent.key === node) return 'computed' in parent && parent.computed;
+  switch (parent.type) {
+    case 'MemberExpression':
+      return parent.object === node || parent.computed;
+    case 'ExportSpecifier':
+      return parent.local === node && !(parent.parent && 'source' in parent.parent && parent.parent.source);
+    case 'TSEnumMember':
+      return parent.id !== node;
+    default:
+      return !/^(ImportSpecifier|ExportAllDeclaration|MetaProperty|(Labeled|Break|Continue)Statement)$/.test(
+        parent.type,
+      );
+  }
+}
