@@ -52,7 +52,11 @@ export interface TraceEntry {
   readonly attempts: number;
   readonly durationMs: number;
   /** The messages that the decision committed. */
-  readonly produced: readonly { readonly id: string; readonly kind: 'fact' | 'command' | 'timer'; readonly type: string }[];
+  readonly produced: readonly {
+    readonly id: string;
+    readonly kind: 'fact' | 'command' | 'timer';
+    readonly type: string;
+  }[];
 }
 
 export interface TraceNode {
@@ -120,7 +124,10 @@ export interface Runtime<A extends Api = Api> {
     input: A['queries'][Type]['input'],
     options: { readonly actor: A['actor'] | null },
   ): Promise<Outcome<A['queries'][Type]['result'], A['queries'][Type]['code']>>;
-  read<Name extends keyof A['collections'] & string>(collection: Name, key: string): Promise<A['collections'][Name] | null>;
+  read<Name extends keyof A['collections'] & string>(
+    collection: Name,
+    key: string,
+  ): Promise<A['collections'][Name] | null>;
   start(): Promise<void>;
   drain(): Promise<void>;
   status(): Promise<Status>;

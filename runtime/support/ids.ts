@@ -1,0 +1,26 @@
+import { randomUUID } from 'node:crypto';
+import { sha256 } from './text.js';
+
+const LAST_COUNT = 0xfff;
+
+let millisecond = 0;
+let prefix = '';
+let count = 0;
+
+/** A version 7 UUID. Those of one process rise, which keeps indexes compact and equal timers in their order. */
+export function mintId(): string {
+  const now = Date.now();
+  if (now > millisecond || count === LAST_COUNT) {
+    millisecond = Math.max(now, millisecond + 1);
+    const hex = millisecond.toString(16).padStart(12, '0');
+    prefix = `${hex.slice(0, 8)}-${hex.slice(8)}-7`;
+    count = 0;
+  }
+  return prefix + (++count).toString(16).padStart(3, '0') + randomUUID().slice(18);
+}
+
+/** The same UUID for the same parts. */
+export function deriveId(...parts: readonly (string | number)[]): string {
+  const hex = sha256(JSON.stringify(parts));
+  return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-4${hex.slice(13, 16)}-8${hex.slice(17, 20)}-${hex.slice(20, 32)}`;
+}

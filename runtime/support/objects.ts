@@ -1,0 +1,47 @@
+export type Fields = Record<string, unknown>;
+
+/** True for what JSON calls an object: no list, date, map or function. */
+export function isObject(value: unknown): value is Fields {
+  return typeof value === 'object' && Object.prototype.toString.call(value) === '[object Object]';
+}
+
+/** Reads a field without finding `toString` or `constructor` on the prototype. */
+export function own<T>(object: Readonly<Record<string, T>> | undefined, name: string): T | undefined {
+  return object && Object.hasOwn(object, name) ? object[name] : undefined;
+}
+
+/** Sets a field, where plain assignment to `__proto__` would replace the prototype. */
+export function put(object: Fields, name: string, value: unknown): void {
+  if (name !== '__proto__') object[name] = value;
+  else Object.defineProperty(object, name, { value, enumerable: true, writable: true, configurable: true });
+}
+
+/** An object in which no key finds anything inherited. */
+export function dictionary<T>(): Record<string, T> {
+  return Object.create(null);
+}
+
+/** A deep copy of a JSON value whose dictionaries stay dictionaries. Several times quicker than `structuredClone`. */
+export function copy<T>(value: T): T {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(copy) as T;
+  const result: Fields = Object.getPrototypeOf(value) === null ? dictionary() : {};
+  for (const name of Object.keys(value)) put(result, name, copy((value as Fields)[name]));
+  return result as T;
+}
+
+/** A copy made of ordinary objects alone, for callers. */
+export function plain<T>(value: T): T {
+  return value === undefined ? value : JSON.parse(JSON.stringify(value));
+}
+
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}

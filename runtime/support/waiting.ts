@@ -1,0 +1,79 @@
+import type { RetryPolicy } from '../api.js';
+
+/** A wake-up call that is not lost when it comes before the wait. */
+export class Signal {
+  private raised = false;
+  private wake: (() => void) | undefined;
+
+  raise(): void {
+    this.raised = true;
+    this.wake?.();
+  }
+
+  /** For one waiter at a time. */
+  async wait(longestMs: number): Promise<void> {
+    if (!this.raised) {
+      await new Promise<void>((resolve) => {
+        const timer = setTimeout(resolve, longestMs);
+        this.wake = () => {
+          clearTimeout(timer);
+          resolve();
+        };
+      });
+    }
+    this.wake = undefined;
+    this.raised = false;
+  }
+}
+
+/** Exponential, and random in its upper half, so that rivals drift apart. The first failure is number 1. */
+export function backoffMs({ baseMs, maxMs }: Pick<RetryPolicy, 'baseMs' | 'maxMs'>, failures: number): number {
+  return Math.min(maxMs, baseMs * 2 ** Math.min(failures - 1, 30)) * (0.5 + Math.random() / 2);
+}
+
+/** Callers share a run of `work`, but never one that began before they asked. */
+export function coalesce<T>(work: () => Promise<T>): () => Promise<T> {
+  let running: Promise<T> | undefined;
+  let next: Promise<T> | undefined;
+  function begin(): Promise<T> {
+    next = undefined;
+    running = work().finally(() => {
+      running = undefined;
+    });
+    return running;
+  }
+  return () => {
+    if (next) return next;
+    if (!running) return begin();
+    next = running.then(begin, (error: unknown) => {
+      // Those who queued behind a failure share it, so that an outage costs each caller one timeout and not two.
+      next = undefined;
+      throw error;
+    });
+    return next;
+  };
+}
+
+/** The work that `stop` must wait for. */
+export class InFlight {
+  private count = 0;
+  private waiting: (() => void)[] = [];
+
+  get size(): number {
+    return this.count;
+  }
+
+  track<T>(work: Promise<T>): Promise<T> {
+    this.count++;
+    work.then(this.leave, this.leave);
+    return work;
+  }
+
+  async settled(): Promise<void> {
+    while (this.count > 0) await new Promise<void>((resolve) => this.waiting.push(resolve));
+  }
+
+  private readonly leave = (): void => {
+    if (--this.count === 0) for (const resolve of this.waiting.splice(0)) resolve();
+  };
+}
