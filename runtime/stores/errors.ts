@@ -1,0 +1,29 @@
+import type { Ref } from './store.js';
+
+/** Nothing was committed, because a record had changed or could not be locked. */
+export class Conflict extends Error {
+  /** `stale` is the first changed record; there is none after a deadlock or a lock timeout. */
+  constructor(readonly stale?: Ref) {
+    super('another commit got in the way');
+  }
+}
+
+/** Nothing was committed, because the database cannot hold one of the values. */
+export class StoreRejected extends Error {
+  constructor(readonly sqlState: string) {
+    super(`the database cannot hold a value (SQLSTATE ${sqlState})`);
+  }
+}
+
+/** The database is unreachable or failed. A commit may or may not have happened. */
+export class StoreFailed extends Error {
+  constructor(
+    message: string,
+    readonly timedOut = false,
+  ) {
+    super(message);
+  }
+}
+
+/** This code may not run on this database. Trying again does not help. */
+export class Refused extends Error {}

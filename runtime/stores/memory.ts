@@ -1,0 +1,58 @@
+import { Refused } from './errors.js';
+import { LocalHints } from './local-hints.js';
+import { MemoryLog } from './memory/log.js';
+import { MemoryTables } from './memory/tables.js';
+import type { Session, Store } from './store.js';
+
+/** For tests and simulation. Several runtimes may share one, and its data outlives them. */
+export function memory(): Store {
+  const tables = new MemoryTables();
+  const log = new MemoryLog();
+  const hints = new LocalHints();
+  let created = false;
+  /** One lock stands for all records. */
+  let lock: Promise<unknown> | undefined;
+
+  const session: Session = {
+    load: async (refs) => refs.map((ref) => tables.get(ref)),
+    page: async (query) => tables.page(query),
+    index: async (table, upgraded) => tables.index(table, upgraded),
+    async commit(changes) {
+      tables.apply(changes);
+      for (const message of changes.messages ?? []) log.append(message);
+    },
+  };
+
+  return {
+    ...session,
+    async commit(changes) {
+      while (lock) await lock;
+      return session.commit(changes);
+    },
+    async locked(_refs, work) {
+      while (lock) await lock;
+      const result = Promise.resolve(session).then(work);
+      const unlock = (): void => {
+        lock = undefined;
+      };
+      lock = result.then(unlock, unlock);
+      return result;
+    },
+    async open(create) {
+      created ||= create;
+      if (!created) throw new Refused('This store has not been migrated. Call migrate().');
+    },
+    async prepare(wanted, create) {
+      if (create) for (const table of wanted) tables.rowsOf(table);
+      return wanted.filter((table) => !tables.has(table)).map(({ name }) => name);
+    },
+    sequence: async () => ({ head: log.head, now: Date.now() }),
+    readLog: async (query) => log.read(query),
+    topics: async (after, upTo) => log.topics(after, upTo),
+    descendants: async (rootId, limit) => log.descendants(rootId, limit),
+    pruneLog: async (cursors, before) => log.prune(cursors, before),
+    notify: (subject) => hints.notify(subject),
+    listen: (hear) => hints.listen(hear),
+    retain: () => async () => {},
+  };
+}

@@ -1,0 +1,51 @@
+import { type LoggedMessage, type LogQuery, type Message, topicOf } from '../store.js';
+
+/** Commits are serial here, so a message is numbered as it arrives. */
+export class MemoryLog {
+  /** By position, less one. A pruned command leaves a hole. */
+  private readonly messages: (LoggedMessage | undefined)[] = [];
+
+  get head(): number {
+    return this.messages.length;
+  }
+
+  append(message: Message): void {
+    this.messages.push({ ...message, position: this.head + 1 });
+  }
+
+  read({ topics, after, upTo, limit, maxBytes }: LogQuery): LoggedMessage[] {
+    const found: LoggedMessage[] = [];
+    let bytes = 0;
+    for (let at = after; at < Math.min(upTo, this.head) && found.length < limit && bytes < maxBytes; at++) {
+      const message = this.messages[at];
+      if (!message || !topics.includes(topicOf(message))) continue;
+      found.push(message);
+      bytes += message.bytes;
+    }
+    return found;
+  }
+
+  topics(after: number, upTo: number): Map<string, number> {
+    const counts = new Map<string, number>();
+    for (const message of this.messages.slice(after, upTo)) {
+      if (message) counts.set(topicOf(message), (counts.get(topicOf(message)) ?? 0) + 1);
+    }
+    return counts;
+  }
+
+  descendants(rootId: string, limit: number): LoggedMessage[] {
+    return this.messages.filter((message): message is LoggedMessage => message?.rootId === rootId).slice(0, limit);
+  }
+
+  /** The last message stays, as it does on PostgreSQL. */
+  prune(cursors: ReadonlyMap<string, number>, before: number): number {
+    let pruned = 0;
+    for (const message of this.messages.slice(0, -1)) {
+      if (!message?.recipient || message.at >= before || message.position > (cursors.get(message.recipient) ?? 0))
+        continue;
+      this.messages[message.position - 1] = undefined;
+      pruned++;
+    }
+    return pruned;
+  }
+}

@@ -1,0 +1,72 @@
+import { Conflict } from '../errors.js';
+import { matches, slicePage } from '../page-order.js';
+import type { Commit, Page, PageQuery, Ref, Stored } from '../store.js';
+import type { RecordTable, Table } from '../table.js';
+
+export class MemoryTables {
+  private readonly tables = new Map<string, Map<string, Stored>>();
+  /** By later shape version: a record's value as that version reads it. */
+  private readonly upgraded = new WeakMap<Stored, Map<number, unknown>>();
+  private lastVersion = 0;
+
+  has(table: Table): boolean {
+    return this.tables.has(table.name);
+  }
+
+  rowsOf({ name }: Table): Map<string, Stored> {
+    let rows = this.tables.get(name);
+    if (!rows) {
+      rows = new Map();
+      this.tables.set(name, rows);
+    }
+    return rows;
+  }
+
+  get({ table, key }: Ref): Stored | undefined {
+    return this.rowsOf(table).get(key);
+  }
+
+  page(query: PageQuery): Page {
+    const { table } = query;
+    const unindexed: Stored[] = [];
+    const matching: { key: string; value: unknown; stored: Stored }[] = [];
+    for (const stored of this.rowsOf(table).values()) {
+      const otherShape = table.kind === 'records' && query.unindexed && stored.shapeVersion !== table.shapeVersion;
+      const row = {
+        key: stored.key,
+        value: otherShape ? this.upgraded.get(stored)?.get(table.shapeVersion) : stored.value,
+        stored,
+      };
+      if (row.value === undefined) unindexed.push(stored);
+      else if (matches(query, row)) matching.push(row);
+    }
+    return {
+      rows: slicePage(query, matching).map(({ stored }) => stored),
+      count: query.count ? matching.length : 0,
+      unindexed: unindexed.slice(0, query.unindexed),
+    };
+  }
+
+  index(table: RecordTable, upgraded: readonly Stored[]): void {
+    for (const { key, version, value } of upgraded) {
+      const stored = this.get({ table, key });
+      if (stored?.version === version)
+        this.upgraded.set(stored, new Map(this.upgraded.get(stored)).set(table.shapeVersion, value));
+    }
+  }
+
+  apply({ records, clear = [], rows = [] }: Commit): void {
+    const stale = records.find((change) => (this.get(change)?.version ?? 0) !== change.expect);
+    if (stale) throw new Conflict(stale);
+    const version = ++this.lastVersion;
+    for (const { table, key, action, value } of records) {
+      if (action === 'write') this.rowsOf(table).set(key, { key, version, shapeVersion: table.shapeVersion, value });
+      if (action === 'remove') this.rowsOf(table).delete(key);
+    }
+    for (const table of clear) this.rowsOf(table).clear();
+    for (const { table, key, row } of rows) {
+      if (row === null) this.rowsOf(table).delete(key);
+      else this.rowsOf(table).set(key, { key, version: 0, shapeVersion: 1, value: row });
+    }
+  }
+}

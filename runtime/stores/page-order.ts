@@ -1,0 +1,53 @@
+// A page's filter and order, applied in this process. They must agree with postgres/page.ts.
+import type { Scalar } from '../registry.js';
+import { type Fields, own } from '../support/objects.js';
+import { compareText } from '../support/text.js';
+import type { Condition, PageQuery, Stored } from './store.js';
+import { columnOf, RECORD_KEY, type Table } from './table.js';
+
+type Keyed = Pick<Stored, 'key' | 'value'>;
+
+export function fieldOf(table: Table, { key, value }: Keyed, field: string): Scalar {
+  if (field === RECORD_KEY) return key;
+  const found = own(value as Fields, field);
+  return (found === undefined ? (columnOf(table, field).default ?? null) : found) as Scalar;
+}
+
+function compareScalars(a: Scalar, b: Scalar): number {
+  if (a === null || b === null) return Number(a === null) - Number(b === null);
+  return typeof a === 'string' ? compareText(a, b as string) : Number(a) - Number(b);
+}
+
+function holds(condition: Condition, actual: Scalar): boolean {
+  if (condition.is === 'in') return condition.values.includes(actual);
+  if (condition.is === 'eq') return condition.value === actual;
+  if (condition.value === null || actual === null) return false;
+  const order = compareScalars(actual, condition.value);
+  return order === 0 ? condition.is.endsWith('e') : order > 0 === condition.is.startsWith('g');
+}
+
+export function matches({ table, where }: PageQuery, row: Keyed): boolean {
+  return where.every((condition) => holds(condition, fieldOf(table, row, condition.field)));
+}
+
+export function sortKey({ table, order }: PageQuery, row: Keyed): Scalar[] {
+  return order.map(({ field }) => fieldOf(table, row, field));
+}
+
+/** Of rows that match, those past the query's cursor and offset, in its order and up to its limit. */
+export function slicePage<Row extends Keyed>(query: PageQuery, rows: readonly Row[]): Row[] {
+  const { order, after, offset = 0, limit } = query;
+  const compare = (a: readonly Scalar[], b: readonly Scalar[]): number => {
+    for (let at = 0; at < order.length; at++) {
+      const difference = compareScalars(a[at] ?? null, b[at] ?? null);
+      if (difference !== 0) return order[at]?.descending ? -difference : difference;
+    }
+    return 0;
+  };
+  return rows
+    .map((row) => ({ row, position: sortKey(query, row) }))
+    .filter(({ position }) => !after || compare(position, after) > 0)
+    .sort((a, b) => compare(a.position, b.position))
+    .slice(offset, offset + limit)
+    .map(({ row }) => row);
+}

@@ -1,0 +1,102 @@
+import { type Fields, groupBy, own, put } from '../../support/objects.js';
+import { Conflict } from '../errors.js';
+import type { Commit, Message, RecordChange, Ref, RowChange } from '../store.js';
+import type { RecordTable, ViewTable } from '../table.js';
+import { applyFunction } from './ddl.js';
+import { type Connection, StaleChange } from './driver.js';
+import { ownName } from './own-schema.js';
+import { columnName, comparedAs, fieldExpression, identifier, Parameters, qualified } from './sql.js';
+
+type Change =
+  RecordChange | (Ref<RecordTable> & { readonly action: 'lock'; readonly expect: 0; readonly value?: never });
+
+function inLockOrder(a: Ref, b: Ref): number {
+  if (a.table.name !== b.table.name) return a.table.name < b.table.name ? -1 : 1;
+  return a.key < b.key ? -1 : 1;
+}
+
+function insertMessages(schema: string, messages: readonly Message[], parameters: Parameters): string {
+  const text = JSON.stringify(messages);
+  const weight = messages.length + Math.floor(text.length / 1000);
+  return `INSERT INTO ${ownName(schema, 'outbox')} (weight, messages) SELECT ${weight}, ${parameters.add(text, 'text')}`;
+}
+
+/** One statement: everything is locked, in one order, before the outbox takes its id. */
+async function applyChanges(
+  connection: Connection,
+  schema: string,
+  unordered: readonly Change[],
+  messages: readonly Message[],
+  lockTimeoutMs?: number,
+): Promise<void> {
+  const changes = unordered.toSorted(inLockOrder);
+  const parameters = new Parameters();
+  const calls = lockTimeoutMs ? [`set_config('lock_timeout', '${lockTimeoutMs}', true)`] : [];
+  let first = 0;
+  for (const [table, group] of groupBy(changes, ({ table }) => table)) {
+    const list = parameters.json(group.map(({ key, expect, action, value }) => [key, expect, action, value]));
+    calls.push(`${applyFunction(schema, table)}(${list}, ${table.shapeVersion}, ${first})`);
+    first += group.length;
+  }
+  const apply = `SELECT ${calls.join(', ')}`;
+  try {
+    const text =
+      messages.length === 0 ? apply : `${insertMessages(schema, messages, parameters)} FROM (${apply}) applied`;
+    await connection.query(text, parameters.values);
+  } catch (error) {
+    throw error instanceof StaleChange ? new Conflict(changes[error.place]) : error;
+  }
+}
+
+async function changeRows(
+  connection: Connection,
+  schema: string,
+  table: ViewTable,
+  changes: readonly RowChange[],
+): Promise<void> {
+  const name = qualified(schema, table.name);
+  const key = fieldExpression(table, table.keyField);
+  const columns = table.columns.map(({ field }) => ({ field, column: columnName(field) }));
+  const removed = changes.filter(({ row }) => row === null).map((change) => change.key);
+  const rows = changes
+    .filter(({ row }) => row !== null)
+    .map(({ row }) => {
+      const cells: Fields = {};
+      for (const { field, column } of columns) put(cells, column, own(row as Fields, field));
+      return cells;
+    });
+  const parameters = new Parameters();
+  const updates = columns.map(({ column }) => `${identifier(column)} = excluded.${identifier(column)}`);
+  await connection.query(
+    `WITH removed AS (DELETE FROM ${name} WHERE ${key} = ANY (${parameters.list(removed, comparedAs(table, table.keyField))}))
+     INSERT INTO ${name} SELECT * FROM jsonb_populate_recordset(NULL::${name}, ${parameters.json(rows)})
+     ON CONFLICT (${key}) DO UPDATE SET ${updates.join(', ')}`,
+    parameters.values,
+  );
+}
+
+export function lock(connection: Connection, schema: string, refs: readonly Ref<RecordTable>[]): Promise<void> {
+  return applyChanges(
+    connection,
+    schema,
+    refs.map(({ table, key }) => ({ table, key, action: 'lock', expect: 0 })),
+    [],
+  );
+}
+
+export function isOneStatement({ clear, rows }: Commit): boolean {
+  return !clear?.length && !rows?.length;
+}
+
+/** Unless `isOneStatement`, the connection must be in a transaction. Outside one, it sets the lock timeout itself. */
+export async function commit(
+  connection: Connection,
+  schema: string,
+  changes: Commit,
+  lockTimeoutMs?: number,
+): Promise<void> {
+  await applyChanges(connection, schema, changes.records, changes.messages ?? [], lockTimeoutMs);
+  for (const table of changes.clear ?? []) await connection.query(`TRUNCATE ${qualified(schema, table.name)}`);
+  for (const [table, rows] of groupBy(changes.rows ?? [], ({ table }) => table))
+    await changeRows(connection, schema, table, rows);
+}

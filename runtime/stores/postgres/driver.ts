@@ -1,0 +1,49 @@
+import { messageOf } from '../../support/text.js';
+import { Conflict, Refused, StoreFailed, StoreRejected } from '../errors.js';
+import type { Value } from './sql.js';
+
+/** Statements select text alone, so that no driver's type parsers have a say. */
+export type Row = readonly (string | null)[];
+
+export interface Connection {
+  /** Without `values`, the text may hold several statements, and no rows come back. */
+  query(text: string, values?: readonly Value[]): Promise<Row[]>;
+}
+
+/** What `pg` and PGlite each provide. `query` is a transaction of its own. */
+export interface Driver extends Connection {
+  readonly lockTimeoutMs: number;
+  transaction<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
+  /**
+   * Runs `work` in one process at a time, outside any transaction and with no time limit.
+   * `shared` says whether other connections may be writing meanwhile.
+   */
+  maintenance<T>(work: (connection: Connection, shared: boolean) => Promise<T>): Promise<T>;
+  notify(subject: string): void;
+  listen(hear: (subject: string) => void): () => void;
+  /** The next use opens it again. */
+  close(): Promise<void>;
+}
+
+/** Raised when a record is not as expected, with the change's place in the commit as its message. */
+export const STALE_SQLSTATE = 'AT409';
+
+export class StaleChange extends Conflict {
+  constructor(readonly place: number) {
+    super();
+  }
+}
+
+const SERIALIZATION_FAILURE = '40001';
+const DEADLOCK = '40P01';
+const LOCK_TIMEOUT = '55P03';
+
+/** Keeps only the code and the message: PostgreSQL's `detail` and `where` repeat the values. */
+export function storeError(error: unknown): Error {
+  if (error instanceof StoreFailed || error instanceof Refused) return error;
+  const code = String((error as { code?: unknown } | undefined)?.code ?? '');
+  if (code === STALE_SQLSTATE) return new StaleChange(Number(messageOf(error)));
+  if ([SERIALIZATION_FAILURE, DEADLOCK, LOCK_TIMEOUT].includes(code)) return new Conflict();
+  if (/^(22|54)\w{3}$/.test(code)) return new StoreRejected(code);
+  return new StoreFailed(messageOf(error));
+}

@@ -1,0 +1,112 @@
+import { Conflict } from '../errors.js';
+import { commandTopic, type LoggedMessage, type LogQuery } from '../store.js';
+import type { Connection, Driver, Row } from './driver.js';
+import { ownName } from './own-schema.js';
+import { Parameters } from './sql.js';
+
+const PRUNED_AT_ONCE = 5000;
+
+const MESSAGE = `position::text, id::text, type, topic, shape_version::text, payload::text, bytes::text, at::text,
+  depth::text, sender, cause_id::text, cause_type, root_id::text, scheduled::text`;
+
+function toMessage(row: Row): LoggedMessage {
+  const text = (at: number): string => row[at] as string;
+  return {
+    position: Number(text(0)),
+    id: text(1),
+    type: text(2),
+    recipient: text(3) === text(2) ? null : text(3).slice(1),
+    shapeVersion: Number(text(4)),
+    payload: JSON.parse(row[5] ?? 'null'),
+    bytes: Number(text(6)),
+    at: Number(text(7)),
+    depth: Number(text(8)),
+    sender: text(9),
+    causeId: text(10),
+    causeType: text(11),
+    rootId: text(12),
+    scheduled: text(13) === 'true',
+  };
+}
+
+export async function sequence(driver: Driver, schema: string): Promise<{ head: number; now: number }> {
+  const text = `SELECT head::text, more::text, (extract(epoch FROM clock_timestamp()) * 1000)::bigint::text
+    FROM ${ownName(schema, 'sequence')}()`;
+  let connection: Connection = driver;
+  for (;;) {
+    try {
+      const [[head, more, now] = []] = await connection.query(text, []);
+      if (more !== 'true') return { head: Number(head), now: Number(now) };
+    } catch (error) {
+      // Only a database whose default isolation is stricter than READ COMMITTED gets here.
+      if (!(error instanceof Conflict) || connection !== driver) throw error;
+      connection = { query: (...statement) => driver.transaction((inside) => inside.query(...statement)) };
+    }
+  }
+}
+
+export async function readLog(connection: Connection, schema: string, query: LogQuery): Promise<LoggedMessage[]> {
+  const parameters = new Parameters();
+  const rows = await connection.query(
+    `SELECT ${MESSAGE} FROM (
+       SELECT *, sum(bytes) OVER (ORDER BY position) - bytes AS ahead FROM (
+         SELECT * FROM ${ownName(schema, 'log')} WHERE position > ${query.after} AND position <= ${query.upTo}
+         AND topic = ANY (${parameters.list(query.topics, 'text')}) ORDER BY position LIMIT ${query.limit}
+       ) matching
+     ) message WHERE ahead < ${query.maxBytes} ORDER BY message.position`,
+    parameters.values,
+  );
+  return rows.map(toMessage);
+}
+
+export async function topics(
+  connection: Connection,
+  schema: string,
+  after: number,
+  upTo: number,
+): Promise<Map<string, number>> {
+  const rows = await connection.query(
+    `SELECT topic, count(*)::text FROM ${ownName(schema, 'log')} WHERE position > ${after} AND position <= ${upTo} GROUP BY topic`,
+    [],
+  );
+  return new Map(rows.map(([topic, count]) => [topic as string, Number(count)]));
+}
+
+export async function descendants(
+  connection: Connection,
+  schema: string,
+  rootId: string,
+  limit: number,
+): Promise<LoggedMessage[]> {
+  const rows = await connection.query(
+    `WITH message AS MATERIALIZED (SELECT * FROM ${ownName(schema, 'log')} WHERE root_id = $1::uuid)
+     SELECT ${MESSAGE} FROM message ORDER BY message.position LIMIT ${limit}`,
+    [rootId],
+  );
+  return rows.map(toMessage);
+}
+
+/** The last message stays, because its position is the head of the log. */
+export async function pruneLog(
+  connection: Connection,
+  schema: string,
+  cursors: ReadonlyMap<string, number>,
+  before: number,
+): Promise<number> {
+  const log = ownName(schema, 'log');
+  const parameters = new Parameters();
+  const passed = parameters.json(
+    Object.fromEntries([...cursors].map(([name, position]) => [commandTopic(name), position])),
+  );
+  const [[count] = []] = await connection.query(
+    `WITH pruned AS (
+       DELETE FROM ${log} WHERE position = ANY (ARRAY(
+         SELECT position FROM ${log} WHERE topic <> type AND at < ${parameters.add(before, 'bigint')}
+         AND position <= (${passed} -> topic)::bigint AND position < (SELECT max(position) FROM ${log})
+         ORDER BY at LIMIT ${PRUNED_AT_ONCE} FOR UPDATE SKIP LOCKED
+       )) RETURNING 1
+     ) SELECT count(*)::text FROM pruned`,
+    parameters.values,
+  );
+  return Number(count);
+}

@@ -1,0 +1,100 @@
+import type { Ordering, Scalar } from '../../registry.js';
+import { servingIndex, withKey } from '../indexes.js';
+import type { Condition, Page, PageQuery } from '../store.js';
+import { columnOf, type Table } from '../table.js';
+import type { Connection } from './driver.js';
+import { type StoredTuple, selectStored, toStored } from './rows.js';
+import { comparedAs, fieldExpression, Parameters, qualified, unindexedPredicate, type Value } from './sql.js';
+
+const OPERATORS = { eq: '=', gt: '>', gte: '>=', lt: '<', lte: '<=' } as const;
+
+function typeFor(table: Table, field: string, values: readonly Scalar[]): string {
+  const type = comparedAs(table, field);
+  return type === 'bigint' && !values.every(Number.isSafeInteger) ? 'double precision' : type;
+}
+
+function conditionSql(table: Table, condition: Condition, parameters: Parameters): string {
+  const field = fieldExpression(table, condition.field);
+  if (condition.is === 'in') {
+    const values = condition.values.filter((value) => value !== null);
+    const any = `${field} = ANY (${parameters.list(values, typeFor(table, condition.field, values))})`;
+    return values.length < condition.values.length ? `(${any} OR ${field} IS NULL)` : any;
+  }
+  const { is, value } = condition;
+  if (value === null) return is === 'eq' ? `${field} IS NULL` : 'false';
+  return `${field} ${OPERATORS[is]} ${parameters.add(value, typeFor(table, condition.field, [value]))}`;
+}
+
+/** The rows past a cursor, as disjoint ranges of the index. A row comparison would lose nulls and mixed directions. */
+function rangesAfter({ table, order, after }: PageQuery, parameters: Parameters): string[][] {
+  if (!after) return [[]];
+  const ranges: string[][] = [];
+  const tied: string[] = [];
+  for (const [at, { field, descending }] of order.entries()) {
+    const value = after[at] ?? null;
+    const { nullable, optional } = columnOf(table, field);
+    const expression = fieldExpression(table, field);
+    if (value !== null)
+      ranges.push([...tied, conditionSql(table, { field, is: descending ? 'lt' : 'gt', value }, parameters)]);
+    if (value === null && descending) ranges.push([...tied, `${expression} IS NOT NULL`]);
+    if (value !== null && !descending && (nullable || optional)) ranges.push([...tied, `${expression} IS NULL`]);
+    if (at < order.length - 1) tied.push(conditionSql(table, { field, is: 'eq', value }, parameters));
+  }
+  return ranges;
+}
+
+/** The planner does not see that `IS NULL` fixes a field, so it takes the index's order only if that field is named. */
+function fixedByNull({ table, where, order }: PageQuery): Ordering[] {
+  const equalities = where.filter((condition) => condition.is === 'eq');
+  const nulls = equalities
+    .filter((condition) => 'value' in condition && condition.value === null)
+    .map(({ field }) => field);
+  if (nulls.length === 0) return [];
+  const declared = servingIndex(
+    table.indexes,
+    equalities.map(({ field }) => field),
+    order,
+    table.keyField,
+  );
+  const index = withKey(declared ?? [], table.keyField);
+  const last = order.at(-1);
+  const backwards = !last?.descending !== !index.find(({ field }) => field === last?.field)?.descending;
+  return index
+    .filter(({ field }) => nulls.includes(field))
+    .map(({ field, descending }) => ({ field, descending: !descending === backwards }));
+}
+
+export function pageStatement(schema: string, query: PageQuery): { text: string; values: Value[] } {
+  const { table, limit, offset = 0 } = query;
+  const parameters = new Parameters();
+  const from = `${qualified(schema, table.name)} "atlas$row"`;
+  const unindexed = table.kind === 'records' && query.unindexed ? unindexedPredicate(table) : undefined;
+  const filters = query.where.map((condition) => conditionSql(table, condition, parameters));
+  filters.push(unindexed ? `NOT (${unindexed})` : 'true');
+
+  const order = [...fixedByNull(query), ...query.order];
+  const sortKeys = order.map(({ field }, at) => `${fieldExpression(table, field)} AS "atlas$${at}"`).join(', ');
+  const orderBy = `ORDER BY ${order.map(({ descending }, at) => `"atlas$${at}"${descending ? ' DESC' : ''}`).join(', ')}`;
+  const ranges = rangesAfter(query, parameters).map(
+    (range) => `(SELECT ${selectStored(table)} AS stored, ${sortKeys} FROM ${from}
+      WHERE ${[...filters, ...range].join(' AND ')} ${orderBy} LIMIT ${offset + limit})`,
+  );
+  const page = `SELECT * FROM (${ranges.join(' UNION ALL ')}) ranges ${orderBy} OFFSET ${offset} LIMIT ${limit}`;
+  const columns = [
+    `SELECT json_agg(stored ${orderBy})::text FROM (${page}) page`,
+    query.count ? `SELECT count(*)::text FROM ${from} WHERE ${filters.join(' AND ')}` : 'NULL',
+    unindexed
+      ? `SELECT json_agg(stored)::text FROM (SELECT ${selectStored(table)} AS stored FROM ${from}
+          WHERE ${unindexed} ORDER BY key LIMIT ${query.unindexed}) unindexed`
+      : 'NULL',
+  ];
+  return { text: `SELECT ${columns.map((column) => `(${column})`).join(', ')}`, values: parameters.values };
+}
+
+export async function page(connection: Connection, schema: string, query: PageQuery): Promise<Page> {
+  const { text, values } = pageStatement(schema, query);
+  const [[rows, count, unindexed] = []] = await connection.query(text, values);
+  const read = (json: string | null | undefined): Page['rows'] =>
+    (JSON.parse(json ?? '[]') as StoredTuple[]).map((tuple) => toStored(query.table, tuple));
+  return { rows: read(rows), count: Number(count ?? 0), unindexed: read(unindexed) };
+}

@@ -1,0 +1,39 @@
+import type pg from 'pg';
+import { identifier } from './sql.js';
+
+const CHECK_MS = 5000;
+
+/** Listens on a connection of its own, and replaces it when it fails or stays silent for one check. */
+export function listen(newClient: () => pg.Client, channel: string, hear: (subject: string) => void): () => void {
+  const statement = `LISTEN ${identifier(channel)}`;
+  let client: pg.Client | undefined;
+  let answered = false;
+
+  function hangUp(): void {
+    client?.end().catch(() => {});
+  }
+
+  async function check(): Promise<void> {
+    const alive = answered;
+    answered = false;
+    if (!alive || !client) {
+      hangUp();
+      client = newClient().on('notification', ({ payload }) => hear(payload ?? ''));
+    }
+    const asked = client;
+    try {
+      if (!alive) await asked.connect();
+      await asked.query(statement);
+      answered ||= asked === client;
+    } catch {
+      // Polling covers the gap until the next check.
+    }
+  }
+
+  void check();
+  const timer = setInterval(check, CHECK_MS).unref();
+  return () => {
+    clearInterval(timer);
+    hangUp();
+  };
+}

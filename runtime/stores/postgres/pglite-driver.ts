@@ -1,0 +1,86 @@
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { PGlite, Transaction } from '@electric-sql/pglite';
+import { LocalHints } from '../local-hints.js';
+import { lockDirectory } from './directory-lock.js';
+import { type Connection, type Driver, type Row, storeError } from './driver.js';
+import type { Value } from './sql.js';
+
+// A variable, so that bundlers leave PGlite out: it finds its WebAssembly beside its own files.
+const PGLITE = '@electric-sql/pglite';
+
+interface Opened {
+  readonly database: PGlite;
+  readonly unlock?: () => void;
+}
+
+async function run(target: PGlite | Transaction, text: string, values?: readonly Value[]): Promise<Row[]> {
+  try {
+    if (values) return (await target.query<Row>(text, [...values], { rowMode: 'array' })).rows;
+    await target.exec(text);
+    return [];
+  } catch (error) {
+    throw storeError(error);
+  }
+}
+
+async function open(directory: string | undefined): Promise<Opened> {
+  const { PGlite }: typeof import('@electric-sql/pglite') = await import(PGLITE);
+  if (directory === undefined) return { database: await PGlite.create() };
+  const unlock = lockDirectory(directory);
+  try {
+    const data = join(directory, 'data');
+    if (!existsSync(data)) {
+      // Created aside, so that an interrupted first start leaves no half-made database.
+      const draft = join(directory, 'data.new');
+      rmSync(draft, { recursive: true, force: true });
+      await (await PGlite.create(draft)).close();
+      renameSync(draft, data);
+    }
+    return { database: await PGlite.create(data), unlock };
+  } catch (error) {
+    unlock();
+    throw error;
+  }
+}
+
+export class PgliteDriver extends LocalHints implements Driver {
+  /** There is one connection, so nothing ever waits for a lock. */
+  readonly lockTimeoutMs = 0;
+  private opened: Promise<Opened> | undefined;
+  private lastMaintenance: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly directory: string | undefined) {
+    super();
+  }
+
+  private async database(): Promise<PGlite> {
+    this.opened ??= open(this.directory).catch((error: unknown) => {
+      this.opened = undefined;
+      throw storeError(error);
+    });
+    return (await this.opened).database;
+  }
+
+  async query(text: string, values?: readonly Value[]): Promise<Row[]> {
+    return run(await this.database(), text, values);
+  }
+
+  async transaction<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
+    const database = await this.database();
+    return database.transaction((transaction) => work({ query: (text, values) => run(transaction, text, values) }));
+  }
+
+  maintenance<T>(work: (connection: Connection, shared: boolean) => Promise<T>): Promise<T> {
+    const result = this.lastMaintenance.then(() => work(this, false));
+    this.lastMaintenance = result.catch(() => {});
+    return result;
+  }
+
+  async close(): Promise<void> {
+    const opened = await this.opened?.catch(() => undefined);
+    this.opened = undefined;
+    await opened?.database.close();
+    opened?.unlock?.();
+  }
+}

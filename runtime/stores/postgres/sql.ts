@@ -1,0 +1,95 @@
+// The only places where a name or a constant becomes SQL. Values always travel as parameters.
+import {
+  type Column,
+  type ColumnType,
+  columnOf,
+  fitIdentifier,
+  RECORD_KEY,
+  type RecordTable,
+  type Table,
+} from '../table.js';
+
+export const DEFAULT_SCHEMA = 'atlas';
+
+export const SQL_TYPES: Readonly<Record<ColumnType, string>> = {
+  text: 'text',
+  int: 'bigint',
+  number: 'double precision',
+  boolean: 'boolean',
+  json: 'jsonb',
+};
+
+const SYSTEM_COLUMNS = new Set(['tableoid', 'xmin', 'cmin', 'xmax', 'cmax', 'ctid']);
+
+export function identifier(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`;
+}
+
+/** Means the same whatever `standard_conforming_strings` says. */
+export function literal(text: string): string {
+  const quoted = `'${text.replaceAll("'", "''")}'`;
+  return text.includes('\\') ? `E${quoted.replaceAll('\\', '\\\\')}` : quoted;
+}
+
+export function qualified(schema: string, name: string): string {
+  return `${identifier(schema)}.${identifier(name)}`;
+}
+
+/** Quotes a function's body with a tag that the body does not hold. */
+export function dollarQuoted(body: string): string {
+  let tag = '$body$';
+  while (body.includes(tag)) tag = `${tag.slice(0, -1)}_$`;
+  return `${tag}\n${body}\n${tag}`;
+}
+
+export function columnName(field: string): string {
+  return fitIdentifier(SYSTEM_COLUMNS.has(field) ? `${field}$field` : field);
+}
+
+/** The type in which a field is compared. In a record every number is a double, which holds a safe integer exactly. */
+export function comparedAs(table: Table, field: string): string {
+  const { type } = columnOf(table, field);
+  return SQL_TYPES[table.kind === 'records' && type === 'int' ? 'number' : type];
+}
+
+/** True of the records that the indexes for this shape version do not cover. */
+export function unindexedPredicate({ shapeVersion }: RecordTable): string {
+  return `shape_version <> ${shapeVersion} AND upgraded -> '${shapeVersion}' IS NULL`;
+}
+
+function recordField({ shapeVersion }: RecordTable, column: Column): string {
+  const document = `(CASE shape_version WHEN ${shapeVersion} THEN value ELSE upgraded -> '${shapeVersion}' END)`;
+  const stored = `${document} -> ${literal(column.field)}`;
+  const json =
+    column.default === undefined ? stored : `COALESCE(${stored}, ${literal(JSON.stringify(column.default))})`;
+  if (column.type === 'text') return `(${json} #>> '{}') COLLATE "C"`;
+  // The test of the type keeps an index that an earlier release left behind from refusing a write.
+  const [jsonType, sqlType] = column.type === 'boolean' ? ['boolean', 'boolean'] : ['number', SQL_TYPES.number];
+  return `(CASE jsonb_typeof(${json}) WHEN '${jsonType}' THEN (${json})::${sqlType} END)`;
+}
+
+/** A field as indexes and pages both spell it, so that the planner matches them. */
+export function fieldExpression(table: Table, field: string): string {
+  if (table.kind === 'view') return identifier(columnName(field));
+  return field === RECORD_KEY ? 'key' : recordField(table, columnOf(table, field));
+}
+
+export type Value = string | boolean;
+
+/** Collects a statement's parameters. Numbers, lists and JSON go as text, which `pg` and PGlite treat alike. */
+export class Parameters {
+  readonly values: Value[] = [];
+
+  add(value: string | number | boolean, type: string): string {
+    return `$${this.values.push(typeof value === 'number' ? String(value) : value)}::${type}`;
+  }
+
+  json(value: unknown, type = 'jsonb'): string {
+    return this.add(JSON.stringify(value), type);
+  }
+
+  list(values: readonly (string | number | boolean)[], type: string): string {
+    const items = values.map((value) => `"${String(value).replace(/["\\]/g, '\\$&')}"`);
+    return this.add(`{${items.join(',')}}`, `${type}[]`);
+  }
+}

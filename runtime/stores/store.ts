@@ -1,0 +1,142 @@
+// The one seam between the runtime's rules and where things are kept. Cursors, receipts, timers, tasks and
+// dead letters are all records (see own-tables.ts), so a store knows only tables, commits and the log.
+import type { Comparison, Ordering, Scalar } from '../registry.js';
+import type { RecordTable, Table, ViewTable } from './table.js';
+
+export interface Ref<T extends Table = Table> {
+  readonly table: T;
+  readonly key: string;
+}
+
+export interface Stored {
+  readonly key: string;
+  /** Never reused, also after a removal. 0 for a view's row. */
+  readonly version: number;
+  readonly shapeVersion: number;
+  /** Read only: a store may hand out the same object again. */
+  readonly value: unknown;
+}
+
+export interface RecordChange extends Ref<RecordTable> {
+  /** The version that the record must still have; 0 if it must still be absent. */
+  readonly expect: number;
+  readonly action: 'check' | 'write' | 'remove';
+  readonly value?: unknown;
+}
+
+export interface RowChange extends Ref<ViewTable> {
+  /** Null removes the row. */
+  readonly row: unknown;
+}
+
+export interface Message {
+  readonly id: string;
+  readonly type: string;
+  /** The capability that a command is sent to; null for a fact. */
+  readonly recipient: string | null;
+  readonly shapeVersion: number;
+  readonly payload: unknown;
+  readonly bytes: number;
+  /** Epoch milliseconds: when it was decided or, from a timer, when it was due. */
+  readonly at: number;
+  /** Whether it comes from a timer or an `every:` schedule. */
+  readonly scheduled: boolean;
+  readonly depth: number;
+  /** The capability whose handler produced it, and what that handler was given. A tick of `every:` is its own cause. */
+  readonly sender: string;
+  readonly causeId: string;
+  readonly causeType: string;
+  readonly rootId: string;
+}
+
+export interface LoggedMessage extends Message {
+  readonly position: number;
+}
+
+export interface Commit {
+  /** At most one for each record. */
+  readonly records: readonly RecordChange[];
+  /** Views to empty. */
+  readonly clear?: readonly ViewTable[];
+  readonly rows?: readonly RowChange[];
+  readonly messages?: readonly Message[];
+}
+
+export type Condition =
+  | { readonly field: string; readonly is: Exclude<Comparison, 'in'>; readonly value: Scalar }
+  | { readonly field: string; readonly is: 'in'; readonly values: readonly Scalar[] };
+
+export interface PageQuery {
+  readonly table: Table;
+  readonly where: readonly Condition[];
+  /** It ends with the table's key field. Nulls sort last, or first when descending. */
+  readonly order: readonly Ordering[];
+  /** One value for each entry of `order`. */
+  readonly after?: readonly Scalar[] | undefined;
+  readonly offset?: number;
+  readonly limit: number;
+  readonly count?: boolean;
+  /** Also fetch up to this many of the records that the table's indexes do not cover. */
+  readonly unindexed?: number;
+}
+
+export interface Page {
+  readonly rows: readonly Stored[];
+  /** Of all indexed rows that match, if asked for. */
+  readonly count: number;
+  /** Records of another shape version that `index` has not been told about. They are not filtered. */
+  readonly unindexed: readonly Stored[];
+}
+
+/** A fact travels under its type and a command under `commandTopic(recipient)`. */
+export interface LogQuery {
+  readonly topics: readonly string[];
+  readonly after: number;
+  readonly upTo: number;
+  readonly limit: number;
+  /** Reading stops with the message that passes this total. */
+  readonly maxBytes: number;
+}
+
+export interface Session {
+  /** From one snapshot, in the order asked. */
+  load(refs: readonly Ref[]): Promise<(Stored | undefined)[]>;
+  /** From one snapshot. */
+  page(query: PageQuery): Promise<Page>;
+  /** Lets the table's indexes find records of an earlier shape by their upgraded values, without rewriting them. */
+  index(table: RecordTable, upgraded: readonly Stored[]): Promise<void>;
+  /** All or nothing. Throws `Conflict` if a record is not as expected. */
+  commit(commit: Commit): Promise<void>;
+}
+
+export interface Store extends Session {
+  /** Opens the store and makes sure of the runtime's own tables. With `create` false it only checks. */
+  open(create: boolean): Promise<void>;
+  /** Creates what is missing of these tables and their indexes, or with `create` false only names it. */
+  prepare(tables: readonly Table[], create: boolean): Promise<string[]>;
+  /** Runs `work` while nobody else can change these records, present or absent. It may commit once. */
+  locked<T>(refs: readonly Ref<RecordTable>[], work: (session: Session) => Promise<T>): Promise<T>;
+  /** Numbers every message committed so far. Gives the last position, and the store's own clock. */
+  sequence(): Promise<{ readonly head: number; readonly now: number }>;
+  readLog(query: LogQuery): Promise<LoggedMessage[]>;
+  /** How many messages each topic has in a range of the log. */
+  topics(after: number, upTo: number): Promise<Map<string, number>>;
+  /** The logged messages that one command led to, in order. */
+  descendants(rootId: string, limit: number): Promise<LoggedMessage[]>;
+  /** Deletes some commands that are older than `before` and behind their recipient's cursor, and counts them. */
+  pruneLog(cursors: ReadonlyMap<string, number>, before: number): Promise<number>;
+  /** Tells other processes that there is work. A hint, which may be lost. */
+  notify(subject: string): void;
+  /** Hears `notify`, until the function that it returns is called. */
+  listen(hear: (subject: string) => void): () => void;
+  /** Counts one more user, and returns its way to leave. The last to leave closes what the store opened. */
+  retain(): () => Promise<void>;
+}
+
+export function commandTopic(recipient: string): string {
+  return `@${recipient}`;
+}
+
+export function topicOf({ type, recipient }: Message): string {
+  return recipient === null ? type : commandTopic(recipient);
+}

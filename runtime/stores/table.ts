@@ -1,0 +1,115 @@
+// How collections and views are laid out, for every store.
+import type { CapabilitySpec, CollectionSpec, IndexSpec, ViewSpec } from '../registry.js';
+import { normalForm } from '../shapes/normal-form.js';
+import { type Field, type Json, resolve, type ScopedShape } from '../shapes/shape.js';
+import { sha256 } from '../support/text.js';
+
+export type ColumnType = 'text' | 'int' | 'number' | 'boolean' | 'json';
+
+export interface Column {
+  readonly field: string;
+  readonly type: ColumnType;
+  readonly nullable: boolean;
+  readonly optional: boolean;
+  readonly default?: Json | undefined;
+}
+
+/** Versioned JSON values by key: a collection, or one of the runtime's own tables. */
+export interface RecordTable {
+  readonly kind: 'records';
+  readonly name: string;
+  /** The shape version that this process writes. */
+  readonly shapeVersion: number;
+  /** The indexed fields. */
+  readonly columns: readonly Column[];
+  readonly indexes: readonly IndexSpec[];
+  readonly keyField: typeof RECORD_KEY;
+}
+
+/** Rows with a column for each field. Only the holder of the view's position writes them, so they have no version. */
+export interface ViewTable {
+  readonly kind: 'view';
+  readonly name: string;
+  readonly columns: readonly Column[];
+  readonly indexes: readonly IndexSpec[];
+  readonly keyField: string;
+}
+
+export type Table = RecordTable | ViewTable;
+
+/** Names a record's key where a field is expected. No stored field can have this name. */
+export const RECORD_KEY = '\0key';
+
+const LONGEST_IDENTIFIER = 63;
+
+/** A name that PostgreSQL will not cut short, and so never merges with another. */
+export function fitIdentifier(name: string): string {
+  if (Buffer.byteLength(name) <= LONGEST_IDENTIFIER && /^\P{C}+$/u.test(name)) return name;
+  return `${name.replace(/[^\w-]/g, '_').slice(0, 50)}_${sha256(JSON.stringify(name)).slice(0, 12)}`;
+}
+
+const COLUMN_TYPES: Readonly<Record<string, ColumnType>> = {
+  string: 'text',
+  enum: 'text',
+  int: 'int',
+  number: 'number',
+  boolean: 'boolean',
+};
+
+function columnsOf({ shape, named }: ScopedShape): Column[] {
+  const root = resolve(shape, named);
+  return (root.kind === 'object' ? root.fields : []).map((field: Field): Column => {
+    const { kind, nullable, default: fallback } = resolve(field.shape, named);
+    return {
+      field: field.name,
+      type: COLUMN_TYPES[kind] ?? 'json',
+      nullable: nullable === true || kind === 'json',
+      optional: field.optional === true,
+      default: fallback,
+    };
+  });
+}
+
+export function collectionTable(collection: CollectionSpec<ScopedShape>): RecordTable {
+  const indexed = new Set(collection.indexes.flat().map(({ field }) => field));
+  return {
+    kind: 'records',
+    name: fitIdentifier(collection.renamedFrom ?? collection.name),
+    shapeVersion: (collection.earlier?.length ?? 0) + 1,
+    columns: columnsOf(collection.record).filter(({ field }) => indexed.has(field)),
+    indexes: collection.indexes,
+    keyField: RECORD_KEY,
+  };
+}
+
+/** JSON that does not depend on the order of keys, or on whether an unset flag is `false` or absent. */
+function stableJson(value: unknown): string {
+  return JSON.stringify(value, (name, part: unknown) => {
+    if (part === false && name !== 'default' && name !== 'const') return undefined;
+    if (typeof part !== 'object' || part === null || Array.isArray(part)) return part;
+    return Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1)));
+  });
+}
+
+/** The table is named by the view's definition, so a changed view is a new one, built beside the old. */
+export function viewTable(view: ViewSpec<ScopedShape>): ViewTable {
+  const projections = view.on.map(({ name, needs, key }) => [name, normalForm(needs), key]);
+  const definition = stableJson([view.name, view.version, normalForm(view.row), view.key, view.indexes, projections]);
+  return {
+    kind: 'view',
+    name: fitIdentifier(`${view.name}$view_${sha256(definition).slice(0, 12)}`),
+    columns: columnsOf(view.row),
+    indexes: view.indexes,
+    keyField: view.key,
+  };
+}
+
+export function tablesOf(capability: CapabilitySpec<ScopedShape>): Table[] {
+  return [...capability.collections.map(collectionTable), ...capability.views.map(viewTable)];
+}
+
+export function columnOf(table: Table, field: string): Column {
+  return (
+    table.columns.find((column) => column.field === field) ?? { field, type: 'text', nullable: false, optional: false }
+  );
+}
