@@ -1,0 +1,155 @@
+// Checks what a handler asked for against its contract, and puts every value in canonical form.
+import { LIMITS } from '../limits.js';
+import { canonicalInstant } from '../shapes/formats.js';
+import { describeIssues } from '../shapes/issue.js';
+import { parse, type Valid } from '../shapes/parse.js';
+import type { ScopedShape } from '../shapes/shape.js';
+import { type Fields, isObject } from '../support/objects.js';
+import { Failure, storeRejected } from './failure.js';
+import type { Handler } from './handler.js';
+import { fitsIndexes } from './index-entry.js';
+import { isKey, storableKey } from './keys.js';
+import type { KeysRead } from './reads.js';
+import { withSafePath } from './secrets.js';
+
+export interface RecordEffect {
+  readonly collection: string;
+  readonly key: string;
+  /** Undefined for a removal. */
+  readonly value: unknown;
+}
+
+export interface MessageEffect {
+  readonly kind: 'fact' | 'command' | 'timer';
+  readonly type: string;
+  readonly payload: unknown;
+  readonly bytes: number;
+  /** A timer's instant. */
+  readonly at?: string;
+}
+
+export interface Effects {
+  /** At most one for each record. */
+  readonly records: readonly RecordEffect[];
+  /** Facts, then sent commands, then timers. */
+  readonly messages: readonly MessageEffect[];
+  readonly bytes: number;
+}
+
+const BUILDERS = { write: 'write', remove: 'remove', emit: 'fact', send: 'send', schedule: 'schedule' } as const;
+
+const MESSAGE_LISTS = [
+  { list: 'emit', kind: 'fact', contract: 'emits' },
+  { list: 'send', kind: 'command', contract: 'sends' },
+  { list: 'schedule', kind: 'timer', contract: 'schedules' },
+] as const;
+
+export function effectsInvalid({ name }: Pick<Handler, 'name'>, problem: string): Failure {
+  return new Failure('effects-invalid', `${name} ${problem}`);
+}
+
+/** A value that is about to be stored. */
+export function storable(handler: Pick<Handler, 'name'>, scoped: ScopedShape, given: unknown, what: string): Valid {
+  const parsed = parse(scoped, given, 'refuse');
+  if (!parsed.ok) {
+    const issues = describeIssues(parsed.issues.map((issue) => withSafePath(issue, scoped)));
+    throw effectsInvalid(handler, `gave ${what} that does not have its declared shape: ${issues}`);
+  }
+  if (parsed.unstorable) throw storeRejected(parsed.unstorable, what);
+  return parsed;
+}
+
+function listed(handler: Handler, asked: Fields, list: keyof typeof BUILDERS): readonly Fields[] {
+  const items = asked[list] ?? [];
+  const builder = BUILDERS[list];
+  if (!Array.isArray(items) || !items.every((item) => isObject(item) && item.effect === builder)) {
+    throw effectsInvalid(
+      handler,
+      `must give \`${list}\` as a list of ${handler.kind === 'task' ? 't' : 'd'}.${builder}(…) values`,
+    );
+  }
+  return items;
+}
+
+/** The records that the handler saw only through `checked: false`, as `collection/key`. */
+function readOnlyUnchecked(reads: readonly KeysRead[]): ReadonlySet<string> | undefined {
+  if (reads.every(({ read }) => read.checked)) return undefined;
+  const names = (checked: boolean): string[] =>
+    reads.flatMap(({ read, keys }) => (read.checked === checked ? keys.map((key) => `${read.collection}/${key}`) : []));
+  const unchecked = new Set(names(false));
+  for (const name of names(true)) unchecked.delete(name);
+  return unchecked;
+}
+
+export function checkEffects(handler: Handler, asked: Fields, reads: readonly KeysRead[]): Effects {
+  const { capability } = handler;
+  const unchecked = readOnlyUnchecked(reads);
+  const records = new Map<string, RecordEffect>();
+  const messages: MessageEffect[] = [];
+  let count = 0;
+  let bytes = 0;
+
+  function spend(size: number): void {
+    bytes += size;
+    if (++count > LIMITS.effectsPerDecision)
+      throw effectsInvalid(handler, `has more than ${LIMITS.effectsPerDecision} effects; page the work`);
+    if (bytes > LIMITS.decisionBytes)
+      throw effectsInvalid(handler, `has more than ${LIMITS.decisionBytes} bytes of effects; page the work`);
+  }
+
+  function addRecord({ effect, collection, key: givenKey, value: given }: Fields): void {
+    const spec = capability.collections.find(({ name }) => name === collection);
+    if (!spec)
+      throw effectsInvalid(
+        handler,
+        `changed ${String(collection)}, which ${capability.name} does not own; send its owner a command`,
+      );
+    if (!isKey(givenKey)) throw effectsInvalid(handler, `changed ${spec.name} under a key that is not a string`);
+    const key = storableKey(String(givenKey), `a key of ${spec.name}`);
+    const name = `${spec.name}/${key}`;
+    if (unchecked?.has(name))
+      throw effectsInvalid(
+        handler,
+        `changed a record of ${spec.name} that it read with \`checked: false\`; remove that line`,
+      );
+    const record = effect === 'write' ? storable(handler, spec.record, given, `a record of ${spec.name}`) : undefined;
+    if (record && !fitsIndexes(spec.indexes, key, record.value))
+      throw storeRejected('54000', `an indexed field of ${spec.name}`);
+    // Letting the last one win would silently lose the other, as in a transfer from an account to itself.
+    if (records.has(name) && JSON.stringify(records.get(name)?.value) !== JSON.stringify(record?.value)) {
+      throw effectsInvalid(handler, `changed one record of ${spec.name} twice, in different ways; combine the changes`);
+    }
+    spend(key.length + (record?.bytes ?? 0));
+    records.set(name, { collection: spec.name, key, value: record?.value });
+  }
+
+  for (const item of listed(handler, asked, 'write')) addRecord(item);
+  for (const item of listed(handler, asked, 'remove')) addRecord(item);
+  for (const { list, kind, contract } of MESSAGE_LISTS) {
+    for (const { type, payload, at: givenAt } of listed(handler, asked, list)) {
+      const spec = (kind === 'fact' ? capability.facts : capability.sends).find(({ name }) => name === type);
+      if (!spec) {
+        throw effectsInvalid(
+          handler,
+          `${contract} ${String(type)}; declare it under \`${kind === 'fact' ? 'emits' : 'sends'}:\` of ${capability.name}`,
+        );
+      }
+      if (!handler[contract].includes(spec.name)) {
+        throw effectsInvalid(
+          handler,
+          `${contract} ${spec.name}, which its contract lacks; expect it in an example, or add \`${contract}: [${spec.name}]\` to ${handler.name}`,
+        );
+      }
+      const { value, bytes: size } = storable(handler, spec.payload, payload, `a payload for ${spec.name}`);
+      const at = kind === 'timer' && typeof givenAt === 'string' ? canonicalInstant(givenAt) : undefined;
+      if (kind === 'timer' && !at)
+        throw effectsInvalid(
+          handler,
+          `scheduled ${spec.name} at something that is not an instant such as 2026-03-08T09:00:00Z`,
+        );
+      spend(size);
+      messages.push({ kind, type: spec.name, payload: value, bytes: size, ...(at && { at }) });
+    }
+  }
+  return { records: [...records.values()], messages, bytes };
+}

@@ -1,0 +1,50 @@
+import type { Access, Capability, EffectContract, Read, UserFunction, UserFunctions } from '../registry.js';
+import type { Codec } from '../shapes/shape.js';
+import { own } from '../support/objects.js';
+import { Failure } from './failure.js';
+
+/** A command, reaction, query or task, in the one form that the runtime runs. */
+export interface Handler extends EffectContract {
+  readonly kind: 'command' | 'reaction' | 'query' | 'task';
+  readonly capability: Capability;
+  readonly name: string;
+  readonly access: Access;
+  /** For a reaction, its `needs`. */
+  readonly input: Codec;
+  readonly output?: Codec | undefined;
+  readonly reads: readonly Read[];
+  /** False for a query that reads its views as they stand. */
+  readonly fresh?: boolean;
+  readonly run: UserFunction | undefined;
+}
+
+const NO_EFFECTS: EffectContract = { rejects: [], emits: [], sends: [], schedules: [] };
+
+export function handlersOf(capability: Capability): Handler[] {
+  const { commands, reactions, queries } = capability.handlers;
+  const bind = <Spec extends { name: string }>(
+    kind: Handler['kind'],
+    spec: Spec,
+    functions: UserFunctions | undefined,
+  ) => ({
+    ...NO_EFFECTS,
+    access: 'internal' as Access,
+    ...spec,
+    kind,
+    capability,
+    run: own(functions, spec.name)?.bind(functions),
+  });
+  return [
+    ...capability.commands.map((spec) => bind('command', spec, commands)),
+    ...capability.reactions.map((spec) => ({ ...bind('reaction', spec, reactions), input: spec.needs })),
+    ...capability.queries.map((spec) => bind('query', spec, queries)),
+    ...capability.tasks.map((spec) => bind('task', spec, capability.taskHandlers)),
+  ];
+}
+
+/** A user's function, to be called with arguments whose exact types only its generated `Handlers` knows. */
+export function callable(run: UserFunction | undefined, what: string): (...parameters: unknown[]) => unknown {
+  if (typeof run !== 'function')
+    throw new Failure('decide-failed', `${what} is missing from its module; \`atlas check\` prints a stub`);
+  return run as (...parameters: unknown[]) => unknown;
+}

@@ -1,0 +1,53 @@
+import type { Capability, ProjectionSpec, ViewSpec } from '../registry.js';
+import type { Valid } from '../shapes/parse.js';
+import { resolve } from '../shapes/shape.js';
+import { copy, type Fields, own, put } from '../support/objects.js';
+import { SYSTEM } from './admit.js';
+import { effectsInvalid, storable } from './effects.js';
+import { Failure, guarded, storeRejected } from './failure.js';
+import { callable } from './handler.js';
+import { fitsIndexes } from './index-entry.js';
+import { keysOf } from './keys.js';
+
+export interface Projection {
+  readonly capability: Capability;
+  readonly view: ViewSpec;
+  readonly spec: ProjectionSpec;
+}
+
+/** The keys of the rows that a fact concerns. `fact` is already cut down to the projection's `needs`. */
+export function rowKeys({ capability, view, spec }: Projection, fact: unknown, at: string): string[] {
+  return keysOf(spec.key, { input: fact, actor: SYSTEM, now: at, state: {} }, capability, view.name);
+}
+
+/** A column cannot tell an absent field from a null one, so a field that may be both is always null. */
+function withNulls({ row: { shape, named } }: ViewSpec, row: Fields): Fields {
+  const root = resolve(shape, named);
+  for (const field of root.kind === 'object' ? root.fields : []) {
+    if (Object.hasOwn(row, field.name)) continue;
+    const { nullable, kind } = resolve(field.shape, named);
+    if (nullable || kind === 'json') put(row, field.name, null);
+  }
+  return row;
+}
+
+/** The next row, checked and in canonical form, or null for none. Throws a `Failure`. */
+export function project(
+  { capability, view, spec }: Projection,
+  context: { readonly fact: unknown; readonly row: unknown; readonly at: string; readonly key: string },
+): Valid | null {
+  const name = `views.${view.name}.${spec.name}`;
+  const run = callable(own(own(capability.handlers.views, view.name), spec.name), name);
+  const returned = guarded(name, () => run(copy(context)));
+  if (returned === null) return null;
+  if (returned === undefined)
+    throw new Failure('decide-failed', `${name} returned nothing; return the row, or null for none`);
+  const { value: given, ...checked } = storable({ name }, view.row, returned, 'a row');
+  const value = withNulls(view, given as Fields);
+  if (String(own(value as Fields, view.key)) !== context.key) {
+    throw effectsInvalid({ name }, `gave a row whose ${view.key} is not the key that the projection names`);
+  }
+  if (!fitsIndexes(view.indexes, context.key, value))
+    throw storeRejected('54000', `an indexed field of the view ${view.name}`);
+  return { ...checked, value };
+}

@@ -1,0 +1,136 @@
+// Finds the values of sensitive fields, so that they can be struck from whatever the user's code says about them.
+import { key } from '../key.js';
+import { LIMITS } from '../limits.js';
+import { type Issue, issueAt, type Segment } from '../shapes/issue.js';
+import { childrenOf, type Json, reachableShapes, resolve, type ScopedShape, type Shape } from '../shapes/shape.js';
+import { isObject, own } from '../support/objects.js';
+
+export const REDACTED = '[redacted]';
+
+/** A shorter secret is struck only where it stands as a word, or it would shred the text. */
+const SHORTEST_INSIDE_A_WORD = 4;
+/** Past this many characters of comparison, the whole text is struck. */
+const LONGEST_SEARCH = 50_000_000;
+const ANY: Shape = { kind: 'json' };
+
+const marked = new WeakMap<ScopedShape, boolean>();
+
+function hasSensitive(scoped: ScopedShape): boolean {
+  const anywhere = (shape: Shape): boolean => shape.sensitive === true || childrenOf(shape).some(anywhere);
+  let found = marked.get(scoped);
+  if (found === undefined) {
+    found = [scoped.shape, ...Object.values(reachableShapes([scoped.shape], scoped.named))].some(anywhere);
+    marked.set(scoped, found);
+  }
+  return found;
+}
+
+/** The shapes that a field or item may have. None when its name is data, as a map's key is, or is not declared. */
+function declaredAt(declared: Shape, segment: Segment, { named }: ScopedShape): Shape[] {
+  const shape = resolve(declared, named);
+  if (shape.kind === 'list') return [shape.item];
+  if (shape.kind === 'object') return shape.fields.filter(({ name }) => name === segment).map((field) => field.shape);
+  if (shape.kind !== 'union') return [];
+  if (segment === shape.tag) return [ANY];
+  return shape.variants.flatMap((variant) => declaredAt(variant.shape, segment, { shape, named }));
+}
+
+/** The issue, without any key of a sensitive map in its path. */
+export function withSafePath(issue: Issue, scoped: ScopedShape): Issue {
+  if (!hasSensitive(scoped)) return issue;
+  let shapes = [scoped.shape];
+  let inside = false;
+  const segments = issue.segments.map((segment) => {
+    const resolved = shapes.map((shape) => resolve(shape, scoped.named));
+    inside ||= resolved.some(({ sensitive }) => sensitive);
+    const declared = shapes.flatMap((shape) => declaredAt(shape, segment, scoped));
+    shapes = [...new Set([...declared, ...resolved.flatMap((shape) => (shape.kind === 'map' ? [shape.value] : []))])];
+    return inside && declared.length === 0 && typeof segment === 'string' ? 'redacted' : segment;
+  });
+  return issueAt(segments, issue.problem, issue.message);
+}
+
+export class Secrets {
+  private found: Set<string> | undefined;
+  private spellings: string[] | undefined;
+
+  /** Notes the sensitive values in a value that has this shape. */
+  collect(scoped: ScopedShape, value: unknown): void {
+    if (hasSensitive(scoped)) this.visit(scoped, scoped.shape, value, false, 0);
+  }
+
+  get values(): readonly string[] {
+    return [...(this.found ?? [])];
+  }
+
+  redact(text: string): string {
+    if (!this.found) return text;
+    // A key escapes a value, JSON does so differently, and a handler may well change its case.
+    this.spellings ??= [
+      ...new Set(
+        this.values
+          .flatMap((secret) => [secret, secret.trim(), secret.toLowerCase(), secret.toUpperCase()])
+          .flatMap((secret) => [
+            secret,
+            key(secret),
+            JSON.stringify(secret).slice(1, -1),
+            encodeURIComponent(secret.toWellFormed()),
+          ])
+          .filter((spelling) => spelling !== ''),
+      ),
+    ].sort((a, b) => b.length - a.length);
+    if (text.length * this.spellings.length > LONGEST_SEARCH) return REDACTED;
+    let pieces = [text];
+    for (const secret of this.spellings) {
+      if (text.includes(secret)) pieces = pieces.flatMap((piece) => piece.split(separatorFor(secret)));
+    }
+    return pieces.join(REDACTED);
+  }
+
+  redactJson(value: Json): Json {
+    if (!this.found || value === null || typeof value === 'boolean') return value;
+    if (typeof value === 'string') return this.redact(value);
+    if (typeof value === 'number') return this.found.has(String(value)) ? REDACTED : value;
+    if (Array.isArray(value)) return value.map((item) => this.redactJson(item));
+    // A name is struck only when it is a long secret itself: `{ password: … }` must survive the password "pass".
+    const name = (text: string): string =>
+      text.length >= SHORTEST_INSIDE_A_WORD && this.found?.has(text) ? REDACTED : text;
+    return Object.fromEntries(Object.entries(value).map(([field, item]) => [name(field), this.redactJson(item)]));
+  }
+
+  private note(secret: string): void {
+    this.found ??= new Set();
+    this.found.add(secret);
+    this.spellings = undefined;
+  }
+
+  private visit(scoped: ScopedShape, declared: Shape, value: unknown, above: boolean, depth: number): void {
+    const shape = resolve(declared, scoped.named);
+    const inside = above || shape.sensitive === true;
+    if (typeof value === 'string' || typeof value === 'number') {
+      if (inside && value !== '') this.note(String(value));
+    } else if (depth < LIMITS.nesting && Array.isArray(value)) {
+      for (const item of value) this.visit(scoped, shape.kind === 'list' ? shape.item : ANY, item, inside, depth + 1);
+    } else if (depth < LIMITS.nesting && isObject(value)) {
+      const variant = shape.kind === 'union' && shape.variants.find(({ name }) => name === own(value, shape.tag));
+      const body = variant ? resolve(variant.shape, scoped.named) : shape;
+      for (const [name, item] of Object.entries(value)) {
+        const [field] = declaredAt(body, name, scoped);
+        if (inside && shape.kind === 'map') this.note(name);
+        if (shape.kind === 'union' && name === shape.tag) continue;
+        this.visit(
+          scoped,
+          shape.kind === 'map' ? shape.value : (field ?? ANY),
+          item,
+          inside || body.sensitive === true,
+          depth + 1,
+        );
+      }
+    }
+  }
+}
+
+function separatorFor(secret: string): string | RegExp {
+  if (secret.length >= SHORTEST_INSIDE_A_WORD) return secret;
+  return new RegExp(`(?<![\\p{L}\\p{N}])${secret.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&')}(?![\\p{L}\\p{N}])`, 'u');
+}
