@@ -1,0 +1,84 @@
+import type { LogEntry, RetryPolicy, RuntimeOptions, TraceEntry } from './api.js';
+import { type Catalog, catalogOf } from './catalog.js';
+import { Hints } from './delivery/hints.js';
+import type { Store } from './stores/store.js';
+import { oneLine } from './support/text.js';
+import { coalesce } from './support/waiting.js';
+
+const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
+
+/** What every part of one runtime shares. */
+export interface Context {
+  readonly catalog: Catalog;
+  readonly store: Store;
+  readonly hints: Hints;
+  readonly retry: RetryPolicy;
+  readonly maxDepth: number;
+  readonly retentionMs: number;
+  readonly taskConcurrency: number;
+  /** Aborts when `stop` is called. */
+  readonly stopping: AbortSignal;
+  readonly trace: ((entry: TraceEntry) => void) | undefined;
+  log(entry: LogEntry): void;
+  clock(): number;
+  mintId(): string;
+  /** Numbers everything that has committed so far, and gives the last position. */
+  head(): Promise<number>;
+  /** The store's clock, on which all processes agree, as estimated from the last `head`. */
+  storeTime(): number;
+}
+
+function logToStandardError({ level, message, details }: LogEntry): void {
+  console.error(`atlas ${level}: ${oneLine(details ? `${message} ${JSON.stringify(details)}` : message, 4000)}`);
+}
+
+function atLeast(least: number, name: string, value: number): number {
+  if (typeof value === 'number' && value >= least) return value;
+  throw new TypeError(`createRuntime: \`${name}\` must be a number of at least ${least}.`);
+}
+
+/** A listener's mistake must not fail a command that has already committed. */
+function harmless<T>(listener: (entry: T) => unknown, onError: () => void): (entry: T) => void {
+  return (entry) => {
+    try {
+      const returned = listener(entry);
+      if (returned instanceof Promise) returned.catch(onError);
+    } catch {
+      onError();
+    }
+  };
+}
+
+export function createContext(options: RuntimeOptions, stopping: AbortSignal, mintId: () => string): Context {
+  const { registry, store, clock = (): number => Date.now(), retry = {}, onTrace } = options;
+  if (!Array.isArray(registry?.capabilities))
+    throw new TypeError('createRuntime needs the `registry` from generated/registry.js.');
+  if (typeof store?.commit !== 'function')
+    throw new TypeError('createRuntime needs a `store`: postgres({ url }), embedded({ dir }) or memory().');
+  const log = harmless(options.log ?? logToStandardError, () => {});
+  let clockOffset = Date.now() - performance.now();
+  return {
+    catalog: catalogOf(registry),
+    store,
+    hints: new Hints(store),
+    retry: {
+      attempts: atLeast(1, 'retry.attempts', retry.attempts ?? 5),
+      baseMs: atLeast(0, 'retry.baseMs', retry.baseMs ?? 10),
+      maxMs: atLeast(0, 'retry.maxMs', retry.maxMs ?? 200),
+    },
+    maxDepth: atLeast(1, 'maxDepth', options.maxDepth ?? 1000),
+    retentionMs: Math.min(atLeast(1, 'retentionMs', options.retentionMs ?? WEEK_MS), Number.MAX_SAFE_INTEGER / 2),
+    taskConcurrency: atLeast(1, 'taskConcurrency', options.taskConcurrency ?? 10),
+    stopping,
+    trace: onTrace && harmless(onTrace, () => log({ level: 'error', message: 'onTrace threw' })),
+    log,
+    clock: () => Math.floor(clock()),
+    mintId,
+    head: coalesce(async () => {
+      const { head, now } = await store.sequence();
+      clockOffset = now - performance.now();
+      return head;
+    }),
+    storeTime: () => Math.round(clockOffset + performance.now()),
+  };
+}

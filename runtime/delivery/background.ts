@@ -1,0 +1,113 @@
+// What `start` runs until `stop`. Hints make it prompt; polling makes it certain.
+import { setImmediate as breathe } from 'node:timers/promises';
+import { asFailure } from '../decide/failure.js';
+import type { Engine } from '../engine.js';
+import { prune } from '../operations/prune.js';
+import { oneLine } from '../support/text.js';
+import { InFlight, Signal } from '../support/waiting.js';
+import { FOLLOWERS_AT_ONCE } from './delivery.js';
+import type { Follower } from './follower.js';
+import { nextTimerAt, releaseTimers } from './timers.js';
+
+const POLL_MS = { log: 500, timers: 1000, tasks: 1000, progress: 60_000, prune: 10 * 60_000 };
+/** After a failure, or before a message that it cannot pass. */
+const REST_MS = 250;
+/** A step that takes this long, behind a lock say, gives up its place to other followers. */
+const STALLED_AFTER_MS = 1000;
+const SAME_ERROR_EVERY_MS = 30_000;
+
+export class Background {
+  private readonly work = new InFlight();
+  /** By follower: when its step began. */
+  private readonly stepping = new Map<Follower, number>();
+  private readonly restingUntil = new Map<Follower, number>();
+  private readonly loggedAt = new Map<string, number>();
+
+  constructor(private readonly engine: Engine) {}
+
+  start(): void {
+    const { context, delivery, tasks } = this.engine;
+    const { signals } = context.hints;
+    context.hints.listen();
+    this.loop('delivery', signals.log, () => this.deliver());
+    this.loop('releasing timers', signals.timers, () => this.release());
+    if (context.catalog.registry.capabilities.some((capability) => capability.tasks.length > 0)) {
+      this.loop('running tasks', signals.tasks, async () => {
+        const dueAt = await tasks.startDue((error) => this.report('running a task', error));
+        return Math.min(POLL_MS.tasks, dueAt - context.clock());
+      });
+    }
+    this.loop('saving progress', new Signal(), () => delivery.saveProgress().then(() => POLL_MS.progress));
+    this.loop('pruning', new Signal(), () => prune(context).then(() => POLL_MS.prune));
+  }
+
+  /** Once `stopping` has aborted. */
+  async stopped(): Promise<void> {
+    await this.work.settled();
+  }
+
+  /** `round` says how long to wait for the signal before the next one. */
+  private loop(what: string, signal: Signal, round: () => Promise<number>): void {
+    const { stopping } = this.engine.context;
+    stopping.addEventListener('abort', () => signal.raise());
+    const run = async (): Promise<void> => {
+      while (!stopping.aborted) {
+        const waitMs = await round().catch((error: unknown) => {
+          this.report(what, error);
+          return REST_MS * 2;
+        });
+        if (waitMs > 0) await signal.wait(waitMs);
+        // The embedded and memory stores never yield to the event loop by themselves.
+        await breathe();
+      }
+    };
+    void this.work.track(run());
+  }
+
+  private async deliver(): Promise<number> {
+    const { delivery, context } = this.engine;
+    const isReady = (follower: Follower): boolean =>
+      !this.stepping.has(follower) && (this.restingUntil.get(follower) ?? 0) <= performance.now();
+    const backlog = await delivery.backlog(isReady);
+    const moving = [...this.stepping.values()].filter((since) => performance.now() - since < STALLED_AFTER_MS).length;
+    for (const follower of context.stopping.aborted
+      ? []
+      : backlog.behind.slice(0, Math.max(0, FOLLOWERS_AT_ONCE - moving))) {
+      this.stepping.set(follower, performance.now());
+      const step = delivery
+        .step(follower, backlog)
+        .catch((error: unknown) => {
+          this.report(`delivery to ${follower.label}`, error);
+          return 'failed';
+        })
+        .then((obstacle) => {
+          this.stepping.delete(follower);
+          if (obstacle) this.restingUntil.set(follower, performance.now() + REST_MS);
+          context.hints.signals.log.raise();
+        });
+      void this.work.track(step);
+    }
+    return POLL_MS.log;
+  }
+
+  private async release(): Promise<number> {
+    const { context, ticks } = this.engine;
+    await ticks.sendDue();
+    const nextAt = await nextTimerAt(context);
+    if (nextAt <= context.clock()) await releaseTimers(context);
+    return Math.min(POLL_MS.timers, Math.min(nextAt, ticks.nextAt) - context.clock());
+  }
+
+  /** An outage is logged now and then, and not at every try. */
+  private report(what: string, error: unknown): void {
+    const now = performance.now();
+    if (now - (this.loggedAt.get(what) ?? -Infinity) < SAME_ERROR_EVERY_MS) return;
+    this.loggedAt.set(what, now);
+    const { code, detail } = asFailure(error);
+    this.engine.context.log({
+      level: 'error',
+      message: `${what} failed, and will be tried again`,
+      details: { code, reason: oneLine(detail) },
+    });
+  }
+}

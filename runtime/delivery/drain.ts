@@ -1,0 +1,52 @@
+import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promises';
+import type { Engine } from '../engine.js';
+import { StoreFailed } from '../stores/errors.js';
+import { backoffMs } from '../support/waiting.js';
+import type { Follower } from './follower.js';
+import { nextTimerAt, releaseTimers } from './timers.js';
+
+/** Whether there was anything to do. `blocked` holds the followers that wait for other code. */
+async function round(
+  { context, delivery, ticks, tasks }: Engine,
+  blocked: Set<Follower>,
+  withTasks: boolean,
+): Promise<boolean> {
+  const backlog = await delivery.backlog((follower) => !blocked.has(follower));
+  for (const follower of backlog.behind) {
+    if (!context.stopping.aborted && (await delivery.step(follower, backlog))) blocked.add(follower);
+  }
+  if (backlog.behind.length > 0) return true;
+
+  // Timers come after what is already in the log, as they would had it been delivered at once.
+  const now = context.clock();
+  if (ticks.nextAt <= now) return ticks.sendDue().then(() => true);
+  if ((await nextTimerAt(context)) <= now) return releaseTimers(context).then(() => true);
+
+  if (withTasks) {
+    const errors: unknown[] = [];
+    await tasks.startDue((error) => errors.push(error));
+    if (tasks.running.size > 0) {
+      await Promise.race(tasks.running.values());
+      if (errors.length > 0) throw errors[0];
+      return true;
+    }
+  }
+  // A background loop may have released a timer since the backlog was read.
+  return (await context.head()) > backlog.head;
+}
+
+/** Works until nothing is left that this process can do at the clock's present time. */
+export async function drain(engine: Engine, withTasks: () => boolean): Promise<void> {
+  const { retry, stopping } = engine.context;
+  const blocked = new Set<Follower>();
+  for (let failures = 0; !stopping.aborted; ) {
+    try {
+      if (!(await round(engine, blocked, withTasks()))) return;
+      failures = 0;
+      await breathe();
+    } catch (error) {
+      if (!(error instanceof StoreFailed) || error.timedOut || ++failures >= retry.attempts) throw error;
+      await sleep(backoffMs(retry, failures));
+    }
+  }
+}

@@ -1,0 +1,128 @@
+import type { Context } from '../context.js';
+import type { Failure } from '../decide/failure.js';
+import type { Peers } from '../releases/presence.js';
+import { Conflict, Refused } from '../stores/errors.js';
+import { OWN } from '../stores/own-tables.js';
+import type { Stored } from '../stores/store.js';
+import { type OnConflict, transact } from '../transaction/transact.js';
+import type { Transaction } from '../transaction/transaction.js';
+
+export const LARGEST_RUN = 500;
+
+export interface Cursor {
+  readonly position: number;
+  /** A consumer's: by fact, the head of the log when its reaction was deployed. */
+  readonly since?: Readonly<Record<string, number>>;
+  /** A view's: how often it was emptied, and the position from which it is whole. */
+  readonly build?: number;
+  readonly wholeAt?: number;
+}
+
+/** Why a follower cannot pass a message: another live process must handle it, or this code cannot read something. */
+export type Obstacle = 'peer' | Failure;
+
+class Overtaken extends Error {}
+
+/** A consumer or a view: it reads the log in order, and its cursor moves in the commit that has the effects. */
+export abstract class Follower {
+  /** The stored cursor, as last seen. */
+  cursor: Cursor = { position: -1 };
+  private reached = -1;
+  private doubted = false;
+  private running: Promise<Obstacle | undefined> | undefined;
+
+  constructor(
+    protected readonly context: Context,
+    /** The key of its cursor. */
+    readonly key: string,
+    /** For logs. */
+    readonly label: string,
+  ) {}
+
+  /**
+   * Nothing up to here is left for it; -1 while that is unknown. It runs ahead of the stored cursor over messages
+   * that are of no concern to it, so that those cost no write.
+   */
+  get position(): number {
+    return this.doubted ? -1 : this.reached;
+  }
+
+  get busy(): boolean {
+    return this.running !== undefined;
+  }
+
+  /** Whether its position may be saved when it has handled nothing. */
+  get savesIdleProgress(): boolean {
+    return true;
+  }
+
+  /** What it must stop at. */
+  abstract topics(peers: Peers): string[];
+
+  /** Handles one run of at most `limit` messages, or joins the run that is under way. */
+  step(head: number, peers: Peers, limit = LARGEST_RUN): Promise<Obstacle | undefined> {
+    this.running ??= this.stepAlone(head, peers, limit).finally(() => {
+      this.running = undefined;
+    });
+    return this.running;
+  }
+
+  /** Takes in the stored cursor, which other processes move too. */
+  adopt(cursor: Cursor): void {
+    this.reached = cursor.build === this.cursor.build ? Math.max(this.reached, cursor.position) : cursor.position;
+    this.cursor = cursor;
+  }
+
+  /** Passes messages that are of no concern to it. */
+  skipTo(position: number): void {
+    this.reached = Math.max(this.reached, position);
+  }
+
+  /** Distrusts its position until a step that begins after this has read the stored cursor. */
+  forget(): void {
+    this.doubted = true;
+  }
+
+  protected abstract advance(stored: Stored, head: number, peers: Peers, limit: number): Promise<Obstacle | undefined>;
+
+  /** Commits `work` together with the cursor's move from `stored` to the position that `work` gives. */
+  protected async commitMove<T extends { readonly end: number }>(
+    stored: Stored,
+    work: (transaction: Transaction) => Promise<T>,
+  ): Promise<T> {
+    const from = stored.value as Cursor;
+    const onConflict: OnConflict = ({ stale }) => {
+      if (stale?.table === OWN.cursors || this.context.stopping.aborted) throw new Overtaken();
+    };
+    const done = await transact(
+      this.context,
+      async (transaction) => {
+        // If it is wanted, this run holds its lock, and may see that it has moved.
+        transaction.assume(OWN.cursors, this.key, stored);
+        await transaction.get(OWN.cursors, this.key);
+        if (transaction.entry(OWN.cursors, this.key).stored?.version !== stored.version)
+          throw new Conflict({ table: OWN.cursors, key: this.key });
+        const result = await work(transaction);
+        if (result.end > from.position) transaction.set(OWN.cursors, this.key, { ...from, position: result.end });
+        return result;
+      },
+      onConflict,
+    );
+    this.adopt({ ...from, position: Math.max(from.position, done.end) });
+    return done;
+  }
+
+  private async stepAlone(head: number, peers: Peers, limit: number): Promise<Obstacle | undefined> {
+    if (this.doubted) [this.reached, this.doubted] = [-1, false];
+    const [stored] = await this.context.store.load([{ table: OWN.cursors, key: this.key }]);
+    if (!stored) throw new Refused(`The cursor of ${this.label} is gone from the database. Restart this process.`);
+    this.adopt(stored.value as Cursor);
+    if (this.doubted || this.reached >= head) return undefined;
+    try {
+      return await this.advance(stored, head, peers, limit);
+    } catch (error) {
+      if (error instanceof Overtaken) return undefined;
+      throw error;
+    }
+  }
+}

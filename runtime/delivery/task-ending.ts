@@ -1,0 +1,128 @@
+// Records how an attempt went. Removing the task is what ends it, so of all attempts only one can.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { TraceEntry } from '../api.js';
+import type { Context } from '../context.js';
+import { storable } from '../decide/effects.js';
+import { asFailure, type Failure } from '../decide/failure.js';
+import { Secrets } from '../decide/secrets.js';
+import type { TaskSpec } from '../registry.js';
+import { StoreFailed } from '../stores/errors.js';
+import { OWN } from '../stores/own-tables.js';
+import type { Message } from '../stores/store.js';
+import { backoffMs } from '../support/waiting.js';
+import { describeRefusal, type Job, trace, type Verdict } from '../transaction/job.js';
+import { envelop, post } from '../transaction/messages.js';
+import { transact } from '../transaction/transact.js';
+import type { Transaction } from '../transaction/transaction.js';
+import { type Letter, logLetter, writeLetter } from './letters.js';
+import type { TaskResult } from './task-attempt.js';
+import type { PendingTask } from './task-records.js';
+
+const BETWEEN_ATTEMPTS = { baseMs: 1000, maxMs: 10 * 60_000 };
+/** A result is worth keeping through a short outage, since losing it means doing the work again. */
+const TRIES_TO_RECORD = 8;
+
+export interface Attempt {
+  readonly message: Message;
+  /** The task's `attempts`, as this attempt left or found it. */
+  readonly number: number;
+  readonly startedAt: number;
+  /** Absent when the message could not be opened. */
+  readonly job?: Job | undefined;
+  readonly spec?: TaskSpec | undefined;
+}
+
+interface Ending {
+  readonly verdict: Verdict;
+  readonly outcome: TraceEntry['outcome'];
+  readonly letter?: Letter;
+  readonly note?: string;
+}
+
+function giveUp(context: Context, transaction: Transaction, { message, job, spec }: Attempt, failure: Failure): Ending {
+  const type = spec?.onFailure;
+  const verdict: Verdict = { kind: 'failed', failure };
+  if (job && type) {
+    const { value: payload, bytes } = storable(job.handler, job.handler.input, job.input, 'an input');
+    post(
+      transaction,
+      envelop(context, job.handler, message, [{ kind: 'command', type, payload, bytes }], context.clock()),
+    );
+    return { verdict, outcome: 'failed', note: `a task failed for good, and ${type} was sent` };
+  }
+  const addressee = { kind: 'task', capability: message.recipient ?? message.sender } as const;
+  return {
+    verdict,
+    outcome: 'dead-letter',
+    letter: writeLetter(context, transaction, addressee, message, failure, job?.secrets),
+  };
+}
+
+async function record(
+  context: Context,
+  transaction: Transaction,
+  attempt: Attempt,
+  result: TaskResult,
+): Promise<Ending | undefined> {
+  const { message, number, job, spec } = attempt;
+  const task = await transaction.get<PendingTask>(OWN.tasks, message.id);
+  // A success counts for as long as the task is open. A failure is old news once a later attempt has begun.
+  if (!task || ('failure' in result && task.attempts !== number)) return undefined;
+  if ('failure' in result && !result.final && number < (spec?.attempts ?? 0)) {
+    transaction.set(OWN.tasks, message.id, {
+      ...task,
+      dueAt: context.clock() + Math.round(backoffMs(BETWEEN_ATTEMPTS, number)),
+    });
+    return {
+      verdict: { kind: 'failed', failure: result.failure },
+      outcome: 'failed',
+      note: 'a task failed, and will be tried again',
+    };
+  }
+  transaction.set(OWN.tasks, message.id, undefined);
+  try {
+    if ('failure' in result) return giveUp(context, transaction, attempt, result.failure);
+    const sent = envelop(context, (job as Job).handler, message, result.send, context.clock());
+    return { verdict: { kind: 'accepted', result: undefined, produced: post(transaction, sent) }, outcome: 'accepted' };
+  } catch (error) {
+    return giveUp(context, transaction, { ...attempt, spec: undefined }, asFailure(error));
+  }
+}
+
+export async function endAttempt(context: Context, attempt: Attempt, result: TaskResult): Promise<void> {
+  const { message, number, job, spec, startedAt } = attempt;
+  // `onFailure` tells the system that the work was not done. After a mistake in the task's own result, nobody knows.
+  const isMistake =
+    'failure' in result &&
+    ['effects-invalid', 'decide-failed', 'store-rejected'].includes(result.failure.code) &&
+    result.final;
+  const recorded = { ...attempt, spec: isMistake ? undefined : spec };
+  let ending: Ending | undefined;
+  for (let tries = 1; ; tries++) {
+    try {
+      ending = await transact(context, (transaction) => record(context, transaction, recorded, result));
+      break;
+    } catch (error) {
+      if (!(error instanceof StoreFailed) || tries === TRIES_TO_RECORD || context.stopping.aborted) throw error;
+      await sleep(backoffMs({ baseMs: 50, maxMs: 2000 }, tries));
+    }
+  }
+  if (!ending) return;
+  const { verdict, outcome, letter, note } = ending;
+  const secrets = job?.secrets ?? new Secrets();
+  if (letter) logLetter(context, letter);
+  if (note && verdict.kind === 'failed') {
+    const { reason } = describeRefusal(verdict, secrets, true);
+    context.log({
+      level: 'warn',
+      message: note,
+      details: { type: message.type, id: message.id, attempt: number, reason },
+    });
+  }
+  trace(
+    context,
+    { kind: 'task', capability: message.recipient, message, secrets, attempts: number, startedAt },
+    verdict,
+    outcome,
+  );
+}

@@ -1,0 +1,135 @@
+import type { Context } from '../context.js';
+import { Failure } from '../decide/failure.js';
+import type { Presence } from '../releases/presence.js';
+import { Conflict } from '../stores/errors.js';
+import { OWN } from '../stores/own-tables.js';
+import type { Stored } from '../stores/store.js';
+import type { Fields } from '../support/objects.js';
+import type { Job } from '../transaction/job.js';
+import { JobState } from '../transaction/job-state.js';
+import { ordered, scan } from '../transaction/scan.js';
+import { transact } from '../transaction/transact.js';
+import { openJob } from './inbound.js';
+import { attemptTask, type TaskResult } from './task-attempt.js';
+import { type Attempt, endAttempt } from './task-ending.js';
+import type { PendingTask } from './task-records.js';
+import { assertWhole } from './view-builds.js';
+import type { Views } from './views.js';
+
+/** A lease outlasts the attempt's timeout by this much, to leave time for recording the result. */
+export const LEASE_MARGIN_MS = 5000;
+/** How long a task that only other code can run is left alone. */
+const SET_ASIDE_MS = 5000;
+
+/** Runs tasks, outside any transaction and beside the consumers. */
+export class Tasks {
+  /** By task: the attempt that this process is making. */
+  readonly running = new Map<string, Promise<void>>();
+  private readonly setAside = new Map<string, number>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly presence: Presence,
+    private readonly views: Views,
+  ) {}
+
+  /** Starts the due tasks that there is room for, and says when the next is due. `onError` hears of store failures. */
+  async startDue(onError: (error: unknown) => void): Promise<number> {
+    const { store, taskConcurrency, stopping, hints } = this.context;
+    for (const [key, until] of this.setAside) if (until < performance.now()) this.setAside.delete(key);
+    if (this.running.size >= taskConcurrency) return Infinity;
+    for await (const rows of scan(
+      store,
+      ordered(OWN.tasks, 'dueAt', [], Math.min(200, taskConcurrency + this.setAside.size + 1)),
+    )) {
+      for (const stored of rows) {
+        const { dueAt } = stored.value as PendingTask;
+        if (dueAt > this.context.clock()) return dueAt;
+        if (this.running.size >= taskConcurrency || stopping.aborted) return Infinity;
+        if (this.running.has(stored.key) || this.setAside.has(stored.key)) continue;
+        const attempt = this.attempt(stored)
+          .catch((error: unknown) => {
+            this.setAside.set(stored.key, performance.now() + SET_ASIDE_MS / 10);
+            onError(error);
+          })
+          .finally(() => {
+            this.running.delete(stored.key);
+            hints.signals.tasks.raise();
+          });
+        this.running.set(stored.key, attempt);
+      }
+    }
+    return Infinity;
+  }
+
+  /** Claims and runs one attempt. `perform` stands in for the task's function in scenarios and simulation. */
+  async attempt(stored: Stored, perform: typeof attemptTask = attemptTask): Promise<void> {
+    const { context } = this;
+    const task = stored.value as PendingTask;
+    const { message } = task;
+    const opened = openJob(context, message.recipient ?? '', message, this.presence.lastSeen);
+    const job = 'value' in opened ? opened.value : undefined;
+    const spec = context.catalog.recipients.get(message.type)?.task;
+    const unclaimed: Attempt = { message, number: task.attempts, startedAt: performance.now(), job, spec };
+    const fail = (failure: Failure): Promise<void> => endAttempt(context, unclaimed, { failure, final: true });
+
+    if ('obstacle' in opened) return this.leave(stored);
+    if (!job || !spec)
+      return fail(
+        'failure' in opened ? opened.failure : new Failure('unknown-command', `${message.type} is no longer a task`),
+      );
+    if (task.attempts >= spec.attempts)
+      return fail(new Failure('task-timed-out', `the last attempt at ${spec.name} never reported back`));
+    // Read before the claim, so that trouble with the store uses up no attempt.
+    const state = await this.read(job).catch((error: unknown) =>
+      error instanceof Failure ? error : Promise.reject(error),
+    );
+    if (state instanceof Failure) return state.code === 'record-unreadable' ? this.leave(stored) : fail(state);
+
+    const number = task.attempts + 1;
+    if (
+      !(await this.claim(stored, {
+        message,
+        attempts: number,
+        dueAt: context.clock() + spec.timeoutMs + LEASE_MARGIN_MS,
+      }))
+    )
+      return;
+    const result: TaskResult = await perform(
+      job.handler,
+      { input: job.input, state, id: message.id, attempt: number },
+      spec.timeoutMs,
+    );
+    await endAttempt(context, { ...unclaimed, number }, result);
+  }
+
+  private leave({ key }: Stored): void {
+    this.setAside.set(key, performance.now() + SET_ASIDE_MS);
+  }
+
+  private read(job: Job): Promise<Fields> {
+    const { context } = this;
+    return this.views.reading([job.handler], 'head', (builds) =>
+      transact(context, async (transaction) => {
+        const state = new JobState(context.catalog, transaction, job, new Date(context.clock()).toISOString());
+        let read = state.tryRead();
+        for (; !read; read = state.tryRead()) await state.fetch();
+        for (const entry of job.checked) entry.checked = true;
+        await assertWhole(transaction.session, builds);
+        return read.scope.state;
+      }),
+    );
+  }
+
+  private async claim({ key, version }: Stored, value: PendingTask): Promise<boolean> {
+    try {
+      await this.context.store.commit({
+        records: [{ table: OWN.tasks, key, expect: version, action: 'write', value }],
+      });
+      return true;
+    } catch (error) {
+      if (error instanceof Conflict) return false;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,113 @@
+import type { Context } from '../context.js';
+import { admitActor, admitInput, checkAccess } from '../decide/admit.js';
+import { asFailure, Failure, invalidInput } from '../decide/failure.js';
+import type { Handler } from '../decide/handler.js';
+import { Secrets } from '../decide/secrets.js';
+import { assertWhole, type Builds } from '../delivery/view-builds.js';
+import type { Views } from '../delivery/views.js';
+import type { Outcome } from '../outcome.js';
+import { Conflict } from '../stores/errors.js';
+import { oneLine } from '../support/text.js';
+import { decideBatch } from '../transaction/batch.js';
+import { type Cause, describeRefusal, type Job, trace, type Verdict } from '../transaction/job.js';
+import { claimReceipt } from '../transaction/receipts.js';
+import { transact } from '../transaction/transact.js';
+import { conflictVerdict, GroupCommit } from './group-commit.js';
+
+export interface Call {
+  readonly kind: 'command' | 'query';
+  readonly type: string;
+  readonly input: unknown;
+  readonly options: { readonly actor?: unknown; readonly id?: unknown } | undefined;
+}
+
+const LONGEST_TYPE = 100;
+
+/** The path of a caller's command or query, from its handler to its outcome. */
+export class Dispatcher {
+  private readonly groupCommit: GroupCommit;
+
+  /** `opening` gives a promise for as long as the runtime is not ready for use. */
+  constructor(
+    private readonly context: Context,
+    private readonly views: Views,
+    private readonly opening: () => Promise<void> | undefined,
+  ) {
+    this.groupCommit = new GroupCommit(context);
+  }
+
+  /** It never throws. */
+  async answer(call: Call): Promise<Outcome> {
+    const { context } = this;
+    const { kind, type } = call;
+    const startedAt = context.trace ? performance.now() : 0;
+    const handler =
+      kind === 'query' ? context.catalog.queries.get(type) : context.catalog.recipients.get(type)?.handler;
+    const id = context.mintId();
+    const name = handler?.name ?? oneLine(typeof type === 'string' ? type : typeof type, LONGEST_TYPE);
+    const message: Cause = { id, type: name, causeId: null, rootId: id, depth: 0 };
+    const secrets = new Secrets();
+    let job: Job | undefined;
+    let verdict: Verdict;
+    try {
+      if (handler?.kind !== kind) throw this.unknown(kind, name);
+      const admitted = this.admit(handler, call, message, secrets);
+      job = admitted;
+      const opening = this.opening();
+      if (opening) await opening;
+      verdict = await this.views.reading([handler], handler.fresh === false ? 0 : 'head', (builds) =>
+        kind === 'query' ? this.ask(admitted, builds) : this.groupCommit.submit(admitted, builds),
+      );
+    } catch (error) {
+      verdict = { kind: 'failed', failure: asFailure(error) };
+    }
+    const capability = handler?.capability.name ?? null;
+    trace(
+      context,
+      { kind, capability, message, secrets, attempts: job?.attempts ?? 0, startedAt },
+      verdict,
+      verdict.kind,
+    );
+    if (verdict.kind === 'accepted') return { ok: true, id, result: verdict.result };
+    return verdict.kind === 'replayed'
+      ? { ok: true, id: verdict.id, result: verdict.result }
+      : describeRefusal(verdict, secrets, false);
+  }
+
+  private unknown(kind: Call['kind'], type: string): Failure {
+    const { queries, recipients } = this.context.catalog;
+    const other = (queries.get(type) ?? recipients.get(type)?.handler)?.kind;
+    return new Failure(
+      `unknown-${kind}`,
+      other ? `${type} is a ${other}, not a ${kind}` : `no capability has a ${kind} called ${type}`,
+    );
+  }
+
+  private admit(handler: Handler, { kind, input: given, options }: Call, message: Cause, secrets: Secrets): Job {
+    const { actor: extras } = this.context.catalog.registry;
+    const actor = admitActor(options?.actor, extras);
+    checkAccess(handler, actor);
+    const input = admitInput(handler, given);
+    secrets.collect(handler.input, input);
+    if (extras) secrets.collect(extras, actor);
+    const id = kind === 'command' ? (options?.id ?? undefined) : undefined;
+    if (id !== undefined && (typeof id !== 'string' || id === '')) {
+      throw invalidInput([{ path: '', message: 'came with an `id` that is empty or not a string' }]);
+    }
+    const receipt = id === undefined ? undefined : claimReceipt(id, actor, handler.name, input, given);
+    return { handler, message, input, actor, secrets, receipt, attempts: 0, checked: [] };
+  }
+
+  private async ask(job: Job, builds: Builds): Promise<Verdict> {
+    try {
+      return await transact(this.context, async (transaction) => {
+        const [verdict] = await decideBatch(this.context, transaction, [job]);
+        await assertWhole(transaction.session, builds);
+        return verdict as Verdict;
+      });
+    } catch (error) {
+      if (error instanceof Conflict) return conflictVerdict(job.attempts);
+      throw error;
+    }
+  }
+}

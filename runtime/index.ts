@@ -1,0 +1,15 @@
+export type * from './api.js';
+export { createRuntime } from './create-runtime.js';
+export { SYSTEM } from './decide/admit.js';
+export type * from './handler-types.js';
+export { key } from './key.js';
+export { LIMITS } from './limits.js';
+export type { Accepted, Outcome, Params, Rejected, RuntimeCode } from './outcome.js';
+export type { Actor, Api, Capability, Operation, Registry } from './registry.js';
+export { formats } from './shapes/formats.js';
+export type { Codec, Json, NamedShapes, ScopedShape, Shape } from './shapes/shape.js';
+export { type EmbeddedOptions, embedded } from './stores/embedded.js';
+export { memory } from './stores/memory.js';
+export { type PostgresOptions, postgres } from './stores/postgres.js';
+export type { Store } from './stores/store.js';
+export { time } from './time.js';

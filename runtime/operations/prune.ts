@@ -1,0 +1,45 @@
+import type { Context } from '../context.js';
+import type { Cursor } from '../delivery/follower.js';
+import { readAll } from '../releases/migrate.js';
+import { type Heartbeat, PRESUMED_ALIVE_MS } from '../releases/presence.js';
+import { Conflict } from '../stores/errors.js';
+import { OWN } from '../stores/own-tables.js';
+import type { Stored } from '../stores/store.js';
+import type { RecordTable } from '../stores/table.js';
+import { ordered, scan } from '../transaction/scan.js';
+
+const PRUNED_AT_ONCE = 1000;
+
+async function remove({ store }: Context, table: RecordTable, rows: readonly Stored[]): Promise<void> {
+  try {
+    if (rows.length > 0)
+      await store.commit({
+        records: rows.map(({ key, version }) => ({ table, key, expect: version, action: 'remove' })),
+      });
+  } catch (error) {
+    // One of them is in use again, or another process is pruning too. The next round takes what is left.
+    if (!(error instanceof Conflict)) throw error;
+  }
+}
+
+/** Facts are never pruned, since views are rebuilt from them. A task's record goes when the task ends. */
+export async function prune(context: Context): Promise<void> {
+  const { store, stopping } = context;
+  const now = context.clock();
+  const expired = ordered(OWN.receipts, 'expiresAt', [{ field: 'expiresAt', is: 'lte', value: now }], PRUNED_AT_ONCE);
+  for await (const rows of scan(store, expired)) {
+    if (stopping.aborted) return;
+    await remove(context, OWN.receipts, rows);
+  }
+  const longGone = context.storeTime() - PRESUMED_ALIVE_MS * 10;
+  for await (const rows of scan(store, ordered(OWN.processes))) {
+    await remove(
+      context,
+      OWN.processes,
+      rows.filter(({ value }) => (value as Heartbeat).seenAt < longGone),
+    );
+  }
+  const cursors = [...(await readAll<Cursor>(context, OWN.cursors))].filter(([key]) => key.startsWith('@'));
+  const delivered = new Map(cursors.map(([key, { position }]) => [key.slice(1), position]));
+  while (!stopping.aborted && (await store.pruneLog(delivered, Math.floor(now - context.retentionMs))) > 0);
+}

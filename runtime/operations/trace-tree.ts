@@ -1,0 +1,69 @@
+import type { TraceNode } from '../api.js';
+import type { Context } from '../context.js';
+import type { Letter } from '../delivery/letters.js';
+import { formats } from '../shapes/formats.js';
+import type { Json } from '../shapes/shape.js';
+import { OWN } from '../stores/own-tables.js';
+import type { Message, Stored } from '../stores/store.js';
+import type { RecordTable } from '../stores/table.js';
+import { groupBy, plain } from '../support/objects.js';
+import { ordered } from '../transaction/scan.js';
+
+/** A recurring timer's chain has no end. */
+const MOST_MESSAGES = 10_000;
+
+type Node = TraceNode & { readonly children: TraceNode[] };
+
+export async function traceTree(context: Context, id: string): Promise<TraceNode | null> {
+  const { store, catalog } = context;
+  const rootId = String(id).toLowerCase();
+  if (!formats.uuid(rootId)) return null;
+  const caused = async (table: RecordTable): Promise<readonly Stored[]> =>
+    (await store.page(ordered(table, undefined, [{ field: 'rootId', is: 'eq', value: rootId }], MOST_MESSAGES))).rows;
+  // Timers first: one that is released meanwhile is then found in the log.
+  const timers = (await caused(OWN.timers)).map(({ value }) => value as Message);
+  await context.head();
+  const letters = (await caused(OWN.letters)).map(({ key, value }) => ({ id: key, ...(value as Letter) }));
+  const found = [
+    ...(await store.descendants(rootId, MOST_MESSAGES)),
+    ...timers,
+    ...letters.map(({ message }) => message),
+  ];
+  const messages = [...new Map(found.map((message) => [message.id, message])).values()];
+  const lettersOf = groupBy(letters, ({ message }) => message.id);
+
+  const node = (
+    id: string,
+    kind: TraceNode['kind'],
+    type: string,
+    capability: string,
+    at: number,
+    payload: unknown,
+  ): Node => ({
+    id,
+    kind: catalog.recipients.get(type)?.task && kind === 'command' ? 'task' : kind,
+    type,
+    capability,
+    at: new Date(at).toISOString(),
+    payload: plain(payload) as Json,
+    deadLetters: (lettersOf.get(id) ?? []).map(({ id, capability, code }) => ({ id, capability, code })),
+    children: [],
+  });
+  const nodes = new Map<string, Node>();
+  for (const { id, type, recipient, scheduled, sender, at, payload } of messages) {
+    nodes.set(id, node(id, scheduled ? 'timer' : recipient === null ? 'fact' : 'command', type, sender, at, payload));
+  }
+  // A caller's command is not in the log, nor is a pruned one: each is known by what it caused.
+  const unlogged: Node[] = [];
+  for (const { id, causeId, causeType, sender, at, scheduled } of messages) {
+    if (!nodes.has(causeId)) {
+      const minted = Number.parseInt(causeId.replace('-', '').slice(0, 12), 16);
+      unlogged.push(node(causeId, 'command', causeType, sender, scheduled ? Math.min(minted, at) : at, null));
+      nodes.set(causeId, unlogged.at(-1) as Node);
+    }
+    if (id !== causeId) nodes.get(causeId)?.children.push(nodes.get(id) as Node);
+  }
+  const root = nodes.get(rootId) ?? unlogged[0];
+  root?.children.push(...unlogged.filter((other) => other !== root));
+  return root ?? null;
+}

@@ -1,0 +1,69 @@
+// What a release stores and handles, in the form that other releases read from the database.
+import type { Catalog } from '../catalog.js';
+import type { Lineage } from '../decide/upgrade.js';
+import { normalForm } from '../shapes/normal-form.js';
+import type { Surplus } from '../shapes/shape.js';
+import type { Message } from '../stores/store.js';
+import { sha256 } from '../support/text.js';
+
+export type SubjectKind = 'collection' | 'fact' | 'command';
+
+/** How each kind of stored value is read. */
+export const SURPLUS: Readonly<Record<SubjectKind, Surplus>> = { collection: 'exact', fact: 'drop', command: 'refuse' };
+
+export interface Contract {
+  /** By capability: the facts that it reacts to. */
+  readonly reactions: Readonly<Record<string, readonly string[]>>;
+  /** By subject, such as `fact:CopyLent`: the hash of the shape in which this release writes it. */
+  readonly shapes: Readonly<Record<string, string>>;
+}
+
+export interface KnownShape {
+  readonly version: number;
+  readonly hash: string;
+  /** A `ScopedShape` as JSON. */
+  readonly shape: string;
+}
+
+export interface Release {
+  readonly hash: string;
+  readonly contract: Contract;
+  readonly subjects: ReadonlyMap<string, { readonly lineage: Lineage; readonly written: KnownShape }>;
+}
+
+export function subjectOf({ type, recipient }: Message): string {
+  return `${recipient === null ? 'fact' : 'command'}:${type}`;
+}
+
+export function splitSubject(subject: string): { kind: SubjectKind; name: string } {
+  const colon = subject.indexOf(':');
+  return { kind: subject.slice(0, colon) as SubjectKind, name: subject.slice(colon + 1) };
+}
+
+function describe({ collections, facts, recipients, reactions }: Catalog): Release {
+  const lineages = [
+    ...[...collections.values()].map(({ table, lineage }) => [`collection:${table.name}`, lineage] as const),
+    ...[...facts].map(([name, lineage]) => [`fact:${name}`, lineage] as const),
+    ...[...recipients].map(([name, { lineage }]) => [`command:${name}`, lineage] as const),
+  ];
+  const subjects = new Map(
+    lineages.map(([subject, lineage]) => {
+      const version = lineage.shapes.length;
+      const shape = JSON.stringify(normalForm(lineage.shapes[version - 1] as Lineage['shapes'][number]));
+      return [subject, { lineage, written: { version, shape, hash: sha256(version + shape).slice(0, 16) } }];
+    }),
+  );
+  const contract: Contract = {
+    reactions: Object.fromEntries([...reactions].map(([capability, handlers]) => [capability, [...handlers.keys()]])),
+    shapes: Object.fromEntries([...subjects].map(([subject, { written }]) => [subject, written.hash])),
+  };
+  return { hash: sha256(JSON.stringify(contract)).slice(0, 32), contract, subjects };
+}
+
+const releases = new WeakMap<Catalog, Release>();
+
+export function releaseOf(catalog: Catalog): Release {
+  const release = releases.get(catalog) ?? describe(catalog);
+  releases.set(catalog, release);
+  return release;
+}

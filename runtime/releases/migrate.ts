@@ -1,0 +1,117 @@
+// Makes a database ready for this release. Any number of processes may do so at once.
+import type { Context } from '../context.js';
+import type { Cursor } from '../delivery/follower.js';
+import { Refused } from '../stores/errors.js';
+import { OWN } from '../stores/own-tables.js';
+import { commandTopic } from '../stores/store.js';
+import type { RecordTable } from '../stores/table.js';
+import { own } from '../support/objects.js';
+import { ordered, scanAll } from '../transaction/scan.js';
+import { transact } from '../transaction/transact.js';
+import { checkCompatibility, type Stock } from './compatibility.js';
+import { type KnownShape, type Release, releaseOf } from './contract.js';
+import type { Peers, Presence } from './presence.js';
+
+/** From a record's value to its next one. Giving back the same value changes nothing. */
+type Update<T> = (current: T | undefined) => T | undefined;
+
+export async function readAll<T>({ store }: Context, table: RecordTable): Promise<Map<string, T>> {
+  return new Map((await scanAll(store, ordered(table))).map(({ key, value }) => [key, value as T]));
+}
+
+/** Touches only the records that need it, going by `known`, so that a plain restart disturbs no running process. */
+async function updateAll<T>(
+  context: Context,
+  table: RecordTable,
+  known: Map<string, T>,
+  updates: ReadonlyMap<string, Update<T>>,
+): Promise<void> {
+  const needed = [...updates].filter(
+    ([key, update]) => JSON.stringify(update(known.get(key))) !== JSON.stringify(known.get(key)),
+  );
+  if (needed.length === 0) return;
+  const results = await transact(context, async (transaction) => {
+    for (const [key] of needed) transaction.want(transaction.entry(table, key));
+    const values: [string, T | undefined][] = [];
+    for (const [key, update] of needed)
+      values.push([
+        key,
+        transaction.set(table, key, update(await transaction.get<T>(table, key))).value as T | undefined,
+      ]);
+    return values;
+  });
+  for (const [key, value] of results) if (value) known.set(key, value);
+}
+
+function shapeUpdates(
+  release: Release,
+  spent: ReadonlyMap<string, readonly string[]>,
+  peers: readonly Peers[],
+): Map<string, Update<readonly KnownShape[]>> {
+  const subjects = new Set([...release.subjects.keys(), ...spent.keys()]);
+  return new Map(
+    [...subjects].map((subject) => [
+      subject,
+      (current = []) => {
+        // A shape with no value left is forgotten, unless a running process may still write one.
+        const isLive = (hash: string): boolean => peers.some((seen) => seen.shapesOf(subject).includes(hash));
+        const kept = current.filter(({ hash }) => !spent.get(subject)?.includes(hash) || isLive(hash));
+        const written = release.subjects.get(subject)?.written;
+        if (written && !kept.some(({ hash }) => hash === written.hash)) kept.push(written);
+        return kept.length > 0 ? kept : undefined;
+      },
+    ]),
+  );
+}
+
+/** A new view starts at the beginning of the log, and a new reaction at its head. */
+function cursorUpdates({ catalog }: Context, head: number, peers: Peers): Map<string, Update<Cursor>> {
+  const updates = new Map<string, Update<Cursor>>();
+  for (const { table } of catalog.views.values())
+    updates.set(table.name, (cursor) => cursor ?? { position: 0, build: 1, wholeAt: head });
+  for (const [capability, reactions] of catalog.reactions) {
+    updates.set(commandTopic(capability), (cursor = { position: head, since: {} }) => {
+      const live = [...reactions.keys(), ...peers.reactionsOf(capability)];
+      const kept = Object.entries(cursor.since ?? {}).filter(([fact]) => live.includes(fact));
+      const added = [...reactions.keys()]
+        .filter((fact) => own(cursor.since, fact) === undefined)
+        .map((fact) => [fact, head]);
+      return { ...cursor, since: Object.fromEntries([...kept, ...added]) };
+    });
+  }
+  return updates;
+}
+
+/** With `create` false, it refuses where it would have to create a table or an index. Gives the cursors. */
+export async function migrate(context: Context, presence: Presence, create: boolean): Promise<Map<string, Cursor>> {
+  const { store, catalog } = context;
+  const release = releaseOf(catalog);
+  await store.open(create);
+  await context.head();
+  const shapes = await readAll<readonly KnownShape[]>(context, OWN.shapes);
+  const [contract] = await store.load([{ table: OWN.contracts, key: release.hash }]);
+  const stock: Stock = {
+    shapes,
+    cursors: await readAll(context, OWN.cursors),
+    ranBefore: contract !== undefined,
+    peers: await presence.peers(),
+  };
+  const spent = await checkCompatibility(context, release, stock);
+
+  const missing = await store.prepare(catalog.tables, create);
+  if (missing.length > 0) {
+    throw new Refused(
+      `The database lacks tables or indexes for ${missing.join(', ')}. Run \`atlas migrate\`, or call migrate().`,
+    );
+  }
+  if (!contract)
+    await transact(context, async (transaction) => transaction.set(OWN.contracts, release.hash, release.contract));
+  // Announced before the head is taken: whoever passes a later message has seen what this process handles.
+  await presence.announce();
+  const head = await context.head();
+  const cursors = await readAll<Cursor>(context, OWN.cursors);
+  const peers = await presence.peers();
+  await updateAll(context, OWN.shapes, shapes, shapeUpdates(release, spent, [stock.peers, peers]));
+  await updateAll(context, OWN.cursors, cursors, cursorUpdates(context, head, peers));
+  return cursors;
+}

@@ -1,0 +1,103 @@
+import type { Context } from '../context.js';
+import { OWN } from '../stores/own-tables.js';
+import type { Message } from '../stores/store.js';
+import { own } from '../support/objects.js';
+import { ordered, scanAll } from '../transaction/scan.js';
+import { transact } from '../transaction/transact.js';
+import { type Contract, type Release, releaseOf, subjectOf } from './contract.js';
+
+const HEARTBEAT_MS = 5000;
+/** How long a process that died without a word is still waited for. */
+export const PRESUMED_ALIVE_MS = 30_000;
+
+export interface Heartbeat {
+  readonly contract: string;
+  /** By the store's clock. */
+  readonly seenAt: number;
+}
+
+/** The other releases that are running on this database. */
+export class Peers {
+  constructor(
+    private readonly mine: Contract,
+    private readonly contracts: readonly Contract[],
+  ) {}
+
+  reactionsOf(capability: string): string[] {
+    return this.contracts.flatMap(({ reactions }) => own(reactions, capability) ?? []);
+  }
+
+  handle(capability: string, message: Message): boolean {
+    return message.recipient === null
+      ? this.reactionsOf(capability).includes(message.type)
+      : this.shapesOf(subjectOf(message)).length > 0;
+  }
+
+  shapesOf(subject: string): string[] {
+    return this.contracts.flatMap(({ shapes }) => own(shapes, subject) ?? []);
+  }
+
+  knowOtherShape(subject: string): boolean {
+    return this.shapesOf(subject).some((hash) => hash !== own(this.mine.shapes, subject));
+  }
+}
+
+/** Announces what this process handles, so that no process with other code passes over a message that is meant for it. */
+export class Presence {
+  lastSeen: Peers;
+  private readonly release: Release;
+  private readonly id: string;
+  private readonly contracts = new Map<string, Contract>();
+  private timer: NodeJS.Timeout | undefined;
+  private beating: Promise<void> | undefined;
+
+  constructor(private readonly context: Context) {
+    this.release = releaseOf(context.catalog);
+    this.lastSeen = new Peers(this.release.contract, []);
+    this.id = crypto.randomUUID();
+  }
+
+  /** To be asked after the head of the log, and before acting on what lies below it. */
+  async peers(): Promise<Peers> {
+    const { store } = this.context;
+    const beats = (await scanAll(store, ordered(OWN.processes))).map(({ value }) => value as Heartbeat);
+    const alive = beats.filter(({ seenAt }) => seenAt > this.context.storeTime() - PRESUMED_ALIVE_MS);
+    const hashes = [...new Set(alive.map(({ contract }) => contract))].filter((hash) => hash !== this.release.hash);
+    const unknown = hashes.filter((hash) => !this.contracts.has(hash));
+    for (const stored of await store.load(unknown.map((key) => ({ table: OWN.contracts, key })))) {
+      if (stored) this.contracts.set(stored.key, stored.value as Contract);
+    }
+    this.lastSeen = new Peers(
+      this.release.contract,
+      hashes.flatMap((hash) => this.contracts.get(hash) ?? []),
+    );
+    return this.lastSeen;
+  }
+
+  async announce(): Promise<void> {
+    await this.beat();
+    this.timer ??= setInterval(() => {
+      // A missed beat shows in the background's own errors.
+      this.beating ??= this.beat()
+        .catch(() => {})
+        .finally(() => {
+          this.beating = undefined;
+        });
+    }, HEARTBEAT_MS).unref();
+  }
+
+  async withdraw(): Promise<void> {
+    if (!this.timer) return;
+    clearInterval(this.timer);
+    await this.beating;
+    await this.write(undefined);
+  }
+
+  private beat(): Promise<void> {
+    return this.write({ contract: this.release.hash, seenAt: this.context.storeTime() });
+  }
+
+  private async write(heartbeat: Heartbeat | undefined): Promise<void> {
+    await transact(this.context, async (transaction) => transaction.set(OWN.processes, this.id, heartbeat));
+  }
+}
