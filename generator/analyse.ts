@@ -1,0 +1,66 @@
+import { compareText } from '../runtime/support/text.js';
+import { checkSystem } from './check/system.js';
+import { type Diagnostic, hasErrors, type SourceFile } from './diagnostics/diagnostic.js';
+import { Findings, inReadingOrder } from './diagnostics/findings.js';
+import { readCapability, type Unit } from './model/capability.js';
+import type { System } from './model/model.js';
+import { byName } from './model/names.js';
+import type { SharedShapes } from './model/shapes/table.js';
+import { isShapesFile, readSharedShapes } from './model/shared.js';
+
+export interface Analysis {
+  /** Absent when there is an error. */
+  readonly system?: System;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+interface Shared {
+  readonly files: readonly SourceFile[];
+  readonly shapes: SharedShapes;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** Keeps what was read from unchanged files between runs: the very same `Capability`, so emitters can cache by it. */
+export class AnalysisCache {
+  private shared: Shared | undefined;
+  private units = new Map<string, { readonly text: string; readonly unit: Unit }>();
+
+  sharedFrom(files: readonly SourceFile[]): Shared {
+    const same = ({ path, text }: SourceFile, at: number): boolean =>
+      path === files[at]?.path && text === files[at].text;
+    if (this.shared?.files.length === files.length && this.shared.files.every(same)) return this.shared;
+    const findings = new Findings();
+    this.shared = { files, shapes: readSharedShapes(findings, files), diagnostics: findings.list() };
+    this.units.clear();
+    return this.shared;
+  }
+
+  unitsFrom(files: readonly SourceFile[], shapes: SharedShapes): Unit[] {
+    const earlier = this.units;
+    this.units = new Map();
+    return files.map((file) => {
+      const kept = earlier.get(file.path);
+      const unit = kept?.text === file.text ? kept.unit : readCapability(file, shapes);
+      this.units.set(file.path, { text: file.text, unit });
+      return unit;
+    });
+  }
+}
+
+/** Loads, models and checks the capability and shapes files. It never throws on what a file holds. */
+export function analyse(files: readonly SourceFile[], cache: AnalysisCache = new AnalysisCache()): Analysis {
+  const ordered = files.toSorted((a, b) => compareText(a.path, b.path));
+  const { shapes, diagnostics: ofShapes } = cache.sharedFrom(ordered.filter(({ path }) => isShapesFile(path)));
+  const units = cache.unitsFrom(
+    ordered.filter(({ path }) => !isShapesFile(path)),
+    shapes,
+  );
+  const diagnostics = inReadingOrder([
+    ...ofShapes,
+    ...units.flatMap((unit) => unit.diagnostics),
+    ...checkSystem(units),
+  ]);
+  if (hasErrors(diagnostics)) return { diagnostics };
+  const capabilities = byName(units.flatMap(({ capability }) => capability ?? []));
+  return { system: { capabilities, ...(shapes.actor && { actor: shapes.actor }) }, diagnostics };
+}

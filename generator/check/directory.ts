@@ -1,0 +1,129 @@
+// Who owns each name in the system. Building it finds the names that have two owners.
+import { rules } from '../diagnostics/catalogue.js';
+import type { Findings } from '../diagnostics/findings.js';
+import { quote } from '../diagnostics/wording.js';
+import type { Named } from '../load/nodes.js';
+import type { Unit } from '../model/capability.js';
+import type { Capability, Collection, Command, Fact, Task, View } from '../model/model.js';
+
+export interface Owned<T> {
+  readonly owner: Capability;
+  readonly item: T;
+  /** It has a second owner, so nothing can be said of what it provides. */
+  contested?: boolean;
+}
+
+export interface Directory {
+  readonly collections: ReadonlyMap<string, Owned<Collection>>;
+  readonly views: ReadonlyMap<string, Owned<View>>;
+  readonly facts: ReadonlyMap<string, Owned<Fact>>;
+  readonly receivers: ReadonlyMap<string, Owned<Command | Task>>;
+  /** Names that may be declared in a part that could not be read, or whose absence has been reported. */
+  readonly unread: Set<string>;
+}
+
+export function kindOf(receiver: Command | Task): 'command' | 'task' {
+  return 'access' in receiver ? 'command' : 'task';
+}
+
+function index<T extends Named>(
+  capabilities: readonly Capability[],
+  itemsOf: (capability: Capability) => readonly T[],
+  clash: (first: Owned<T>, second: Owned<T>) => void,
+): Map<string, Owned<T>> {
+  const owners = new Map<string, Owned<T>>();
+  for (const owner of capabilities) {
+    for (const item of itemsOf(owner)) {
+      const first = owners.get(item.name);
+      if (!first) owners.set(item.name, { owner, item });
+      else first.contested = true;
+      // A file that was copied whole is one mistake, which the capability's name has shown.
+      if (first && (first.owner === owner || first.owner.name !== owner.name)) clash(first, { owner, item });
+    }
+  }
+  return owners;
+}
+
+function checkCapabilities(findings: Findings, capabilities: readonly Capability[]): void {
+  const names = new Map<string, Capability>();
+  const modules = new Map<string, Capability>();
+  for (const capability of capabilities) {
+    const { name, at, file, decideModule } = capability;
+    const folded = decideModule.normalize().toLowerCase();
+    const [first, neighbour] = [names.get(name), modules.get(folded)];
+    if (first) {
+      const help = 'A capability stands in one file. Rename one, or join the two.';
+      findings.add(rules.duplicateName.at(at, { kind: 'capability', name, first: first.at, help }));
+    } else if (neighbour) {
+      const where = neighbour.decideModule === decideModule ? '' : ' on a disk that ignores case';
+      findings.add(
+        rules.unportableName.at(at, {
+          message: `${quote(file.path)} and ${quote(neighbour.file.path)} would share one decide module${where}`,
+          help: 'Rename one of the files.',
+          related: [{ at: neighbour.at, label: 'the other capability' }],
+        }),
+      );
+    }
+    names.set(name, first ?? capability);
+    modules.set(folded, capability);
+  }
+}
+
+function checkFormerNames(findings: Findings, units: readonly Unit[], collections: Directory['collections']): void {
+  const taken = new Map<string, Named>();
+  for (const former of units.flatMap(({ links }) => links.formerNames)) {
+    const { name, at } = former;
+    const first = collections.get(name)?.item ?? taken.get(name);
+    const help = "A renamed collection's data stays under its first name, so no other collection may use that name.";
+    if (first) findings.add(rules.duplicateName.at(at, { kind: 'collection name', name, first: first.at, help }));
+    taken.set(name, former);
+  }
+}
+
+export function buildDirectory(findings: Findings, units: readonly Unit[]): Directory {
+  const capabilities = units.flatMap(({ capability }) => capability ?? []);
+  const twice =
+    (kind: string, help: string) =>
+    (first: Owned<Named>, { item }: Owned<Named>): void =>
+      findings.add(rules.duplicateName.at(item.at, { kind, name: item.name, first: first.item.at, help }));
+  const handled = ({ owner, item }: Owned<Command | Task>): Named & { kind: string; capability: string } => ({
+    ...item,
+    kind: kindOf(item),
+    capability: owner.name,
+  });
+
+  checkCapabilities(findings, capabilities);
+  index(capabilities, ({ queries }) => queries, twice('query', 'A query is asked by its name alone. Rename one.'));
+  const collections = index(
+    capabilities,
+    (each) => each.collections,
+    twice('collection', 'A collection has one owner. Rename one, or let the other capability read it with a `shape`.'),
+  );
+  checkFormerNames(findings, units, collections);
+  return {
+    collections,
+    views: index(
+      capabilities,
+      ({ views }) => views,
+      twice('view', 'View names are unique in the whole system. Rename one.'),
+    ),
+    facts: index(
+      capabilities,
+      ({ facts }) => facts,
+      twice('fact', 'One capability emits a fact. Rename one, or send that capability a command.'),
+    ),
+    receivers: index<Command | Task>(
+      capabilities,
+      ({ commands, tasks }) => [...commands, ...tasks],
+      (first, second) =>
+        findings.add(
+          rules.duplicateCommand.at(second.item.at, {
+            name: first.item.name,
+            first: handled(first),
+            second: handled(second),
+          }),
+        ),
+    ),
+    unread: new Set(units.flatMap(({ links }) => [...links.unread])),
+  };
+}

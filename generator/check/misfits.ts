@@ -1,0 +1,152 @@
+// Words the ways in which one side of a contract fails the other.
+import { type Misfit, misfits } from '../../runtime/shapes/fits.js';
+import type { ScopedShape } from '../../runtime/shapes/shape.js';
+import { rules } from '../diagnostics/catalogue.js';
+import type { Span } from '../diagnostics/diagnostic.js';
+import type { Findings } from '../diagnostics/findings.js';
+import { closest, listOf, quote } from '../diagnostics/wording.js';
+import type { Claim } from '../model/context.js';
+import { fieldsOf, holdsUnknown, isUnknown, locate, spell } from '../model/shapes/inspect.js';
+
+/** The other side of a claim. */
+export interface Counterpart {
+  /** "the fact `CopyLent`" */
+  readonly title: string;
+  readonly at: Span;
+  readonly shape: ScopedShape;
+}
+
+interface Words {
+  readonly message: string;
+  readonly help: string;
+}
+
+export function siblingsOf(scoped: ScopedShape, segments: readonly (string | number)[]): string[] {
+  const { shape } = locate(scoped, segments.slice(0, -1));
+  return shape ? fieldsOf(shape, scoped.named).map(({ name }) => name) : [];
+}
+
+/** For a field that the other side lacks. */
+export function lackingHelp(theirs: ScopedShape, segments: readonly (string | number)[]): string {
+  const fields = siblingsOf(theirs, segments);
+  const near = closest(String(segments.at(-1)), fields);
+  if (near) return `Did you mean ${quote(near)}?`;
+  return `Remove it here, or add it there. ${fields.length > 0 ? `It has ${listOf(new Set(fields))}.` : 'It has no fields.'}`;
+}
+
+function readerWords(misfit: Misfit, field: string, { title, shape }: Counterpart): Words {
+  const { problem, producer, segments } = misfit;
+  const provided = quote(producer ? spell(producer) : '');
+  const name = segments.at(-1) ?? '';
+  switch (problem) {
+    case 'missing':
+      return { message: `${title} has no field ${field}`, help: lackingHelp(shape, segments) };
+    case 'optional':
+      return {
+        message: `${field} is optional in ${title}, but required here`,
+        help: `Write ${quote(`${name}?`)}, and handle its absence.`,
+      };
+    case 'nullable':
+      return {
+        message: `${field} may be null in ${title}, but not here`,
+        help: `Declare it as ${provided}, and handle null.`,
+      };
+    case 'sensitive-dropped':
+      return {
+        message: `${field} is sensitive in ${title}, and a reader cannot drop the mark`,
+        help: 'Put `sensitive` before its shape here, or add `$sensitive: true`.',
+      };
+    default:
+      return {
+        message: `in ${title}, ${field} ${misfit.message}`,
+        help:
+          problem === 'variant'
+            ? 'Declare every variant that the other side has.'
+            : `Accept here all that it may be: ${provided}.`,
+      };
+  }
+}
+
+function senderWords(misfit: Misfit, field: string, { title, shape }: Counterpart): Words {
+  const { problem, consumer, segments } = misfit;
+  const wanted = consumer ? spell(consumer) : '…';
+  switch (problem) {
+    case 'missing':
+      return {
+        message: `${title} requires ${field}, which is not sent`,
+        help: `Add ${quote(`${segments.at(-1)}: ${wanted}`)} to what is sent.`,
+      };
+    case 'surplus':
+      return { message: `${title} has no field ${field}, and would refuse it`, help: lackingHelp(shape, segments) };
+    case 'optional':
+      return {
+        message: `${title} requires ${field}, which is optional here`,
+        help: 'Remove the `?` here, or add one there.',
+      };
+    default:
+      return {
+        message: `as sent to ${title}, ${field} ${misfit.message}`,
+        help: `Send only what it accepts, ${quote(wanted)}, or widen its input.`,
+      };
+  }
+}
+
+function isUnjudgeable({ producer, consumer }: Misfit): boolean {
+  return [producer, consumer].some((shape) => shape && isUnknown(shape));
+}
+
+/** A misspelt field is both surplus and missing, and is one mistake. */
+function withoutEchoes(found: readonly Misfit[], theirs: ScopedShape): Misfit[] {
+  const meant = new Set(
+    found
+      .filter(({ problem }) => problem === 'surplus')
+      .map(({ segments }) =>
+        [...segments.slice(0, -1), closest(segments.at(-1) ?? '', siblingsOf(theirs, segments))].join('\0'),
+      ),
+  );
+  return found.filter(({ problem, segments }) => problem !== 'missing' || !meant.has(segments.join('\0')));
+}
+
+export function misfitsOf(claim: Claim, other: Counterpart, role: 'reader' | 'sender'): Misfit[] {
+  const found =
+    role === 'reader' ? misfits(other.shape, claim.shape, 'drop') : misfits(claim.shape, other.shape, 'refuse');
+  if (found.length === 0) return found;
+  const doubtful = holdsUnknown(claim.shape) || holdsUnknown(other.shape);
+  const hidden = (misfit: Misfit): boolean =>
+    [claim.shape, other.shape].some((side) => isUnknown(locate(side, misfit.segments).shape ?? side.shape));
+  const certain = doubtful
+    ? found.filter((misfit) => !isUnjudgeable(misfit) && !hidden(misfit) && misfit.problem !== 'variant')
+    : found;
+  // A sensitive field may not be sent at all, which has its own message.
+  return role === 'reader'
+    ? certain
+    : withoutEchoes(
+        certain.filter(({ problem }) => problem !== 'sensitive-dropped'),
+        other.shape,
+      );
+}
+
+/** `pointAtFields` is false where the claim's fields are written elsewhere and are right there. */
+export function checkFit(
+  findings: Findings,
+  claim: Claim,
+  other: Counterpart,
+  role: 'reader' | 'sender',
+  pointAtFields: boolean,
+): void {
+  for (const misfit of misfitsOf(claim, other, role)) {
+    const field = misfit.path ? quote(misfit.path) : 'the value';
+    const words = (role === 'reader' ? readerWords : senderWords)(misfit, field, other);
+    const mine = locate(claim.shape, misfit.segments).at;
+    const theirs = locate(other.shape, misfit.segments);
+    const at = (pointAtFields && mine) || claim.shapeAt;
+    const related = [
+      ...(mine && mine !== at ? [{ at: mine, label: 'the field on this side' }] : []),
+      { at: theirs.at ?? other.at, label: theirs.shape ? 'declared here' : 'not among these fields' },
+    ];
+    findings.once(
+      `fit ${at.file.path} ${at.start} ${other.title} ${misfit.path}`,
+      rules.contractMisfit.at(at, { ...words, related }),
+    );
+  }
+}

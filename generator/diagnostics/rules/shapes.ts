@@ -1,0 +1,55 @@
+import { rule } from '../diagnostic.js';
+import { quote, wordedRule } from '../wording.js';
+
+export const rules = {
+  unknownShape: rule<{ name: string; help: string }>(
+    {
+      code: 'ATLAS050',
+      severity: 'error',
+      title: 'Unknown shape',
+      explanation:
+        'A shape is built in, or named under `shapes:` in the same file or in a `*.shapes.yaml` file. A shapes file sees only the shapes files.',
+    },
+    ({ name, help }) => ({ message: `unknown shape ${quote(name)}`, help }),
+  ),
+  shapeSpelling: wordedRule({
+    code: 'ATLAS051',
+    severity: 'error',
+    title: 'A shape is spelled as in another language',
+    explanation:
+      'Habits from TypeScript, JSON Schema and SQL, such as `Line[]`, `[Line] | null`, `enum(a, b)`, `integer` and `{ type: string, required: true }`, get a message with the spelling that Atlas uses.',
+  }),
+  badConstraint: wordedRule({
+    code: 'ATLAS052',
+    severity: 'error',
+    title: 'A range, pattern, enum or union is malformed',
+    explanation:
+      'A range is `min..max`, with either end left out. `$pattern` is a JavaScript regular expression in Unicode mode, for strings. `$size` suits strings, lists and maps, and `$open` objects. Each variant of a union is an object without the tag field.',
+  }),
+  endlessShape: wordedRule({
+    code: 'ATLAS053',
+    severity: 'error',
+    title: 'A recursive shape has no way out',
+    explanation:
+      'Every value of the shape would have to hold another, so none exists. Make one step optional, nullable or a list, or add a variant that ends it.',
+  }),
+  unsuitableShape: wordedRule({
+    code: 'ATLAS054',
+    severity: 'error',
+    title: 'The shape does not suit its place',
+    explanation:
+      "Inputs, facts, sent commands, view rows and the actor are objects. A record cannot be null, which stands for no record. A view's key is a required string, enum or int.",
+  }),
+  nullInEnum: rule<{ meant: string }>(
+    {
+      code: 'ATLAS055',
+      severity: 'warning',
+      title: '`null` inside an enum is text',
+      explanation: 'An enum lists strings. To allow null, put `| null` after the closing bracket.',
+    },
+    ({ meant }) => ({
+      message: 'inside `enum( )`, `null` is the text "null"',
+      help: `To allow null, write ${quote(meant)}.`,
+    }),
+  ),
+};

@@ -1,0 +1,113 @@
+import { rules } from '../diagnostics/catalogue.js';
+import type { Span } from '../diagnostics/diagnostic.js';
+import type { Findings } from '../diagnostics/findings.js';
+import { closest, listOf, quote } from '../diagnostics/wording.js';
+import { type Entry, isNull, type YamlNode } from './nodes.js';
+import { readEntries } from './readers.js';
+
+/** Words that other tools use, under the key that Atlas has for them. */
+const SYNONYMS = new Map(
+  Object.entries({
+    access: ['auth', 'authorization', 'permissions'],
+    attempts: ['retries', 'retry'],
+    capability: ['name'],
+    emits: ['events', 'facts', 'publishes'],
+    examples: ['tests'],
+    expect: ['expected', 'then'],
+    fact: ['event', 'input'],
+    from: ['collection', 'table'],
+    indexes: ['index', 'indices'],
+    input: ['payload', 'args', 'params', 'request', 'when'],
+    intent: ['description', 'doc', 'summary'],
+    name: ['title', 'description'],
+    needs: ['input', 'shape'],
+    order: ['orderBy', 'sort'],
+    output: ['result', 'returns', 'response'],
+    owns: ['collections', 'tables', 'entities'],
+    reactions: ['on', 'reacts', 'subscribes'],
+    record: ['fields', 'schema', 'shape', 'row'],
+    rejects: ['errors', 'error', 'code'],
+    result: ['output', 'answer'],
+    row: ['record', 'fields'],
+    shape: ['needs', 'fields'],
+    shapes: ['types', 'schemas'],
+    state: ['given', 'reads'],
+    where: ['filter'],
+    zone: ['timezone', 'tz'],
+    $doc: ['$description'],
+    $oneOf: ['$anyOf', '$union'],
+    $size: ['$length'],
+  }),
+);
+
+export interface BlockForm<Key extends string> {
+  /** For messages: "the command `Borrow`". */
+  readonly owner: string;
+  /** Where a missing key is reported. */
+  readonly at: Span;
+  readonly keys: readonly Key[];
+  /** Help for keys that belong somewhere else. */
+  readonly misplaced?: Readonly<Record<string, string>>;
+}
+
+/** What a key with no value says about the typing, inside `{ }`. */
+export function slipOf({ key, value }: Entry): string | undefined {
+  if (!isNull(value) || !/[:\s]/.test(key)) return undefined;
+  if (key.includes(':')) return `Put a space after the colon: ${quote(key.replace(':', ': '))}.`;
+  return 'Inside `{ }` a comma ends a value: put quotes around text that holds one.';
+}
+
+/** A mapping with fixed keys. A misspelt key is reported, and then read as the key that was meant. */
+export class Block<Key extends string> {
+  /** False when something in it was not understood, so that what seems to be missing may be there. */
+  readonly whole: boolean;
+  private readonly entries = new Map<string, Entry>();
+
+  constructor(
+    private readonly findings: Findings,
+    node: YamlNode | undefined,
+    private readonly form: BlockForm<Key>,
+  ) {
+    const strays: Entry[] = [];
+    for (const entry of readEntries(findings, node, form.owner)) {
+      if (form.keys.includes(entry.key as Key)) this.entries.set(entry.key, entry);
+      else strays.push(entry);
+    }
+    const lost = strays.filter((entry) => !this.adopt(entry));
+    this.whole = lost.length === 0 && (!node || node.kind === 'map' || isNull(node));
+  }
+
+  entry(key: Key): Entry | undefined {
+    return this.entries.get(key);
+  }
+
+  get(key: Key): YamlNode | undefined {
+    return this.entries.get(key)?.value;
+  }
+
+  require(key: Key, help: string): YamlNode | undefined {
+    const { owner, at } = this.form;
+    if (!this.entries.has(key) && this.whole) {
+      this.findings.once(`missing ${key} ${at.file.path} ${at.start}`, rules.missingKey.at(at, { key, owner, help }));
+    }
+    return this.get(key);
+  }
+
+  /** The entries that were understood, under their right keys. */
+  all(): Entry[] {
+    return [...this.entries.values()];
+  }
+
+  private adopt(entry: Entry): boolean {
+    const { owner, keys, misplaced = {} } = this.form;
+    const free = keys.filter((key) => !this.entries.has(key));
+    const hint = Object.hasOwn(misplaced, entry.key) ? misplaced[entry.key] : slipOf(entry);
+    const meant = hint
+      ? undefined
+      : (free.find((key) => SYNONYMS.get(key)?.includes(entry.key)) ?? closest(entry.key, free));
+    const help = hint ?? (meant ? `Did you mean ${quote(meant)}?` : `The keys here are ${listOf(keys)}.`);
+    this.findings.add(rules.unknownKey.at(entry.at, { key: entry.key, owner, help }));
+    if (meant) this.entries.set(meant, { ...entry, key: meant });
+    return meant !== undefined;
+  }
+}

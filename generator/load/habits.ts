@@ -1,0 +1,67 @@
+// Shapes spelled as in other languages, where YAML itself trips over them.
+import type { YAMLError } from 'yaml';
+import { rules } from '../diagnostics/catalogue.js';
+import type { Wording } from '../diagnostics/diagnostic.js';
+import type { Findings } from '../diagnostics/findings.js';
+import { quote } from '../diagnostics/wording.js';
+import type { Source } from './parse.js';
+
+const LONGEST_LINE = 2000;
+/** What follows a value: `| null` or `?` after a bracket, `[]` after a name, or a list after `sensitive`. */
+const TRAILER =
+  /(?<=[\]}]) *\| *null\b|(?<=[\]}])\?|(?<=[\w)\]}])(?:\[\])+(?: *\| *null\b)?|(?<=\bsensitive) +\[\w+\]/g;
+
+/** Where the name or the bracketed value that ends at `end` starts. */
+function valueStart(line: string, end: number): number {
+  let depth = 0;
+  let start = end;
+  for (; start > 0; start--) {
+    const character = line.charAt(start - 1);
+    if (')]}'.includes(character)) depth++;
+    else if (depth === 0 && !/\w/.test(character)) return start;
+    else if ('([{'.includes(character)) depth--;
+  }
+  return line.search(/\S/);
+}
+
+function wordingOf(written: string, trailer: string): Wording {
+  const value = /^[\]}]/.test(written) ? '…' : written;
+  if (trailer === '?') {
+    return { message: 'the `?` of an optional field goes after its name', help: `Write ${quote(`name?: ${value}`)}.` };
+  }
+  if (value === 'sensitive') {
+    return {
+      message: '`sensitive` goes before a short form only',
+      help: `Write ${quote(`{ $type: ${trailer}, $sensitive: true }`)}.`,
+    };
+  }
+  const depth = trailer.split('[]').length - 1;
+  const list = `${'['.repeat(depth)}${value}${']'.repeat(depth)}`;
+  return {
+    message: depth > 0 ? 'a list is written with its item inside the brackets' : '`| null` follows a short form only.',
+    help: `Write ${quote(trailer.endsWith('null') ? `{ $type: ${list}, $nullable: true }` : list)}.`,
+  };
+}
+
+/** Reports such habits on the lines in error and blanks them out. True if the text is worth parsing again. */
+export function repairHabits(findings: Findings, source: Source, errors: readonly YAMLError[]): boolean {
+  const pieces: string[] = [];
+  let copied = 0;
+  let searched = -1;
+  for (const { pos } of errors) {
+    if (pos[0] <= searched) continue;
+    const line = source.lineAt(pos[0]);
+    searched = line.start + line.text.length;
+    if (line.start < copied || line.text.length > LONGEST_LINE) continue;
+    for (const { 0: trailer, index } of line.text.replace(/ #.*/, '').matchAll(TRAILER)) {
+      const start = valueStart(line.text, index);
+      const at = source.span(line.start + start, line.start + index + trailer.length);
+      findings.add(rules.shapeSpelling.at(at, wordingOf(line.text.slice(start, index), trailer.trim())));
+      source.repaired.add(line.start + index);
+      pieces.push(source.text.slice(copied, line.start + index), ' '.repeat(trailer.length));
+      copied = line.start + index + trailer.length;
+    }
+  }
+  source.text = pieces.join('') + source.text.slice(copied);
+  return pieces.length > 0;
+}

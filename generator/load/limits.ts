@@ -1,0 +1,12 @@
+export const SPEC_LIMITS = {
+  fileBytes: 2 * 1024 * 1024,
+  /** Levels of lists and mappings in a file, aliases included. */
+  nesting: 64,
+  /** The values that aliases add to one file. A long text counts once for each `charactersPerValue`. */
+  aliasedValues: 500_000,
+  charactersPerValue: 32,
+  /** Named shapes that are each just another name for the next. */
+  shapeRenames: 32,
+  /** Each one doubles the combinations that need an index. */
+  optionalEqualities: 8,
+} as const;

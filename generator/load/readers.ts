@@ -1,0 +1,92 @@
+// Each reader gives the value or, having reported why not, undefined. An absent node gives undefined in silence.
+import { rules } from '../diagnostics/catalogue.js';
+import type { Findings } from '../diagnostics/findings.js';
+import { quote } from '../diagnostics/wording.js';
+import { type Entry, isNull, type Named, textOf, type YamlNode } from './nodes.js';
+import { alteredNumber, needsQuotes } from './scalars.js';
+
+type Given = YamlNode | undefined;
+
+const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+function describe(node: YamlNode): string {
+  if (node.kind === 'scalar') return node.text === '' ? 'empty' : quote(node.text);
+  return node.kind === 'list' ? 'a list' : 'a mapping';
+}
+
+export function wrongValue(
+  findings: Findings,
+  node: YamlNode,
+  what: string,
+  expected: string,
+  help?: string,
+): undefined {
+  if (node.kind === 'broken') {
+    findings.errors++;
+    return;
+  }
+  const message = `${what} must be ${expected}, but is ${describe(node)}`;
+  return findings.add(rules.wrongValue.at(node.at, { message, ...(help && { help }) }));
+}
+
+export function readString(findings: Findings, node: Given, what: string): string | undefined {
+  if (!node) return undefined;
+  if (node.kind === 'scalar' && node.value !== null) {
+    return typeof node.value === 'string' ? node.value : findings.add(needsQuotes(node));
+  }
+  return wrongValue(findings, node, what, 'text', isNull(node) ? undefined : 'If it is text, put quotes around it.');
+}
+
+export function readBoolean(findings: Findings, node: Given, what: string): boolean | undefined {
+  if (node?.kind === 'scalar' && typeof node.value === 'boolean') return node.value;
+  return node && wrongValue(findings, node, what, '`true` or `false`');
+}
+
+export function readInt(findings: Findings, node: Given, what: string, min: number, max?: number): number | undefined {
+  if (node?.kind === 'scalar' && typeof node.value === 'number' && Number.isSafeInteger(node.value)) {
+    const altered = alteredNumber(node, true);
+    if (altered) return findings.add(altered);
+    if (node.value >= min && node.value <= (max ?? Infinity)) return node.value;
+  }
+  const range = max === undefined ? `of at least ${min}` : `from ${min} to ${max}`;
+  return node && wrongValue(findings, node, what, `a whole number ${range}`);
+}
+
+/** `30s`, `8d` or `1h30m`, in milliseconds. */
+export function readDuration(findings: Findings, node: Given, what: string): number | undefined {
+  const text = textOf(node) ?? '';
+  let total = 0;
+  const rest = text.replace(/(\d{1,15}(?:\.\d{1,15})?) ?(ms|[smhd]) ?/gy, (_, amount: string, unit: string) => {
+    total += Number(amount) * (UNIT_MS[unit] ?? 0);
+    return '';
+  });
+  if (text !== '' && rest === '') return Math.round(total);
+  return node && wrongValue(findings, node, what, 'a duration such as `30s`', 'The units are ms, s, m, h and d.');
+}
+
+/** An empty value is an empty list. A lone value is reported, and then read as the list's one item. */
+export function readList(findings: Findings, node: Given, what: string): readonly YamlNode[] {
+  if (!node || isNull(node)) return [];
+  if (node.kind === 'list') return node.items;
+  const help = node.kind === 'scalar' ? `Write ${quote(`[${node.text}]`)}.` : 'Start each item with `- `.';
+  wrongValue(findings, node, what, 'a list', help);
+  return node.kind === 'scalar' && !node.text.includes(',') ? [node] : [];
+}
+
+export function readNames(findings: Findings, node: Given, what: string): Named[] {
+  return readList(findings, node, what).flatMap((item) => {
+    const name =
+      item.kind === 'scalar'
+        ? readString(findings, item, `an item of ${what}`)
+        : wrongValue(findings, item, `an item of ${what}`, 'a name');
+    return name === undefined ? [] : [{ name, at: item.at }];
+  });
+}
+
+/** The entries of a mapping whose keys the user chooses. An empty value has none. */
+export function readEntries(findings: Findings, node: Given, what: string): readonly Entry[] {
+  if (!node || isNull(node)) return [];
+  if (node.kind === 'map') return node.entries;
+  const help = node.kind === 'list' ? 'Write each entry as `name: …`, without a `-` or `[ ]`.' : undefined;
+  return wrongValue(findings, node, what, 'a mapping', help) ?? [];
+}

@@ -1,0 +1,214 @@
+// Builds one capability from its own file and the shared shapes. What it says of others is left in `links`.
+import { groupBy } from '../../runtime/support/objects.js';
+import { rules } from '../diagnostics/catalogue.js';
+import type { Diagnostic, SourceFile } from '../diagnostics/diagnostic.js';
+import { Findings } from '../diagnostics/findings.js';
+import { quote } from '../diagnostics/wording.js';
+import { Block } from '../load/block.js';
+import { loadYaml } from '../load/load.js';
+import { type Entry, entryOf, isNull, type MapNode, type Named, sourceOf, type YamlNode } from '../load/nodes.js';
+import { readNames, readString, wrongValue } from '../load/readers.js';
+import { actorShape } from './actor.js';
+import { readCollection } from './collections.js';
+import { type Context, Links } from './context.js';
+import { readQuery, readReaction, startCommand } from './handlers.js';
+import { readFact, readSend } from './messages.js';
+import type { Capability } from './model.js';
+import { byName, checkCapabilityName, PASCAL, readDeclarations, sortedNames, WORD, wordsOf } from './names.js';
+import { NOTHING_SHARED, ShapeTable, type SharedShapes } from './shapes/table.js';
+import { readStatuses } from './statuses.js';
+import { startTask } from './tasks.js';
+import { readUpgrades } from './upgrades.js';
+import { readView } from './views.js';
+
+const DECLARING_KEYS = [
+  'shapes',
+  'owns',
+  'emits',
+  'sends',
+  'commands',
+  'reactions',
+  'views',
+  'queries',
+  'tasks',
+] as const;
+const KEYS = ['capability', 'intent', ...DECLARING_KEYS, 'statuses', 'upgrades', 'retired', 'fixtures'] as const;
+const MISPLACED = {
+  actor: "The actor's extra fields are declared in a `*.shapes.yaml` file.",
+  scenarios: 'Scenarios go in a `*.scenarios.yaml` file.',
+};
+
+type TopBlock = Block<(typeof KEYS)[number]>;
+
+export interface Unit {
+  /** Absent when the file is no capability at all. With errors it is incomplete, and fit only for further checks. */
+  readonly capability?: Capability | undefined;
+  readonly links: Links;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+function stemOf({ path }: SourceFile): string {
+  return path.replace(/\.ya?ml$/, '');
+}
+
+function readName(findings: Findings, file: SourceFile, top: TopBlock): Named {
+  const fallback = stemOf(file).replace(/.*\//, '');
+  const node = top.require('capability', `Start the file with ${quote(`capability: ${fallback}`)}.`);
+  const name = readString(findings, node, '`capability`');
+  if (!node || name === undefined) return { name: file.path, at: { file, start: 0, end: 0 } };
+  checkCapabilityName(findings, { name, at: node.at });
+  return { name, at: node.at };
+}
+
+/** The text of the blocks whose names are lost: unknown keys, and blocks that are no mapping. */
+function unreadText(root: MapNode, top: TopBlock): string {
+  const understood = new Set(top.all().map(({ value }) => value));
+  const lost = root.entries.filter(({ value }) => !understood.has(value));
+  const blocks = DECLARING_KEYS.flatMap((key) => top.get(key) ?? []).filter(
+    (node) => node.kind !== 'map' && !isNull(node),
+  );
+  return [
+    ...lost.map(({ key, value }) => `${key} ${sourceOf(value.at)}`),
+    ...blocks.map(({ at }) => sourceOf(at)),
+  ].join(' ');
+}
+
+function readRetired(
+  findings: Findings,
+  node: YamlNode | undefined,
+  live: ReadonlyMap<string, readonly Named[]>,
+): string[] {
+  const retired = readNames(findings, node, '`retired`');
+  for (const { name, at } of retired) {
+    const [declared] = live.get(name) ?? [];
+    if (!declared) continue;
+    const related = [{ at: declared.at, label: 'declared here' }];
+    const help = 'Remove it from `retired`, or remove its declaration.';
+    findings.add(
+      rules.wrongValue.at(at, { message: `${quote(name)} is retired, but is still declared`, help, related }),
+    );
+  }
+  return sortedNames(retired);
+}
+
+function readMembers(
+  context: Context,
+  top: TopBlock,
+): Omit<Capability, keyof Named | 'file' | 'decideModule' | 'tasksModule' | 'named'> {
+  const { findings } = context;
+  const each = <T extends { readonly name: string }>(
+    key: (typeof KEYS)[number],
+    kind: string,
+    read: (context: Context, entry: Entry) => T,
+  ): T[] =>
+    byName(
+      readDeclarations(findings, top.entry(key), kind, key === 'owns' || key === 'views' ? WORD : PASCAL).map((entry) =>
+        read(context, entry),
+      ),
+    );
+
+  const collections = each('owns', 'collection', readCollection);
+  const facts = each('emits', 'fact', readFact);
+  const views = each('views', 'view', readView);
+  const [startedCommands, startedTasks] = [each('commands', 'command', startCommand), each('tasks', 'task', startTask)];
+  const inputs = new Map([...startedCommands, ...startedTasks].map(({ name, input }) => [name, input]));
+  const sends = each('sends', 'command', (_, entry) => readSend(context, entry, inputs.get(entry.key)));
+  const commands = startedCommands.map(({ finish }) => finish());
+  const tasks = startedTasks.map(({ finish }) => finish());
+  const reactions = each('reactions', 'fact', readReaction);
+  const queries = each('queries', 'query', readQuery);
+  const codes = [...commands, ...reactions, ...queries].flatMap(({ rejects }) => rejects);
+  const statuses = readStatuses(findings, top.get('statuses'), findings.errors === 0 ? new Set(codes) : undefined);
+
+  const stored = groupBy(
+    [
+      ...collections.map(({ name, at, record }) => ({ name, at, shape: record })),
+      ...facts.map(({ name, at, payload }) => ({ name, at, shape: payload })),
+      ...[...commands, ...tasks].map(({ name, at, input }) => ({ name, at, shape: input })),
+    ],
+    ({ name }) => name,
+  );
+  const histories = readUpgrades(context, top.get('upgrades'), stored);
+  const upgraded = <T extends Named>(items: readonly T[]): T[] =>
+    items.map((item) => ({ ...item, ...histories.get(item.name) }));
+  return {
+    collections: upgraded(collections),
+    facts: upgraded(facts),
+    commands: upgraded(commands),
+    tasks: upgraded(tasks),
+    sends,
+    reactions,
+    queries,
+    views,
+    statuses,
+    retired: readRetired(findings, top.get('retired'), stored),
+  };
+}
+
+function buildCapability(findings: Findings, links: Links, root: MapNode, shared: SharedShapes): Capability {
+  const { file } = root.at;
+  const top: TopBlock = new Block(findings, root, {
+    owner: 'a capability file',
+    at: { file, start: 0, end: 0 },
+    keys: KEYS,
+    misplaced: MISPLACED,
+  });
+  for (const word of wordsOf(unreadText(root, top))) links.unread.add(word);
+  const unread = links.unread.size > 0 ? new Set([...shared.unread, ...links.unread]) : shared.unread;
+  const shapes = new ShapeTable(findings, { ...shared, unread });
+  shapes.declare(readDeclarations(findings, top.entry('shapes'), 'shape', PASCAL));
+  const context: Context = {
+    findings,
+    shapes,
+    links,
+    actor: actorShape(shared.actor),
+    collections: new Map(),
+    views: new Map(),
+    facts: new Map(),
+    sends: new Map(),
+    keyFunctions: new Map(),
+  };
+  const members = readMembers(context, top);
+  const intent = readString(findings, top.get('intent'), '`intent`');
+  return {
+    ...readName(findings, file, top),
+    ...(intent !== undefined && { intent }),
+    file,
+    decideModule: `${stemOf(file)}.decide.ts`,
+    tasksModule: `${stemOf(file)}.tasks.ts`,
+    named: shapes.named,
+    ...(shared.actor && { actor: shared.actor }),
+    ...members,
+  };
+}
+
+/** The mapping of a capability, unless the file is something else under the wrong name. */
+function capabilityRoot(findings: Findings, file: SourceFile): MapNode | undefined {
+  const root = loadYaml(findings, file);
+  if (root?.kind !== 'map') {
+    const help =
+      'Every YAML file under `specs/` is read as a spec. Start it with `capability: its-name`, or move it away.';
+    return root && wrongValue(findings, root, 'a spec file', 'a mapping', help);
+  }
+  if (entryOf(root, 'capability')) return root;
+  const onlyShares =
+    root.entries.length > 0 && root.entries.every(({ key }) => ['shapes', 'actor', 'fixtures'].includes(key));
+  const suffix = entryOf(root, 'scenarios') ? 'scenarios' : onlyShares && 'shapes';
+  if (!suffix && root.entries.some(({ key }) => KEYS.some((known) => known === key) || key.startsWith('capa')))
+    return root;
+  const help = suffix
+    ? `If it holds ${suffix} alone, rename it to ${quote(`${stemOf(file)}.${suffix}.yaml`)}.`
+    : 'Every YAML file under `specs/` is read as a spec. Start it with `capability: its-name`, or move it away.';
+  return findings.add(
+    rules.missingKey.at(root.entries[0]?.at ?? root.at, { key: 'capability', owner: 'this file', help }),
+  );
+}
+
+export function readCapability(file: SourceFile, shared: SharedShapes = NOTHING_SHARED): Unit {
+  const findings = new Findings();
+  const links = new Links();
+  const root = capabilityRoot(findings, file);
+  if (!root) for (const word of wordsOf(file.text)) links.unread.add(word);
+  const capability = root && buildCapability(findings, links, root, shared);
+  return { capability, links, diagnostics: findings.list() };
+}

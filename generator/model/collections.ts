@@ -1,0 +1,53 @@
+import { resolve, type ScopedShape } from '../../runtime/shapes/shape.js';
+import { rules } from '../diagnostics/catalogue.js';
+import { quote } from '../diagnostics/wording.js';
+import type { Entry, YamlNode } from '../load/nodes.js';
+import { readString } from '../load/readers.js';
+import type { Context } from './context.js';
+import { Declaration } from './declaration.js';
+import type { Collection } from './model.js';
+import { checkName, WORD } from './names.js';
+import { readIndexes } from './reads/columns.js';
+import { UNKNOWN } from './shapes/inspect.js';
+
+const KEYS = ['record', 'indexes', 'renamedFrom'] as const;
+const MISPLACED = { key: 'A collection declares no key: each read and write gives one.' };
+const RECORD_HELP = 'Put its fields under `record:`, as in `record: { status: string }`.';
+
+function readRecord({ findings, shapes }: Context, node: YamlNode | undefined): ScopedShape {
+  const record = node ? shapes.read(node) : shapes.scope(UNKNOWN);
+  if (!node || !resolve(record.shape, record.named).nullable) return record;
+  const help = 'A read already gives null where there is no record. Remove the mark.';
+  findings.add(rules.unsuitableShape.at(node.at, { message: 'a record cannot be null', help }));
+  return shapes.scope(UNKNOWN);
+}
+
+/** Fields written straight under the collection are one mistake, not one each. */
+function withoutLooseFields({ findings }: Context, entry: Entry): Entry {
+  const fields = entry.value.kind === 'map' ? entry.value.entries : [];
+  const isField = ({ key, value }: Entry): boolean => !KEYS.some((known) => known === key) && value.kind === 'scalar';
+  if (fields.length < 2 || fields.some(({ key }) => key === 'record') || fields.filter(isField).length < 2)
+    return entry;
+  findings.add(
+    rules.missingKey.at(entry.at, { key: 'record', owner: `the collection ${quote(entry.key)}`, help: RECORD_HELP }),
+  );
+  return { ...entry, value: { kind: 'broken', at: entry.at } };
+}
+
+export function readCollection(context: Context, entry: Entry): Collection {
+  const { findings, links } = context;
+  const declaration = new Declaration(context, withoutLooseFields(context, entry), 'collection', KEYS, MISPLACED);
+  const { name, at } = declaration.head;
+  const record = readRecord(context, declaration.require('record', RECORD_HELP));
+  const table = { kind: 'collection', name, at, shape: record } as const;
+  const indexes = declaration.whole ? readIndexes(findings, table, declaration.get('indexes')) : undefined;
+  context.collections.set(name, { ...table, indexes, indexesAt: declaration.entry('indexes')?.at ?? at });
+
+  const former = declaration.get('renamedFrom');
+  const renamedFrom = readString(findings, former, '`renamedFrom`');
+  if (former && renamedFrom !== undefined) {
+    checkName(findings, { name: renamedFrom, at: former.at }, 'collection', WORD);
+    links.formerNames.push({ name: renamedFrom, at: former.at });
+  }
+  return { ...declaration.head, record, indexes: indexes ?? [], ...(renamedFrom && { renamedFrom }), upgrades: [] };
+}

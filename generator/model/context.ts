@@ -1,0 +1,68 @@
+import type { IndexSpec } from '../../runtime/registry.js';
+import type { Segment } from '../../runtime/shapes/issue.js';
+import type { ScopedShape } from '../../runtime/shapes/shape.js';
+import type { Span } from '../diagnostics/diagnostic.js';
+import type { Findings } from '../diagnostics/findings.js';
+import type { Named } from '../load/nodes.js';
+import type { ShapeTable } from './shapes/table.js';
+
+/** A shape that one side of a contract declares, and the other must satisfy. */
+export interface Claim extends Named {
+  readonly shape: ScopedShape;
+  /** The key that the shape stands under. */
+  readonly shapeAt: Span;
+}
+
+export interface SendClaim extends Claim {
+  /** `bare` has no shape and no handler in its own capability; `onFailure` sends a task's input. */
+  readonly form: 'declared' | 'own' | 'bare' | 'onFailure';
+}
+
+/** A name that is not the capability's own, though it has to be. Only the whole system knows whose it is. */
+export interface Stray extends Named {
+  readonly use: 'read' | 'page' | 'view' | 'write' | 'emit';
+}
+
+/** A field in an example that its `needs` or `shape` would drop. It is fine if the other side has it. */
+export interface Extra {
+  readonly of: Claim;
+  readonly segments: readonly Segment[];
+  readonly at: Span;
+}
+
+/** What a capability says about others, left for the checks of the whole system. */
+export class Links {
+  readonly shapes: Claim[] = [];
+  readonly needs: Claim[] = [];
+  readonly sends: SendClaim[] = [];
+  readonly timers: Named[] = [];
+  readonly strays: Stray[] = [];
+  readonly extras: Extra[] = [];
+  readonly formerNames: Named[] = [];
+  /** Words from the parts that could not be read: what seems to be missing may be declared there. */
+  readonly unread = new Set<string>();
+}
+
+/** A collection or view, as reads and examples need it. */
+export interface Table extends Named {
+  readonly kind: 'collection' | 'view';
+  readonly shape: ScopedShape;
+  /** Absent when they could not be read. */
+  readonly indexes: readonly IndexSpec[] | undefined;
+  readonly indexesAt: Span;
+  readonly key?: string | undefined;
+}
+
+/** The reading of one capability's file. The maps fill before any handler is read. */
+export interface Context {
+  readonly findings: Findings;
+  readonly shapes: ShapeTable;
+  readonly links: Links;
+  /** With `id` and `roles`. */
+  readonly actor: ScopedShape;
+  readonly collections: Map<string, Table>;
+  readonly views: Map<string, Table>;
+  readonly facts: Map<string, ScopedShape>;
+  readonly sends: Map<string, ScopedShape>;
+  readonly keyFunctions: Map<string, { readonly many: boolean; readonly at: Span }>;
+}

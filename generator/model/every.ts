@@ -1,0 +1,72 @@
+import { Cron } from 'croner';
+import { parse } from '../../runtime/shapes/parse.js';
+import { rules } from '../diagnostics/catalogue.js';
+import type { Findings } from '../diagnostics/findings.js';
+import { closest, quote } from '../diagnostics/wording.js';
+import { Block } from '../load/block.js';
+import { type Entry, textOf, type YamlNode } from '../load/nodes.js';
+import { readInt, readString, wrongValue } from '../load/readers.js';
+import type { Command } from './model.js';
+
+const WIDEST_OFFSET = 18 * 60;
+const FORM = "Write `every: { cron: '0 3 * * *', zone: Europe/Paris }`.";
+
+function ticks(cron: string): boolean {
+  try {
+    // Croner would take text with a colon for a single date. The fixed start keeps the verdict off the clock.
+    return !cron.includes(':') && new Cron(cron, { utcOffset: 0 }).nextRun(new Date(0)) !== null;
+  } catch {
+    return false;
+  }
+}
+
+function readCron(findings: Findings, node: YamlNode | undefined): string | undefined {
+  const cron = readString(findings, node, '`cron`');
+  if (!node || cron === undefined || ticks(cron)) return cron;
+  return findings.add(
+    rules.badSchedule.at(node.at, {
+      message: `${quote(cron)} is not a cron expression that matches any time`,
+      help: "Give the minute (0-59), hour (0-23), day (1-31), month (1-12) and weekday (0-7): '0 3 * * *' is 03:00 every day.",
+    }),
+  );
+}
+
+function readZone(findings: Findings, node: YamlNode): string | number | undefined {
+  const zone = textOf(node);
+  if (zone === undefined)
+    return readInt(findings, node, '`zone`, in minutes east of UTC,', -WIDEST_OFFSET, WIDEST_OFFSET);
+  try {
+    // Only later versions of Node take an offset such as +01:00 for a zone.
+    if (/^[A-Za-z]/.test(zone) && new Intl.DateTimeFormat('en', { timeZone: zone })) return zone;
+  } catch {}
+  const near = closest(zone, Intl.supportedValuesOf('timeZone'));
+  const help = near
+    ? `Did you mean ${quote(near)}?`
+    : 'Give an IANA name such as `Europe/Paris`, or minutes east of UTC.';
+  return findings.add(rules.badSchedule.at(node.at, { message: `unknown time zone ${quote(zone)}`, help }));
+}
+
+export function readEvery(
+  findings: Findings,
+  { at, value }: Entry,
+  command: Pick<Command, 'name' | 'access' | 'input'>,
+): Command['every'] {
+  const name = quote(command.name);
+  if (command.access !== 'internal') {
+    findings.add(
+      rules.badSchedule.at(at, {
+        message: `${name} runs on a schedule, so it must be \`internal\``,
+        help: 'Write `access: internal`.',
+      }),
+    );
+  } else if (!parse(command.input, {}, 'refuse').ok) {
+    const help = 'Remove its `input`. It can use `now`, and read what it needs.';
+    findings.add(rules.badSchedule.at(at, { message: `${name} runs on a schedule, which gives it no input`, help }));
+  }
+  if (value.kind !== 'map') return wrongValue(findings, value, '`every`', 'a mapping', FORM);
+  const block = new Block(findings, value, { owner: '`every`', at, keys: ['cron', 'zone'] });
+  const cron = readCron(findings, block.require('cron', FORM));
+  const zoneNode = block.get('zone');
+  const zone = zoneNode ? readZone(findings, zoneNode) : 'UTC';
+  return cron === undefined || zone === undefined ? undefined : { cron, zone };
+}

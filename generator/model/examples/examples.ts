@@ -1,0 +1,141 @@
+import type { ScopedShape } from '../../../runtime/shapes/shape.js';
+import { rules } from '../../diagnostics/catalogue.js';
+import type { Span } from '../../diagnostics/diagnostic.js';
+import type { Findings } from '../../diagnostics/findings.js';
+import { quote, suggestion } from '../../diagnostics/wording.js';
+import { Block } from '../../load/block.js';
+import { type Entry, isNull, toJson, type YamlNode } from '../../load/nodes.js';
+import { readEntries, readList, readString } from '../../load/readers.js';
+import type { Claim, Context } from '../context.js';
+import type { Example } from '../model.js';
+import type { Reads, StateEntry } from '../reads/reads.js';
+import { checkFreeValue, checkValue, type ValueUse } from '../values.js';
+import { type Expectation, readExpect } from './expect.js';
+import { INSTANT } from './messages.js';
+
+/** These refuse a call before its input is looked at, or because of it. */
+const BEFORE_INPUT = ['invalid-input', 'unauthenticated', 'forbidden'];
+
+/** Reads the `name` of each example and leaves the other keys to `check`. */
+export function readExamples<Key extends string>(
+  findings: Findings,
+  node: YamlNode | undefined,
+  keys: readonly Key[],
+  check: (block: Block<Key | 'name' | 'expect'>, at: Span) => void,
+): Example[] {
+  return readList(findings, node, '`examples`').map((item) => {
+    const first = (item.kind === 'map' && item.entries.find(({ merged }) => !merged)?.at) || item.at;
+    const block = new Block(findings, item, { owner: 'an example', at: first, keys: ['name', ...keys, 'expect'] });
+    const nameNode = block.require('name', 'Say what it shows: `name: refuses a blocked member`.');
+    const at = nameNode?.at ?? first;
+    block.require('expect', 'Say what should come of it, under `expect:`.');
+    check(block, at);
+    const data = block.all().filter(({ key }) => key !== 'name');
+    return {
+      name: readString(findings, nameNode, "an example's `name`") ?? '',
+      at,
+      data: Object.fromEntries(data.map(({ key, value }) => [key, toJson(value)])),
+    };
+  });
+}
+
+/** Fields beyond a `needs` or `shape` are dropped, so they are judged later, by what the other side has. */
+function dropping({ links }: Context, claim: Claim | undefined, skipped = 0): Pick<ValueUse, 'onSurplus'> {
+  if (!claim) return {};
+  return {
+    onSurplus(segments, at): undefined {
+      links.extras.push({ of: claim, segments: segments.slice(skipped), at });
+    },
+  };
+}
+
+/** An input or fact that is left out is `{}`. */
+export function checkSubject(context: Context, entry: Entry | undefined, at: Span, subject: ScopedShape | Claim): void {
+  const claim = 'shapeAt' in subject ? subject : undefined;
+  const label = claim ? 'fact' : 'input';
+  const node: YamlNode = entry && !isNull(entry.value) ? entry.value : { kind: 'map', at, entries: [] };
+  const shape = 'shapeAt' in subject ? subject.shape : subject;
+  checkValue(context.findings, node, shape, { label, at: entry?.at ?? at, ...dropping(context, claim) });
+}
+
+export function checkGiven(
+  findings: Findings,
+  entry: Entry | undefined,
+  { shape, named }: ScopedShape,
+  nullable = false,
+): void {
+  if (entry)
+    checkValue(
+      findings,
+      entry.value,
+      { shape: nullable ? { ...shape, nullable } : shape, named },
+      { label: entry.key, at: entry.at },
+    );
+}
+
+/** An example may leave out any part of a page. */
+function givenShape({ read, shape: { shape, named } }: StateEntry): ScopedShape {
+  if (read?.kind !== 'page' || shape.kind !== 'object') return { shape, named };
+  return { shape: { ...shape, fields: shape.fields.map((field) => ({ ...field, optional: true })) }, named };
+}
+
+function checkState(context: Context, node: YamlNode | undefined, state: Reads['state']): void {
+  const { findings } = context;
+  for (const { key: name, at, value } of readEntries(findings, node, '`state`')) {
+    const entry = state?.get(name);
+    if (entry) {
+      const levels = entry.shape.shape.kind === 'map' ? 1 : 0;
+      checkValue(findings, value, givenShape(entry), {
+        label: `state.${name}`,
+        at,
+        ...dropping(context, entry.claim, levels),
+      });
+    } else if (state) {
+      const help = state.size > 0 ? suggestion(name, state.keys()) : 'It has no reads. Declare one under `reads:`.';
+      findings.once(
+        `read ${name} ${help}`,
+        rules.unknownName.at(at, { message: `this handler has no read ${quote(name)}`, help }),
+      );
+    }
+  }
+}
+
+export interface Exemplar {
+  readonly kind: 'command' | 'reaction' | 'query';
+  /** Its input, or what it `needs` of its fact. */
+  readonly subject: ScopedShape | Claim;
+  readonly output?: ScopedShape | undefined;
+  readonly state: Reads['state'];
+}
+
+export interface HandlerExamples {
+  readonly examples: readonly Example[];
+  readonly expectations: readonly Expectation[];
+  /** Whether each example says clearly if it accepts or rejects. */
+  readonly clear: boolean;
+}
+
+export function readHandlerExamples(context: Context, node: YamlNode | undefined, handler: Exemplar): HandlerExamples {
+  const { findings, collections, facts, sends } = context;
+  const { kind, subject, output } = handler;
+  const record = (name: string): ScopedShape | undefined => collections.get(name)?.shape;
+  const payload = (effect: string, type: string): ScopedShape | undefined =>
+    (effect === 'emits' ? facts : sends).get(type);
+  const expectations: Expectation[] = [];
+  const keys = ['actor', 'now', 'state', kind === 'reaction' ? 'fact' : 'input'] as const;
+  const examples = readExamples(findings, node, keys, (block, at) => {
+    const expect = block.entry('expect');
+    const expectation = expect && readExpect({ findings, kind, output, record, payload }, expect);
+    if (expectation) expectations.push(expectation);
+    checkGiven(findings, block.entry('actor'), context.actor, true);
+    checkGiven(findings, block.entry('now'), INSTANT);
+    checkState(context, block.get('state'), handler.state);
+    const given = block.entry('input') ?? block.entry('fact');
+    const exempt = !expectation?.outcome || BEFORE_INPUT.includes(expectation.code?.name ?? '');
+    if (!exempt && (given || block.whole)) checkSubject(context, given, at, subject);
+    else if (given) checkFreeValue(findings, given.value, 'shapeAt' in subject ? subject.shape : subject);
+  });
+  const listed = !node || node.kind === 'list' || isNull(node);
+  const clear = listed && expectations.filter(({ outcome }) => outcome).length === examples.length;
+  return { examples, expectations, clear };
+}

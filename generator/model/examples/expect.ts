@@ -1,0 +1,170 @@
+// The `expect` of an example or of a scenario's step.
+import type { ScopedShape } from '../../../runtime/shapes/shape.js';
+import { rules } from '../../diagnostics/catalogue.js';
+import type { Span } from '../../diagnostics/diagnostic.js';
+import type { Findings } from '../../diagnostics/findings.js';
+import { listOf, quote } from '../../diagnostics/wording.js';
+import { Block } from '../../load/block.js';
+import { type Entry, isNull, type Named, type YamlNode } from '../../load/nodes.js';
+import { readEntries, readNames, readString, wrongValue } from '../../load/readers.js';
+import { checkRejectionCode } from '../names.js';
+import { checkFreeValue, checkValue } from '../values.js';
+import { type Effect, readMessages } from './messages.js';
+
+const EFFECT_KEYS = [
+  'emits',
+  'sends',
+  'schedules',
+  'writes',
+  'removes',
+  'facts',
+  'sent',
+  'scheduled',
+  'records',
+] as const;
+export const EXPECT_KEYS = {
+  command: ['rejects', 'params', ...EFFECT_KEYS, 'result'],
+  reaction: ['rejects', 'params', ...EFFECT_KEYS],
+  query: ['rejects', 'params', 'result'],
+  projection: ['row'],
+} as const;
+
+export type ExpectingKind = keyof typeof EXPECT_KEYS;
+type ExpectKey = (typeof EXPECT_KEYS)[ExpectingKind][number];
+
+export interface ExpectScope {
+  readonly findings: Findings;
+  readonly kind: ExpectingKind;
+  /** The handler's `output`, or the view's row. */
+  readonly output?: ScopedShape | undefined;
+  /** The shapes of the capability's own. Names that are not among them are the caller's to report. */
+  record(collection: string): ScopedShape | undefined;
+  payload(effect: Effect, type: string): ScopedShape | undefined;
+}
+
+export interface Expectation extends Readonly<Record<Effect, readonly Named[]>> {
+  /** Absent when the `expect` has a mistake that hides which it means. */
+  readonly outcome?: 'accepts' | 'rejects' | undefined;
+  readonly code?: Named | undefined;
+  /** The collections that it writes to or removes from. */
+  readonly collections: readonly Named[];
+}
+
+function misplacedFor(kind: ExpectingKind): Record<string, string> {
+  const help = {
+    command: '`row` is for projections. Match what is written with `records`.',
+    reaction: 'A reaction has effects, and no result or row.',
+    query: 'A query has no effects: match its answer with `result`.',
+    projection: 'A projection gives a row: write `expect: { row: { … } }`, or `row: null` for none.',
+  }[kind];
+  const accepted = 'Any key but `rejects` and `params` expects an acceptance; `emits: []` is the least.';
+  const keys = [...EXPECT_KEYS.command, 'row'];
+  return { ...Object.fromEntries(keys.map((key) => [key, help])), ok: accepted, accepts: accepted, accepted };
+}
+
+const MISPLACED = new Map(Object.keys(EXPECT_KEYS).map((kind) => [kind, misplacedFor(kind as ExpectingKind)]));
+
+/** The collection of `collection/key`. */
+export function readRecordName(findings: Findings, { name, at }: Named): Named | undefined {
+  const slash = name.indexOf('/');
+  if (slash > 0) return { name: name.slice(0, slash), at };
+  const message = `${quote(name)} does not name a record`;
+  return findings.add(
+    rules.badExpectation.at(at, { message, help: 'Write the collection, a slash and the key: `loans/l1`.' }),
+  );
+}
+
+function readRecords(scope: ExpectScope, node: YamlNode | undefined): Named[] {
+  const { findings } = scope;
+  return readEntries(findings, node, '`records`').flatMap(({ key, at, value }) => {
+    const collection = readRecordName(findings, { name: key, at });
+    const shape = collection && scope.record(collection.name);
+    if (isNull(value))
+      wrongValue(findings, value, quote(key), 'a matcher', `For a removal, write ${quote(`removes: [${key}]`)}.`);
+    else if (shape) checkValue(findings, value, shape, { label: key, at, matcher: true });
+    return collection ?? [];
+  });
+}
+
+function checkAnswer({ findings, output }: ExpectScope, { key, at, value }: Entry): void {
+  if (output) {
+    const shape = key === 'row' ? { ...output.shape, nullable: true } : output.shape;
+    checkValue(findings, value, { ...output, shape }, { label: key, at, matcher: true });
+  } else if (!isNull(value)) {
+    const help = 'Declare its `output`, or remove `result`.';
+    findings.add(rules.badExpectation.at(at, { message: 'this command has no `output`, so it gives no result', help }));
+  }
+}
+
+function readOutcome(
+  findings: Findings,
+  block: Block<ExpectKey>,
+  at: Span,
+  kind: ExpectingKind,
+): Expectation['outcome'] {
+  const refuse = (place: Span, message: string, help: string): undefined =>
+    findings.add(rules.badExpectation.at(place, { message, help }));
+  const [rejects, params] = [block.entry('rejects'), block.entry('params')];
+  const accepting = block.all().find((entry) => entry !== rejects && entry !== params);
+  if (rejects && accepting) {
+    return refuse(
+      accepting.at,
+      `${quote(accepting.key)} expects an acceptance, but \`rejects\` a rejection`,
+      'A rejection has no effects and no result. Remove one of the two.',
+    );
+  }
+  if (rejects) return 'rejects';
+  if (!block.whole) return undefined;
+  if (params)
+    return refuse(
+      params.at,
+      '`params` belongs to a rejection, but there is no `rejects`',
+      'Add `rejects:` with the code.',
+    );
+  return accepting
+    ? 'accepts'
+    : refuse(
+        at,
+        'this `expect` is empty, so the example would check nothing',
+        `Give one of ${listOf(EXPECT_KEYS[kind], 'or')}.`,
+      );
+}
+
+export function readExpect(scope: ExpectScope, { at, value }: Entry): Expectation {
+  const { findings, kind } = scope;
+  const form = {
+    owner: `the \`expect\` of a ${kind}`,
+    at,
+    keys: EXPECT_KEYS[kind],
+    misplaced: MISPLACED.get(kind) ?? {},
+  };
+  const block = new Block<ExpectKey>(findings, value, form);
+  const [rejects, params, answer] = [
+    block.get('rejects'),
+    block.get('params'),
+    block.entry('result') ?? block.entry('row'),
+  ];
+  const name =
+    rejects?.kind === 'list'
+      ? wrongValue(findings, rejects, '`rejects` in an example', 'one code', 'Remove the brackets.')
+      : readString(findings, rejects, '`rejects`');
+  const code = rejects && name !== undefined ? { name, at: rejects.at } : undefined;
+  if (code) checkRejectionCode(findings, code);
+  if (params) for (const entry of readEntries(findings, params, '`params`')) checkFreeValue(findings, entry.value);
+  if (answer) checkAnswer(scope, answer);
+  const changed = [
+    ...readNames(findings, block.get('writes'), '`writes`'),
+    ...readNames(findings, block.get('removes'), '`removes`'),
+  ];
+  return {
+    outcome: readOutcome(findings, block, at, kind),
+    code,
+    emits: readMessages(scope, 'emits', block.get('emits'), block.entry('facts')),
+    sends: readMessages(scope, 'sends', block.get('sends'), block.entry('sent')),
+    schedules: readMessages(scope, 'schedules', block.get('schedules'), block.entry('scheduled')),
+    collections: [
+      ...changed.flatMap((record) => readRecordName(findings, record) ?? []),
+      ...readRecords(scope, block.get('records')),
+    ],
+  };
+}

@@ -1,0 +1,52 @@
+// The facts, sent commands and timers that an `expect` lists or matches.
+import type { ScopedShape } from '../../../runtime/shapes/shape.js';
+import { quote } from '../../diagnostics/wording.js';
+import { type Entry, entryOf, type MapNode, type Named, textOf, type YamlNode } from '../../load/nodes.js';
+import { readList, readNames, readString, wrongValue } from '../../load/readers.js';
+import { fieldOf } from '../shapes/inspect.js';
+import { checkFreeValue, checkValue } from '../values.js';
+import type { ExpectScope } from './expect.js';
+
+export type Effect = 'emits' | 'sends' | 'schedules';
+
+export const INSTANT: ScopedShape = { shape: { kind: 'string', format: 'instant' }, named: {} };
+
+/** `type` is the envelope's, unless `$type` is, or the message listed in its place has a field of that name. */
+function typeEntry(scope: ExpectScope, effect: Effect, matcher: MapNode, listed: Named | undefined): Entry | undefined {
+  const plain = entryOf(matcher, 'type');
+  const payload = listed && scope.payload(effect, listed.name);
+  const isField = payload && fieldOf(payload, 'type') && textOf(plain?.value) !== listed.name;
+  return entryOf(matcher, '$type') ?? (isField ? undefined : plain);
+}
+
+/** Checks one matcher, and gives the type that it names. */
+export function readMatcher(scope: ExpectScope, effect: Effect, matcher: YamlNode, listed?: Named): Named | undefined {
+  const { findings } = scope;
+  if (matcher.kind !== 'map') {
+    const help = `Write ${quote(`{ type: ${textOf(matcher) ?? 'Name'}, … }`)}, or list types alone under ${quote(effect)}.`;
+    return wrongValue(findings, matcher, 'a matcher', 'a mapping', help);
+  }
+  const envelope = typeEntry(scope, effect, matcher, listed);
+  const name = readString(findings, envelope?.value, '`type`');
+  const named = envelope && name !== undefined ? { name, at: envelope.value.at } : undefined;
+  const type = envelope ? named : listed;
+  const payload = type && scope.payload(effect, type.name);
+  const plainTime = payload && !fieldOf(payload, 'at') ? entryOf(matcher, 'at') : undefined;
+  const time = effect === 'schedules' ? (entryOf(matcher, '$at') ?? plainTime) : undefined;
+  if (time) checkValue(findings, time.value, INSTANT, { label: time.key, at: time.at });
+  const fields = { ...matcher, entries: matcher.entries.filter((entry) => entry !== envelope && entry !== time) };
+  if (payload) checkValue(findings, fields, payload, { label: type.name, at: matcher.at, matcher: true });
+  else if (!envelope && !type) checkFreeValue(findings, fields);
+  return named;
+}
+
+export function readMessages(
+  scope: ExpectScope,
+  effect: Effect,
+  types: YamlNode | undefined,
+  matchers: Entry | undefined,
+): Named[] {
+  const listed = readNames(scope.findings, types, quote(effect));
+  const items = matchers ? readList(scope.findings, matchers.value, quote(matchers.key)) : [];
+  return [...listed, ...items.flatMap((item, index) => readMatcher(scope, effect, item, listed[index]) ?? [])];
+}

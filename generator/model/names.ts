@@ -1,0 +1,100 @@
+import { rules } from '../diagnostics/catalogue.js';
+import type { Findings } from '../diagnostics/findings.js';
+import { quote } from '../diagnostics/wording.js';
+import { slipOf } from '../load/block.js';
+import type { Entry, Named, YamlNode } from '../load/nodes.js';
+import { readEntries } from '../load/readers.js';
+
+interface NameForm {
+  readonly description: string;
+  readonly pattern: RegExp;
+  readonly join: (words: readonly string[]) => string;
+}
+
+function pascalCase(words: readonly string[]): string {
+  return words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join('');
+}
+
+const KEBAB: NameForm = {
+  description: 'kebab-case, in ASCII letters and digits',
+  pattern: /^[a-z0-9]+(?:-[a-z0-9]+)*$/,
+  join: (words) => words.join('-'),
+};
+export const PASCAL: NameForm = {
+  description: 'PascalCase, in ASCII letters and digits',
+  pattern: /^[A-Z][A-Za-z0-9]*$/,
+  join: pascalCase,
+};
+export const WORD: NameForm = {
+  description: 'one word of letters, digits, `-` and `_` that starts with a letter',
+  pattern: /^[\p{L}_][\p{L}\p{M}\p{N}_-]*$/u,
+  join: ([first = '', ...rest]) => first + pascalCase(rest),
+};
+
+const WINDOWS_DEVICES = /^(?:con|prn|aux|nul|com\d|lpt\d)$/;
+const LONGEST_FOLDER = 255;
+
+function respelling(name: string, form: NameForm): string {
+  const words =
+    name
+      .normalize('NFD')
+      .replace(/\p{M}/gu, '')
+      .match(/[A-Z]+(?![a-z])\d*|[A-Z]?[a-z0-9]+/g) ?? [];
+  const respelt = form.join(words.map((word) => word.toLowerCase()));
+  return form.pattern.test(respelt) ? `Write ${quote(respelt)}.` : 'Choose a name that starts with a letter.';
+}
+
+export function checkName(findings: Findings, { name, at }: Named, kind: string, form: NameForm): void {
+  if (form.pattern.test(name)) return;
+  const message = `the ${kind} name ${quote(name)} is not ${form.description}`;
+  findings.once(`name ${name}`, rules.badName.at(at, { message, help: respelling(name, form) }));
+}
+
+export function checkCapabilityName(findings: Findings, { name, at }: Named): void {
+  checkName(findings, { name, at }, 'capability', KEBAB);
+  if (WINDOWS_DEVICES.test(name)) {
+    const message = `Windows reserves the name ${quote(name)}, so ${quote(`generated/${name}/`)} could not exist there`;
+    findings.add(
+      rules.unportableName.at(at, { message, help: `Choose another name, such as ${quote(`${name}-desk`)}.` }),
+    );
+  } else if (name.length > LONGEST_FOLDER) {
+    const message = `a capability names a folder, so it has at most ${LONGEST_FOLDER} characters`;
+    findings.add(rules.unportableName.at(at, { message, help: 'Choose a shorter name.' }));
+  }
+}
+
+export function checkRejectionCode(findings: Findings, { name, at }: Named): boolean {
+  if (KEBAB.pattern.test(name)) return true;
+  const message = `the rejection code ${quote(name)} is not kebab-case`;
+  findings.once(`code ${name}`, rules.rejectionCode.at(at, { message, help: respelling(name, KEBAB) }));
+  return false;
+}
+
+/** The entries of a block such as `commands:`, whose keys are the names that it declares. */
+export function readDeclarations(
+  findings: Findings,
+  block: Entry | undefined,
+  kind: string,
+  form: NameForm,
+): readonly Entry[] {
+  const node: YamlNode | undefined = block?.value;
+  return readEntries(findings, node, quote(block?.key ?? '')).filter((entry) => {
+    const help = entry.key.includes(':') ? slipOf(entry) : undefined;
+    if (help) findings.add(rules.badName.at(entry.at, { message: `${quote(entry.key)} is read as one name`, help }));
+    else checkName(findings, { name: entry.key, at: entry.at }, kind, form);
+    return !help;
+  });
+}
+
+export function byName<T extends { readonly name: string }>(items: Iterable<T>): T[] {
+  return [...items].sort((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name)));
+}
+
+export function sortedNames(items: readonly Named[]): string[] {
+  return [...new Set(items.map(({ name }) => name))].sort();
+}
+
+/** The words of text that could not be understood. A name among them may well be declared there. */
+export function wordsOf(text: string): string[] {
+  return text.match(/[\p{L}\p{M}\p{N}_-]+/gu) ?? [];
+}

@@ -1,0 +1,91 @@
+// The fields of a record or row that indexes, filters and orders name.
+import type { IndexSpec, Ordering } from '../../../runtime/registry.js';
+import { type ResolvedShape, resolve } from '../../../runtime/shapes/shape.js';
+import { rules } from '../../diagnostics/catalogue.js';
+import type { Findings } from '../../diagnostics/findings.js';
+import { quote, suggestion } from '../../diagnostics/wording.js';
+import type { Named, YamlNode } from '../../load/nodes.js';
+import { readList, readNames, wrongValue } from '../../load/readers.js';
+import type { Table } from '../context.js';
+import { fieldOf, fieldPlaces, fieldsOf, isUnknown, spell } from '../shapes/inspect.js';
+
+type Shaped = Pick<Table, 'kind' | 'name' | 'shape'>;
+
+const SCALAR_KINDS = ['string', 'enum', 'int', 'number', 'boolean'];
+const MOST_INDEX_FIELDS = 31;
+
+/** The shape of a field that can be compared. A field that may be absent is nullable. */
+export function readColumn(findings: Findings, table: Shaped, { name, at }: Named): ResolvedShape | undefined {
+  const { named } = table.shape;
+  const root = resolve(table.shape.shape, named);
+  const owner = `the ${table.kind} ${quote(table.name)}`;
+  const field = fieldOf(table.shape, name);
+  if (isUnknown(root)) return undefined;
+  if (!field && !fieldOf(table.shape, name.split('.')[0] ?? '')) {
+    const names = fieldsOf(root, named).map((each) => each.name);
+    const help = /^-|\s/.test(name) ? 'Write the field and then its direction: `dueAt desc`.' : undefined;
+    const wording = { message: `${owner} has no field ${quote(name)}`, help: help ?? suggestion(name, names) };
+    return findings.once(`column ${table.kind} ${table.name} ${name}`, rules.unknownName.at(at, wording));
+  }
+  const shape = field && resolve(field.shape, named);
+  if (shape && isUnknown(shape)) return undefined;
+  if (shape && root.kind === 'object' && SCALAR_KINDS.includes(shape.kind)) {
+    return field.optional ? { ...shape, nullable: true } : shape;
+  }
+  const declared = field && fieldPlaces.get(field);
+  const why = root.kind !== 'object' ? 'is in a union' : shape ? `is ${quote(spell(shape))}` : 'is nested';
+  return findings.once(
+    `column ${table.kind} ${table.name} ${name}`,
+    rules.unindexableField.at(at, {
+      message: `${quote(name)} of ${owner} ${why}, so it cannot be indexed, filtered or ordered`,
+      help: 'Use a top-level string, enum, int, number or boolean of an object.',
+      related: declared ? [{ at: declared, label: 'declared here' }] : [],
+    }),
+  );
+}
+
+/** `[memberId, dueAt desc]`. Undefined if any of it is wrong. */
+export function readOrder(
+  findings: Findings,
+  table: Shaped,
+  node: YamlNode | undefined,
+  what: string,
+): Ordering[] | undefined {
+  const errors = findings.errors;
+  const order = new Map<string, Ordering>();
+  let known = true;
+  for (const { name: text, at } of readNames(findings, node, what)) {
+    const direction = fieldOf(table.shape, text) ? undefined : /\s(asc|desc)$/i.exec(text);
+    const field = direction ? text.slice(0, direction.index).trimEnd() : text;
+    if (!readColumn(findings, table, { name: field, at })) known = false;
+    else if (order.has(field))
+      findings.add(rules.wrongValue.at(at, { message: `${what} names ${quote(field)} twice`, help: 'Remove one.' }));
+    order.set(field, { field, ...(direction?.[1]?.toLowerCase() === 'desc' && { descending: true }) });
+  }
+  return known && findings.errors === errors ? [...order.values()] : undefined;
+}
+
+export function spellOrder(order: readonly Ordering[]): string {
+  return `[${order.map(({ field, descending }) => (descending ? `${field} desc` : field)).join(', ')}]`;
+}
+
+export function readIndexes(findings: Findings, table: Shaped, node: YamlNode | undefined): IndexSpec[] | undefined {
+  const items = node?.kind === 'list' ? node.items : [node];
+  const loose = items.flatMap((item) => (item?.kind === 'scalar' && item.value !== null ? [item.text] : []));
+  if (node && loose.length > 0) {
+    const help = `Write ${quote(`[[${loose.join(', ')}]]`)} for one index${loose.length > 1 ? ', or put each field in brackets of its own for several' : ''}.`;
+    return findings.add(
+      rules.wrongValue.at(node.at, { message: '`indexes` is a list of indexes, each a list of fields', help }),
+    );
+  }
+  const errors = findings.errors;
+  const indexes = new Map<string, IndexSpec>();
+  let known = true;
+  for (const item of readList(findings, node, '`indexes`')) {
+    const index = readOrder(findings, table, item, 'an index');
+    if (!index) known = false;
+    else if (index.length > 0 && index.length <= MOST_INDEX_FIELDS) indexes.set(JSON.stringify(index), index);
+    else wrongValue(findings, item, 'an index', `a list of 1 to ${MOST_INDEX_FIELDS} fields`);
+  }
+  return known && findings.errors === errors ? [...indexes.values()] : undefined;
+}

@@ -1,0 +1,152 @@
+import type { Comparison, Filter, Operand } from '../../../runtime/registry.js';
+import { canonicalInstant } from '../../../runtime/shapes/formats.js';
+import type { ResolvedShape } from '../../../runtime/shapes/shape.js';
+import { rules } from '../../diagnostics/catalogue.js';
+import { quote } from '../../diagnostics/wording.js';
+import { Block } from '../../load/block.js';
+import { type Entry, isNull, type ScalarNode, textOf, type YamlNode } from '../../load/nodes.js';
+import { readEntries, wrongValue } from '../../load/readers.js';
+import type { Table } from '../context.js';
+import { spell } from '../shapes/inspect.js';
+import { checkValue } from '../values.js';
+import { readColumn } from './columns.js';
+import { isUnknownPath, itemsOf, type PathScope, readPath, wrongType } from './paths.js';
+
+const COMPARISONS = ['in', 'gt', 'gte', 'lt', 'lte'] as const;
+const WRAPPERS = ['const', 'optional'] as const;
+const EQUALITY = 'For equality, give the path or value alone: `memberId: actor.id`.';
+const NEGATION = 'An index cannot serve "not equal". Use `in`, or keep a boolean field for the question.';
+const MISPLACED = { eq: EQUALITY, equals: EQUALITY, is: EQUALITY, ne: NEGATION, neq: NEGATION, not: NEGATION };
+
+interface Column {
+  readonly name: string;
+  readonly shape: ResolvedShape;
+}
+
+function family({ kind }: ResolvedShape): string {
+  if (kind === 'enum') return 'string';
+  return kind === 'int' ? 'number' : kind;
+}
+
+function comparable(column: ResolvedShape, value: ResolvedShape, is: Comparison): boolean {
+  if (family(column) !== family(value) || (column.kind === 'int' && value.kind === 'number')) return false;
+  if (is !== 'eq' && is !== 'in') return true;
+  if (column.kind === 'enum' && value.kind === 'enum') return value.values.some((each) => column.values.includes(each));
+  const [one, other] = [column, value].map((shape) => (shape.kind === 'string' ? shape.format : undefined));
+  return !one || !other || one === other;
+}
+
+function readPathOperand(scope: PathScope, column: Column, is: Comparison, node: YamlNode): Operand | undefined {
+  const typed = readPath(scope, node, `the filter on ${quote(column.name)}`);
+  if (!typed || isUnknownPath(typed)) return undefined;
+  const { shapes, many } = itemsOf(typed);
+  if (many !== (is === 'in')) {
+    return many
+      ? wrongType(
+          scope,
+          typed,
+          'this comparison takes one value',
+          `To match any of them, write ${quote(`{ in: ${textOf(node)} }`)}.`,
+        )
+      : wrongType(scope, typed, '`in` takes a list', EQUALITY);
+  }
+  if (shapes.every((shape) => comparable(column.shape, shape, is))) return { path: typed.path };
+  return wrongType(
+    scope,
+    typed,
+    `${quote(column.name)} is ${quote(spell(column.shape))}`,
+    'Compare it with a value of its own type.',
+  );
+}
+
+function readConstant(
+  { context }: PathScope,
+  { name, shape }: Column,
+  is: Comparison,
+  node: ScalarNode,
+): Operand | undefined {
+  const format = shape.kind === 'string' ? shape.format : undefined;
+  // A bound need not be a value that the field can have: `gt: 0` suits `int(1..)`.
+  const bound = {
+    kind: shape.kind === 'enum' ? 'string' : shape.kind,
+    ...(format === 'instant' && { format }),
+  } as ResolvedShape;
+  if (
+    !checkValue(context.findings, node, context.shapes.scope(is === 'eq' ? shape : bound), { label: name, at: node.at })
+  ) {
+    return undefined;
+  }
+  if (format === 'instant' && node.value !== null) return { const: canonicalInstant(node.text) ?? node.text };
+  return { const: format === 'uuid' && node.value !== null ? node.text.toLowerCase() : node.value };
+}
+
+function readOperand(
+  scope: PathScope,
+  column: Column,
+  is: Comparison,
+  node: YamlNode,
+  wrapper?: string,
+): Operand | undefined {
+  const { findings } = scope.context;
+  if (node.kind === 'map' && !wrapper) {
+    const block = new Block(findings, node, { owner: 'a value to compare with', at: node.at, keys: WRAPPERS });
+    const [entry, second] = block.all();
+    if (entry && !second) return readOperand(scope, column, is, entry.value, entry.key);
+    return block.whole
+      ? wrongValue(findings, node, 'this', 'a path, `{ const: text }` or `{ optional: path }`')
+      : undefined;
+  }
+  const isPath = wrapper === 'optional' || (wrapper !== 'const' && textOf(node) !== undefined);
+  if (is === 'in' && !isPath) {
+    return wrongValue(
+      findings,
+      node,
+      '`in`',
+      'a path to a list',
+      'For fixed values, give an input field a `$default`, or keep a boolean field for the question.',
+    );
+  }
+  if (isPath) {
+    const operand = readPathOperand(scope, column, is, node);
+    return operand && wrapper ? { ...operand, optional: true } : operand;
+  }
+  if (node.kind === 'scalar') return readConstant(scope, column, is, node);
+  return wrongValue(
+    findings,
+    node,
+    `the filter on ${quote(column.name)}`,
+    'one value',
+    'To match any item of a list, write `{ in: path }`.',
+  );
+}
+
+function readConditions(scope: PathScope, column: Column, node: YamlNode): (Filter | undefined)[] {
+  const filter = (is: Comparison, to: Operand | undefined): Filter | undefined => to && { field: column.name, is, to };
+  if (node.kind !== 'map') return [filter('eq', readOperand(scope, column, 'eq', node))];
+  const { findings } = scope.context;
+  const keys = [...COMPARISONS, ...WRAPPERS];
+  const block = new Block(findings, node, { owner: 'a filter', at: node.at, keys, misplaced: MISPLACED });
+  const entries = block.all();
+  const isEquality = ({ key }: Entry): boolean => key === 'in' || key === 'const' || key === 'optional';
+  if (!block.whole) return [undefined];
+  if (entries.length === 0 || (entries.length > 1 && entries.some(isEquality))) {
+    const message = `the filter on ${quote(column.name)} must be one equality, one \`in\`, or a range`;
+    const help = 'A bound that may be left out is written `{ gte: { optional: input.from } }`.';
+    return [findings.add(rules.wrongValue.at(node.at, { message, help }))];
+  }
+  return entries.map(({ key, value }) => {
+    const is = COMPARISONS.find((comparison) => comparison === key);
+    return filter(is ?? 'eq', readOperand(scope, column, is ?? 'eq', value, is ? undefined : key));
+  });
+}
+
+/** Undefined if any of it is wrong. */
+export function readFilters(scope: PathScope, table: Table, node: YamlNode | undefined): Filter[] | undefined {
+  const { findings } = scope.context;
+  const filters = readEntries(findings, node, '`where`').flatMap(({ key: name, at, value }) => {
+    const shape = readColumn(findings, table, { name, at });
+    return shape ? readConditions(scope, { name, shape }, value) : [undefined];
+  });
+  const readable = !node || node.kind === 'map' || isNull(node);
+  return readable && filters.every((filter) => filter !== undefined) ? filters : undefined;
+}

@@ -1,0 +1,116 @@
+import type { KeySpec, Operand } from '../../../runtime/registry.js';
+import type { ResolvedShape } from '../../../runtime/shapes/shape.js';
+import { rules } from '../../diagnostics/catalogue.js';
+import { quote } from '../../diagnostics/wording.js';
+import { Block } from '../../load/block.js';
+import { entryOf, isNull, type MapNode, type YamlNode } from '../../load/nodes.js';
+import { readBoolean, readList, readString, wrongValue } from '../../load/readers.js';
+import { isRespelt, needsQuotes } from '../../load/scalars.js';
+import { checkName, WORD } from '../names.js';
+import { isUnknownPath, itemsOf, type PathScope, readPath, type TypedPath, wrongType } from './paths.js';
+
+const FORMS = 'A key is a path, a list of paths, `{ parts: [ … ] }`, `{ const: text }` or `{ fn: name }`.';
+
+export function isKeyShape({ kind }: ResolvedShape): boolean {
+  return kind === 'string' || kind === 'enum' || kind === 'int';
+}
+
+function readKeyPath(scope: PathScope, node: YamlNode, what: string): TypedPath | undefined {
+  if (node.kind === 'scalar' && typeof node.value === 'number') {
+    return wrongValue(
+      scope.context.findings,
+      node,
+      what,
+      'a path',
+      `For a fixed key, write ${quote(`{ const: '${node.text}' }`)}.`,
+    );
+  }
+  const typed = readPath(scope, node, what);
+  if (!typed || isUnknownPath(typed)) return undefined;
+  const { shapes, many } = itemsOf(typed);
+  if (shapes.every(isKeyShape)) return { ...typed, many };
+  const help = shapes.some(({ kind }) => kind === 'object' || kind === 'union' || kind === 'map')
+    ? `Go on to a field: ${quote(`${typed.path.join('.')}${typed.shapes[0]?.kind === 'object' ? '' : '.*'}.id`)}.`
+    : 'Use another field, or compute the key with `{ fn: name }`.';
+  return wrongType(scope, typed, 'a key must be a string or an int', help);
+}
+
+/** A whole number is a fair key, as long as it is written as the key would be. */
+function readConstant({ context: { findings } }: PathScope, node: YamlNode): string | undefined {
+  if (node.kind !== 'scalar' || typeof node.value !== 'number') return readString(findings, node, '`const`');
+  return isRespelt(node) || !Number.isSafeInteger(node.value) ? findings.add(needsQuotes(node)) : node.text;
+}
+
+function readPart(scope: PathScope, node: YamlNode): Operand | undefined {
+  const fixed = node.kind === 'map' && node.entries.length === 1 ? entryOf(node, 'const')?.value : undefined;
+  if (fixed || (node.kind === 'scalar' && typeof node.value === 'number')) {
+    const text = readConstant(scope, fixed ?? node);
+    return text === undefined ? undefined : { const: text };
+  }
+  const typed = readKeyPath(scope, node, 'a part of a key');
+  if (!typed?.many) return typed && { path: typed.path };
+  const help = 'For several composite keys, write a key function: `{ fn: name, many: true }`.';
+  return wrongType(scope, { ...typed, many: typed.path.includes('*') }, 'a part of a key must be one value', help);
+}
+
+function readAll<T>(
+  scope: PathScope,
+  node: YamlNode,
+  what: string,
+  read: (item: YamlNode) => T | undefined,
+): T[] | undefined {
+  const { findings } = scope.context;
+  if (isNull(node) || (node.kind === 'list' && node.items.length === 0)) {
+    return findings.add(rules.wrongValue.at(node.at, { message: `${what} lists nothing`, help: FORMS }));
+  }
+  const items = readList(findings, node, what).map(read);
+  return items.length > 0 && items.every((item) => item !== undefined) ? items : undefined;
+}
+
+function readFunction({ context }: PathScope, node: YamlNode, manyNode: YamlNode | undefined): KeySpec | undefined {
+  const { findings, keyFunctions } = context;
+  const name = readString(findings, node, '`fn`');
+  const many = manyNode ? readBoolean(findings, manyNode, '`many`') : false;
+  if (name === undefined || many === undefined) return undefined;
+  checkName(findings, { name, at: node.at }, 'key function', WORD);
+  const first = keyFunctions.get(name) ?? { many, at: node.at };
+  keyFunctions.set(name, first);
+  if (first.many === many) return { kind: 'fn', name, many };
+  return findings.add(
+    rules.operandType.at(node.at, {
+      message: `the key function ${quote(name)} is used both for one key and for many`,
+      help: 'Give both uses the same `many`, or write two functions.',
+      related: [{ at: first.at, label: first.many ? 'used for many here' : 'used for one here' }],
+    }),
+  );
+}
+
+function readKeyForm(scope: PathScope, node: MapNode): KeySpec | undefined {
+  const { findings } = scope.context;
+  const block = new Block(findings, node, { owner: 'a key', at: node.at, keys: ['parts', 'const', 'fn', 'many'] });
+  const [form, ...others] = block.all().filter(({ key }) => key !== 'many' || !block.get('fn'));
+  if (!block.whole) return undefined;
+  if (!form || others.length > 0 || form.key === 'many') {
+    const message = 'a key has one of `parts`, `const` and `fn`, and `many` only beside `fn`';
+    return findings.add(rules.wrongValue.at(node.at, { message, help: FORMS }));
+  }
+  if (form.key === 'fn') return readFunction(scope, form.value, block.get('many'));
+  if (form.key === 'const') {
+    const key = readConstant(scope, form.value);
+    return key === undefined ? undefined : { kind: 'const', key };
+  }
+  const parts = readAll(scope, form.value, '`parts`', (item) => readPart(scope, item));
+  return parts && { kind: 'parts', parts };
+}
+
+/** Undefined when the key has a mistake, or leads through a shape that has one. */
+export function readKey(scope: PathScope, node: YamlNode | undefined): KeySpec | undefined {
+  if (!node) return undefined;
+  if (node.kind === 'map') return readKeyForm(scope, node);
+  if (node.kind === 'list') {
+    const paths = readAll(scope, node, '`key`', (item) => readKeyPath(scope, item, 'an item of `key`')?.path);
+    return paths && { kind: 'many', paths };
+  }
+  const typed = readKeyPath(scope, node, '`key`');
+  return typed && (typed.many ? { kind: 'many', paths: [typed.path] } : { kind: 'one', path: typed.path });
+}

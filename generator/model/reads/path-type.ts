@@ -1,0 +1,76 @@
+// What a path yields, worked out from the shapes.
+import type { Path } from '../../../runtime/registry.js';
+import {
+  type Field,
+  type ResolvedShape,
+  resolve,
+  type ScopedShape,
+  type Shape,
+} from '../../../runtime/shapes/shape.js';
+import type { Read } from '../model.js';
+import { entryShape, fieldsOf, isUnknown, UNKNOWN } from '../shapes/inspect.js';
+
+export interface PathType {
+  /** More than one where the variants of a union disagree. */
+  readonly shapes: readonly ResolvedShape[];
+  /** The table that `shapes` refer to. */
+  readonly named: ScopedShape['named'];
+  /** The path has a `*`, and so yields a list of such values. */
+  readonly many: boolean;
+  readonly nullable: boolean;
+}
+
+/** The first step that the shapes do not have, and what the path had reached. */
+export interface DeadEnd {
+  readonly step: number;
+  readonly reached: PathType;
+}
+
+function follow(shape: ResolvedShape, step: string, named: ScopedShape['named']): readonly Field[] {
+  const entry = entryShape(shape);
+  if (isUnknown(shape)) return [{ name: step, shape }];
+  if (entry) return step === '*' || shape.kind === 'map' ? [{ name: step, shape: entry, optional: true }] : [];
+  const variants = shape.kind === 'union' ? shape.variants : [];
+  if (variants.some((variant) => isUnknown(resolve(variant.shape, named)))) return [{ name: step, shape: UNKNOWN }];
+  return step === '*' ? [] : fieldsOf(shape, named).filter(({ name }) => name === step);
+}
+
+function mayBeAbsent(field: Field, parent: ResolvedShape, named: ScopedShape['named']): boolean {
+  if (parent.kind === 'union' && field.name !== parent.tag) return true;
+  return field.optional === true && resolve(field.shape, named).default === undefined;
+}
+
+/** Follows `steps` from a value of the shape `start`. */
+export function typeOfPath({ shape: start, named }: ScopedShape, steps: Path): PathType | DeadEnd {
+  const root = resolve(start, named);
+  let reached: PathType = { shapes: [root], named, many: false, nullable: root.nullable === true };
+  for (const [step, name] of steps.entries()) {
+    const next = new Set<Shape>();
+    let { nullable } = reached;
+    for (const parent of reached.shapes) {
+      const fields = follow(parent, name, named);
+      nullable ||= fields.length === 0 || fields.some((field) => mayBeAbsent(field, parent, named));
+      for (const field of fields) next.add(field.shape);
+    }
+    if (next.size === 0) return { step, reached };
+    const shapes = [...next].map((shape) => resolve(shape, named));
+    nullable ||= shapes.some((shape) => shape.nullable);
+    reached = { shapes, named, many: reached.many || name === '*', nullable };
+  }
+  return reached;
+}
+
+/** What a read puts in `state`, given the shape of one record or row. */
+export function stateShape(read: Read, item: Shape): Shape {
+  if (read.kind !== 'page') {
+    const one: Shape = { ...item, nullable: true };
+    return read.key.kind === 'many' || (read.key.kind === 'fn' && read.key.many) ? { kind: 'map', value: one } : one;
+  }
+  const fields: Field[] = [
+    { name: 'items', shape: { kind: 'list', item } },
+    { name: 'next', shape: { kind: 'string', nullable: true } },
+  ];
+  if ('collection' in read.source) fields.push({ name: 'keys', shape: { kind: 'list', item: { kind: 'string' } } });
+  if (read.count) fields.push({ name: 'count', shape: { kind: 'int', min: 0 } });
+  return { kind: 'object', fields };
+}

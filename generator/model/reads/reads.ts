@@ -1,0 +1,141 @@
+import type { ScopedShape } from '../../../runtime/shapes/shape.js';
+import { rules } from '../../diagnostics/catalogue.js';
+import type { Span } from '../../diagnostics/diagnostic.js';
+import { quote } from '../../diagnostics/wording.js';
+import { Block } from '../../load/block.js';
+import { type Entry, isNull, type Named } from '../../load/nodes.js';
+import { readBoolean, readString } from '../../load/readers.js';
+import type { Claim, Context, Table } from '../context.js';
+import type { Read } from '../model.js';
+import { readDeclarations, WORD } from '../names.js';
+import { UNKNOWN } from '../shapes/inspect.js';
+import { readKey } from './keys.js';
+import { PAGE_KEYS, readPage } from './pages.js';
+import { stateShape } from './path-type.js';
+import type { PathScope } from './paths.js';
+
+const KEYS = ['from', 'view', 'key', 'shape', 'checked', ...PAGE_KEYS] as const;
+type ReadBlock = Block<(typeof KEYS)[number]>;
+
+/** A read with what examples and later reads need to know of it. */
+export interface StateEntry {
+  readonly at: Span;
+  /** Absent when it has a mistake. */
+  readonly read?: Read | undefined;
+  readonly shape: ScopedShape;
+  /** Set when the read declares a `shape`. */
+  readonly claim?: Claim | undefined;
+}
+
+export interface Reads {
+  readonly list: readonly Read[];
+  /** Absent when `reads` itself could not be read. */
+  readonly state: ReadonlyMap<string, StateEntry> | undefined;
+}
+
+interface Outcome {
+  readonly read?: Read | undefined;
+  readonly item?: ScopedShape | undefined;
+  readonly claim?: Claim | undefined;
+}
+
+function refuse({ context }: PathScope, at: Span, message: string, help: string): Outcome {
+  return context.findings.add(rules.badRead.at(at, { message, help })) ?? {};
+}
+
+function readRecord(
+  scope: PathScope,
+  name: string,
+  block: ReadBlock,
+  source: Named,
+  table: Table | undefined,
+): Outcome {
+  const { findings, shapes, links } = scope.context;
+  const declared = block.entry('shape');
+  const claim = declared && { ...source, shape: shapes.read(declared.value), shapeAt: declared.at };
+  if (claim) links.shapes.push(claim);
+  else if (!table && block.whole) links.strays.push({ ...source, use: 'read' });
+  const key = readKey(scope, block.get('key'));
+  const checked = readBoolean(findings, block.get('checked'), '`checked`') ?? true;
+  const read =
+    key &&
+    ({ kind: 'record', name, collection: source.name, key, checked, ...(claim && { shape: claim.shape }) } as const);
+  return { read, item: claim?.shape ?? table?.shape, claim };
+}
+
+function readOne(scope: PathScope, { key: name, at, value }: Entry, inQuery: boolean): Outcome {
+  const { findings, collections, views, links } = scope.context;
+  const owner = `the read ${quote(name)}`;
+  const block: ReadBlock = new Block(findings, value, { owner, at, keys: KEYS });
+  const [from, view, key] = [block.entry('from'), block.entry('view'), block.entry('key')];
+  const paging = PAGE_KEYS.flatMap((pageKey) => block.entry(pageKey) ?? [])[0];
+  if (from && view)
+    return refuse(
+      scope,
+      view.at,
+      `${owner} has both \`from\` and \`view\``,
+      'Keep `from` for a collection, or `view` for a view.',
+    );
+  if (key && paging)
+    return refuse(
+      scope,
+      paging.at,
+      `${quote(paging.key)} is for a page, but ${owner} has a \`key\``,
+      'Remove one or the other.',
+    );
+  const sourceNode = view?.value ?? block.require('from', 'Name a collection with `from`, or a view with `view`.');
+  const sourceName = readString(findings, sourceNode, view ? '`view`' : '`from`');
+  if (!sourceNode || sourceName === undefined) return {};
+  if (!paging) block.require('key', 'Say which one to read, as in `key: input.id`, or give a `limit` to read a page.');
+
+  const source = { name: sourceName, at: sourceNode.at };
+  const table = (view ? views : collections).get(sourceName);
+  if (!view && !paging) return readRecord(scope, name, block, source, table);
+  if (!table) links.strays.push({ ...source, use: view ? 'view' : 'page' });
+  const [shape, checked] = [block.entry('shape'), block.entry('checked')];
+  if (table && shape)
+    refuse(
+      scope,
+      shape.at,
+      '`shape` is for a collection that is read by key',
+      'Remove it: this read gives every field.',
+    );
+  if (checked && readBoolean(findings, checked.value, '`checked`')) {
+    refuse(
+      scope,
+      checked.at,
+      `a ${paging ? 'page' : 'view'} is never version-checked`,
+      'Remove `checked`, and chain a read of the records by key.',
+    );
+  }
+  if (paging) return { read: readPage(scope, { name, at }, block, table, inQuery), item: table?.shape };
+  const rowKey = readKey(scope, key?.value);
+  return { read: rowKey && { kind: 'row', name, view: sourceName, key: rowKey }, item: table?.shape };
+}
+
+/** `subject` is the handler's input or fact, under that name. */
+export function readReads(
+  context: Context,
+  block: Entry | undefined,
+  subject: readonly [string, ScopedShape],
+  inQuery: boolean,
+): Reads {
+  const { findings, shapes, actor } = context;
+  const entries = readDeclarations(findings, block, 'read', WORD);
+  const roots = new Map([subject, ['actor', actor], ['now', shapes.scope({ kind: 'string', format: 'instant' })]]);
+  const declared = new Map(entries.map(({ key, at }) => [key, at]));
+  const loaded = new Map<string, ScopedShape>();
+  const state = new Map<string, StateEntry>();
+  for (const entry of entries) {
+    const { read, item, claim } = readOne(
+      { context, roots, state: { loaded, declared, current: entry.key } },
+      entry,
+      inQuery,
+    );
+    const shape = shapes.scope(read && item ? stateShape(read, item.shape) : UNKNOWN);
+    loaded.set(entry.key, shape);
+    state.set(entry.key, { at: entry.at, read, shape, claim });
+  }
+  const readable = !block || block.value.kind === 'map' || isNull(block.value);
+  return { list: [...state.values()].flatMap(({ read }) => read ?? []), state: readable ? state : undefined };
+}

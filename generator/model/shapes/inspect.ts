@@ -1,0 +1,115 @@
+// Questions about shapes. None expands a named shape more than once.
+import type { Segment } from '../../../runtime/shapes/issue.js';
+import {
+  childrenOf,
+  type Field,
+  type NamedShapes,
+  type ResolvedShape,
+  resolve,
+  type ScopedShape,
+  type Shape,
+} from '../../../runtime/shapes/shape.js';
+import type { Span } from '../../diagnostics/diagnostic.js';
+
+// A symbol, because it survives the spread with which marks are added.
+const UNREAD = Symbol('unread');
+
+/** Stands for a shape whose mistake has been reported. Any value fits it, and nothing more is said of it. */
+export const UNKNOWN = { kind: 'json', [UNREAD]: true } as ResolvedShape;
+export const EMPTY_OBJECT: ResolvedShape = { kind: 'object', fields: [] };
+
+/** Where each field is declared. Shapes go into generated code, so they carry no position themselves. */
+export const fieldPlaces = new WeakMap<Field, Span>();
+
+export function isUnknown(shape: Shape): boolean {
+  return UNREAD in shape;
+}
+
+/** The fields that a value may have: an object's own, or a union's tag and the fields of all its variants. */
+export function fieldsOf(shape: ResolvedShape, named: NamedShapes): readonly Field[] {
+  if (shape.kind === 'object') return shape.fields;
+  if (shape.kind !== 'union') return [];
+  const tag: Field = { name: shape.tag, shape: { kind: 'enum', values: shape.variants.map(({ name }) => name) } };
+  const bodies = shape.variants.map((variant) => resolve(variant.shape, named));
+  return [tag, ...bodies.flatMap((body) => (body.kind === 'object' ? body.fields : []))];
+}
+
+export function fieldOf({ shape, named }: ScopedShape, name: string): Field | undefined {
+  return fieldsOf(resolve(shape, named), named).find((field) => field.name === name);
+}
+
+export function entryShape(shape: ResolvedShape): Shape | undefined {
+  if (shape.kind === 'list') return shape.item;
+  return shape.kind === 'map' ? shape.value : undefined;
+}
+
+export interface Located {
+  /** Absent where the segments leave the shape. */
+  readonly shape?: ResolvedShape;
+  /** The last field on the way. */
+  readonly at?: Span | undefined;
+}
+
+export function locate({ shape: root, named }: ScopedShape, segments: readonly Segment[]): Located {
+  let shape = resolve(root, named);
+  let at: Span | undefined;
+  for (const segment of segments) {
+    if (shape.kind === 'json') break;
+    const field = fieldOf({ shape, named }, String(segment));
+    const next = entryShape(shape) ?? field?.shape;
+    if (!next) return { at };
+    at = (field && fieldPlaces.get(field)) ?? at;
+    shape = resolve(next, named);
+  }
+  return { shape, at };
+}
+
+export function holdsUnknown({ shape: root, named }: ScopedShape): boolean {
+  const reached = new Set([root]);
+  for (const shape of reached) {
+    if (isUnknown(shape)) return true;
+    for (const child of shape.kind === 'ref' ? [named[shape.name] ?? UNKNOWN] : childrenOf(shape)) reached.add(child);
+  }
+  return false;
+}
+
+/** A shape in a few words, as a spec would write it where that is short. */
+export function spell(shape: Shape): string {
+  const mark = shape.sensitive ? 'sensitive ' : '';
+  return `${mark}${spellKind(shape)}${shape.nullable ? ' | null' : ''}`;
+}
+
+function spellKind(shape: Shape): string {
+  switch (shape.kind) {
+    case 'ref':
+      return shape.name;
+    case 'enum':
+      return `enum(${shape.values.join(' | ')})`;
+    case 'list':
+      return `[${spell(shape.item)}]`;
+    case 'map':
+      return `{ $map: ${spell(shape.value)} }`;
+    case 'object':
+    case 'union':
+      return '{ … }';
+    case 'json':
+    case 'boolean':
+      return shape.kind;
+    default: {
+      const name = (shape.kind === 'string' && shape.format) || shape.kind;
+      return shape.min === undefined && shape.max === undefined
+        ? name
+        : `${name}(${shape.min ?? ''}..${shape.max ?? ''})`;
+    }
+  }
+}
+
+export function spellField({ name, shape, optional }: Field): string {
+  return `${name}${optional ? '?' : ''}: ${spell(shape)}`;
+}
+
+/** The top-level fields, for a message to show what could be pasted. */
+export function spellFields({ shape, named }: ScopedShape): string {
+  const root = resolve(shape, named);
+  return root.kind === 'object' ? `{ ${root.fields.map(spellField).join(', ')} }` : spell(root);
+}

@@ -1,0 +1,122 @@
+// The shapes written with `$` keys: `$type` with its marks, `$map`, and `$tag` with `$oneOf`.
+import { canonicalInstant } from '../../../runtime/shapes/formats.js';
+import { type Json, resolve, type Shape, type Variant } from '../../../runtime/shapes/shape.js';
+import { rules } from '../../diagnostics/catalogue.js';
+import { listOf, quote } from '../../diagnostics/wording.js';
+import { Block } from '../../load/block.js';
+import { type Entry, entryOf, isNull, type MapNode, textOf, toJson, type YamlNode } from '../../load/nodes.js';
+import { readBoolean, readEntries, readString } from '../../load/readers.js';
+import { checkValue } from '../values.js';
+import { EMPTY_OBJECT, fieldOf, fieldPlaces, isUnknown, spell, UNKNOWN } from './inspect.js';
+import { readShape } from './read-shape.js';
+import { readRefinements } from './refinements.js';
+import type { ShapeTable } from './table.js';
+
+const BASES = ['$type', '$map', '$oneOf'] as const;
+const KEYS = [...BASES, '$tag', '$doc', '$pattern', '$default', '$size', '$nullable', '$sensitive', '$open'] as const;
+export type LongForm = Block<(typeof KEYS)[number]>;
+
+const RANGE_HELP = 'Give a range, as in `int(1..9)`, or `$size: 1..50` for a list.';
+const MISPLACED = {
+  $optional: 'An optional field has a `?` after its name: `note?: string`.',
+  $required: 'A field is required unless its name ends in `?`.',
+  $min: RANGE_HELP,
+  $max: RANGE_HELP,
+  $enum: 'Write `enum(one | other)`.',
+};
+
+function readVariant(table: ShapeTable, { key: name, at, value }: Entry, tag: string): Variant {
+  const variant = { name, shape: isNull(value) ? EMPTY_OBJECT : readShape(table, value) };
+  table.afterwards(() => {
+    const body = resolve(variant.shape, table.named);
+    const clash = fieldOf(table.scope(body), tag);
+    if (isUnknown(body) || (body.kind === 'object' && !body.nullable && !clash)) return;
+    const wording = clash
+      ? {
+          message: `the variant ${quote(name)} declares the tag ${quote(tag)}`,
+          help: 'Remove the field: `$tag` adds it.',
+        }
+      : {
+          message: `the variant ${quote(name)} must be an object, but is ${quote(spell(body))}`,
+          help: 'Give its fields in `{ }`, or write `{}` for none.',
+        };
+    table.findings.add(rules.badConstraint.at((clash && fieldPlaces.get(clash)) ?? at, wording));
+    variant.shape = UNKNOWN;
+  });
+  return variant;
+}
+
+function readUnion(table: ShapeTable, form: LongForm, node: YamlNode): Shape {
+  const { findings } = table;
+  const tag = readString(
+    findings,
+    form.require('$tag', 'Name the field that tells the variants apart: `$tag: kind`.'),
+    '`$tag`',
+  );
+  const entries = readEntries(findings, node, '`$oneOf`');
+  if (tag === '' || (entries.length === 0 && (node.kind === 'map' || isNull(node)))) {
+    const help = 'Write `{ $tag: kind, $oneOf: { card: { last4: string }, cash: {} } }`.';
+    findings.add(rules.badConstraint.at(node.at, { message: 'a union needs a tag and at least one variant', help }));
+  }
+  const variants = entries.map((entry) => readVariant(table, entry, tag ?? ''));
+  return tag && variants.length > 0 ? { kind: 'union', tag, variants } : UNKNOWN;
+}
+
+function readBase(table: ShapeTable, form: LongForm, node: MapNode): Shape {
+  const [base, second] = BASES.flatMap((key) => form.entry(key) ?? []);
+  const extra = second ?? (base?.key === '$oneOf' ? undefined : form.entry('$tag'));
+  if (base && !extra) {
+    if (base.key === '$oneOf') return readUnion(table, form, base.value);
+    const shape = readShape(table, base.value);
+    return base.key === '$map' ? { kind: 'map', value: shape } : shape;
+  }
+  const message = base
+    ? `${quote(extra?.key ?? '')} cannot stand beside ${quote(base.key)}`
+    : `this shape has no ${extra ? '`$oneOf`' : listOf(BASES, 'or')}`;
+  const help = 'Write `{ $type: string, … }`, `{ $map: string }` or `{ $tag: kind, $oneOf: { … } }`.';
+  if (form.whole) table.findings.add(rules.badConstraint.at(extra?.at ?? node.at, { message, help }));
+  return UNKNOWN;
+}
+
+/** A default is judged by the rest of its shape, once every named shape is known. */
+function withDefault(table: ShapeTable, shape: Shape, node: YamlNode): Shape {
+  const result: Shape & { default: Json } = { ...shape, default: toJson(node) };
+  table.afterwards(() => {
+    const resolved = resolve(shape, table.named);
+    const text = textOf(node);
+    if (!checkValue(table.findings, node, table.scope(shape), { label: '$default', at: node.at })) {
+      Object.assign(result, UNKNOWN);
+    } else if (text !== undefined && resolved.kind === 'string') {
+      if (resolved.format === 'instant') result.default = canonicalInstant(text) ?? text;
+      if (resolved.format === 'uuid') result.default = text.toLowerCase();
+    }
+  });
+  return result;
+}
+
+export function readLongForm(table: ShapeTable, node: MapNode): Shape {
+  const { findings } = table;
+  const marks = node.entries.filter(({ key }) => key.startsWith('$'));
+  const [mark] = marks;
+  if (mark && marks.length < node.entries.length && !BASES.some((key) => entryOf(node, key))) {
+    const help = `Put the fields under \`$type\`: ${quote(`{ $type: { … }, ${mark.key}: … }`)}. A field's own name cannot start with \`$\`.`;
+    return (
+      findings.add(
+        rules.shapeSpelling.at(mark.at, { message: `${quote(mark.key)} cannot stand among fields`, help }),
+      ) ?? UNKNOWN
+    );
+  }
+  const form: LongForm = new Block(findings, node, { owner: 'a shape', at: node.at, keys: KEYS, misplaced: MISPLACED });
+  const base = readBase(table, form, node);
+  const doc = readString(findings, form.get('$doc'), '`$doc`');
+  const errors = findings.errors;
+  const shape: Shape = {
+    ...table.refine(base, readRefinements(findings, form)),
+    ...(readBoolean(findings, form.get('$nullable'), '`$nullable`') && { nullable: true }),
+    ...(readBoolean(findings, form.get('$sensitive'), '`$sensitive`') && { sensitive: true }),
+    ...(doc !== undefined && { doc }),
+  };
+  if (!form.whole || findings.errors > errors) return UNKNOWN;
+  const fallback = form.get('$default');
+  return fallback ? withDefault(table, shape, fallback) : shape;
+}

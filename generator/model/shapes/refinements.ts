@@ -1,0 +1,90 @@
+// `$pattern`, `$size` and `$open`, which change a shape's values and suit only some kinds.
+import type { Range, ResolvedShape } from '../../../runtime/shapes/shape.js';
+import { messageOf } from '../../../runtime/support/text.js';
+import { rules } from '../../diagnostics/catalogue.js';
+import type { Span } from '../../diagnostics/diagnostic.js';
+import type { Findings } from '../../diagnostics/findings.js';
+import { quote } from '../../diagnostics/wording.js';
+import type { YamlNode } from '../../load/nodes.js';
+import { readBoolean, readInt, readString } from '../../load/readers.js';
+import { isUnknown, spell, UNKNOWN } from './inspect.js';
+import type { LongForm } from './long-form.js';
+import { readRange } from './short-form.js';
+
+const SUITS = {
+  $pattern: { kinds: ['string'], help: 'It is for strings.' },
+  $size: {
+    kinds: ['string', 'list', 'map'],
+    help: 'It is for strings, lists and maps. A number takes a range: `int(1..9)`.',
+  },
+  $open: { kinds: ['object'], help: 'It is for objects. In a union, put it on each variant.' },
+};
+
+export interface Refinement {
+  readonly key: keyof typeof SUITS;
+  readonly at: Span;
+  readonly change: Range | { readonly pattern: string } | { readonly open: boolean };
+}
+
+function readPattern(findings: Findings, node: YamlNode): { pattern: string } | undefined {
+  const pattern = readString(findings, node, '`$pattern`');
+  if (pattern === undefined) return undefined;
+  try {
+    new RegExp(pattern, 'u').test('');
+    return { pattern };
+  } catch (error) {
+    return findings.add(
+      rules.badConstraint.at(node.at, {
+        message: `this is not a regular expression: ${messageOf(error).split(': ').at(-1)?.toLowerCase()}`,
+        help: 'Write a JavaScript pattern, without slashes. It runs in Unicode mode, where only signs with a meaning may be escaped.',
+      }),
+    );
+  }
+}
+
+function readSize(findings: Findings, node: YamlNode): Range | undefined {
+  if (node.kind === 'scalar' && typeof node.value === 'string')
+    return readRange(findings, node.value, node.at, 'length');
+  if (node.kind !== 'scalar') return readRange(findings, '…', node.at, 'length');
+  const size = readInt(findings, node, '`$size`', 0);
+  return size === undefined ? undefined : { min: size, max: size };
+}
+
+function readOpen(findings: Findings, node: YamlNode): { open: boolean } | undefined {
+  const open = readBoolean(findings, node, '`$open`');
+  return open === undefined ? undefined : { open };
+}
+
+export function readRefinements(findings: Findings, form: LongForm): Refinement[] {
+  const readers = [
+    ['$pattern', readPattern],
+    ['$size', readSize],
+    ['$open', readOpen],
+  ] as const;
+  return readers.flatMap(([key, read]) => {
+    const entry = form.entry(key);
+    const change = entry && read(findings, entry.value);
+    return change ? [{ key, at: entry.at, change }] : [];
+  });
+}
+
+export function refined(findings: Findings, base: ResolvedShape, refinements: readonly Refinement[]): ResolvedShape {
+  let shape = base;
+  for (const { key, at, change } of isUnknown(base) ? [] : refinements) {
+    const { kinds, help } = SUITS[key];
+    if (!kinds.includes(shape.kind)) {
+      return (
+        findings.add(
+          rules.badConstraint.at(at, { message: `${quote(key)} does not suit ${quote(spell(base))}`, help }),
+        ) ?? UNKNOWN
+      );
+    }
+    shape = { ...shape, ...change };
+    const { min = 0, max = Infinity } = shape as Range;
+    if (min > max) {
+      const message = `this size and the range of ${quote(spell(base))} have nothing in common`;
+      return findings.add(rules.badConstraint.at(at, { message, help: 'Give the size in one place.' })) ?? UNKNOWN;
+    }
+  }
+  return shape;
+}

@@ -1,0 +1,122 @@
+// The one-line shapes: `sensitive string(..200) | null`.
+import type { Range, Shape, StringFormat } from '../../../runtime/shapes/shape.js';
+import { rules } from '../../diagnostics/catalogue.js';
+import type { Span } from '../../diagnostics/diagnostic.js';
+import type { Findings } from '../../diagnostics/findings.js';
+import { quote } from '../../diagnostics/wording.js';
+import { BUILT_IN, habitOf, ourName } from './habits.js';
+import { UNKNOWN } from './inspect.js';
+import type { ShapeTable } from './table.js';
+
+const BOUND = String.raw`(?:([-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?) ?)?`;
+const RANGE = new RegExp(String.raw`^${BOUND}\.\. ?${BOUND}$`);
+
+export type Measure = 'length' | 'int' | 'number';
+
+export function readRange(findings: Findings, text: string, at: Span, measure: Measure): Range | undefined {
+  const refuse = (message: string, help: string): undefined =>
+    findings.add(rules.badConstraint.at(at, { message, help }));
+  const [, from, to] = RANGE.exec(text.trim()) ?? [];
+  if (from === undefined && to === undefined) {
+    return refuse(`${quote(text)} is not a range`, 'Write `1..50`, or leave one end out: `1..` or `..50`.');
+  }
+  const [min, max] = [from, to].map((bound) => (bound === undefined ? undefined : Number(bound) || 0));
+  const bounds = [min, max].filter((bound) => bound !== undefined);
+  if (!bounds.every(measure === 'number' ? Number.isFinite : Number.isSafeInteger)) {
+    return measure === 'number'
+      ? refuse('a bound of this range is too large to hold', 'Leave that end out.')
+      : refuse(
+          'the bounds of this range must be whole numbers within ±9007199254740991',
+          'Use such bounds, or leave an end out.',
+        );
+  }
+  if (measure === 'length' && bounds.some((bound) => bound < 0))
+    return refuse('a size cannot be negative', 'Start it at 0.');
+  if (min !== undefined && max !== undefined && min > max) {
+    return refuse(
+      `no value lies in the range ${quote(text)}`,
+      `Put the lower bound first: ${quote(`${to}..${from}`)}.`,
+    );
+  }
+  return { ...(min !== undefined && { min }), ...(max !== undefined && { max }) };
+}
+
+function readEnum(findings: Findings, list: string, at: Span): Shape {
+  const values = list.split('|').map((value) => value.trim());
+  const seen = new Set<string>();
+  const repeated = values.find((value) => seen.size === seen.add(value).size);
+  if (seen.has('') || repeated !== undefined) {
+    const message = seen.has('') ? 'this enum has an empty value' : `this enum lists ${quote(repeated ?? '')} twice`;
+    return (
+      findings.add(rules.badConstraint.at(at, { message, help: 'List each value once: `enum(open | closed)`.' })) ??
+      UNKNOWN
+    );
+  }
+  if (seen.delete('null')) findings.add(rules.nullInEnum.at(at, { meant: `enum(${[...seen].join(' | ')}) | null` }));
+  return { kind: 'enum', values };
+}
+
+function builtIn(findings: Findings, name: string, range: string | undefined, at: Span): Shape {
+  const numeric = name === 'int' || name === 'number';
+  if (range !== undefined && !numeric && name !== 'string' && name !== 'email') {
+    const wording = { message: `${quote(name)} takes no range`, help: `Write ${quote(name)} alone.` };
+    return findings.add(rules.badConstraint.at(at, wording)) ?? UNKNOWN;
+  }
+  const bounds = range === undefined ? {} : readRange(findings, range, at, numeric ? name : 'length');
+  if (!bounds) return UNKNOWN;
+  if (name === 'boolean' || name === 'json') return { kind: name };
+  if (numeric || name === 'string') return { kind: name, ...bounds };
+  return { kind: 'string', format: name as StringFormat, ...bounds };
+}
+
+interface Parts {
+  readonly base: string;
+  readonly sensitive: boolean;
+  readonly nullable: boolean;
+}
+
+function partsOf(written: string): Parts {
+  const text = written.trim().replace(/\s+/g, ' ');
+  const unmarked = text.replace(/^sensitive /, '');
+  const base = unmarked.replace(/ ?\| ?null$|^null ?\| ?/, '');
+  return { base, sensitive: unmarked !== text, nullable: base !== unmarked };
+}
+
+function respell({ sensitive, nullable }: Parts, shape: string): string {
+  if (!/^[[{]/.test(shape)) return `${sensitive ? 'sensitive ' : ''}${shape}${nullable ? ' | null' : ''}`;
+  const marks = `${sensitive ? ', $sensitive: true' : ''}${nullable ? ', $nullable: true' : ''}`;
+  return marks ? `{ $type: ${shape}${marks} }` : shape;
+}
+
+function readBase(table: ShapeTable, parts: Parts, at: Span): Shape {
+  const { findings } = table;
+  const { base } = parts;
+  const [, name = '', inside] = /^([^\s()|?![\]<>=]+)(?: ?\((.*)\))?$/.exec(base) ?? [];
+  if (name === 'enum' && inside !== undefined && !/,|^ ?['"].*['"] ?$/.test(inside))
+    return readEnum(findings, inside, at);
+  if (inside === undefined && table.declares(name)) return { kind: 'ref', name };
+  const habit = habitOf(base, (shape) => respell(parts, shape));
+  if (habit) return findings.add(rules.shapeSpelling.at(at, habit)) ?? UNKNOWN;
+  if (BUILT_IN.includes(name)) return builtIn(findings, name, inside, at);
+  if (table.declares(name)) {
+    const help = `Write ${quote(`{ $type: ${name}, $size: ${inside} }`)} for a string, list or map.`;
+    return findings.add(rules.shapeSpelling.at(at, { message: 'a named shape takes no range', help })) ?? UNKNOWN;
+  }
+  const ours = table.mayBeShared(name) ? undefined : ourName(name);
+  if (ours === undefined) return table.unknown(name || base, at);
+  const meant = quote(respell(parts, inside === undefined ? ours : `${ours}(${inside})`));
+  const help =
+    name === 'Date' ? 'Write `instant` for a point in time, or `date` for a calendar day.' : `Write ${meant}.`;
+  return findings.add(rules.shapeSpelling.at(at, { message: `Atlas has no shape ${quote(name)}`, help })) ?? UNKNOWN;
+}
+
+export function readShortForm(table: ShapeTable, text: string, at: Span): Shape {
+  const parts = partsOf(text);
+  const shape = readBase(table, parts, at);
+  return { ...shape, ...(parts.nullable && { nullable: true }), ...(parts.sensitive && { sensitive: true }) };
+}
+
+export function isShortForm(table: ShapeTable, text: string): boolean {
+  const name = partsOf(text).base.replace(/ ?\(.*/, '');
+  return name === 'enum' || BUILT_IN.includes(name) || table.declares(name);
+}

@@ -1,0 +1,133 @@
+import { type NamedShapes, resolve, type ScopedShape, type Shape } from '../../../runtime/shapes/shape.js';
+import { dictionary } from '../../../runtime/support/objects.js';
+import { sha256 } from '../../../runtime/support/text.js';
+import { rules } from '../../diagnostics/catalogue.js';
+import type { Span } from '../../diagnostics/diagnostic.js';
+import type { Findings } from '../../diagnostics/findings.js';
+import { listOf, quote, suggestion } from '../../diagnostics/wording.js';
+import { type Entry, isNull, type YamlNode } from '../../load/nodes.js';
+import { BUILT_IN } from './habits.js';
+import { EMPTY_OBJECT, isUnknown, spell, UNKNOWN } from './inspect.js';
+import { readShape } from './read-shape.js';
+import { cutEndlessShapes, cutRenameLoops } from './recursion.js';
+import { type Refinement, refined } from './refinements.js';
+
+/** What the shapes files give to every capability. */
+export interface SharedShapes {
+  readonly named: NamedShapes;
+  readonly places: ReadonlyMap<string, Span>;
+  /** The words of shapes files that could not be read. */
+  readonly unread: ReadonlySet<string>;
+  readonly actor?: ScopedShape;
+}
+
+export const NOTHING_SHARED: SharedShapes = { named: {}, places: new Map(), unread: new Set() };
+
+/** The named shapes that one file can use, and the way to read any shape in it. */
+export class ShapeTable {
+  readonly named: Record<string, Shape>;
+  readonly places = new Map<string, Span>();
+  private readonly derived = new Map<string, { readonly base: Shape; readonly refinements: readonly Refinement[] }>();
+  private readonly waiting: (() => void)[] = [];
+
+  constructor(
+    readonly findings: Findings,
+    private readonly shared: SharedShapes = NOTHING_SHARED,
+  ) {
+    this.named = Object.assign(dictionary<Shape>(), shared.named);
+  }
+
+  /** Adds the entries of `shapes:` blocks, which may use each other in any order. */
+  declare(entries: readonly Entry[]): void {
+    const fresh = entries.filter(({ key: name, at }) => {
+      const first = this.places.get(name) ?? this.shared.places.get(name);
+      const help = 'A shape in a shapes file is seen by every capability. Remove or rename one of the two.';
+      if (first) this.findings.add(rules.duplicateName.at(at, { kind: 'shape', name, first, help }));
+      else this.places.set(name, at);
+      // It is not known which of the two a use means.
+      this.named[name] = UNKNOWN;
+      return !first;
+    });
+    const once = fresh.filter(({ key }) => !BUILT_IN.includes(key));
+    for (const { key, value } of once) this.named[key] = readShape(this, value);
+    cutRenameLoops(this);
+    this.deriveAll();
+    cutEndlessShapes(this);
+    this.settle();
+  }
+
+  read(node: YamlNode): ScopedShape {
+    const shape = readShape(this, node);
+    this.settle();
+    return this.scope(shape);
+  }
+
+  /** The shape of something that has fields, such as an input. Left out, it has none. */
+  readPayload(node: YamlNode | undefined, what: string): ScopedShape {
+    if (!node || isNull(node)) return this.scope(EMPTY_OBJECT);
+    const scoped = this.read(node);
+    const root = resolve(scoped.shape, this.named);
+    if (isUnknown(root) || (['object', 'union', 'map', 'json'].includes(root.kind) && !root.nullable)) return scoped;
+    const message = `${what} must be an object, but is ${quote(spell(root))}`;
+    this.findings.add(rules.unsuitableShape.at(node.at, { message, help: 'Give it fields: `{ name: string }`.' }));
+    return this.scope(UNKNOWN);
+  }
+
+  scope(shape: Shape): ScopedShape {
+    return { shape, named: this.named };
+  }
+
+  declares(name: string): boolean {
+    return name in this.named && !BUILT_IN.includes(name);
+  }
+
+  mayBeShared(name: string): boolean {
+    return /^[A-Z]/.test(name) && this.shared.unread.has(name);
+  }
+
+  unknown(name: string, at: Span): Shape {
+    if (this.mayBeShared(name)) return UNKNOWN;
+    const otherwise = /^[A-Z]\w*$/.test(name)
+      ? 'Declare it under `shapes:`, in this file or in a `*.shapes.yaml` file.'
+      : `The built-in shapes are ${listOf([...BUILT_IN, 'enum(a | b)'])}.`;
+    const help = suggestion(name, [...BUILT_IN, ...this.places.keys(), ...this.shared.places.keys()], otherwise);
+    return this.findings.once(`shape ${at.file.path} ${name}`, rules.unknownShape.at(at, { name, help })) ?? UNKNOWN;
+  }
+
+  /** For checks that must see through references. */
+  afterwards(check: () => void): void {
+    this.waiting.push(check);
+  }
+
+  /** A refined reference becomes a named shape of its own, since copying its target in could recurse or multiply. */
+  refine(shape: Shape, refinements: readonly Refinement[]): Shape {
+    if (refinements.length === 0) return shape;
+    if (shape.kind !== 'ref') return refined(this.findings, shape, refinements);
+    const changes = JSON.stringify(refinements.map(({ change }) => change));
+    const name = `${shape.name}_${changes === '[{"open":true}]' ? 'open' : sha256(changes).slice(0, 8)}`;
+    if (!(name in this.named)) {
+      const base: Shape = { kind: 'ref', name: shape.name };
+      this.named[name] = base;
+      this.derived.set(name, { base, refinements });
+    }
+    return { ...shape, name };
+  }
+
+  private derive(name: string): void {
+    const target = this.named[name];
+    if (target?.kind === 'ref') this.derive(target.name);
+    const derivation = this.derived.get(name);
+    if (!derivation || target?.kind !== 'ref') return;
+    this.named[name] = refined(this.findings, resolve(derivation.base, this.named), derivation.refinements);
+  }
+
+  private deriveAll(): void {
+    for (const name of this.derived.keys()) this.derive(name);
+    this.derived.clear();
+  }
+
+  private settle(): void {
+    this.deriveAll();
+    for (const check of this.waiting.splice(0)) check();
+  }
+}

@@ -1,0 +1,53 @@
+import type { Entry, YamlNode } from '../load/nodes.js';
+import { readDuration, readInt, readNames, readString, wrongValue } from '../load/readers.js';
+import type { Context } from './context.js';
+import { Declaration } from './declaration.js';
+import { checkSendable } from './effects.js';
+import type { Receiver } from './handlers.js';
+import type { Task } from './model.js';
+import { sortedNames } from './names.js';
+import { readReads } from './reads/reads.js';
+
+const KEYS = ['input', 'reads', 'sends', 'attempts', 'timeout', 'onFailure'] as const;
+const MISPLACED = {
+  access: 'A task is only ever sent, like an `internal` command, so it has no `access`.',
+  examples: 'A task does I/O, so it has no examples. A scenario can answer it with a `task` step.',
+  emits: 'A task cannot emit. Let it send a command that does.',
+  output: 'A task has no output. Let it send a command with what it found.',
+};
+const DEFAULT_ATTEMPTS = 10;
+const DEFAULT_TIMEOUT_MS = 30_000;
+/** Just under the longest wait that Node's timers can hold. */
+const LONGEST_TIMEOUT_MS = 24 * 86_400_000;
+
+function readTimeout({ findings }: Context, node: YamlNode | undefined): number | undefined {
+  const ms = readDuration(findings, node, '`timeout`');
+  if (!node || ms === undefined || (ms >= 1 && ms <= LONGEST_TIMEOUT_MS)) return ms;
+  return wrongValue(findings, node, '`timeout`', 'from `1ms` to `24d`');
+}
+
+export function startTask(context: Context, entry: Entry): Receiver<Task> {
+  const { findings, links } = context;
+  const declaration = new Declaration(context, entry, 'task', KEYS, MISPLACED);
+  const input = declaration.payload('input');
+  const finish = (): Task => {
+    const listed = declaration.get('sends') && readNames(findings, declaration.get('sends'), '`sends`');
+    for (const send of listed ?? []) checkSendable(context, send, 'sends');
+    const fallback = declaration.get('onFailure');
+    const onFailure = readString(findings, fallback, '`onFailure`');
+    if (fallback && onFailure !== undefined) {
+      links.sends.push({ name: onFailure, at: fallback.at, shape: input, shapeAt: fallback.at, form: 'onFailure' });
+    }
+    return {
+      ...declaration.head,
+      input,
+      reads: readReads(context, declaration.entry('reads'), ['input', input], false).list,
+      sends: listed ? sortedNames(listed) : [...context.sends.keys()].sort(),
+      attempts: readInt(findings, declaration.get('attempts'), '`attempts`', 1) ?? DEFAULT_ATTEMPTS,
+      timeoutMs: readTimeout(context, declaration.get('timeout')) ?? DEFAULT_TIMEOUT_MS,
+      ...(onFailure !== undefined && { onFailure }),
+      upgrades: [],
+    };
+  };
+  return { name: entry.key, input, finish };
+}

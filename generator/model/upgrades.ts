@@ -1,0 +1,77 @@
+import type { ScopedShape } from '../../runtime/shapes/shape.js';
+import { rules } from '../diagnostics/catalogue.js';
+import { quote, suggestion } from '../diagnostics/wording.js';
+import { Block } from '../load/block.js';
+import { type Entry, isNull, type YamlNode } from '../load/nodes.js';
+import { readEntries, readList } from '../load/readers.js';
+import type { Context } from './context.js';
+import { checkGiven, readExamples } from './examples/examples.js';
+import type { Example, Upgradable } from './model.js';
+import { UNKNOWN } from './shapes/inspect.js';
+import { checkValue } from './values.js';
+
+export type History = Upgradable & { readonly earlier?: readonly ScopedShape[] };
+
+function readUpgradeExamples(
+  { findings }: Context,
+  node: YamlNode | undefined,
+  from: ScopedShape,
+  to: ScopedShape,
+): Example[] {
+  return readExamples(findings, node, ['value'], (block) => {
+    block.require('value', 'Give a value of the old shape, under `value:`.');
+    checkGiven(findings, block.entry('value'), from);
+    const expect = block.entry('expect');
+    if (!expect) return;
+    if (isNull(expect.value) || (expect.value.kind === 'map' && expect.value.entries.length === 0)) {
+      const message = 'this `expect` is empty, so the example would check nothing';
+      findings.add(
+        rules.badExpectation.at(expect.at, { message, help: 'Give the fields that the upgraded value should have.' }),
+      );
+    } else checkValue(findings, expect.value, to, { label: 'expect', at: expect.at, matcher: true });
+  });
+}
+
+function readHistory(context: Context, { key: name, value }: Entry, current: ScopedShape): History {
+  const { findings, shapes } = context;
+  const steps = readList(findings, value, `the upgrades of ${quote(name)}`).map((item) => {
+    const block = new Block(findings, item, { owner: 'an upgrade', at: item.at, keys: ['from', 'examples'] });
+    const from = block.require('from', 'Give the old shape, as it was when those values were stored.');
+    return { block, at: block.entry('from')?.at ?? item.at, from: from ? shapes.read(from) : shapes.scope(UNKNOWN) };
+  });
+  const upgrades = steps.map(({ block, at, from }, index) => {
+    const errors = findings.errors;
+    const examples = readUpgradeExamples(context, block.get('examples'), from, steps[index + 1]?.from ?? current);
+    if (examples.length === 0 && block.whole && findings.errors === errors) {
+      findings.add(rules.untestedUpgrade.at(at, { name, version: index + 1 }));
+    }
+    return { at, examples };
+  });
+  return { upgrades, ...(steps.length > 0 && { earlier: steps.map(({ from }) => from) }) };
+}
+
+/** `stored` has the current shapes under each name: several where a fact shares its name with a command. */
+export function readUpgrades(
+  context: Context,
+  node: YamlNode | undefined,
+  stored: ReadonlyMap<string, readonly { readonly shape: ScopedShape }[]>,
+): Map<string, History> {
+  const { findings, links, shapes } = context;
+  const histories = new Map<string, History>();
+  for (const entry of readEntries(findings, node, '`upgrades`')) {
+    const { key: name, at } = entry;
+    const [current, other] = stored.get(name) ?? [];
+    if (other) {
+      const message = `${quote(name)} names more than one thing in this capability, so it is unclear which is upgraded`;
+      findings.add(rules.unknownName.at(at, { message, help: 'Give the fact and the command different names.' }));
+    } else if (!current && !links.unread.has(name)) {
+      const otherwise = context.views.has(name)
+        ? 'A view needs no upgrade: any change rebuilds it.'
+        : 'An upgrade stands in the capability that owns the collection, emits the fact, or handles the command or task.';
+      const message = `this capability has no collection, fact, command or task ${quote(name)}`;
+      findings.add(rules.unknownName.at(at, { message, help: suggestion(name, stored.keys(), otherwise) }));
+    }
+    histories.set(name, readHistory(context, entry, current && !other ? current.shape : shapes.scope(UNKNOWN)));
+  }
+  return histories;
+}

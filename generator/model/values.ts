@@ -1,0 +1,162 @@
+// Checks a value written in YAML against its shape, and reports each misfit at its own node.
+import { type Issue, issueAt, type Segment } from '../../runtime/shapes/issue.js';
+import { parse } from '../../runtime/shapes/parse.js';
+import type { ResolvedShape, ScopedShape } from '../../runtime/shapes/shape.js';
+import { groupBy } from '../../runtime/support/objects.js';
+import { rules } from '../diagnostics/catalogue.js';
+import type { Diagnostic, Span } from '../diagnostics/diagnostic.js';
+import type { Findings } from '../diagnostics/findings.js';
+import { closest, listOf, quote, suggestion } from '../diagnostics/wording.js';
+import { slipOf } from '../load/block.js';
+import { entryOf, textOf, toJson, type YamlNode } from '../load/nodes.js';
+import { alteredNumber, isRespelt, needsQuotes } from '../load/scalars.js';
+import { fieldsOf, isUnknown, locate, spell } from './shapes/inspect.js';
+
+export interface ValueUse {
+  /** How messages name the value: `input`, `state.loan`. */
+  readonly label: string;
+  /** Where a missing field of the value itself is reported: its key. */
+  readonly at: Span;
+  /** A matcher gives only some of the fields, at any depth. */
+  readonly matcher?: boolean;
+  /** Takes the undeclared fields, where they are dropped and so are no mistake in themselves. */
+  readonly onSurplus?: (segments: readonly Segment[], at: Span) => undefined;
+}
+
+interface Found {
+  readonly node: YamlNode;
+  /** The key that it stands under, or else itself. */
+  readonly key: Span;
+}
+
+class ValueCheck {
+  constructor(
+    private readonly findings: Findings,
+    private readonly root: YamlNode,
+    private readonly scoped: ScopedShape,
+    private readonly use: ValueUse,
+  ) {}
+
+  issues(issues: readonly Issue[]): void {
+    const aboutFields = ({ problem }: Issue): boolean => problem === 'missing' || problem === 'surplus';
+    const byObject = groupBy(issues.filter(aboutFields), ({ segments }) => JSON.stringify(segments.slice(0, -1)));
+    for (const group of byObject.values()) this.fields(group[0]?.segments.slice(0, -1) ?? [], group);
+    for (const issue of issues) if (!aboutFields(issue)) this.misfit(issue);
+  }
+
+  /** Numbers that YAML respelt, wherever the shape did not ask for a string. */
+  numbers(node: YamlNode, segments: readonly Segment[]): void {
+    if (node.kind === 'list') for (const [at, item] of node.items.entries()) this.numbers(item, [...segments, at]);
+    if (node.kind === 'map') for (const { key, value } of node.entries) this.numbers(value, [...segments, key]);
+    if (node.kind !== 'scalar' || !isRespelt(node)) return;
+    const { shape } = locate(this.scoped, segments);
+    const altered = alteredNumber(node, shape?.kind !== 'json' || isUnknown(shape));
+    if (altered) this.findings.add(altered);
+  }
+
+  private find(segments: readonly Segment[]): Found | undefined {
+    let found: Found = { node: this.root, key: this.use.at };
+    for (const segment of segments) {
+      const entry = entryOf(found.node, String(segment));
+      const node = found.node.kind === 'list' ? found.node.items[Number(segment)] : entry?.value;
+      if (!node) return undefined;
+      found = { node, key: entry?.at ?? node.at };
+    }
+    return found.node.kind === 'broken' ? undefined : found;
+  }
+
+  private nameOf(segments: readonly Segment[]): string {
+    return quote(this.use.label + issueAt(['_', ...segments], 'kind', '').path.slice(1));
+  }
+
+  private declaredAt(segments: readonly Segment[]): NonNullable<Diagnostic['related']> {
+    const { at } = locate(this.scoped, segments);
+    return at ? [{ at, label: 'declared here' }] : [];
+  }
+
+  private fields(parent: readonly Segment[], issues: readonly Issue[]): void {
+    const found = this.find(parent);
+    const { shape } = locate(this.scoped, parent);
+    if (!found || !shape) return;
+    const names = (problem: string): string[] =>
+      issues.filter((issue) => issue.problem === problem).map(({ segments }) => String(segments.at(-1)));
+    const missing = new Set(this.use.matcher ? [] : names('missing'));
+    for (const name of names('surplus')) this.surplus(found.node, parent, shape, name, missing);
+    const [first] = missing;
+    if (first === undefined) return;
+    const pairs = [...missing].map(
+      (name) => `${name}: ${spell(locate(this.scoped, [...parent, name]).shape ?? shape)}`,
+    );
+    const diagnostic = rules.valueMisfit.at(found.key, {
+      message: `${this.nameOf(parent)} lacks the required ${missing.size > 1 ? 'fields' : 'field'} ${listOf(missing)}`,
+      help: `Give a value for ${listOf(pairs)}.`,
+      related: this.declaredAt([...parent, first]),
+    });
+    // Aliases of one value share its node, though each stands under a key of its own.
+    this.findings.once(`lacks ${found.node.at.file.path} ${found.node.at.start} ${first}`, diagnostic);
+  }
+
+  private surplus(
+    node: YamlNode,
+    parent: readonly Segment[],
+    shape: ResolvedShape,
+    name: string,
+    missing: Set<string>,
+  ): undefined {
+    const entry = entryOf(node, name);
+    if (!entry) return;
+    const declared = fieldsOf(shape, this.scoped.named).map((field) => field.name);
+    const meant = closest(name, missing);
+    if (meant !== undefined) missing.delete(meant);
+    else if (this.use.onSurplus) return this.use.onSurplus([...parent, name], entry.at);
+    const absent = declared.filter((field) => !entryOf(node, field));
+    const otherwise = declared.length > 0 ? `Its fields are ${listOf(new Set(declared))}.` : 'It has no fields.';
+    const help = declared.includes(name) ? 'It belongs to another variant.' : suggestion(name, absent, otherwise);
+    const message = `${this.nameOf(parent)} has no field ${quote(name)}`;
+    this.findings.add(rules.valueMisfit.at(entry.at, { message, help: slipOf(entry) ?? help }));
+  }
+
+  private misfit({ segments, problem, message }: Issue): undefined {
+    const node = this.find(segments)?.node;
+    const { shape } = locate(this.scoped, segments);
+    if (!node || (this.use.matcher && problem === 'range' && node.kind === 'map')) return;
+    if (node.kind === 'scalar' && node.value !== null && typeof node.value !== 'string') {
+      const wantsText =
+        shape?.kind === 'enum' ? shape.values.includes(node.text) : shape?.kind === 'string' && !shape.format;
+      const altered = wantsText ? needsQuotes(node) : alteredNumber(node, true);
+      if (altered) return this.findings.add(altered);
+    }
+    const help = shape && helpFor(shape, node);
+    const wording = { message: `${this.nameOf(segments)} ${message}`, related: this.declaredAt(segments) };
+    this.findings.add(rules.valueMisfit.at(node.at, { ...wording, ...(help && { help }) }));
+  }
+}
+
+function helpFor(shape: ResolvedShape, node: YamlNode): string | undefined {
+  const text = textOf(node);
+  if (text === undefined) return undefined;
+  if (shape.kind === 'enum') return suggestion(text, shape.values);
+  if (shape.kind === 'boolean') return 'Write `true` or `false`, without quotes: `yes`, `no`, `on` and `off` are text.';
+  if ((shape.kind === 'int' || shape.kind === 'number') && /^-?\d+(?:\.\d+)?$/.test(text)) return 'Remove the quotes.';
+  if (shape.kind !== 'string' || shape.format !== 'instant' || !/^\d{4}-\d\d-\d\d(?:[T ][\d:.]*)?$/.test(text))
+    return undefined;
+  return 'An instant has a date, a time with seconds, and `Z` or an offset.';
+}
+
+/** True when the value fits. */
+export function checkValue(findings: Findings, node: YamlNode, scoped: ScopedShape, use: ValueUse): boolean {
+  const errors = findings.errors;
+  const check = new ValueCheck(findings, node, scoped, use);
+  const parsed = parse(scoped, toJson(node), use.matcher ? 'exact' : 'refuse');
+  if (!parsed.ok) check.issues(parsed.issues);
+  check.numbers(node, []);
+  return findings.errors === errors;
+}
+
+/** For a value that no shape describes: YAML must not have altered it. */
+export function checkFreeValue(findings: Findings, node: YamlNode, hint?: ScopedShape): void {
+  new ValueCheck(findings, node, hint ?? { shape: { kind: 'json' }, named: {} }, { label: '', at: node.at }).numbers(
+    node,
+    [],
+  );
+}
