@@ -8,7 +8,7 @@ export const TEXT: Schema = { type: 'string' };
 export const FLAG: Schema = { type: 'boolean' };
 export const ANYTHING: Schema = {};
 export const PASCAL_CASE: Schema = { type: 'string', pattern: '^[A-Z][A-Za-z0-9]*$' };
-export const KEBAB_CASE: Schema = { type: 'string', pattern: '^[a-z][a-z0-9]*(-[a-z0-9]+)*$' };
+export const KEBAB_CASE: Schema = { type: 'string', pattern: '^[a-z0-9]+(-[a-z0-9]+)*$' };
 
 /** Draft 7 ignores whatever stands beside `$ref`, hence the `allOf`. */
 export function ref(definition: string): Schema {

@@ -1,8 +1,11 @@
 // The halves of ATLAS015 and ATLAS017 that concern TypeScript.
+import { RUNTIME_CODES } from '../../runtime/outcome.js';
 import { rules } from '../diagnostics/catalogue.js';
-import type { Diagnostic, Wording } from '../diagnostics/diagnostic.js';
+import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { Findings } from '../diagnostics/findings.js';
 import { closest, quote, suggestion } from '../diagnostics/wording.js';
 import type { Capability, System } from '../model/model.js';
+import { checkRejectionCode } from '../model/names.js';
 import { type Decisions, traceDecisions } from './decisions.js';
 import type { Flow } from './flow.js';
 import type { Graph } from './graph.js';
@@ -12,8 +15,6 @@ import type { Deciding } from './outline.js';
 import { isStub } from './stubs.js';
 import { type Call, type FunctionNode, memberName, type Node, nameOf } from './syntax.js';
 import { DATA, type Text, UNKNOWN, type Value } from './values.js';
-
-const KEBAB_CASE = /^[a-z][a-z0-9]*(-[a-z0-9]+)*$/;
 
 export interface Effects {
   readonly diagnostics: readonly Diagnostic[];
@@ -33,7 +34,7 @@ export function checkEffects(capability: Capability, flow: Flow, graph: Graph, f
     decisions.calls.filter(({ method }) => methods.includes(method)).map(({ call }) => call);
 
   const all = [...capability.commands, ...capability.reactions, ...capability.queries];
-  const diagnostics: Diagnostic[] = [];
+  const findings = new Findings();
   const explained = new Set<string>();
   for (const call of callsOf('reject')) {
     // A helper may serve several handlers, so there any of the capability's codes will do.
@@ -41,12 +42,14 @@ export function checkEffects(capability: Capability, flow: Flow, graph: Graph, f
     const codes = new Set((owners ?? all).flatMap(({ rejects }) => rejects));
     for (const value of firstArgument(flow, call)) {
       if (value === DATA) {
-        diagnostics.push(notConstant(call));
+        findings.add(notConstant(call));
         for (const code of codes) explained.add(code);
       } else if (value.kind === 'text' && !codes.has(value.text) && isCertain(value, call)) {
         const meant = closest(value.text, codes);
         if (meant) explained.add(meant);
-        diagnostics.push(unknownCode(value, call, owners, meant));
+        if (checkRejectionCode(findings, { name: value.text, at: spanOf(value.node) })) {
+          findings.add(unknownCode(value, call, owners?.[0], meant));
+        }
       }
     }
   }
@@ -56,8 +59,8 @@ export function checkEffects(capability: Capability, flow: Flow, graph: Graph, f
     if (!produced || values.some((value) => value.kind === 'function' && isStub(value.node))) continue;
     for (const { code, at } of handler.listedRejects) {
       if (produced.has(code) || explained.has(code)) continue;
-      const message = `${quote(handler.name)} lists the code ${quote(code)}, but neither its module nor a helper produces it.`;
-      diagnostics.push(
+      const message = `${quote(handler.name)} lists the code ${quote(code)}, but neither its module nor a helper produces it`;
+      findings.add(
         rules.rejectionCode.at(at, {
           message,
           help: `Return \`d.reject('${code}')\` where it applies, or take the code off the list.`,
@@ -70,7 +73,7 @@ export function checkEffects(capability: Capability, flow: Flow, graph: Graph, f
   const targets = callsOf('write', 'remove').flatMap((call) =>
     firstArgument(flow, call).filter((value): value is Text => value.kind === 'text' && isCertain(value, call)),
   );
-  return { diagnostics, foreign: targets.filter(({ text }) => !owned.has(text)) };
+  return { diagnostics: findings.list(), foreign: targets.filter(({ text }) => !owned.has(text)) };
 }
 
 function firstArgument(flow: Flow, { arguments: [first] }: Call): readonly Value[] {
@@ -87,33 +90,27 @@ function handlersAround(node: Node, handlers: ReadonlyMap<Node, Deciding[]>): De
 
 function notConstant(call: Call): Diagnostic {
   return rules.rejectionCode.at(spanOf(call.arguments[0] as Node), {
-    message: 'This rejection code is made from data, and must be a constant.',
+    message: 'this rejection code is made from data, and must be a constant',
     help: "Callers rely on a fixed list of codes. Put what varies in the params: `d.reject('wrong-status', { status })`.",
   });
 }
 
-function unknownCode({ text, node }: Text, call: Call, owners: Deciding[] | undefined, meant?: string): Diagnostic {
-  const [owner] = owners ?? [];
-  const related: NonNullable<Wording['related']> = [
+function unknownCode({ text, node }: Text, call: Call, owner: Deciding | undefined, meant?: string): Diagnostic {
+  const message = owner
+    ? `the spec gives ${quote(owner.name)} no code ${quote(text)}`
+    : `no handler of this capability has the code ${quote(text)}`;
+  // An example that expects one of the runtime's own codes does not give it to the handler.
+  const declare = Object.hasOwn(RUNTIME_CODES, text)
+    ? "List it under the handler's `rejects:`."
+    : `Add an example with \`expect: { rejects: ${text} }\`, or list the code under the handler's \`rejects:\`.`;
+  const related = [
     ...(node.parent === call ? [] : [{ at: spanOf(call.callee), label: 'it is used here' }]),
     ...(owner ? [{ at: owner.at, label: 'the handler is declared here' }] : []),
   ];
-  const kebab =
-    text
-      .replace(/([a-z\d])([A-Z])/g, '$1-$2')
-      .toLowerCase()
-      .match(/[a-z\d]+/g)
-      ?.join('-') ?? 'not-allowed';
-  const wording = KEBAB_CASE.test(text)
-    ? {
-        message: `The spec gives ${owner ? quote(owner.name) : 'no handler that comes here'} ${owner ? 'no' : 'the'} code ${quote(text)}.`,
-        help: `Add an example with \`expect: { rejects: ${text} }\`, or list the code under the handler's \`rejects:\`.`,
-      }
-    : { message: `The rejection code ${quote(text)} is not kebab-case.`, help: `Write ${quote(kebab)}.` };
   return rules.rejectionCode.at(spanOf(node), {
-    ...wording,
-    ...(meant && { help: `Did you mean ${quote(meant)}?` }),
+    message,
     related,
+    help: meant ? `Did you mean ${quote(meant)}?` : declare,
   });
 }
 
@@ -150,7 +147,7 @@ function producedCodes(
 }
 
 export function foreignWrite({ text, node }: Text, capability: Capability, system: System): Diagnostic {
-  const message = `${quote(capability.name)} does not own a collection ${quote(text)}, so it cannot change it.`;
+  const message = `${quote(capability.name)} does not own a collection ${quote(text)}, so it cannot change it`;
   for (const owner of system.capabilities) {
     const collection = owner.collections.find(({ name }) => name === text);
     if (!collection) continue;

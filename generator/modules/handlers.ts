@@ -1,6 +1,6 @@
 import type { Diagnostic, Span } from '../diagnostics/diagnostic.js';
 import { missingHandler, noDefaultExport, surplusHandler } from '../diagnostics/rules/modules.js';
-import { capitalised, closest, quote, suggestion } from '../diagnostics/wording.js';
+import { closest, quote, suggestion } from '../diagnostics/wording.js';
 import type { Flow } from './flow.js';
 import { type Module, spanOf } from './module.js';
 import {
@@ -80,7 +80,7 @@ function matchList(part: ListPart, [list, ...others]: readonly Value[], key: Nod
   }
   return [
     surplusHandler.at(spanOf(elements[part.length] ?? key), {
-      problem: `The spec has no upgrade of ${quote(part.name)} from version ${part.length + 1}.`,
+      problem: `the spec has no upgrade of ${quote(part.name)} from version ${part.length + 1}`,
       fix: "Add that version's shape under `upgrades:`, or remove this function.",
     }),
   ];
@@ -102,8 +102,8 @@ function explain(mismatches: readonly Mismatch[]): Diagnostic[] {
     const meant = misspelt ?? misplaced;
     const isBlock = owner.noun === 'block';
     const problem = isBlock
-      ? `${quote(name)} is not a block of a decide module.`
-      : `${capitalised(isView(owner) ? owner.what : 'the spec')} has no ${owner.noun} ${quote(name)}.`;
+      ? `${quote(name)} is not a block of a decide module`
+      : `the spec has no ${owner.noun} ${quote(name)}${isView(owner) ? ` in ${owner.what}` : ''}`;
     let fix = isBlock
       ? suggestion(
           name,

@@ -21,7 +21,7 @@ const CHANCE = {
 };
 const NETWORK = { effect: 'does I/O', fix: USE_A_TASK };
 const PROCESS = {
-  effect: 'depends on the process',
+  effect: 'differs from one run to the next',
   fix: 'Keep a setting in a record and declare a read of it, or use it in a task.',
 };
 const TIMER = { effect: 'runs code later', fix: 'Schedule a command with `d.schedule(type, payload, at)`.' };

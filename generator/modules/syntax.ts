@@ -2,7 +2,7 @@
 import type * as oxc from 'oxc-parser';
 import { parseSync, visitorKeys } from 'oxc-parser';
 import type { Diagnostic, SourceFile } from '../diagnostics/diagnostic.js';
-import { syntaxError } from '../diagnostics/rules/modules.js';
+import { nestedTooDeeply, syntaxError } from '../diagnostics/rules/modules.js';
 
 export type Node = oxc.Node;
 export type Program = oxc.Program;
@@ -24,14 +24,18 @@ export interface Syntax {
 const WRAPPERS = /^(TS(As|Satisfies|NonNull|Instantiation)Expression|TSTypeAssertion|ChainExpression)$/;
 const TYPESCRIPT_VALUES = /^TS(Enum|Module|ParameterProperty|ExportAssignment|ImportEquals)/;
 
+/** The parser is native code that recurses, and far deeper nesting would crash the process. */
+const DEEPEST = 1000;
+
 export function parse(file: SourceFile): Syntax {
+  const tooDeep = checkNesting(file);
+  if (tooDeep) return unparsed(tooDeep);
   const { program, errors } = parseSync(file.path, file.text, { sourceType: 'module', preserveParens: false });
   // Errors after the first mostly follow from it.
   const [error] = errors;
   if (error) {
     const { start, end } = error.labels[0] ?? { start: 0, end: 0 };
-    const diagnostic = syntaxError.at({ file, start, end }, { problem: error.message, hint: error.helpMessage });
-    return { program: { ...program, body: [] }, nodes: [], typeNames: new Set(), errors: [diagnostic] };
+    return unparsed(syntaxError.at({ file, start, end }, { problem: error.message, hint: error.helpMessage }));
   }
   const typeNames = new Set<string>();
   const nodes = descendants(program, (node) => {
@@ -40,6 +44,19 @@ export function parse(file: SourceFile): Syntax {
     return false;
   });
   return { program, nodes, typeNames, errors: [] };
+}
+
+function unparsed(error: Diagnostic): Syntax {
+  return { program: parseSync('empty.ts', '').program, nodes: [], typeNames: new Set(), errors: [error] };
+}
+
+function checkNesting(file: SourceFile): Diagnostic | undefined {
+  let depth = 0;
+  for (const { 0: bracket, index: start } of file.text.matchAll(/[[\](){}]/g)) {
+    depth += '[({'.includes(bracket) ? 1 : -1;
+    if (depth > DEEPEST) return nestedTooDeeply.at({ file, start, end: start + 1 }, { limit: DEEPEST });
+  }
+  return undefined;
 }
 
 function isType(node: Node): boolean {

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { basename, join } from 'node:path';
-import { watch } from 'chokidar';
+import { type FSWatcher, watch } from 'chokidar';
 import { type Generation, Project } from './project.js';
 import { isIgnored, requireSpecsFolder, SPECS } from './sources.js';
 
@@ -20,40 +20,51 @@ const SETTLE_MS = 25;
 export async function watchProject(root: string, { signal, onGeneration, onError }: WatchOptions): Promise<void> {
   requireSpecsFolder(root);
   const project = new Project(root);
-  const specs = join(root, SPECS);
-  const watcher = watch(specs, { ignoreInitial: true, ignored: (path) => isIgnored(basename(path)) });
-  const watched = new Set<string>();
+  const watchers: FSWatcher[] = [];
+  const watchedHelpers = new Set<string>();
   let rounds = Promise.resolve();
   let queued = false;
   let timer: NodeJS.Timeout | undefined;
 
-  const round = async (): Promise<void> => {
-    queued = false;
-    if (signal.aborted) return;
-    try {
-      const generation = project.generate();
-      for (const path of project.modulePaths) {
-        if (path.startsWith(`${SPECS}/`) || watched.has(path)) continue;
-        watched.add(path);
-        watcher.add(join(root, path));
-      }
-      await onGeneration(generation);
-    } catch (error) {
-      onError(error);
-    }
-  };
-  const enqueue = (): void => {
-    if (!queued) rounds = rounds.then(round);
-    queued = true;
-  };
+  function startWatching(paths: readonly string[]): Promise<void> {
+    const watcher = watch(
+      paths.map((path) => join(root, path)),
+      { ignoreInitial: true, ignored: (path) => path.length > root.length && isIgnored(basename(path)) },
+    );
+    watchers.push(watcher);
+    watcher.on('error', onError).on('all', () => {
+      clearTimeout(timer);
+      timer = setTimeout(enqueue, SETTLE_MS);
+    });
+    return new Promise((ready) => watcher.once('ready', ready));
+  }
 
-  watcher.on('error', onError).on('all', () => {
-    clearTimeout(timer);
-    timer = setTimeout(enqueue, SETTLE_MS);
-  });
-  await new Promise<void>((ready) => watcher.once('ready', ready));
+  async function generate(): Promise<Generation> {
+    const generation = project.generate();
+    const helpers = project.modulePaths.filter((path) => !path.startsWith(`${SPECS}/`) && !watchedHelpers.has(path));
+    if (helpers.length === 0) return generation;
+    for (const path of helpers) watchedHelpers.add(path);
+    await startWatching(helpers);
+    // They may have changed before the watch began.
+    const { specs, diagnostics } = project.check();
+    return specs ? { ...generation, diagnostics } : generation;
+  }
+
+  function enqueue(): void {
+    if (queued) return;
+    queued = true;
+    rounds = rounds
+      .then(async () => {
+        queued = false;
+        if (!signal.aborted) await onGeneration(await generate());
+      })
+      .catch(onError);
+  }
+
+  await startWatching([SPECS]);
   enqueue();
   if (!signal.aborted) await once(signal, 'abort');
+  await rounds;
+  await Promise.all(watchers.map((watcher) => watcher.close()));
   clearTimeout(timer);
-  await Promise.all([watcher.close(), rounds]);
 }

@@ -9,7 +9,7 @@ export const notUtf8 = rule(
       'Modules are read as UTF-8, with or without a byte-order mark. A file in another encoding, such as UTF-16 or Windows-1252, is refused, because its text would change unnoticed.',
   },
   () => ({
-    message: 'This file is not UTF-8 text.',
+    message: 'this file is not UTF-8 text',
     help: 'Save it as UTF-8. Some editors, and `>` in Windows PowerShell, write UTF-16 or Windows-1252.',
   }),
 );
@@ -23,7 +23,7 @@ export const syntaxError = rule<{ readonly problem: string; readonly hint: strin
       'A decide module, a tasks module or a helper that a decide module imports is not valid TypeScript. The rest of that file is checked once it parses.',
   },
   ({ problem, hint }) => ({
-    message: `This is not valid TypeScript: ${problem.replace(/\.$/, '')}.`,
+    message: `this is not valid TypeScript: ${problem.replace(/\.$/, '')}`,
     ...(hint && { help: hint }),
   }),
 );
@@ -37,7 +37,7 @@ export const noDefaultExport = rule<{ readonly type: string }>(
       'The generated registry imports the default export of a decide or tasks module: an object of handlers.',
   },
   ({ type }) => ({
-    message: 'This module has no default export that is an object of handlers.',
+    message: 'this module has no default export that is an object of handlers',
     help: `Gather the handlers in \`export default { … } satisfies ${type};\`.`,
   }),
 );
@@ -51,7 +51,7 @@ export const missingHandler = rule<{ readonly what: string; readonly declared: S
       'Every command, reaction, query, projection, key function, upgrade and task in the spec needs a function in its module. The message holds a stub to paste.',
   },
   ({ what, declared, stub }) => ({
-    message: `The module has no function for ${what}.`,
+    message: `the module has no function for ${what}`,
     related: [{ at: declared, label: 'the spec asks for it here' }],
     help: `Add this:\n${stub}`,
   }),
@@ -84,7 +84,7 @@ export const impure = rule<{ readonly problem: string; readonly fix: string }>(
     explanation:
       'A decision is run again after a conflict, in examples and in simulation, and must give the same answer each time. So a decide module, and every local file that it imports, may not read the clock, draw random numbers, start timers, be asynchronous or reach outside the process. Use `now` and `d.id()`, and put I/O in a task.',
   },
-  ({ problem, fix }) => ({ message: `${problem}, but decisions must be pure.`, help: fix }),
+  ({ problem, fix }) => ({ message: `${problem}, but decisions must be pure`, help: fix }),
 );
 
 export const missingModule = rule<{ readonly path: string }>(
@@ -96,9 +96,19 @@ export const missingModule = rule<{ readonly path: string }>(
       "A capability's functions live beside its spec, in `<name>.decide.ts` and, if it has tasks, `<name>.tasks.ts`. `atlas generate` creates a missing one, with a stub for each handler.",
   },
   ({ path }) => ({
-    message: `The module \`${path}\` does not exist.`,
+    message: `the module \`${path}\` does not exist`,
     help: 'Run `atlas generate`, which creates it with a stub for each handler.',
   }),
+);
+
+export const nestedTooDeeply = rule<{ readonly limit: number }>(
+  {
+    code: 'ATLAS107',
+    severity: 'error',
+    title: 'A module nests too deeply',
+    explanation: 'At most 1,000 brackets may be open at once in a module, counting those in strings and comments.',
+  },
+  ({ limit }) => ({ message: `more than ${limit} brackets are open here`, help: 'Flatten the code, or split it up.' }),
 );
 
 export const moduleRules: readonly RuleInfo[] = [
@@ -109,4 +119,5 @@ export const moduleRules: readonly RuleInfo[] = [
   surplusHandler,
   impure,
   missingModule,
+  nestedTooDeeply,
 ];

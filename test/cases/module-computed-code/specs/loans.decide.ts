@@ -1,0 +1,8 @@
+export default {
+  commands: {
+    Borrow({ input }, d) {
+      if (input.days > 28) return d.reject(`over-${input.days}`);
+      return d.accept({ write: [d.write('loans', input.loanId, { days: input.days })] });
+    },
+  },
+};

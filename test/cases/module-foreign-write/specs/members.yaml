@@ -1,0 +1,3 @@
+capability: members
+owns:
+  members: { record: { days: int } }

@@ -1,0 +1,3 @@
+import { readFileSync } from 'node:fs';
+
+export const isClosed = () => readFileSync('closed.txt', 'utf8').includes(new Date().toISOString());

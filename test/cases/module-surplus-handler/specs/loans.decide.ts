@@ -1,0 +1,8 @@
+export default {
+  commands: {
+    Borow({ input }, d) {
+      if (input.days > 28) return d.reject('too-long');
+      return d.accept({ write: [d.write('loans', input.loanId, { days: input.days })] });
+    },
+  },
+};
