@@ -1,0 +1,124 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { parse as parseYaml } from 'yaml';
+import { emitContract } from '../../../generator/contract/emit.js';
+import { contractOf } from '../../../generator/contract/from-model.js';
+import { readContract } from '../../../generator/contract/read.js';
+import { yamlEntry } from '../../../generator/contract/yaml.js';
+import { diff } from '../../../generator/diff/diff.js';
+import { isGenerated } from '../../../generator/emit/marker.js';
+import type { Capability } from '../../../generator/model/model.js';
+import { parse } from '../../../runtime/shapes/parse.js';
+import type { Json, ScopedShape, Shape } from '../../../runtime/shapes/shape.js';
+import { AWKWARD_TEXTS, scopedShapes } from '../../support/arbitraries.js';
+import { systemOf } from '../../support/specs.js';
+import { capabilityWith, fixture, rooms, SPECS } from './fixture.js';
+
+const textOf = (capability: Capability) => emitContract(capability)[0][1];
+const read = (text: string) => readContract({ path: 'generated/rooms/contract.yaml', text });
+const changesOnRereading = (capability: Capability) => diff([read(textOf(capability))], [contractOf(capability)]);
+
+/** As the model holds them. */
+function withCanonicalDefaults(scoped: ScopedShape): ScopedShape {
+  return JSON.parse(JSON.stringify(scoped), (_, it) =>
+    it?.format && it.default ? { ...it, default: parse({ shape: it, named: {} }, it.default, 'refuse').value } : it,
+  );
+}
+
+describe('writing', () => {
+  test('gives the layout that reviewers read', async () => {
+    expect(emitContract(rooms)[0][0]).toBe('rooms/contract.yaml');
+    expect(isGenerated(textOf(rooms))).toBe(true);
+    await expect(textOf(rooms)).toMatchFileSnapshot('./fixture/rooms.contract.yaml');
+  });
+
+  test("leaves out examples' data, and the names of small shapes", () => {
+    const edited = SPECS['specs/rooms.yaml'].replaceAll('r1', 'r2').replaceAll('Guest', 'Visitor');
+    expect(textOf(systemOf({ ...SPECS, 'specs/rooms.yaml': edited }).capabilities[1])).toBe(textOf(rooms));
+  });
+
+  test('keeps any text as it is, in keys and in values', () => {
+    const tricky = [
+      ...AWKWARD_TEXTS,
+      'a: b',
+      'a #b',
+      'a ',
+      'null',
+      'No',
+      '1.0',
+      '- a',
+      'a?',
+      '<<',
+      '',
+      'x'.repeat(2000),
+    ];
+    const text = fc.oneof(fc.constantFrom(...tricky), fc.string(), fc.string({ unit: 'binary' }));
+    const property = fc.property(text, text, fc.jsonValue(), (key, value, json) => {
+      const written = yamlEntry(
+        'it',
+        new Map<string, Json>([
+          [key, value],
+          [`${key}!`, [value, { [key]: json as Json }]],
+        ]),
+      );
+      const expected = { it: { [key]: value, [`${key}!`]: [value, { [key]: JSON.parse(JSON.stringify(json)) }] } };
+      expect(parseYaml(written, { merge: true })).toEqual(expected);
+    });
+    fc.assert(property, { seed: 5, numRuns: 500 });
+  });
+
+  test('stays linear when named shapes nest exponentially, and still shows a change at the bottom', () => {
+    const tower = (bottom: Shape) => {
+      const named: Record<string, Shape> = { Level0: bottom };
+      for (let level = 1; level <= 60; level++) {
+        const shape: Shape = { kind: 'ref', name: `Level${level - 1}` };
+        named[`Level${level}`] = { kind: 'object', fields: ['a', 'b'].map((name) => ({ name, shape })) };
+      }
+      return capabilityWith({ shape: { kind: 'ref', name: 'Level60' }, named });
+    };
+    const text = textOf(tower({ kind: 'number' }));
+    expect(text.length).toBeLessThan(60 * 150);
+    expect(changesOnRereading(tower({ kind: 'number' }))).toEqual([]);
+    expect(diff([read(text)], [contractOf(tower({ kind: 'int' }))])).toContainEqual(
+      expect.objectContaining({ rule: 'record-unreadable', subject: `tariffs.record.it${'.a'.repeat(60)}` }),
+    );
+  });
+});
+
+describe('reading back', () => {
+  // Never update this file: it stands for the contracts that users have committed.
+  test('understands the format of 0.1', () => {
+    expect(diff([read(fixture('format-0.1.yaml'))], [contractOf(rooms)])).toEqual([]);
+  });
+
+  test('takes a file as git checks it out on Windows', () => {
+    expect(diff([read(`\uFEFF${textOf(rooms).replaceAll('\n', '\r\n')}`)], [contractOf(rooms)])).toEqual([]);
+  });
+
+  test('loses nothing of any shape', () => {
+    const property = fc.property(scopedShapes.map(withCanonicalDefaults), (scoped) => {
+      const capability = capabilityWith(scoped);
+      expect(changesOnRereading(capability)).toEqual([]);
+      // Writing what was read gives the same text, docs included.
+      const { shape, named } = read(textOf(capability)).owns.get('tariffs').record;
+      expect(textOf(capabilityWith({ shape: shape.fields[0].shape, named }))).toBe(textOf(capability));
+    });
+    fc.assert(property, { seed: 5, numRuns: Number(process.env.PROPERTY_RUNS ?? 150) });
+  });
+
+  test.each([
+    [
+      'conflict markers',
+      (text) => text.replace('owns:', '<<<<<<< HEAD\nowns:\n=======\n>>>>>>> b'),
+      /:\d+ .*merge conflict/,
+    ],
+    ['broken YAML', (text) => text.replace('owns:', 'owns: ['), /contract.yaml:\d+/],
+    ['nothing', () => '', /contract.yaml:1/],
+    ['an unknown shape', (text) => text.replace('day: date', 'day: dat'), /contract.yaml:\d+.*`dat`/],
+    ['a missing key', (text) => text.replace(/ +access: public\n/, ''), /Expected the key `access`/],
+    ['a key from the future', (text) => `${text}quotas: {}\n`, /`quotas` is unknown; a newer Atlas/],
+    ['a value of another kind', (text) => text.replace('attempts: 3', 'attempts: many'), /Expected a number/],
+  ])('refuses %s, and says where', (_, damage, message) => {
+    expect(() => read(damage(textOf(rooms)))).toThrow(message);
+  });
+});
