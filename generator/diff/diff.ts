@@ -1,0 +1,41 @@
+import { compareText } from '../../runtime/support/text.js';
+import type { Contract } from '../contract/contract.js';
+import { type Change, type DiffRule, idOf, SEVERITIES } from './change.js';
+import { releaseOf } from './release.js';
+import { exposureRules } from './rules/exposure.js';
+import { inputRules } from './rules/inputs.js';
+import { memberRules } from './rules/members.js';
+import { outputRules } from './rules/outputs.js';
+import { storageRules } from './rules/storage.js';
+import { workingRules } from './rules/workings.js';
+
+export const DIFF_RULES: readonly DiffRule[] = [
+  ...inputRules,
+  ...outputRules,
+  ...exposureRules,
+  ...storageRules,
+  ...memberRules,
+  ...workingRules,
+];
+
+/** What deploying `after` over `before` changes, worst first. */
+export function diff(before: readonly Contract[], after: readonly Contract[]): Change[] {
+  const release = releaseOf(before, after);
+  const changesBy = (rules: readonly DiffRule[]): Change[] =>
+    rules.flatMap(({ id, severity, find }) => find(release).map((found) => ({ rule: id, severity, ...found })));
+
+  const judged = changesBy(DIFF_RULES.filter(({ fallback }) => !fallback));
+  const spokenFor = new Set(judged.map(({ subject }) => subject));
+  const rest = changesBy(DIFF_RULES.filter(({ fallback }) => fallback)).filter(
+    ({ subject }) => !spokenFor.has(subject),
+  );
+
+  // The input of a command that may be pending is met twice: as an input, and as something stored.
+  const distinct = new Map([...judged, ...rest].map((change) => [`${idOf(change)} ${change.message}`, change]));
+  return [...distinct.values()].sort(
+    (a, b) =>
+      SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+      compareText(a.subject, b.subject) ||
+      compareText(a.rule, b.rule),
+  );
+}

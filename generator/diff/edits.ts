@@ -1,0 +1,113 @@
+// Turns misfits between an old and a new shape into edits, worded as what the author did.
+import { isRefusal, type Misfit, misfits, type Origin } from '../../runtime/shapes/fits.js';
+import {
+  type ResolvedShape,
+  reachableShapes,
+  type ScopedShape,
+  type Shape,
+  type Surplus,
+} from '../../runtime/shapes/shape.js';
+import { groupBy } from '../../runtime/support/objects.js';
+import { spell } from '../model/shapes/inspect.js';
+import type { Observation } from './change.js';
+import type { Kept } from './release.js';
+
+/** One shape in two releases, such as `Borrow.input`. */
+export interface Slot extends Kept<ScopedShape> {
+  readonly subject: string;
+}
+
+export interface Edit extends Misfit {
+  /** True when an old value misfits the new shape, false when a new value misfits the old one. */
+  readonly narrows: boolean;
+}
+
+export function narrowings({ before, after }: Kept<ScopedShape>, surplus: Surplus, origin?: Origin): Edit[] {
+  return misfits(before, after, surplus, origin).map((misfit) => ({ ...misfit, narrows: true }));
+}
+
+export function widenings({ before, after }: Kept<ScopedShape>, surplus: Surplus, origin?: Origin): Edit[] {
+  return misfits(after, before, surplus, origin).map((misfit) => ({ ...misfit, narrows: false }));
+}
+
+/** A field that an `$open` object newly declares breaks only who already used its name, and has a rule of its own. */
+export function breaks(edit: Edit): boolean {
+  return isRefusal(edit) && edit.problem !== 'claimed';
+}
+
+/** Every difference in structure, in either direction. Names, docs and the order of fields are none. */
+export function allEdits(shapes: Kept<ScopedShape>): Edit[] {
+  const both = (surplus: Surplus, origin: Origin): Edit[] => [
+    ...narrowings(shapes, surplus, origin),
+    ...widenings(shapes, surplus, origin),
+  ];
+  return [...both('exact', 'stored'), ...both('refuse', 'raw').filter(togglesOpen)];
+}
+
+function togglesOpen({ problem, producer, consumer }: Edit): boolean {
+  return problem === 'surplus' && producer?.kind === 'object' && consumer?.kind === 'object';
+}
+
+/** An output as callers see it: they fill in no defaults, but always find a field that has one. */
+export function asReceived({ shape, named }: ScopedShape): ScopedShape {
+  const hasDefault = (it: Shape | undefined): boolean => {
+    return it !== undefined && (it.default !== undefined || (it.kind === 'ref' && hasDefault(named[it.name])));
+  };
+  const strip = (original: Shape): Shape => {
+    const it = { ...original };
+    delete it.default;
+    if (it.kind === 'list') return { ...it, item: strip(it.item) };
+    if (it.kind === 'map') return { ...it, value: strip(it.value) };
+    if (it.kind === 'union') return { ...it, variants: it.variants.map((v) => ({ ...v, shape: strip(v.shape) })) };
+    if (it.kind !== 'object') return it;
+    const fields = it.fields.map(({ name, shape, optional }) => {
+      return { name, shape: strip(shape), optional: optional && !hasDefault(shape) };
+    });
+    return { ...it, fields };
+  };
+  const reached = Object.entries(reachableShapes([shape], named));
+  return { shape: strip(shape), named: Object.fromEntries(reached.map(([name, it]) => [name, strip(it)])) };
+}
+
+function brief(shape: ResolvedShape): string {
+  if (shape.kind === 'object') return 'an object';
+  if (shape.kind === 'union') return `a union tagged by ${shape.tag}`;
+  if (shape.kind === 'list' || shape.kind === 'map') {
+    const sized = shape.min !== undefined || shape.max !== undefined;
+    return `a ${shape.kind}${sized ? ` of ${shape.min ?? ''}..${shape.max ?? ''}` : ''}`;
+  }
+  return spell(shape) + (shape.kind === 'string' && shape.pattern !== undefined ? ` matching ${shape.pattern}` : '');
+}
+
+function defaultOf(shape: ResolvedShape): string {
+  return shape.default === undefined ? 'no $default' : `the $default ${JSON.stringify(shape.default)}`;
+}
+
+function phrase(edit: Edit): string {
+  const { narrows, problem, values } = edit;
+  const [before, after] = narrows ? [edit.producer, edit.consumer] : [edit.consumer, edit.producer];
+  if (!after) return 'was removed';
+  if (!before)
+    return `is a new ${after.sensitive ? 'sensitive ' : ''}field${problem === 'missing' ? ', and required' : ''}`;
+  if (togglesOpen(edit)) return narrows ? 'is no longer $open' : 'is now $open';
+  if (problem === 'optional') return narrows ? 'is now required' : 'may now be absent';
+  if (problem === 'nullable') return narrows ? 'can no longer be null' : 'may now be null';
+  if (problem === 'sensitive-dropped') return narrows ? 'is no longer marked sensitive' : 'is now marked sensitive';
+  if (problem === 'default-changed') return `has ${defaultOf(after)} where it had ${defaultOf(before)}`;
+  if (values && (problem === 'variant' || before.kind === after.kind)) {
+    const noun = `${problem === 'variant' ? 'variant' : 'value'}${values.length > 1 ? 's' : ''}`;
+    return `${narrows ? 'lost' : 'gained'} the ${noun} ${values.join(', ')}`;
+  }
+  return `changed from ${brief(before)} to ${brief(after)}`;
+}
+
+/** One observation for each place: what was done there, then the consequence. */
+export function observe(root: string, edits: readonly Edit[], consequence: string): Observation[] {
+  return [...groupBy(edits, ({ path }) => path)].map(([path, group]) => {
+    const subject = path && !path.startsWith('(') ? `${root}.${path}` : root + path;
+    // A field that came or went is seen from both directions, and needs saying once.
+    const whole = group.find(({ producer, consumer }) => !producer || !consumer);
+    const phrases = new Set((whole ? [whole] : group).map(phrase));
+    return { subject, message: `${subject} ${[...phrases].join(' and ')}. ${consequence}` };
+  });
+}

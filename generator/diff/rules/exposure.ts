@@ -1,0 +1,91 @@
+// Who may call, and what is kept secret.
+import type { Access } from '../../../runtime/registry.js';
+import type { DiffRule, Observation } from '../change.js';
+import { type Edit, narrowings, observe, type Slot, widenings } from '../edits.js';
+import type { Release } from '../release.js';
+import { actorOf, inputOf, operations, outputs, stored, upgradedVersions } from '../slots.js';
+
+/** Those whom `wide` admits and `narrow` does not, if there are any. */
+function onlyIn(wide: Access, narrow: Access): string | undefined {
+  if (narrow === 'public' || wide === 'internal') return undefined;
+  if (narrow === 'user') return wide === 'public' ? 'Anonymous callers' : undefined;
+  if (typeof wide === 'string') {
+    const who = wide === 'public' ? 'Callers' : 'Signed-in callers';
+    return narrow === 'internal' ? `${who} other than SYSTEM` : `${who} without the role ${narrow.roles.join(' or ')}`;
+  }
+  const roles = wide.roles.filter((role) => narrow === 'internal' || !narrow.roles.includes(role));
+  return roles.length > 0 ? `Callers with only the role ${roles.join(' or ')}` : undefined;
+}
+
+function spell(access: Access): string {
+  return typeof access === 'string' ? access : `the roles [${access.roles.join(', ')}]`;
+}
+
+function accessChanges(
+  release: Release,
+  consequence: (before: Access, after: Access) => string | undefined,
+): Observation[] {
+  return operations(release).flatMap(({ before: { access: was }, after: { access, name } }) => {
+    const effect = consequence(was, access);
+    const message = `Access to ${name} changed from ${spell(was)} to ${spell(access)}. ${effect}`;
+    return effect ? [{ subject: `${name}.access`, message }] : [];
+  });
+}
+
+function markChanges(release: Release, edits: (slot: Slot) => Edit[], consequence: string): Observation[] {
+  const slots = [
+    ...operations(release).map(inputOf),
+    ...outputs(release),
+    ...stored(release).flatMap((it) => [it.current, ...upgradedVersions(it)]),
+    actorOf(release),
+  ];
+  return slots.flatMap((slot) => {
+    const marks = edits(slot).filter(({ problem }) => problem === 'sensitive-dropped');
+    return observe(slot.subject, marks, consequence);
+  });
+}
+
+export const exposureRules: readonly DiffRule[] = [
+  {
+    id: 'access-narrowed',
+    severity: 'breaking',
+    purpose: 'Someone who could call a command or query no longer can.',
+    find: (release) =>
+      accessChanges(release, (before, after) => {
+        const who = onlyIn(before, after);
+        return who && `${who} are now refused. Give those who need it the new access first.`;
+      }),
+  },
+  {
+    id: 'access-widened',
+    severity: 'warning',
+    purpose: 'Someone who could not call a command or query now can.',
+    find: (release) =>
+      accessChanges(release, (before, after) => {
+        const who = onlyIn(after, before);
+        return who && `${who} may now call it. Check that this is meant, and that the handler checks ownership.`;
+      }),
+  },
+  {
+    id: 'sensitive-removed',
+    severity: 'warning',
+    purpose: 'A field loses its `sensitive` mark.',
+    find: (release) =>
+      markChanges(
+        release,
+        (slot) => narrowings(slot, 'drop'),
+        'Its values may now reach logs, traces and facts, which are kept for good. Check that it holds nothing personal or secret.',
+      ),
+  },
+  {
+    id: 'sensitive-added',
+    severity: 'safe',
+    purpose: 'A field gains a `sensitive` mark.',
+    find: (release) =>
+      markChanges(
+        release,
+        (slot) => widenings(slot, 'drop'),
+        'It is redacted from now on; what was logged before stays as it is.',
+      ),
+  },
+];

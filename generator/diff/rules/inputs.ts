@@ -1,0 +1,78 @@
+// What callers send may only widen.
+import type { DiffRule } from '../change.js';
+import { allEdits, breaks, narrowings, observe } from '../edits.js';
+import { actorOf, inputOf, operations } from '../slots.js';
+
+export const inputRules: readonly DiffRule[] = [
+  {
+    id: 'input-narrowed',
+    severity: 'breaking',
+    purpose: 'A command or query refuses an input that it accepted.',
+    find: (release) =>
+      operations(release)
+        .filter(({ before }) => before.kind === 'query' || before.access !== 'internal')
+        .map(inputOf)
+        .flatMap((slot) =>
+          observe(
+            slot.subject,
+            narrowings(slot, 'refuse', 'raw').filter(breaks),
+            'Callers that send what was valid until now get invalid-input. Keep accepting it until they have moved: ' +
+              'make a new field optional or give it a $default, or put the new form under a new name.',
+          ),
+        ),
+  },
+  {
+    id: 'open-field-claimed',
+    severity: 'warning',
+    purpose: 'An `$open` input declares a field that it used to drop unseen.',
+    find: (release) =>
+      operations(release)
+        .map(inputOf)
+        .flatMap((slot) =>
+          observe(
+            slot.subject,
+            narrowings(slot, 'refuse', 'raw').filter(({ problem }) => problem === 'claimed'),
+            'Its object is $open, so a sender that already uses this name for something else now gets invalid-input. ' +
+              'Check that none does.',
+          ),
+        ),
+  },
+  {
+    id: 'input-widened',
+    severity: 'safe',
+    purpose: 'An input changes and still accepts everything that it did.',
+    fallback: true,
+    find: (release) =>
+      operations(release)
+        .map(inputOf)
+        .flatMap((slot) => {
+          const edits = allEdits(slot);
+          // A narrowing that an upgrade absorbs is no widening, and is told under `upgrade-added`.
+          const refused = new Set(
+            narrowings(slot, 'refuse', 'raw')
+              .filter(breaks)
+              .map(({ path }) => path),
+          );
+          const harmless = edits.filter(({ path }) => !refused.has(path));
+          return observe(slot.subject, harmless, 'What senders have sent until now is still accepted here.');
+        }),
+  },
+  {
+    id: 'actor-narrowed',
+    severity: 'breaking',
+    purpose: "One of the actor's extra fields refuses a value that it accepted.",
+    find: (release) =>
+      observe(
+        'actor',
+        narrowings(actorOf(release), 'drop', 'stored').filter(breaks),
+        'Tokens that are already issued may no longer give a valid actor. Change what authentication issues first.',
+      ),
+  },
+  {
+    id: 'actor-changed',
+    severity: 'safe',
+    purpose: "The actor's extra fields change in any other way.",
+    fallback: true,
+    find: (release) => observe('actor', allEdits(actorOf(release)), 'Actors that were valid still are.'),
+  },
+];

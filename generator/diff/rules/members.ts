@@ -1,0 +1,207 @@
+// Things that come, go, move or change their name.
+import type { DiffRule, Observation } from '../change.js';
+import { type Handled, type Member, mayBePending, type Release, subjectOf, tableOf } from '../release.js';
+
+const ARRIVALS: Partial<Record<Member['kind'], string>> = {
+  view: ' It is built by replaying every fact in the log.',
+  reaction: ' It starts from the deploy, and sees no earlier fact.',
+};
+
+function about(member: Member, message: string): Observation {
+  return { subject: subjectOf(member), message };
+}
+
+function removed<T extends Member>(members: readonly T[], { retired }: Release): T[] {
+  return members.filter(({ name }) => !retired.after.has(name));
+}
+
+function lossOf(command: Handled, release: Release): string {
+  const callers = command.access === 'internal' ? '' : ' Its callers get unknown-command.';
+  const pending = ' Any that are pending have no handler, and the new release is refused at start while there is one.';
+  return callers + (mayBePending(command, release) ? pending : '');
+}
+
+function isRestarted({ name }: Member, { capabilities, reactions }: Release): Member | undefined {
+  const fresh = new Set(capabilities.added.map(({ capability }) => capability));
+  const candidates = reactions.added.filter((reaction) => reaction.name === name);
+  return candidates.find(({ owner }) => fresh.has(owner)) ?? candidates[0];
+}
+
+export const memberRules: readonly DiffRule[] = [
+  {
+    id: 'collection-removed',
+    severity: 'breaking',
+    purpose: 'A collection is removed, or renamed without `renamedFrom`.',
+    find: (release) =>
+      release.collections.removed.flatMap((collection) => {
+        const { name } = collection;
+        const first = tableOf(collection);
+        const heir = release.collections.added.find((it) => it.name === name || it.renamedFrom === name);
+        if (!heir && release.retired.after.has(first)) return [];
+        const message = heir
+          ? `The collection ${heir.name} no longer points at the records that are kept under ${first}. ` +
+            (heir.name === first
+              ? 'Remove its renamedFrom.'
+              : `Give it renamedFrom: ${first}, its first name, for good.`)
+          : `The collection ${name} was removed. The new release is refused at start while it has records. If it was ` +
+            `renamed, give the new one renamedFrom: ${first}; if its records are no longer needed, list ${first} under retired:.`;
+        return [about(collection, message)];
+      }),
+  },
+  {
+    id: 'fact-removed',
+    severity: 'breaking',
+    purpose: 'A fact is removed or renamed.',
+    find: (release) =>
+      removed(release.facts.removed, release).map((fact) =>
+        about(
+          fact,
+          `The fact ${fact.name} was removed. Those in the log can no longer be delivered, and a rebuilt view misses them. Keep it under emits:, or list it under retired: if nothing needs them.`,
+        ),
+      ),
+  },
+  {
+    id: 'command-removed',
+    severity: 'breaking',
+    purpose: 'A command or task is removed or renamed.',
+    find: (release) =>
+      removed(release.commands.removed, release).map((command) =>
+        about(
+          command,
+          `The ${command.kind} ${command.name} was removed.${lossOf(command, release)} Keep it until nothing uses it, then list it under retired:.`,
+        ),
+      ),
+  },
+  {
+    id: 'query-removed',
+    severity: 'breaking',
+    purpose: 'A query is removed or renamed.',
+    find: ({ queries }) =>
+      queries.removed.map((query) =>
+        about(
+          query,
+          `The query ${query.name} was removed. Its callers get unknown-query. Keep it until they have moved.`,
+        ),
+      ),
+  },
+  {
+    id: 'retired',
+    severity: 'warning',
+    purpose: 'A collection, fact, command or task is removed and listed under `retired:`.',
+    find: ({ collections, facts, commands, retired }) =>
+      [
+        ...collections.removed.filter((collection) => retired.after.has(tableOf(collection))),
+        ...[...facts.removed, ...commands.removed].filter(({ name }) => retired.after.has(name)),
+      ].map((member) => {
+        const callers =
+          'access' in member && member.access !== 'internal' ? ', and its callers get unknown-command' : '';
+        return about(
+          member,
+          `The ${member.kind} ${member.name} is retired. Nothing reads what is left of it in the database${callers}. Check that this is meant.`,
+        );
+      }),
+  },
+  {
+    id: 'retirement-ended',
+    severity: 'warning',
+    purpose: 'A name leaves `retired:`.',
+    find: ({ retired }) =>
+      [...retired.before]
+        .filter((name) => !retired.after.has(name))
+        .map((name) => ({
+          subject: name,
+          message: `${name} is no longer listed under retired:. Values of it may still be stored, and the new release is refused at start if it cannot read them. Keep the name listed unless they are gone.`,
+        })),
+  },
+  {
+    id: 'reaction-removed',
+    severity: 'warning',
+    purpose: 'A capability no longer reacts to a fact.',
+    find: (release) =>
+      release.reactions.removed
+        .filter((reaction) => !isRestarted(reaction, release))
+        .map((it) =>
+          about(
+            it,
+            `${it.owner} no longer reacts to ${it.name}, not even to those still waiting for it. Check that nothing relies on it.`,
+          ),
+        ),
+  },
+  {
+    id: 'reaction-restarted',
+    severity: 'warning',
+    purpose: 'A reaction moves to another capability, or its capability is renamed.',
+    find: (release) =>
+      release.reactions.removed.flatMap((it) => {
+        const heir = isRestarted(it, release);
+        const message = `The reaction to ${it.name} moves from ${it.owner} to ${heir?.owner}, where it starts afresh from the deploy. Facts that ${it.owner} has not handled by then get no reaction. Stop intake and let its lag reach 0 first.`;
+        return heir ? [about(it, message)] : [];
+      }),
+  },
+  {
+    id: 'handler-kind-changed',
+    severity: 'warning',
+    purpose: 'A command becomes a task, or a task a command.',
+    find: ({ commands }) =>
+      commands.kept
+        .filter(({ before, after }) => before.kind !== after.kind)
+        .map(({ before, after }) =>
+          about(
+            after,
+            `${after.name} was a ${before.kind} and is now a ${after.kind}, which runs under other guarantees. Let those that are pending finish before the deploy, or use a new name.`,
+          ),
+        ),
+  },
+  {
+    id: 'collection-renamed',
+    severity: 'safe',
+    purpose: 'A collection is renamed with `renamedFrom`.',
+    find: ({ collections }) =>
+      collections.kept
+        .filter(({ before, after }) => before.name !== after.name)
+        .map(({ before, after }) =>
+          about(after, `The collection ${before.name} is now called ${after.name}. Its records stay where they are.`),
+        ),
+  },
+  {
+    id: 'moved',
+    severity: 'safe',
+    purpose: 'A collection, fact, command, task, query or view moves to another capability.',
+    find: ({ collections, facts, commands, queries, views }) =>
+      [...collections.kept, ...facts.kept, ...commands.kept, ...queries.kept, ...views.kept]
+        .filter(({ before, after }) => before.owner !== after.owner)
+        .map(({ before, after }) =>
+          about(
+            after,
+            `The ${after.kind} ${after.name} moves from ${before.owner} to ${after.owner}. Whatever is stored or pending follows it.`,
+          ),
+        ),
+  },
+  {
+    id: 'added',
+    severity: 'safe',
+    purpose: 'A new capability, collection, fact, command, task, query, view or reaction.',
+    find: ({ capabilities, collections, facts, commands, queries, views, reactions }) => [
+      ...capabilities.added.map(({ capability }) => ({
+        subject: capability,
+        message: `The capability ${capability} is new.`,
+      })),
+      ...[collections, facts, commands, queries, views, reactions]
+        .flatMap(({ added }): readonly Member[] => added)
+        .map((it) => {
+          const what = `${it.kind} ${it.kind === 'reaction' ? 'to ' : ''}${it.name}`;
+          return about(it, `The ${what} is new in ${it.owner}.${ARRIVALS[it.kind] ?? ''}`);
+        }),
+    ],
+  },
+  {
+    id: 'capability-removed',
+    severity: 'safe',
+    purpose: 'A capability is removed or renamed. Callers never see its name, and what it held is judged one by one.',
+    find: ({ capabilities }) =>
+      capabilities.removed.map(({ capability }) => ({
+        subject: capability,
+        message: `The capability ${capability} was removed or renamed. What it held is listed separately.`,
+      })),
+  },
+];

@@ -1,0 +1,141 @@
+// What callers receive may only narrow.
+import type { DiffRule, Observation } from '../change.js';
+import { allEdits, asReceived, breaks, type Edit, narrowings, observe, type Slot, widenings } from '../edits.js';
+import { pair, type Release } from '../release.js';
+import { operations, outputs } from '../slots.js';
+
+function inOutputs(release: Release, edits: (slot: Slot) => Edit[], consequence: string): Observation[] {
+  return outputs(release).flatMap(({ subject, before, after }) => {
+    return observe(subject, edits({ subject, before: asReceived(before), after: asReceived(after) }), consequence);
+  });
+}
+
+function addsCase({ values, problem, consumer }: Edit): boolean {
+  return values !== undefined && (problem === 'variant' || consumer?.kind === 'enum');
+}
+
+function codes(release: Release, which: 'added' | 'removed'): { name: string; code: string; status: number }[] {
+  return operations(release).flatMap(({ before, after }) => {
+    const found = pair(before.rejects, after.rejects, ([code]) => code)[which];
+    return found.map(([code, status]) => ({ name: after.name, code, status }));
+  });
+}
+
+export const outputRules: readonly DiffRule[] = [
+  {
+    id: 'output-widened',
+    severity: 'breaking',
+    purpose: 'A result or answer may lack a field that it always had, or hold a value that it never did.',
+    find: (release) =>
+      inOutputs(
+        release,
+        (slot) => widenings(slot, 'drop').filter((edit) => breaks(edit) && !addsCase(edit)),
+        'Callers written for the old output may fail on the new one. Leave this as it was and add a new field beside it.',
+      ),
+  },
+  {
+    id: 'output-removed',
+    severity: 'breaking',
+    purpose: 'A command no longer has a result.',
+    find: (release) =>
+      operations(release)
+        .filter(({ before, after }) => before.output && !after.output)
+        .map(({ after: { name } }) => ({
+          subject: `${name}.output`,
+          message: `${name} no longer has an output. Callers that use its result fail. Keep it until they have moved.`,
+        })),
+  },
+  {
+    id: 'output-case-added',
+    severity: 'warning',
+    purpose: 'An enum or union in an output has a new value or variant.',
+    find: (release) =>
+      inOutputs(
+        release,
+        (slot) => widenings(slot, 'drop').filter(addsCase),
+        'Callers that handle every case will meet one that they do not know. Tell them before it is returned.',
+      ),
+  },
+  {
+    id: 'optional-output-removed',
+    severity: 'warning',
+    purpose: 'An optional field of an output is gone.',
+    find: (release) =>
+      inOutputs(
+        release,
+        (slot) => {
+          const required = new Set(widenings(slot, 'drop').map(({ path }) => path));
+          return narrowings(slot, 'exact').filter(({ consumer, path }) => !consumer && !required.has(path));
+        },
+        'It was optional, so callers cope without it, but those that use it lose it. Check that none does.',
+      ),
+  },
+  {
+    id: 'output-narrowed',
+    severity: 'safe',
+    purpose: 'An output gains a field or promises more than it did.',
+    fallback: true,
+    find: (release) => [
+      ...outputs(release).flatMap((slot) =>
+        observe(slot.subject, allEdits(slot), 'Callers still get what they expect here.'),
+      ),
+      ...operations(release)
+        .filter(({ before, after }) => !before.output && after.output)
+        .map(({ after: { name } }) => ({
+          subject: `${name}.output`,
+          message: `${name} now has an output, which existing callers ignore.`,
+        })),
+    ],
+  },
+  {
+    id: 'rejection-added',
+    severity: 'warning',
+    purpose: 'A command or query has a new rejection code.',
+    find: (release) =>
+      codes(release, 'added').map(({ name, code, status }) => ({
+        subject: `${name}.rejects.${code}`,
+        message: `${name} may now reject with ${code} (HTTP ${status}). Callers that handle every code will meet one that they do not know. Tell them first.`,
+      })),
+  },
+  {
+    id: 'rejection-removed',
+    severity: 'safe',
+    purpose: 'A rejection code is no longer given.',
+    find: (release) =>
+      codes(release, 'removed').map(({ name, code }) => ({
+        subject: `${name}.rejects.${code}`,
+        message: `${name} no longer rejects with ${code}. Callers can drop their handling of it.`,
+      })),
+  },
+  {
+    id: 'status-changed',
+    severity: 'breaking',
+    purpose: 'A rejection code reaches HTTP callers with another status.',
+    find: (release) =>
+      operations(release)
+        .filter(({ before, after }) => before.access !== 'internal' && after.access !== 'internal')
+        .flatMap(({ before, after }) =>
+          pair(before.rejects, after.rejects, ([code]) => code)
+            .kept.filter(({ before: [, was], after: [, is] }) => was !== is)
+            .map(({ before: [code, was], after: [, is] }) => ({
+              subject: `${after.name}.rejects.${code}`,
+              message: `${after.name} answers ${code} with HTTP ${is} instead of ${was}. Callers that test for ${was} miss it. Have them test the code first.`,
+            })),
+        ),
+  },
+  {
+    id: 'freshness-changed',
+    severity: 'warning',
+    purpose: 'A query gains or loses `fresh: false`.',
+    find: ({ queries }) =>
+      queries.kept
+        .filter(({ before, after }) => before.fresh !== after.fresh)
+        .map(({ after: { name, fresh } }) => ({
+          subject: `${name}.fresh`,
+          message:
+            fresh === false
+              ? `${name} now reads its view as it stands. Callers may not see what they have just committed. Check that none relies on it.`
+              : `${name} now waits for its view to catch up. Callers may wait longer while the view lags or is rebuilt.`,
+        })),
+  },
+];

@@ -1,0 +1,181 @@
+// How a capability does its work: views, indexes, reads, effects, schedules and tasks.
+import { isDeepStrictEqual } from 'node:util';
+import type { ScopedShape } from '../../../runtime/shapes/shape.js';
+import type { CommandContract, Effects, ReadContract, Reader, ViewContract } from '../../contract/contract.js';
+import type { DiffRule, Observation } from '../change.js';
+import { allEdits, observe } from '../edits.js';
+import { type Kept, type Member, pair, type Release, subjectOf } from '../release.js';
+
+const EFFECTS = ['emits', 'sends', 'schedules'] as const;
+const CHECKED = 'The checker has matched it with the other side.';
+
+function handlers({ commands, queries, reactions }: Release): Kept<Member & Reader & Partial<Effects>>[] {
+  return [...commands.kept, ...queries.kept, ...reactions.kept];
+}
+
+function differ(before: ScopedShape | undefined, after: ScopedShape | undefined): boolean {
+  return before && after ? allEdits({ before, after }).length > 0 : before !== after;
+}
+
+/** "gains a, b and loses c", or nothing when both lists hold the same. */
+function turnover(before: readonly string[], after: readonly string[]): string {
+  const { added, removed } = pair(new Set(before), new Set(after), (item) => item);
+  const parts = [added.length > 0 && `gains ${added.join(', ')}`, removed.length > 0 && `loses ${removed.join(', ')}`];
+  return parts.filter(Boolean).join(' and ');
+}
+
+function indexTurnover({ before, after }: Kept<Pick<ViewContract, 'indexes'>>): string {
+  const spell = (index: readonly string[]): string => `[${index.join(', ')}]`;
+  return turnover(before.indexes.map(spell), after.indexes.map(spell));
+}
+
+function changedParts({ before, after }: Kept<ViewContract>): string[] {
+  const { added, removed, kept } = pair(before.on, after.on, ([fact]) => fact);
+  const edited = kept
+    .filter(({ before: [, was], after: [, is] }) => !isDeepStrictEqual(was.key, is.key) || differ(was.needs, is.needs))
+    .map((it) => it.after);
+  return [
+    ...(['version', 'key'] as const).filter((part) => before[part] !== after[part]),
+    ...(differ(before.row, after.row) ? ['row'] : []),
+    ...(indexTurnover({ before, after }) ? ['indexes'] : []),
+    ...[...added, ...removed, ...edited].map(([fact]) => `on.${fact}`),
+  ];
+}
+
+function sameRead(before: ReadContract, after: ReadContract): boolean {
+  const keys = Object.keys({ ...before, ...after }) as (keyof ReadContract)[];
+  return keys.every((key) =>
+    key === 'shape' ? !differ(before.shape, after.shape) : isDeepStrictEqual(before[key], after[key]),
+  );
+}
+
+function readChanges(
+  release: Release,
+  describe: (before?: ReadContract, after?: ReadContract) => string | false,
+): Observation[] {
+  return handlers(release).flatMap(({ before, after }) =>
+    [...new Set([...before.reads.keys(), ...after.reads.keys()])].flatMap((name) => {
+      const subject = `${subjectOf(after)}.reads.${name}`;
+      const text = describe(before.reads.get(name), after.reads.get(name));
+      return text ? [{ subject, message: `${subject} ${text}` }] : [];
+    }),
+  );
+}
+
+function scheduleOf({ every }: Pick<CommandContract, 'every'>): string {
+  return every ? `at "${every.cron}" (${every.zone})` : 'on no schedule';
+}
+
+export const workingRules: readonly DiffRule[] = [
+  {
+    id: 'view-changed',
+    severity: 'safe',
+    purpose: 'A view changes in any way, and so is rebuilt, or is removed.',
+    find: ({ views }) => [
+      ...views.kept.flatMap((view) => {
+        const parts = changedParts(view);
+        const message = `The view ${view.after.name} changed (${parts.join(', ')}). It is rebuilt from the log, and what reads it waits for that.`;
+        return parts.length > 0 ? [{ subject: view.after.name, message }] : [];
+      }),
+      ...views.removed.map(({ name }) => ({
+        subject: name,
+        message: `The view ${name} was removed. It was derived from facts, so nothing is lost.`,
+      })),
+    ],
+  },
+  {
+    id: 'indexes-changed',
+    severity: 'safe',
+    purpose: 'A collection gains or loses an index.',
+    find: ({ collections }) =>
+      collections.kept.flatMap((collection) => {
+        const [subject, change] = [`${collection.after.name}.indexes`, indexTurnover(collection)];
+        return change ? [{ subject, message: `${subject} ${change}. The migration builds what is new.` }] : [];
+      }),
+  },
+  {
+    id: 'read-unchecked',
+    severity: 'warning',
+    purpose: 'A read that was version-checked now has `checked: false`.',
+    find: (release) =>
+      readChanges(
+        release,
+        (before, after) =>
+          before !== undefined &&
+          before.checked !== false &&
+          after?.checked === false &&
+          'is no longer checked at commit, so a decision may rest on a record that has since changed. Check that no rule depends on it.',
+      ),
+  },
+  {
+    id: 'read-changed',
+    severity: 'safe',
+    purpose: "A handler's reads change in any other way.",
+    fallback: true,
+    find: (release) =>
+      readChanges(release, (before, after) => {
+        if (!after) return 'was removed.';
+        const source = after.view ? `the view ${after.view}` : after.from;
+        return before ? !sameRead(before, after) && `changed, and reads ${source}.` : `is new, and reads ${source}.`;
+      }),
+  },
+  {
+    id: 'message-use-changed',
+    severity: 'safe',
+    purpose: "A reaction's `needs`, or what a capability declares under `sends`, changes.",
+    find: ({ reactions, sends }) => [
+      ...reactions.kept.flatMap(({ before, after }) =>
+        observe(`${subjectOf(after)}.needs`, allEdits({ before: before.needs, after: after.needs }), CHECKED),
+      ),
+      ...sends.kept.flatMap(({ before, after }) =>
+        observe(
+          `${after.owner}.sends.${after.name}`,
+          allEdits({ before: before.payload, after: after.payload }),
+          CHECKED,
+        ),
+      ),
+    ],
+  },
+  {
+    id: 'effects-changed',
+    severity: 'safe',
+    purpose: "A handler emits, sends or schedules other types than before, or a reaction's rejection codes change.",
+    find: (release) =>
+      [
+        ...handlers(release).flatMap(({ before, after }) =>
+          EFFECTS.map((key) => [`${subjectOf(after)}.${key}`, turnover(before[key] ?? [], after[key] ?? [])] as const),
+        ),
+        ...release.reactions.kept.map(
+          ({ before, after }) => [`${subjectOf(after)}.rejects`, turnover(before.rejects, after.rejects)] as const,
+        ),
+      ].flatMap(([subject, change]) => (change ? [{ subject, message: `${subject} ${change}.` }] : [])),
+  },
+  {
+    id: 'schedule-changed',
+    severity: 'warning',
+    purpose: "A command's `every:` is added, changed or removed.",
+    find: ({ commands }) =>
+      commands.kept
+        .filter(({ before, after }) => scheduleOf(before) !== scheduleOf(after))
+        .map(({ before, after }) => ({
+          subject: `${after.name}.every`,
+          message: `${after.name} ran ${scheduleOf(before)} and now runs ${scheduleOf(after)}. Check what relies on its timing.`,
+        })),
+  },
+  {
+    id: 'task-policy-changed',
+    severity: 'safe',
+    purpose: "A task's `attempts`, `timeout` or `onFailure` changes.",
+    find: ({ commands }) =>
+      commands.kept
+        .filter(({ before, after }) => before.kind === 'task' && after.kind === 'task')
+        .flatMap(({ before, after }) =>
+          (['attempts', 'timeout', 'onFailure'] as const)
+            .filter((key) => before[key] !== after[key])
+            .map((key) => ({
+              subject: `${after.name}.${key}`,
+              message: `${after.name}.${key} changed from ${before[key] ?? 'none'} to ${after[key] ?? 'none'}, also for those that are pending.`,
+            })),
+        ),
+  },
+];

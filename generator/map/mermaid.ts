@@ -1,0 +1,77 @@
+// Writes a graph as a Mermaid flowchart.
+import type { ArrowKind, FlowNode, Graph, NodeKind } from './graph.js';
+import { endsOf } from './scope.js';
+
+/** Mermaid's own limits, past which a code host shows an error in place of the picture. */
+const MOST_ARROWS = 500;
+const MOST_CHARACTERS = 50_000;
+
+// Each fill comes with its text colour, so that the picture reads on a dark page too.
+const LOOKS: Readonly<Record<NodeKind, readonly [open: string, close: string, style: string]>> = {
+  command: ['[', ']', 'fill:#cfe3ff,stroke:#2f6fd0,color:#111'],
+  internal: ['[', ']', 'fill:#f1f6ff,stroke:#2f6fd0,stroke-dasharray:4 3,color:#111'],
+  task: ['[[', ']]', 'fill:#ffd9e3,stroke:#c23a63,color:#111'],
+  fact: ['([', '])', 'fill:#ffe2b8,stroke:#c77700,color:#111'],
+  reaction: ['{{', '}}', 'fill:#e8dcff,stroke:#7a4fd0,color:#111'],
+  view: ['[(', ')]', 'fill:#d3f2d6,stroke:#2e8b3e,color:#111'],
+  query: ['[/', '/]', 'fill:#f0fbf1,stroke:#2e8b3e,color:#111'],
+  schedule: ['>', ']', 'fill:#eee,stroke:#777,color:#111'],
+  capability: ['(', ')', 'fill:#eee,stroke:#555,color:#111'],
+};
+
+const LINES: Readonly<Record<ArrowKind, string>> = {
+  emits: '-->',
+  delivers: '-->',
+  sends: '==>',
+  timer: '-. timer .->',
+  failure: '-. fails .->',
+  feeds: '-->',
+};
+
+/** Anything but plain words becomes an entity, so that no name is read as Mermaid, Markdown or HTML. */
+function labelText(text: string): string {
+  return text.replace(/[^\p{L}\p{N} ,/-]/gu, (sign) => `#${sign.codePointAt(0)};`);
+}
+
+function labelOf({ kind, name, capability }: FlowNode, focus: string | undefined): string {
+  if (kind === 'reaction') return labelText(capability);
+  if (kind === 'schedule') return `every ${labelText(name)}`;
+  const isOwned =
+    (kind === 'command' || kind === 'internal' || kind === 'task' || focus !== undefined) && kind !== 'capability';
+  return labelText(name) + (isOwned && capability !== focus ? `<br><small>${labelText(capability)}</small>` : '');
+}
+
+// Ids are made of names and not of positions, so that adding a command changes only its own lines.
+function idOf({ id }: FlowNode): string {
+  return id.replace(/[^A-Za-z0-9]/g, (sign) => (sign === ' ' ? '_' : sign === '-' ? '__' : `_${sign.charCodeAt(0)}_`));
+}
+
+function flowchart({ nodes, arrows }: Graph, focus: string | undefined): string {
+  const lines = [
+    ...nodes.map((node) => {
+      const [open, close] = LOOKS[node.kind];
+      return `${idOf(node)}${open}"${labelOf(node, focus)}"${close}:::${node.kind}`;
+    }),
+    ...arrows.map(({ from, kind, to }) => `${idOf(from)} ${LINES[kind]} ${idOf(to)}`),
+    ...[...new Set(nodes.map(({ kind }) => kind))].sort().map((kind) => `classDef ${kind} ${LOOKS[kind][2]}`),
+  ];
+  return `flowchart LR\n${lines.map((line) => `  ${line}`).join('\n')}`;
+}
+
+function halves({ nodes, arrows }: Graph): Graph[] {
+  const joined = endsOf(arrows);
+  const pieces = [...arrows, ...nodes.filter((node) => !joined.has(node))];
+  const middle = pieces.length >> 1;
+  return [pieces.slice(0, middle), pieces.slice(middle)].map((half) => {
+    const own = half.filter((piece) => 'from' in piece);
+    return { nodes: [...endsOf(own), ...half.filter((piece) => 'id' in piece)], arrows: own };
+  });
+}
+
+/** One chart or, where Mermaid would refuse that, several. Owners are named, except the one in `focus`. */
+export function flowcharts(graph: Graph, focus?: string): string[] {
+  const chart = graph.arrows.length < MOST_ARROWS ? flowchart(graph, focus) : undefined;
+  const isLeast = graph.arrows.length <= 1 && graph.nodes.length <= graph.arrows.length + 1;
+  if (chart !== undefined && (chart.length < MOST_CHARACTERS || isLeast)) return [chart];
+  return halves(graph).flatMap((half) => flowcharts(half, focus));
+}

@@ -1,0 +1,183 @@
+// Each case is a contract before and after, and every change that `atlas diff` must find between them.
+// `before` and `after` hold one contract, or several; the first is the capability `a` unless it says otherwise.
+
+export interface Case {
+  name: string;
+  before: string | string[];
+  after: string | string[];
+  /** `rule:subject`, in any order. */
+  finds: string[];
+  /** Words that one of the messages holds. */
+  says?: string;
+}
+
+const command = (body: string, access = 'user') => `commands: { Do: { access: ${access}, ${body} } }`;
+const input = (shape: string, access?: string) => command(`input: ${shape}`, access);
+const output = (shape: string) => command(`input: {}, output: ${shape}`);
+const record = (shape: string, ...earlier: string[]) => `owns: { loans: { record: ${shape}, ${upgrades(earlier)} } }`;
+const fact = (shape: string, ...earlier: string[]) => `emits: { Lent: { payload: ${shape}, ${upgrades(earlier)} } }`;
+const upgrades = (earlier: string[]) => `upgrades: [${earlier.map((from) => `{ from: ${from} }`)}]`;
+const access = (who: string) => input('{}', who);
+const task = (shape: string, attempts = 10) =>
+  `tasks: { Do: { input: ${shape}, attempts: ${attempts}, timeout: 30s } }`;
+const query = (more = '') => `queries: { Ask: { access: user, input: {}, output: {}, ${more} } }`;
+const reaction = (needs = '{}', more = '') => `reactions: { Lent: { needs: ${needs}, ${more} } }`;
+const view = (row: string, more = '') => `views: { list: { key: id, row: ${row}, ${more} } }`;
+const renamed = (name: string, first: string) => `owns: { ${name}: { renamedFrom: ${first}, record: {} } }`;
+const inB = (text: string) => `capability: b\n${text}`;
+const union = (variants: string, tag = 'kind') => `{ $tag: ${tag}, $oneOf: { ${variants} } }`;
+
+function one(name: string, before: Case['before'], after: Case['after'], finds: string, says?: string): Case {
+  return { name, before, after, finds: finds ? finds.split(' ') : [], says };
+}
+
+/** Pairs of which the second allows strictly more, with the place of the difference and its words when it narrows. */
+export const WIDENINGS: [narrow: string, wide: string, path: string, says: string][] = [
+  ['{ x: int(1..14) }', '{ x: int(1..28) }', 'x', 'changed from int(1..28) to int(1..14)'],
+  ['{ x: number(0..) }', '{ x: number }', 'x', 'changed from number to number(0..)'],
+  ['{ x: int }', '{ x: number }', 'x', 'changed from number to int'],
+  ['{ x: string(..9) }', '{ x: string }', 'x', 'changed from string to string(..9)'],
+  ['{ x: uuid }', '{ x: string(36..36) }', 'x', 'to uuid'],
+  ['{ x: email }', '{ x: string(..254) }', 'x', 'to email'],
+  ['{ x: { $type: string, $pattern: ^a } }', '{ x: string }', 'x', 'to string matching ^a'],
+  ['{ x: enum(a | b) }', '{ x: string }', 'x', 'changed from string to enum(a | b)'],
+  ['{ x: boolean }', '{ x: json }', 'x', 'changed from json to boolean'],
+  ['{ x: date }', '{ x: date | null }', 'x', 'can no longer be null'],
+  ['{ x: time }', '{ x?: time }', 'x', 'is now required'],
+  ['{ x: { $type: [int], $size: 1..3 } }', '{ x: [int] }', 'x', 'to a list of 1..3'],
+  ['{ x: [{ y: int }] }', '{ x: [{ y: number }] }', 'x.*.y', 'to int'],
+  ['{ x: { $map: int } }', '{ x: { $map: number } }', 'x.*', 'to int'],
+  ['{ x: { $type: { $map: int }, $size: ..2 } }', '{ x: { $map: int } }', 'x', 'to a map of ..2'],
+  [`{ x: ${union('a: { y: int }, b: {}')} }`, `{ x: ${union('a: { y: number }, b: {}')} }`, 'x(a).y', 'to int'],
+];
+
+const shapeCases = WIDENINGS.flatMap(([narrow, wide, path, says]) =>
+  (
+    [
+      [input, 'Do.input', 'input-narrowed', 'input-widened'],
+      [(shape: string) => input(shape, 'internal'), 'Do.input', 'pending-unreadable', 'input-widened'],
+      [output, 'Do.output', 'output-narrowed', 'output-widened'],
+      [record, 'loans.record', 'record-unreadable', 'record-widened'],
+      [fact, 'Lent.payload', 'fact-unreadable', 'fact-widened'],
+    ] as const
+  ).flatMap(([place, root, narrowed, widened]) => [
+    one(`${wide} to ${narrow}`, place(wide), place(narrow), `${narrowed}:${root}.${path}`, says),
+    one(`${narrow} to ${wide}`, place(narrow), place(wide), `${widened}:${root}.${path}`),
+  ]),
+);
+
+const X = '{ x: int }';
+const DEFAULTED = '{ x: { $type: int, $default: 1 } }';
+const OPEN = (fields: string) => `{ $type: ${fields}, $open: true }`;
+const TREE = (leaf: string, name: string) => `\nshapes: { ${name}: { leaf: ${leaf}, kids: [${name}] } }`;
+
+// biome-ignore format: one case a line
+export const CASES: Case[] = [
+  ...shapeCases,
+
+  one('fields in another order', record('{ a: int, b: date }'), record('{ b: date, a: int }'), ''),
+  one('enum values in another order', output('{ x: enum(a | b) }'), output('{ x: enum(b | a) }'), ''),
+  one('an inline shape gets a name', record('{ a: { x: int } }'), `${record('{ a: A }')}\nshapes: { A: ${X} }`, ''),
+  one('a recursive shape is renamed', record('{ t: A }') + TREE('int', 'A'), record('{ t: B }') + TREE('int', 'B'), ''),
+  one('docs and intents', input(X), command('intent: Do it., input: { x: { $type: int, $doc: How many. } }'), ''),
+  one('roles in another order', access('{ roles: [a, b] }'), access('{ roles: [b, a] }'), ''),
+  one('a recursive shape narrows', record('{ t: A }') + TREE('number', 'A'), record('{ t: A }') + TREE('int', 'A'), 'record-unreadable:loans.record.t.leaf'),
+
+  one('a required input', input('{}'), input(X), 'input-narrowed:Do.input.x', 'is a new field, and required'),
+  one('an optional input', input('{}'), input('{ x?: int }'), 'input-widened:Do.input.x'),
+  one('an input with a default', input('{}'), input(DEFAULTED), 'input-widened:Do.input.x'),
+  one('an input removed', input('{ x?: int }'), input('{}'), 'input-narrowed:Do.input.x', 'was removed'),
+  one('an input removed from an open object', input(OPEN(X)), input(OPEN('{}')), 'input-widened:Do.input.x'),
+  one('an input loses its default', input(DEFAULTED), input(X), 'input-narrowed:Do.input.x'),
+  one('an input has another default', input(DEFAULTED), input(DEFAULTED.replace('1', '2')), 'default-changed:Do.input.x', 'the $default 2 where it had the $default 1'),
+  one('an input is closed', input(OPEN(X)), input(X), 'input-narrowed:Do.input', 'is no longer $open'),
+  one('an input is opened', input(X), input(OPEN(X)), 'input-widened:Do.input', 'is now $open'),
+  one('an open input declares more', input(OPEN('{}')), input(OPEN('{ x?: int }')), 'open-field-claimed:Do.input.x'),
+  one('an input loses an enum value', input('{ x: enum(a | b) }'), input('{ x: enum(a | c) }'), 'input-narrowed:Do.input.x', 'lost the value b'),
+  one('an input loses a variant', input(`{ x: ${union('a: {}, b: {}')} }`), input(`{ x: ${union('a: {}, c: {}')} }`), 'input-narrowed:Do.input.x', 'lost the variant b'),
+  one('callers spell instants at any length', input('{ x: instant }'), input('{ x: string(..24) }'), 'input-narrowed:Do.input.x'),
+  one('stored instants have one length', record('{ x: instant }'), record('{ x: string(..24) }'), 'record-widened:loans.record.x'),
+  one('an upgrade does not help callers', input('{}'), command(`input: ${X}, ${upgrades(['{}'])}`), 'input-narrowed:Do.input.x upgrade-added:Do'),
+  one('the actor narrows', 'actor: { tenant?: string }', 'actor: { tenant?: uuid }', 'actor-narrowed:actor.tenant'),
+  one('the actor gains a field', '', 'actor: { tenant?: string }', 'actor-changed:actor.tenant'),
+
+  one('a new output field', output('{}'), output(X), 'output-narrowed:Do.output.x'),
+  one('an output field removed', output(X), output('{}'), 'output-widened:Do.output.x', 'was removed'),
+  one('callers fill in no defaults', output(DEFAULTED), output('{}'), 'output-widened:Do.output.x'),
+  one('an output default becomes optional', output(DEFAULTED), output('{ x?: int }'), 'output-widened:Do.output.x'),
+  one('an optional output field removed', output('{ x?: int }'), output('{}'), 'optional-output-removed:Do.output.x'),
+  one('a new enum value in an output', output('{ x: enum(a | b) }'), output('{ x: enum(a | b | c) }'), 'output-case-added:Do.output.x', 'gained the value c'),
+  one('a new variant in an output', output(`{ x: ${union('a: {}, b: {}')} }`), output(`{ x: ${union('a: {}, b: {}, c: {}')} }`), 'output-case-added:Do.output.x'),
+  one('an output removed', output(X), input('{}'), 'output-removed:Do.output'),
+  one('a first output', input('{}'), output(X), 'output-narrowed:Do.output'),
+  one('a new code', query(), query('rejects: { gone: 404 }'), 'rejection-added:Ask.rejects.gone'),
+  one('a code removed', query('rejects: { gone: 404 }'), query(), 'rejection-removed:Ask.rejects.gone'),
+  one('another status', query('rejects: { gone: 404 }'), query('rejects: { gone: 410 }'), 'status-changed:Ask.rejects.gone', '410 instead of 404'),
+  one('a stale query', query(), query('fresh: false'), 'freshness-changed:Ask.fresh'),
+
+  one('public to user', access('public'), access('user'), 'access-narrowed:Do.access', 'Anonymous callers are now refused'),
+  one('user to roles', access('user'), access('{ roles: [a] }'), 'access-narrowed:Do.access', 'without the role a'),
+  one('roles to internal', access('{ roles: [a] }'), access('internal'), 'access-narrowed:Do.access'),
+  one('internal to public', access('internal'), access('public'), 'access-widened:Do.access'),
+  one('roles to user', access('{ roles: [a] }'), access('user'), 'access-widened:Do.access'),
+  one('one role for another', access('{ roles: [a, b] }'), access('{ roles: [b, c] }'), 'access-narrowed:Do.access access-widened:Do.access', 'only the role a'),
+  one('a record loses a mark', record('{ x: sensitive email }'), record('{ x: email }'), 'sensitive-removed:loans.record.x'),
+  one('an internal input loses a mark', access('internal').replace('{}', '{ x: sensitive int }'), input(X, 'internal'), 'sensitive-removed:Do.input.x'),
+  one('an output loses a mark', output('{ x: sensitive int }'), output(X), 'sensitive-removed:Do.output.x'),
+  one('a mark is lost in an upgrade', record('{ x: sensitive int }'), record(X, '{ x: sensitive int }'), 'sensitive-removed:loans.record.x upgrade-added:loans'),
+  one('a new mark', record(X), record('{ x: sensitive int }'), 'sensitive-added:loans.record.x'),
+
+  one('a required record field', record('{}'), record(X), 'record-unreadable:loans.record.x', 'upgrades.loans'),
+  one('an optional record field', record('{}'), record('{ x?: int }'), 'record-widened:loans.record.x', 'record-unreadable'),
+  one('a record field with a default', record('{}'), record(DEFAULTED), 'record-widened:loans.record.x'),
+  one('records may be older than a default', record(DEFAULTED), record(X), 'record-unreadable:loans.record.x'),
+  one('a field leaves an open record', record(OPEN(X)), record(OPEN('{}')), 'record-unreadable:loans.record.x'),
+  one('a field leaves a fact', fact(X), fact('{}'), 'fact-unreadable:Lent.payload.x'),
+  one('a union gets another tag', record(`{ x: ${union('a: {}, b: {}')} }`), record(`{ x: ${union('a: {}, b: {}', 'type')} }`), 'record-unreadable:loans.record.x(a) record-unreadable:loans.record.x(b)'),
+  one('a task narrows', task('{}'), task(X), 'pending-unreadable:Do.input.x'),
+  one('a public command that is also sent', [input('{}'), inB('sends: { Do: {} }')], [input(X), inB(`sends: { Do: ${X} }`)], 'input-narrowed:Do.input.x pending-unreadable:Do.input.x message-use-changed:b.sends.Do.x'),
+  one('a record is upgraded', record(X), record('{ y: date }', X), 'upgrade-added:loans'),
+  one('a fact is upgraded twice', fact(X), fact('{}', X, '{ y: int }'), 'upgrade-added:Lent', 'version 1 to 3'),
+  one('a timer is upgraded', input('{}', 'internal'), command(`input: ${X}, ${upgrades(['{}'])}`, 'internal'), 'upgrade-added:Do'),
+  one('an upgrade from another shape', record(X), record('{}', '{ x: int(0..) }'), 'upgrade-mismatch:loans.v1.x upgrade-added:loans'),
+  one('an upgrade put first', record(X, '{}'), record('{ y: int }', X, '{}'), 'upgrade-mismatch:loans.v1.x upgrade-mismatch:loans.v2.x upgrade-added:loans'),
+  one('an old upgrade is edited', fact('{}', X), fact('{}', '{}'), 'upgrade-mismatch:Lent.v1.x'),
+  one('an upgrade is removed', record(X, '{}'), record(X), 'upgrade-removed:loans'),
+  one('a fact widens with its reader', [fact(X), inB(reaction(X))], [fact('{ x?: int }'), inB(reaction('{ x?: int }'))], 'fact-outgrows-reader:Lent.payload.x message-use-changed:b.Lent.needs.x', 'the reaction in b'),
+
+  one('a collection removed', record('{}'), '', 'collection-removed:loans'),
+  one('a collection renamed in silence', record('{}'), 'owns: { lendings: { record: {} } }', 'collection-removed:loans added:lendings', 'renamedFrom: loans'),
+  one('a collection renamed', record('{}'), renamed('lendings', 'loans'), 'collection-renamed:lendings'),
+  one('renamed and narrowed', record(X), renamed('lendings', 'loans'), 'collection-renamed:lendings record-unreadable:lendings.record.x'),
+  one('renamed again', renamed('b', 'loans'), renamed('c', 'loans'), 'collection-renamed:c'),
+  one('renamed from its second name', renamed('b', 'loans'), renamed('c', 'b'), 'collection-removed:b added:c', 'renamedFrom: loans, its first name'),
+  one('renamedFrom is dropped', renamed('b', 'loans'), 'owns: { b: { record: {} } }', 'collection-removed:b added:b', 'renamedFrom: loans'),
+  one('a collection retired', record('{}'), 'retired: [loans]', 'retired:loans'),
+  one('retired by its second name', renamed('b', 'loans'), 'retired: [b]', 'collection-removed:b', 'list loans under retired:'),
+  one('retired by its first name', renamed('b', 'loans'), 'retired: [loans]', 'retired:b'),
+  one('a fact removed', fact('{}'), '', 'fact-removed:Lent'),
+  one('a fact retired elsewhere', [fact('{}'), inB('')], ['', inB('retired: [Lent]')], 'retired:Lent'),
+  one('a command removed', input('{}'), '', 'command-removed:Do', 'unknown-command'),
+  one('a task removed', task('{}'), '', 'command-removed:Do', 'pending'),
+  one('a command retired', input('{}'), 'retired: [Do]', 'retired:Do', 'unknown-command'),
+  one('a query removed', query(), '', 'query-removed:Ask'),
+  one('no longer retired', 'retired: [Do]', '', 'retirement-ended:Do'),
+  one('a command moves', [access('internal'), inB('')], ['', inB(access('internal'))], 'moved:Do'),
+  one('a command becomes a task', access('internal'), task('{}'), 'handler-kind-changed:Do'),
+  one('a new reaction', '', reaction(), 'added:a.Lent', 'starts from the deploy'),
+  one('a reaction removed', reaction(), '', 'reaction-removed:a.Lent'),
+  one('a capability renamed', `${record('{}')}\n${reaction()}`, inB(`${record('{}')}\n${reaction()}`), 'capability-removed:a added:b added:b.Lent moved:loans reaction-restarted:a.Lent'),
+  one('a capability removed', ['', inB(record('{}'))], '', 'capability-removed:b collection-removed:loans'),
+
+  one('a new view', '', view('{ id: int }'), 'added:list', 'replaying'),
+  one('a view removed', view('{ id: int }'), '', 'view-changed:list'),
+  one("a view's row", view('{ id: int }'), view('{ id: int, x: date }'), 'view-changed:list', '(row)'),
+  one("a view's other parts", view('{ id: int }'), view('{ id: int }', 'version: 2, indexes: [[id]], on: { Lent: { key: fact.id, needs: {} } }'), 'view-changed:list', '(version, indexes, on.Lent)'),
+  one('an index', record(X), `owns: { loans: { record: ${X}, indexes: [[x desc]] } }`, 'indexes-changed:loans.indexes', 'gains [x desc]'),
+  one('another key', query('reads: { r: { from: loans, key: input.a } }'), query('reads: { r: { from: loans, key: actor.id } }'), 'read-changed:Ask.reads.r'),
+  one('a foreign shape', query('reads: { r: { from: loans, shape: {} } }'), query(`reads: { r: { from: loans, shape: ${X} } }`), 'read-changed:Ask.reads.r'),
+  one('an unchecked read', reaction('{}', 'reads: { r: { from: loans } }'), reaction('{}', 'reads: { r: { from: loans, checked: false } }'), 'read-unchecked:a.Lent.reads.r'),
+  one('other effects', reaction('{}', 'emits: [A]'), reaction('{}', 'emits: [B], schedules: [C]'), 'effects-changed:a.Lent.emits effects-changed:a.Lent.schedules', 'gains B and loses A'),
+  one('a schedule', access('internal'), command('input: {}, every: { cron: 0 3 * * *, zone: UTC }', 'internal'), 'schedule-changed:Do.every'),
+  one('more attempts', task('{}'), task('{}', 12), 'task-policy-changed:Do.attempts'),
+];
