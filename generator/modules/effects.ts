@@ -54,7 +54,8 @@ export function checkEffects(capability: Capability, flow: Flow, graph: Graph, f
     }
   }
 
-  const produced = producedCodes(flow, graph, decisions, [...found.values()].flat());
+  const listsCodes = all.some(({ listedRejects }) => listedRejects.length > 0);
+  const produced = listsCodes && producedCodes(flow, graph, decisions, [...found.values()].flat());
   for (const [handler, values] of found) {
     if (!produced || values.some((value) => value.kind === 'function' && isStub(value.node))) continue;
     for (const { code, at } of handler.listedRejects) {

@@ -46,22 +46,25 @@ export function enclosing(node: Node, matches: (ancestor: Node) => boolean): Nod
   return ancestor;
 }
 
+function blockOf(node: Node): Node {
+  return enclosing(node, ({ type }) => BLOCKS.test(type));
+}
+
 function declarationsOf(node: Node): (readonly [scope: Node, pattern: Node | null])[] {
-  const block = (): Node => enclosing(node, ({ type }) => BLOCKS.test(type));
   if (isFunction(node)) {
-    const own = [node.type === 'FunctionDeclaration' ? block() : node, node.id] as const;
+    const own = [node.type === 'FunctionDeclaration' ? blockOf(node) : node, node.id] as const;
     return [own, ...node.params.map((parameter) => [node, parameter] as const)];
   }
   switch (node.type) {
     case 'VariableDeclaration': {
-      const scope = node.kind === 'var' ? enclosing(node, isFunction) : block();
+      const scope = node.kind === 'var' ? enclosing(node, isFunction) : blockOf(node);
       return node.declarations.map(({ id }) => [scope, id]);
     }
     case 'ClassDeclaration':
     case 'TSEnumDeclaration':
     case 'TSModuleDeclaration':
     case 'TSImportEqualsDeclaration':
-      return [[block(), node.id]];
+      return [[blockOf(node), node.id]];
     case 'ClassExpression':
       return [[node, node.id]];
     case 'CatchClause':
@@ -69,7 +72,7 @@ function declarationsOf(node: Node): (readonly [scope: Node, pattern: Node | nul
     case 'ImportSpecifier':
     case 'ImportDefaultSpecifier':
     case 'ImportNamespaceSpecifier':
-      return [[block(), node.local]];
+      return [[blockOf(node), node.local]];
     default:
       return [];
   }

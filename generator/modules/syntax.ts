@@ -11,6 +11,8 @@ export type Identifier = oxc.IdentifierReference;
 export type Call = oxc.CallExpression;
 export type FunctionNode = oxc.Function | oxc.ArrowFunctionExpression;
 
+type Fields = Record<string, Node | (Node | null)[] | null | undefined>;
+
 export interface Syntax {
   readonly program: Program;
   /** The nodes that exist at run time, in source order, each with its `parent`. */
@@ -60,32 +62,38 @@ function checkNesting(file: SourceFile): Diagnostic | undefined {
 }
 
 function isType(node: Node): boolean {
-  if ('declare' in node && node.declare) return true;
-  if (('importKind' in node && node.importKind === 'type') || ('exportKind' in node && node.exportKind === 'type')) {
-    return true;
-  }
-  return node.type.startsWith('TS') && !WRAPPERS.test(node.type) && !TYPESCRIPT_VALUES.test(node.type);
+  const { type } = node;
+  if (type.startsWith('TS') && !WRAPPERS.test(type) && !TYPESCRIPT_VALUES.test(type)) return true;
+  if (!type.endsWith('Declaration') && !type.endsWith('Specifier')) return false;
+  const { declare, importKind, exportKind } = node as { declare?: boolean; importKind?: string; exportKind?: string };
+  return declare === true || importKind === 'type' || exportKind === 'type';
 }
 
 /** A node and all below it, in source order, leaving out each subtree whose root `enter` refuses. */
 export function descendants(root: Node, enter: (node: Node) => boolean = (node) => !isType(node)): Node[] {
   const found: Node[] = [];
   const pending = [root];
+  const visit = (child: Node | null | undefined, parent: Node): void => {
+    if (!child || !enter(child)) return;
+    child.parent = parent;
+    pending.push(child);
+  };
+  // Backwards, so that the first child is on top. Plain loops, because this runs for every node of every module.
   for (let node = pending.pop(); node; node = pending.pop()) {
     found.push(node);
-    const fields = node as unknown as Record<string, Node | (Node | null)[] | null | undefined>;
-    const children = (visitorKeys[node.type] ?? []).flatMap((key) => fields[key] ?? []);
-    for (const child of children.reverse()) {
-      if (!child || !enter(child)) continue;
-      child.parent = node;
-      pending.push(child);
+    const keys = visitorKeys[node.type] ?? [];
+    for (let index = keys.length - 1; index >= 0; index--) {
+      const field = (node as unknown as Fields)[keys[index] as string];
+      if (Array.isArray(field)) for (let at = field.length - 1; at >= 0; at--) visit(field[at], node);
+      else visit(field, node);
     }
   }
   return found;
 }
 
 export function isFunction(node: Node): node is FunctionNode {
-  return /^(FunctionDeclaration|FunctionExpression|ArrowFunctionExpression)$/.test(node.type);
+  const { type } = node;
+  return type === 'FunctionExpression' || type === 'ArrowFunctionExpression' || type === 'FunctionDeclaration';
 }
 
 /** The expression inside any `as`, `satisfies` and `!`. */

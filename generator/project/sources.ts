@@ -3,9 +3,10 @@ import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Diagnostic, SourceFile } from '../diagnostics/diagnostic.js';
 import { notUtf8 } from '../diagnostics/rules/modules.js';
-import { Misuse } from './errors.js';
+import { Failure, Misuse } from './errors.js';
 
 export const SPECS = 'specs';
+const LARGEST_FILE_MIB = 16;
 
 /** Hidden files, what editors leave beside a file while it is open, and installed packages. */
 export function isIgnored(name: string): boolean {
@@ -58,6 +59,14 @@ export class Sources {
   }
 
   read(path: string): SourceFile {
+    const found = statSync(join(this.root, path), { throwIfNoEntry: false });
+    if (!found?.isFile()) throw new Failure(`${path} does not lead to a file`, 'If it is a link, mend or remove it.');
+    if (found.size > LARGEST_FILE_MIB * 2 ** 20) {
+      throw new Failure(
+        `${path} is too large to read: it is over ${LARGEST_FILE_MIB} MiB`,
+        'Split it, or move it away.',
+      );
+    }
     const bytes = readFileSync(join(this.root, path));
     const known = this.#known.get(path);
     if (known?.bytes.equals(bytes)) return known.file;

@@ -69,6 +69,7 @@ describe('generate', () => {
 
   test.each([
     ['a YAML error', `${LOANS}ownz: {}\n`, /ownz/],
+    ['a huge file', Buffer.alloc(2 ** 24 + 1, '#'), /specs\/loans.yaml is too large/],
     ['UTF-16', Buffer.from(`\uFEFF${LOANS}`, 'utf16le'), /not UTF-8/],
     ['Windows-1252', Buffer.from(`${LOANS}intent: café\n`, 'latin1'), /not UTF-8/],
   ])('writes nothing after %s', async (_, spec, message) => {
@@ -77,6 +78,17 @@ describe('generate', () => {
     project.write({ 'specs/loans.yaml': spec });
     expect(await project.atlas('generate')).toMatchObject({ code: 1, stderr: expect.stringMatching(message) });
     expect(project.snapshot()).toEqual(before);
+  });
+
+  test('a broken link to a spec is an error, and its output stays', async () => {
+    const project = await generated();
+    rmSync(project.path('specs/members.yaml'));
+    symlinkSync('../gone.yaml', project.path('specs/members.yaml'));
+    expect(await project.atlas('generate')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('specs/members.yaml'),
+    });
+    expect(existsSync(project.path('generated/members/types.ts'))).toBe(true);
   });
 
   test('writes the new types before it reports on a module', async () => {
