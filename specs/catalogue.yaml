@@ -1,0 +1,192 @@
+# yaml-language-server: $schema=../generated/spec.schema.json
+capability: catalogue
+intent: Say what the shop sells, in which category and at what price.
+
+shapes:
+  Price: { $type: int(1..100000000), $doc: In cents. }
+
+owns:
+  categories:
+    record:
+      name: string
+      mergedInto: { $type: Id | null, $doc: A merged category takes no more products. }
+  products:
+    intent: Keyed by sku.
+    record: { name: string, categoryId: Id, price: Price }
+    indexes: [[categoryId, name]]
+
+emits:
+  ProductAdded: { sku: Sku, categoryId: Id }
+  CategoriesMerged: { from: Id, into: Id }
+
+sends:
+  RemapProducts:
+
+statuses: { category-exists: 409, product-exists: 409, category-not-found: 404, product-not-found: 404 }
+
+fixtures:
+  - &admin { id: grace, roles: [admin] }
+  - &kitchen { name: Kitchen, mergedInto: null }
+  - &home { name: Home, mergedInto: null }
+  - &mug { name: Mug, categoryId: kitchen, price: 900 }
+  - &pan { name: Pan, categoryId: kitchen, price: 3500 }
+
+commands:
+  AddCategory:
+    access: { roles: [admin] }
+    input: { categoryId: Id, name: string(1..100) }
+    reads:
+      existing: { from: categories, key: input.categoryId }
+    examples:
+      - name: adds a category
+        actor: *admin
+        input: { categoryId: kitchen, name: Kitchen }
+        expect: { records: { categories/kitchen: *kitchen } }
+      - name: refuses an id that is taken
+        state: { existing: *kitchen }
+        input: { categoryId: kitchen, name: Cooking }
+        expect: { rejects: category-exists }
+      - name: is not for customers
+        actor: { id: ada, roles: [] }
+        input: { categoryId: kitchen, name: Kitchen }
+        expect: { rejects: forbidden }
+
+  AddProduct:
+    access: { roles: [admin] }
+    input: { sku: Sku, name: string(1..100), categoryId: Id, price: Price }
+    reads:
+      existing: { from: products, key: input.sku }
+      category: { from: categories, key: input.categoryId }
+    examples:
+      - name: adds a product
+        actor: *admin
+        state: { category: *kitchen }
+        input: &new-mug { sku: mug, <<: *mug }
+        expect:
+          records: { products/mug: *mug }
+          facts: [{ type: ProductAdded, sku: mug, categoryId: kitchen }]
+      - name: refuses a sku that is taken
+        state: { existing: *mug, category: *kitchen }
+        input: *new-mug
+        expect: { rejects: product-exists }
+      - name: refuses an unknown category
+        input: *new-mug
+        expect: { rejects: category-not-found }
+      - name: refuses a merged category, where no remapping would find the product
+        state: { category: { <<: *kitchen, mergedInto: home } }
+        input: *new-mug
+        expect: { rejects: category-merged, params: { mergedInto: home } }
+
+  ChangePrice:
+    intent: Later orders pay a new price. Those already placed keep theirs.
+    access: { roles: [admin] }
+    input: { sku: Sku, price: Price }
+    reads:
+      product: { from: products, key: input.sku }
+    examples:
+      - name: changes the price alone
+        actor: *admin
+        state: { product: *mug }
+        input: { sku: mug, price: 1100 }
+        expect: { records: { products/mug: { <<: *mug, price: 1100 } } }
+      - name: refuses an unknown product
+        input: { sku: mug, price: 1100 }
+        expect: { rejects: product-not-found }
+
+  MergeCategories:
+    intent: Close one category at once, and start moving its products into another.
+    access: { roles: [admin] }
+    input: { from: Id, into: Id }
+    reads:
+      source: { from: categories, key: input.from }
+      target: { from: categories, key: input.into }
+    examples:
+      - name: closes the source and asks for the first page
+        actor: *admin
+        state: { source: *kitchen, target: *home }
+        input: &merge { from: kitchen, into: home }
+        expect:
+          records: { categories/kitchen: { mergedInto: home } }
+          emits: [CategoriesMerged]
+          sent: [{ type: RemapProducts, from: kitchen, into: home, after: null }]
+      - name: refuses to merge a category into itself
+        state: { source: *kitchen, target: *kitchen }
+        input: { from: kitchen, into: kitchen }
+        expect: { rejects: same-category }
+      - name: refuses an unknown category
+        state: { source: *kitchen }
+        input: *merge
+        expect: { rejects: category-not-found, params: { categoryId: home } }
+      - name: merges a category once
+        state: { source: { <<: *kitchen, mergedInto: garden }, target: *home }
+        input: *merge
+        expect: { rejects: category-merged, params: { categoryId: kitchen } }
+      - name: refuses a merged target, so that merges never form a ring
+        state: { source: *kitchen, target: { <<: *home, mergedInto: kitchen } }
+        input: *merge
+        expect: { rejects: category-merged, params: { categoryId: home } }
+
+  RemapProducts:
+    intent: Move one page of a merged category's products, then send itself for the next.
+    access: internal
+    input: { from: Id, into: Id, after: string | null }
+    reads:
+      target: { from: categories, key: input.into }
+      page: { from: products, where: { categoryId: input.from }, order: [name], after: input.after, limit: 100 }
+      products: { from: products, key: state.page.keys }
+    allow: [ATLAS009] # it never rejects
+    examples:
+      - name: moves a page and asks for the next
+        state:
+          target: *home
+          page: { keys: [mug, pan], items: [*mug, *pan], next: page-2 }
+          products: { mug: *mug, pan: *pan }
+        input: { <<: *merge, after: null }
+        expect:
+          records: { products/mug: { categoryId: home }, products/pan: { categoryId: home } }
+          sent: [{ type: RemapProducts, into: home, after: page-2 }]
+      - name: trusts the records over the page, and stops on the last one
+        state:
+          target: *home
+          page: { keys: [mug, pan], items: [*mug, *pan], next: null }
+          products: { mug: *mug, pan: { <<: *pan, categoryId: garden } }
+        input: { <<: *merge, after: page-2 }
+        expect: { writes: [products/mug], sends: [] }
+      - name: follows a target that has itself been merged meanwhile
+        state:
+          target: { <<: *home, mergedInto: living }
+          page: { keys: [mug], items: [*mug], next: null }
+          products: { mug: *mug }
+        input: { <<: *merge, after: page-2 }
+        expect:
+          writes: []
+          sent: [{ type: RemapProducts, from: kitchen, into: living, after: page-2 }]
+
+queries:
+  ListProducts:
+    intent: Anyone browses a category, by name.
+    access: public
+    input:
+      categoryId: Id
+      after?: string
+      limit: { $type: int(1..100), $default: 20 }
+    output:
+      items: [{ sku: Sku, name: string, price: Price }]
+      next: string | null
+    reads:
+      page:
+        from: products
+        where: { categoryId: input.categoryId }
+        order: [name]
+        after: input.after
+        limit: input.limit
+    examples:
+      - name: gives each product with its sku
+        actor: null
+        state: { page: { keys: [mug, pan], items: [*mug, *pan], next: page-2 } }
+        input: { categoryId: kitchen }
+        expect:
+          result: { items: [{ sku: mug, price: 900 }, { sku: pan, price: 3500 }], next: page-2 }
+      - name: gives an empty page for an empty category
+        input: { categoryId: garden }
+        expect: { result: { items: [], next: null } }

@@ -1,0 +1,81 @@
+# yaml-language-server: $schema=../generated/spec.schema.json
+capability: customers
+intent: Know who each customer is, and keep their email address to those who need it.
+
+owns:
+  customers:
+    intent: Keyed by the id of the actor who registered.
+    record: { name: string, email: sensitive email }
+
+emits:
+  CustomerRegistered: { customerId: string }
+
+statuses: { already-registered: 409, not-registered: 404 }
+
+fixtures:
+  - &ada { id: ada, roles: [] }
+  - &record { name: Ada, email: ada@example.com }
+
+commands:
+  RegisterCustomer:
+    intent: A signed-in person becomes a customer.
+    access: user
+    input: { name: string(1..100), email: sensitive email }
+    reads:
+      me: { from: customers, key: actor.id }
+    examples:
+      - name: keeps the record under the actor's id
+        actor: *ada
+        input: *record
+        expect:
+          records: { customers/ada: *record }
+          facts: [{ type: CustomerRegistered, customerId: ada }]
+      - name: registers a person once
+        actor: *ada
+        state: { me: *record }
+        input: { name: Ada, email: other@example.com }
+        expect: { rejects: already-registered }
+      - name: refuses what is no email address
+        actor: *ada
+        input: { name: Ada, email: ada at home }
+        expect: { rejects: invalid-input }
+      - name: needs a signed-in actor
+        actor: null
+        input: *record
+        expect: { rejects: unauthenticated }
+
+  ChangeEmail:
+    intent: A customer's receipts go to a new address.
+    access: user
+    input: { email: sensitive email }
+    reads:
+      me: { from: customers, key: actor.id }
+    examples:
+      - name: changes the address and tells no one
+        actor: *ada
+        state: { me: *record }
+        input: { email: lovelace@example.com }
+        expect:
+          records: { customers/ada: { name: Ada, email: lovelace@example.com } }
+          emits: []
+      - name: refuses a stranger
+        actor: *ada
+        input: { email: lovelace@example.com }
+        expect: { rejects: not-registered }
+
+queries:
+  MyRecord:
+    intent: A customer sees what the shop holds about them. The key is the actor, so there is no other record to ask for.
+    access: user
+    input: {}
+    output: { name: string, email: sensitive email }
+    reads:
+      me: { from: customers, key: actor.id }
+    examples:
+      - name: answers with the actor's record
+        actor: *ada
+        state: { me: *record }
+        expect: { result: *record }
+      - name: has nothing on a stranger
+        actor: *ada
+        expect: { rejects: not-registered }

@@ -1,0 +1,110 @@
+import { time } from 'atlas-spec/runtime';
+import type { Actor, Handlers, OrdersRecord, PricedLine } from '../generated/orders/types.js';
+import { mergeLines } from './lines.js';
+
+const TIME_TO_PAY_MS = 30 * 60_000;
+const MOST_EXTENSIONS = 3;
+
+/** A policy's commands arrive as SYSTEM, whose role is `system`. */
+function mayManage(actor: Actor, order: OrdersRecord): boolean {
+  return actor.id === order.customerId || actor.roles.includes('admin') || actor.roles.includes('system');
+}
+
+function awaitsPayment({ status }: OrdersRecord): boolean {
+  return status === 'placed' || status === 'reserved';
+}
+
+export default {
+  commands: {
+    PlaceOrder({ input, state, actor, now }, d) {
+      const { orderId } = input;
+      if (!state.customer) return d.reject('not-registered');
+      if (state.existing) return d.reject('order-exists', { orderId });
+
+      const lines: PricedLine[] = [];
+      for (const line of input.lines) {
+        const product = state.products[line.sku];
+        if (!product) return d.reject('unknown-product', { sku: line.sku });
+        lines.push({ ...line, price: product.price });
+      }
+      const short = mergeLines(lines).find(({ sku, quantity }) => (state.stock[sku]?.available ?? 0) < quantity);
+      if (short) return d.reject('out-of-stock', { sku: short.sku });
+
+      const customerId = actor.id;
+      const total = lines.reduce((sum, { price, quantity }) => sum + price * quantity, 0);
+      const expiresAt = time.add(now, TIME_TO_PAY_MS);
+      return d.accept({
+        write: [d.write('orders', orderId, { customerId, lines, total, status: 'placed', expiresAt, gen: 1 })],
+        emit: [d.fact('OrderPlaced', { orderId, customerId, lines: input.lines, total })],
+        schedule: [d.schedule('ExpireOrder', { orderId, gen: 1 }, expiresAt)],
+        result: { total, expiresAt },
+      });
+    },
+
+    CancelOrder({ input: { orderId, reason }, state: { order }, actor }, d) {
+      if (!order || !mayManage(actor, order)) return d.reject('order-not-found', { orderId });
+      const { status } = order;
+      if (status === 'cancelled' || status === 'expired') return d.reject('order-closed', { status });
+      return d.accept({
+        write: [d.write('orders', orderId, { ...order, status: 'cancelled', cancelReason: reason })],
+        emit: [d.fact('OrderCancelled', { orderId })],
+      });
+    },
+
+    ExtendOrder({ input: { orderId }, state: { order }, actor }, d) {
+      if (!order || !mayManage(actor, order)) return d.reject('order-not-found', { orderId });
+      if (!awaitsPayment(order)) return d.reject('order-not-open', { status: order.status });
+      if (order.gen > MOST_EXTENSIONS) return d.reject('too-many-extensions', { most: MOST_EXTENSIONS });
+      const gen = order.gen + 1;
+      const expiresAt = time.add(order.expiresAt, TIME_TO_PAY_MS);
+      return d.accept({
+        write: [d.write('orders', orderId, { ...order, expiresAt, gen })],
+        schedule: [d.schedule('ExpireOrder', { orderId, gen }, expiresAt)],
+        result: { expiresAt },
+      });
+    },
+
+    ExpireOrder({ input: { orderId, gen }, state: { order } }, d) {
+      if (order?.gen !== gen || !awaitsPayment(order)) return d.reject('timer-stale');
+      return d.accept({
+        write: [d.write('orders', orderId, { ...order, status: 'expired' })],
+        emit: [d.fact('OrderExpired', { orderId })],
+      });
+    },
+  },
+
+  reactions: {
+    StockReserved({ fact: { orderId }, state: { order } }, d) {
+      if (order?.status !== 'placed') return d.reject('order-closed');
+      return d.accept({
+        write: [d.write('orders', orderId, { ...order, status: 'reserved' })],
+        emit: [d.fact('OrderReserved', { orderId })],
+      });
+    },
+
+    PaymentTaken({ fact: { orderId }, state: { order } }, d) {
+      if (order?.status !== 'reserved') return d.reject('order-closed');
+      return d.accept({
+        write: [d.write('orders', orderId, { ...order, status: 'paid' })],
+        emit: [d.fact('OrderPaid', { orderId, customerId: order.customerId, total: order.total })],
+      });
+    },
+  },
+
+  views: {
+    orders: {
+      OrderPlaced: ({ fact, at }) => ({ ...fact, status: 'placed', placedAt: at }),
+      OrderReserved: ({ row }) => row && { ...row, status: 'reserved' },
+      OrderPaid: ({ row }) => row && { ...row, status: 'paid' },
+      OrderCancelled: ({ row }) => row && { ...row, status: 'cancelled' },
+      OrderExpired: ({ row }) => row && { ...row, status: 'expired' },
+    },
+  },
+
+  queries: {
+    GetOrder({ input: { orderId }, state: { order }, actor }, d) {
+      return order && mayManage(actor, order) ? d.answer(order) : d.reject('order-not-found', { orderId });
+    },
+    MyOrders: ({ state: { page } }, d) => d.answer(page),
+  },
+} satisfies Handlers;
