@@ -1,0 +1,7 @@
+import { postgres } from '../../../runtime/index.js';
+import { describePostgres, freshName, postgresUrl } from '../../support/postgres.js';
+import { conformance } from './suite.js';
+
+describePostgres('on a server', () => {
+  conformance('postgres', () => postgres({ url: postgresUrl, schema: `${freshName()} "$body$'\\` }));
+});
