@@ -17,7 +17,7 @@ export interface DiffOptions {
 
 export function runDiff(context: Context, { against, format, accept: given = [] }: DiffOptions): void {
   const after = loadSpecs(context.root).system.capabilities.map(contractOf);
-  const baseline = findBaseline(context.root, against);
+  const baseline = findBaseline(context.root, context.terminal.env, against);
   const listed = newAcceptances(baseline.accepted, textIfAny(join(context.root, ACCEPTANCE_FILE)));
   const { changes, unused } = accept(diff(baseline.contracts.map(readContract), after), [...given, ...listed]);
 

@@ -1,6 +1,6 @@
 import { cpSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { tempProject } from '../../support/project.js';
+import { runAtlas, tempProject } from '../../support/project.js';
 import { SPECS } from '../contract/fixture.js';
 import { repository } from './repository.js';
 
@@ -30,6 +30,8 @@ describe('the baseline', () => {
         },
       ],
     });
+    const asInHook = { cwd: project.root, env: { GIT_DIR: project.path('../.git') } };
+    expect(await runAtlas(['diff'], asInHook)).toMatchObject({ code: 1 });
     await project.commit();
     expect(await project.atlas('diff')).toMatchObject({ code: 0, output: 'Contract changes against HEAD: none.\n' });
     expect(await project.atlas('diff', '--against', 'HEAD~1')).toMatchObject({ code: 1 });
