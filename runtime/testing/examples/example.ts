@@ -1,0 +1,69 @@
+import { Failure } from '../../decide/failure.js';
+import { canonicalInstant } from '../../shapes/formats.js';
+import { describeIssues } from '../../shapes/issue.js';
+import { parse } from '../../shapes/parse.js';
+import type { ScopedShape } from '../../shapes/shape.js';
+import type { Fields } from '../../support/objects.js';
+import type { Expect, Unmet } from '../expect/expectation.js';
+import type { FailureDetails } from '../expect/failure.js';
+
+export interface HandlerExample {
+  /** Without one the example runs as SYSTEM. Null is an anonymous caller. */
+  readonly actor?: unknown;
+  readonly now?: string;
+  readonly state?: Readonly<Fields> | null;
+  readonly input?: unknown;
+  readonly fact?: unknown;
+  readonly expect: Expect;
+}
+
+export interface ProjectionExample {
+  readonly row?: unknown;
+  readonly fact?: unknown;
+  /** The fact's time, under either name. */
+  readonly at?: string;
+  readonly now?: string;
+  /** Which row is meant, where one fact concerns several. */
+  readonly key?: string | number;
+  readonly expect: Pick<Expect, 'row'>;
+}
+
+export interface UpgradeExample {
+  readonly value: unknown;
+  readonly expect: unknown;
+}
+
+/** The example holds when nothing is unmet. */
+export interface Report extends FailureDetails {
+  readonly unmet: readonly Unmet[];
+}
+
+/** What the example gives could not happen, whatever the handler does. No `expect` can excuse it. */
+export class ImpossibleExample extends Error {}
+
+export function problem(text: string): Unmet {
+  return { key: 'example', problems: [text], expected: undefined, actual: undefined };
+}
+
+export function instantOf(given = '2026-01-01T00:00:00Z'): string {
+  const instant = canonicalInstant(given);
+  if (!instant) throw new ImpossibleExample('its time is not an instant such as 2026-03-08T09:00:00Z');
+  return instant;
+}
+
+/** A value of the example as a store would hand it over. */
+export function givenValue(label: string, shape: ScopedShape, value: unknown): unknown {
+  const parsed = parse(shape, value, 'drop');
+  if (parsed.ok) return parsed.value;
+  throw new ImpossibleExample(`${label} does not have its shape: ${describeIssues(parsed.issues)}`);
+}
+
+/** For a projection or an upgrade, which can only give a value or fail. */
+export function reportOf(check: () => readonly Unmet[]): Report {
+  try {
+    return { unmet: check() };
+  } catch (error) {
+    if (error instanceof Failure) return { unmet: [problem(error.detail)], cause: error.thrown };
+    throw error;
+  }
+}

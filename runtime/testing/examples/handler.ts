@@ -1,0 +1,63 @@
+// An example of a command, reaction or query: the steps of a dispatch, with `state` in place of a store.
+import { admitActor, admitInput, checkAccess, SYSTEM } from '../../decide/admit.js';
+import { decide } from '../../decide/decide.js';
+import { Failure } from '../../decide/failure.js';
+import type { Handler } from '../../decide/handler.js';
+import { readState } from '../../decide/reads.js';
+import { Secrets } from '../../decide/secrets.js';
+import type { ScopedShape } from '../../shapes/shape.js';
+import { type Observed, unmet } from '../expect/expectation.js';
+import { listed } from '../expect/wording.js';
+import { type HandlerExample, instantOf, type Report } from './example.js';
+import { leaks } from './leaks.js';
+import { ExampleState } from './state.js';
+
+function idAt(count: number): string {
+  return `00000000-0000-4000-8000-${String(count).padStart(12, '0')}`;
+}
+
+/** What the example leaves unsaid, which is the usual cause of a surprising outcome. */
+function assumptions(handler: Handler, example: HandlerExample, { missed }: ExampleState): string {
+  const lines: string[] = [];
+  if (missed.size > 0)
+    lines.push(`The example's state has no record for ${listed([...missed])}, so the handler got null.`);
+  if (example.actor === undefined && handler.access !== 'internal') {
+    lines.push('The example names no actor, so it ran as SYSTEM.');
+  }
+  return lines.join('\n');
+}
+
+export function runHandler(handler: Handler, example: HandlerExample, actorShape: ScopedShape | undefined): Report {
+  const secrets = new Secrets();
+  const state = new ExampleState(handler.capability, example.state ?? {}, secrets);
+
+  function observe(): Observed {
+    const isDelivered = handler.kind === 'reaction';
+    const actor = admitActor(example.actor === undefined || isDelivered ? SYSTEM : example.actor, actorShape);
+    checkAccess(handler, actor);
+    const input = admitInput(handler, (isDelivered ? example.fact : example.input) ?? {});
+    secrets.collect(handler.input, input);
+    if (actorShape) secrets.collect(actorShape, actor);
+    const scope = { input, actor, now: instantOf(example.now), state: {} };
+    const reads = readState(handler, scope, state) ?? [];
+    state.refuseUnasked(handler.reads);
+    const decision = decide(handler, scope, reads, idAt);
+    return decision.accepted ? { accepted: true, ...decision.effects, result: decision.result } : decision;
+  }
+
+  let observed: Observed;
+  let cause: unknown;
+  try {
+    observed = observe();
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    observed = { accepted: false, code: error.code, params: error.params, reason: error.detail };
+    cause = error.thrown;
+  }
+  const found = unmet(example.expect, observed);
+  return {
+    unmet: [...found, ...(observed.accepted ? leaks(secrets.values, observed.messages) : [])],
+    cause,
+    footer: found.some(({ key }) => key === 'outcome') ? assumptions(handler, example, state) : undefined,
+  };
+}

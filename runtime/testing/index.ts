@@ -1,0 +1,3 @@
+export * from './examples/index.js';
+export type { Expect } from './expect/expectation.js';
+export { ExpectationError } from './expect/failure.js';
