@@ -1,9 +1,11 @@
 // How the type of a value that a handler reads becomes the check on a value that it writes.
 
-type MayBeAbsent<T, K extends keyof T> =
-  Record<never, never> extends Pick<T, K>
-    ? // TypeScript finds `toString` and its kin on every object, so such a field would never count as absent.
-      undefined | (K extends keyof typeof Object.prototype ? (typeof Object.prototype)[K] : never)
+/** TypeScript finds `toString` and its kin on every object, so such a field never looks absent to it. */
+type Inherited<K> = K extends keyof typeof Object.prototype ? (typeof Object.prototype)[K] : never;
+type MayBeAbsent<T, K extends keyof T> = string extends K
+  ? undefined
+  : Partial<Pick<T, K>> extends Pick<T, K>
+    ? Inherited<K> | undefined
     : never;
 
 type GivenFields<T> = { readonly [K in keyof T]: Given<T[K]> | MayBeAbsent<T, K> };
@@ -37,13 +39,11 @@ type DeclaredFields<V, T> = {
       : FieldNotInTheSpec | undefined;
 };
 
-type Declared<V, T> = V extends readonly (infer Item)[]
-  ? readonly Declared<Item, ItemOf<T>>[]
-  : V extends object
-    ? [ObjectsIn<T>] extends [never]
-      ? V
-      : DeclaredFields<V, VariantsOf<V, ObjectsIn<T>>>
-    : V;
+type Declared<V, T> = V extends string | number | boolean | null | undefined
+  ? V
+  : V extends readonly (infer Item)[]
+    ? readonly Declared<Item, ItemOf<T>>[]
+    : DeclaredFields<V, VariantsOf<V, ObjectsIn<T>>>;
 
 /** `V`, unless it has a field, at any depth, that `T` lacks. TypeScript alone misses those that come from a spread. */
 export type Exact<V, T> = [V] extends [Declared<V, T>] ? V : NoInfer<Declared<V, T>>;

@@ -1,5 +1,6 @@
 // The types of values: named shapes, slots and the actor.
 import { childrenOf, type NamedShapes, resolve, type ScopedShape, type Shape } from '../../../runtime/shapes/shape.js';
+import { groupBy } from '../../../runtime/support/objects.js';
 import type { Names } from '../print/names.js';
 import { declaredType, fieldMember, type TypeStyle } from '../print/shape-type.js';
 import { blockType, type Member, typeAlias } from '../print/type-layout.js';
@@ -8,6 +9,23 @@ import type { Slot } from '../slots.js';
 const OPEN: Member = { name: '$open', type: 'never', optional: true, doc: 'Surplus fields are allowed, and dropped.' };
 const DRAFT_DOC = 'as it is written, before defaults are filled and surplus fields are dropped.';
 
+function partsOf(shape: Shape): Shape[] {
+  return [shape, ...childrenOf(shape).flatMap(partsOf)];
+}
+
+function changesOnWrite(shape: Shape): boolean {
+  return shape.default !== undefined || (shape.kind === 'object' && shape.open === true);
+}
+
+/** The named shapes that reach a default or an open object, directly or through others. */
+function shapesWithDrafts(named: NamedShapes, names: readonly string[]): Set<string> {
+  const parts = names.flatMap((owner) => partsOf(named[owner] as Shape).map((part) => ({ owner, part })));
+  const mentions = groupBy(parts, ({ part }) => part.kind === 'ref' && part.name);
+  const found = new Set(parts.filter(({ part }) => changesOnWrite(part)).map(({ owner }) => owner));
+  for (const name of found) for (const { owner } of mentions.get(name) ?? []) found.add(owner);
+  return found;
+}
+
 /**
  * Declares each shape as readers find it. Where a writer may give something else, because of a `$default` or an
  * `$open` object, a second type ending in `Draft` says what.
@@ -15,7 +33,6 @@ const DRAFT_DOC = 'as it is written, before defaults are filled and surplus fiel
 export class ValueTypes {
   private readonly reader: TypeStyle;
   private readonly writer: TypeStyle;
-  private readonly withDraft = new Set<string>();
   private readonly shapeDrafts = new Map<string, string>();
   private readonly slotDrafts = new Map<Slot, string>();
 
@@ -24,9 +41,9 @@ export class ValueTypes {
     private readonly shapeNames: ReadonlyMap<string, string>,
     private readonly names: Names,
   ) {
-    this.findDrafts();
+    const withDraft = shapesWithDrafts(named, [...shapeNames.keys()]);
     for (const [name, type] of shapeNames) {
-      if (this.withDraft.has(name)) this.shapeDrafts.set(name, names.allocate(`${type}Draft`));
+      if (withDraft.has(name)) this.shapeDrafts.set(name, names.allocate(`${type}Draft`));
     }
     const nameOf = (name: string): string => shapeNames.get(name) ?? name;
     this.reader = { named, side: 'reader', json: 'atlas.Json', nameOf };
@@ -70,17 +87,8 @@ export class ValueTypes {
   }
 
   private needsDraft(shape: Shape): boolean {
-    if (shape.default !== undefined || (shape.kind === 'object' && shape.open)) return true;
-    if (shape.kind === 'ref') return this.withDraft.has(shape.name);
-    return childrenOf(shape).some((child) => this.needsDraft(child));
-  }
-
-  // Shapes may refer to each other in any order, so this repeats until it finds no more.
-  private findDrafts(): void {
-    for (let before = -1; before < this.withDraft.size; ) {
-      before = this.withDraft.size;
-      for (const name of this.shapeNames.keys())
-        if (this.needsDraft(this.named[name] as Shape)) this.withDraft.add(name);
-    }
+    return partsOf(shape).some(
+      (part) => changesOnWrite(part) || (part.kind === 'ref' && this.shapeDrafts.has(part.name)),
+    );
   }
 }

@@ -18,24 +18,28 @@ const OPTIONS: Options = {
 const REWRITES: readonly (readonly [RegExp, string])[] = [
   [/^(const \w+ = )require\("ajv\/dist\/runtime\/ucs2length"\)\.default;$/gm, '$1(text) => [...text].length;'],
   [/^(const \w+ = )require\("ajv\/dist\/runtime\/equal"\)\.default;$/gm, '$1Object.is;'],
-  [/^(function \w+\(data), \{instancePath.*\{$/gm, '$1){'],
-  [/^(?:"use strict";|validate\d+\.errors = .*;)?\n/gm, ''],
-  [/^export const /gm, 'const '],
+  [/^(?:"use strict";|export .*;|validate\d+\.errors = .*;)?\n/gm, ''],
 ];
+const SIGNATURE = /^function validate\d+\(data, .*$/m;
+const CONSTANT = /^const ((?:func|pattern|schema)\d+) = .*\n/gm;
 
-/** ajv prints a copy of every schema, though only the check of a long enum reads one. */
-function withoutUnusedSchemas(code: string): string {
-  const used = new Set(code.match(/\bschema\d+(?=\.)/g));
-  return code.replace(/^const (schema\d+) = .*\n/gm, (line, name: string) => (used.has(name) ? line : ''));
+/** Each function comes with the constants that it might need. Keeps those that are used, once. */
+function withoutSpareConstants(code: string): string {
+  const used = new Set(code.match(/\b(?:func|pattern|schema)\d+(?=[.(])/g));
+  return code.replace(CONSTANT, (line, name: string) => (used.delete(name) ? line : ''));
 }
 
 /** Declares a function `(value) => boolean` for each schema, under the name given. */
 export function standaloneValidators(schemas: ReadonlyMap<string, JsonSchema>): string {
-  // One instance for each module, as ajv numbers its functions across all that an instance has seen.
+  // One instance for each module, as ajv numbers its constants across all that an instance has seen.
   const ajv = new Ajv({ ...OPTIONS, keywords: [...KEYWORDS] });
-  for (const [name, schema] of schemas) ajv.addSchema({ quietly: schema }, name);
-  const code = standalone.default(ajv, Object.fromEntries([...schemas.keys()].map((name) => [name, name])));
-  return withoutUnusedSchemas(
-    REWRITES.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), code),
-  ).trimEnd();
+  // One function at a time: ajv's export of many takes quadratic time, and overflows the stack at a few thousand.
+  const functions = [...schemas].map(([name, schema]) =>
+    standalone.default(ajv, ajv.compile({ quietly: schema })).replace(SIGNATURE, `function ${name}(data){`),
+  );
+  const code = REWRITES.reduce(
+    (text, [pattern, replacement]) => text.replace(pattern, replacement),
+    functions.join('\n'),
+  );
+  return withoutSpareConstants(code).trimEnd();
 }

@@ -1,0 +1,5 @@
+shapes:
+  Branch: enum(north | south)
+  Unused: { nobody: string }
+actor:
+  branch?: Branch

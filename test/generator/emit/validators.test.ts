@@ -1,0 +1,94 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { planOf } from '../../../generator/emit/slots.js';
+import { emitValidators } from '../../../generator/emit/validators/emit.js';
+import { Conformer } from '../../../runtime/shapes/conform.js';
+import { formats } from '../../../runtime/shapes/formats.js';
+import { parse } from '../../../runtime/shapes/parse.js';
+import { AWKWARD_TEXTS, nearValues, scopedShapes, values } from '../../support/arbitraries.js';
+
+function moduleOf(named, ...shapes) {
+  const facts = shapes.map((shape, at) => ({ name: `F${at}`, payload: { shape, named } }));
+  const none = { collections: [], sends: [], commands: [], reactions: [], queries: [], views: [], tasks: [] };
+  const [[, text]] = emitValidators(planOf({ name: 'a', named, facts, statuses: {}, ...none }));
+  const body = text.replace(/^import .*/m, '').replace(/^export const /gm, 'codecs.');
+  return Object.values(new Function('formats', `'use strict'; const codecs = {};\n${body}\nreturn codecs;`)(formats));
+}
+
+const codecOf = (shape, named = {}) => moduleOf(named, shape)[0];
+
+test('a validator agrees with the walk that words the issues', () => {
+  const cases = scopedShapes.chain((scoped) =>
+    fc.tuple(fc.constant(scoped), values(scoped), fc.array(nearValues(scoped), { minLength: 12 })),
+  );
+  const verdicts = { true: 0, false: 0 };
+  fc.assert(
+    fc.property(cases, ([scoped, valid, near]) => {
+      const codec = codecOf(scoped.shape, scoped.named);
+      expect(codec.shape).toEqual(scoped.shape);
+      expect(parse(scoped, valid, 'exact').ok).toBe(true);
+      for (const value of [valid, ...near]) {
+        for (const surplus of ['refuse', 'drop', 'exact'] as const) {
+          const canonical = new Conformer(scoped.named, surplus, Infinity).walk(scoped.shape, value);
+          const { ok } = parse(scoped, value, surplus);
+          expect(codec.validate(canonical)).toBe(ok);
+          verdicts[`${ok}`]++;
+        }
+      }
+    }),
+    { seed: 1, numRuns: 400 },
+  );
+  expect(Math.min(verdicts.true, verdicts.false)).toBeGreaterThan(2000);
+});
+
+test('shapes that differ only in what no value shows share a validator', () => {
+  const fields = [{ name: 'a', shape: { kind: 'int' } }];
+  const [plain, documented, other] = moduleOf(
+    {},
+    { kind: 'object', fields },
+    { kind: 'object', fields, doc: 'A.' },
+    { kind: 'int' },
+  );
+  expect(documented.validate).toBe(plain.validate);
+  expect(other.validate).not.toBe(plain.validate);
+});
+
+test('a shape may be a variant of a union inside itself', () => {
+  const next = { kind: 'union', tag: 'is', variants: [{ name: 'link', shape: { kind: 'ref', name: 'Link' } }] };
+  const { validate } = codecOf(
+    { kind: 'ref', name: 'Link' },
+    { Link: { kind: 'object', fields: [{ name: 'next', shape: next, optional: true }] } },
+  );
+  expect(validate({ next: { is: 'link', next: { is: 'link' } } })).toBe(true);
+  expect(validate({ next: { is: 'link', next: {} } })).toBe(false);
+});
+
+test('thousands of fields or enum values do not nest', () => {
+  const names = Array.from({ length: 5000 }, (_, at) => `n${at}`);
+  const { validate } = codecOf({ kind: 'object', fields: names.map((name) => ({ name, shape: { kind: 'boolean' } })) });
+  const all = Object.fromEntries(names.map((name) => [name, true]));
+  expect([validate(all), validate({ ...all, n4999: 1 })]).toEqual([true, false]);
+  expect(['n4999', 'n5000'].map(codecOf({ kind: 'enum', values: names }).validate)).toEqual([true, false]);
+});
+
+test('a capability may have thousands of distinct shapes', () => {
+  const codecs = moduleOf({}, ...Array.from({ length: 5000 }, (_, max) => ({ kind: 'string', max })));
+  expect(codecs.findIndex(({ validate }) => validate('x'.repeat(4000)))).toBe(4000);
+});
+
+test('a pattern is not tried on text that its length or format refuses', () => {
+  const slow = { kind: 'string', pattern: '^(a+)+$' };
+  for (const guard of [{ max: 10 }, { format: 'email' }]) {
+    expect(codecOf({ ...slow, ...guard }).validate(`${'a'.repeat(80)}!`)).toBe(false);
+  }
+});
+
+test.each([...AWKWARD_TEXTS, '\nexport const x', '\u2028validate0.errors = 1;\u2028', 'schema0.', '$ref', '$id'])(
+  'the text %j stays a name, a tag and a value',
+  (text) => {
+    const body = { kind: 'object', fields: [{ name: `${text}!`, shape: { kind: 'enum', values: [text] } }] };
+    const { validate } = codecOf({ kind: 'union', tag: text, variants: [{ name: text, shape: body }] });
+    expect(validate({ [text]: text, [`${text}!`]: text })).toBe(true);
+    expect(validate({ [text]: text, [`${text}!`]: 'other' })).toBe(false);
+  },
+);
