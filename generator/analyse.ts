@@ -50,16 +50,12 @@ export class AnalysisCache {
 /** Loads, models and checks the capability and shapes files. It never throws on what a file holds. */
 export function analyse(files: readonly SourceFile[], cache: AnalysisCache = new AnalysisCache()): Analysis {
   const ordered = files.toSorted((a, b) => compareText(a.path, b.path));
-  const { shapes, diagnostics: ofShapes } = cache.sharedFrom(ordered.filter(({ path }) => isShapesFile(path)));
+  const { shapes, diagnostics: ofShapes } = cache.sharedFrom(ordered.filter(isShapesFile));
   const units = cache.unitsFrom(
-    ordered.filter(({ path }) => !isShapesFile(path)),
+    ordered.filter((file) => !isShapesFile(file)),
     shapes,
   );
-  const diagnostics = inReadingOrder([
-    ...ofShapes,
-    ...units.flatMap((unit) => unit.diagnostics),
-    ...checkSystem(units),
-  ]);
+  const diagnostics = inReadingOrder([...ofShapes, ...checkSystem(units)]);
   if (hasErrors(diagnostics)) return { diagnostics };
   const capabilities = byName(units.flatMap(({ capability }) => capability ?? []));
   return { system: { capabilities, ...(shapes.actor && { actor: shapes.actor }) }, diagnostics };

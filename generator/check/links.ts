@@ -1,7 +1,7 @@
 // Holds what a capability reads, needs and sends against what the other side declares.
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
-import { quote, suggestion } from '../diagnostics/wording.js';
+import { closest, quote, suggestion } from '../diagnostics/wording.js';
 import type { Named } from '../load/nodes.js';
 import type { Claim, Links, SendClaim } from '../model/context.js';
 import type { Capability } from '../model/model.js';
@@ -25,9 +25,9 @@ function recordFor(
 ): Counterpart | undefined {
   const found = directory.collections.get(claim.name);
   const unknown = found ? undefined : unknownCollection(directory, capability, claim);
-  if (unknown) findings.once(`${capability.file.path} name ${claim.name}`, unknown);
+  if (unknown) findings.once(`collection ${claim.name}`, unknown);
   if (!found || found.contested) return undefined;
-  return { title: `the collection ${quote(claim.name)}`, at: found.item.at, shape: found.item.record };
+  return { title: `the collection ${quote(claim.name)}`, at: found.item.at, shape: found.item.record, isRecord: true };
 }
 
 function factFor(findings: Findings, directory: Directory, claim: Claim): Counterpart | undefined {
@@ -47,7 +47,8 @@ function factFor(findings: Findings, directory: Directory, claim: Claim): Counte
   );
 }
 
-function checkSend(findings: Findings, directory: Directory, claim: SendClaim): void {
+/** Gives the causes that its findings explain, as `checkFit` does. */
+function checkSend(findings: Findings, directory: Directory, claim: SendClaim): string[] {
   const { name, at, form, shape } = claim;
   const found = directory.receivers.get(name);
   const receiver = found?.contested ? undefined : found?.item;
@@ -63,10 +64,12 @@ function checkSend(findings: Findings, directory: Directory, claim: SendClaim): 
       rules.unhandledSend.at(at, { name, help: suggestion(name, directory.receivers.keys(), otherwise) }),
     );
   }
-  if (!receiver || form === 'own') return;
+  if (!found) return [`unsent ${closest(name, directory.receivers.keys())}`];
+  if (!receiver || form === 'own') return [];
   const other = { title: `the ${kindOf(receiver)} ${quote(name)}`, at: receiver.at, shape: receiver.input };
-  if (form !== 'bare') checkFit(findings, claim, other, 'sender', form === 'declared' && shape.shape.kind !== 'ref');
-  else if (misfitsOf(claim, other, 'sender').length > 0) {
+  if (form !== 'bare')
+    return checkFit(findings, claim, other, 'sender', form === 'declared' && shape.shape.kind !== 'ref');
+  if (misfitsOf(claim, other, 'sender').length > 0) {
     findings.add(
       rules.contractMisfit.at(at, {
         message: `${other.title} belongs to another capability, so \`sends\` must give its payload`,
@@ -75,6 +78,7 @@ function checkSend(findings: Findings, directory: Directory, claim: SendClaim): 
       }),
     );
   }
+  return [];
 }
 
 function checkTimer(findings: Findings, directory: Directory, { name, at }: Named): void {
@@ -90,15 +94,22 @@ function checkTimer(findings: Findings, directory: Directory, { name, at }: Name
   );
 }
 
-export function checkLinks(findings: Findings, directory: Directory, capability: Capability, links: Links): void {
+/** Gives the causes in the capability's own file that these findings explain better. */
+export function checkLinks(
+  findings: Findings,
+  directory: Directory,
+  capability: Capability,
+  links: Links,
+): Set<string> {
   const providers = new Map([
     ...links.shapes.map((claim) => [claim, recordFor(findings, directory, capability, claim)] as const),
     ...links.needs.map((claim) => [claim, factFor(findings, directory, claim)] as const),
   ]);
+  const explained: string[] = [];
   const unsatisfied = new Set<Claim>();
   for (const [claim, provider] of providers) {
     const errors = findings.errors;
-    if (provider) checkFit(findings, claim, provider, 'reader', claim.shape.shape.kind !== 'ref');
+    if (provider) explained.push(...checkFit(findings, claim, provider, 'reader', claim.shape.shape.kind !== 'ref'));
     if (findings.errors > errors) unsatisfied.add(claim);
   }
   for (const { of, segments, at } of links.extras) {
@@ -108,6 +119,7 @@ export function checkLinks(findings: Findings, directory: Directory, capability:
     const related = [{ at: provider.at, label: 'declared here' }];
     findings.add(rules.valueMisfit.at(at, { message, help: lackingHelp(provider.shape, segments), related }));
   }
-  for (const claim of links.sends) checkSend(findings, directory, claim);
+  for (const claim of links.sends) explained.push(...checkSend(findings, directory, claim));
   for (const timer of links.timers) checkTimer(findings, directory, timer);
+  return new Set(explained);
 }

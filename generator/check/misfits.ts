@@ -6,7 +6,7 @@ import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { closest, listOf, quote } from '../diagnostics/wording.js';
 import type { Claim } from '../model/context.js';
-import { fieldsOf, holdsUnknown, isUnknown, locate, spell } from '../model/shapes/inspect.js';
+import { fieldCause, fieldsOf, holdsUnknown, isUnknown, locate, spell } from '../model/shapes/inspect.js';
 
 /** The other side of a claim. */
 export interface Counterpart {
@@ -14,6 +14,8 @@ export interface Counterpart {
   readonly title: string;
   readonly at: Span;
   readonly shape: ScopedShape;
+  /** Only a record may hold a sensitive field. In a message it is a mistake with a message of its own. */
+  readonly isRecord?: boolean;
 }
 
 interface Words {
@@ -117,24 +119,30 @@ export function misfitsOf(claim: Claim, other: Counterpart, role: 'reader' | 'se
   const certain = doubtful
     ? found.filter((misfit) => !isUnjudgeable(misfit) && !hidden(misfit) && misfit.problem !== 'variant')
     : found;
-  // A sensitive field may not be sent at all, which has its own message.
-  return role === 'reader'
-    ? certain
-    : withoutEchoes(
-        certain.filter(({ problem }) => problem !== 'sensitive-dropped'),
-        other.shape,
-      );
+  const relevant = certain.filter(({ problem }) => other.isRecord || problem !== 'sensitive-dropped');
+  return role === 'reader' ? relevant : withoutEchoes(relevant, other.shape);
 }
 
-/** `pointAtFields` is false where the claim's fields are written elsewhere and are right there. */
+/** A misspelt field of a claim also explains why its own file finds the right name missing. */
+function echoOf({ segments }: Misfit, claim: Claim, other: Counterpart): string[] {
+  const meant = closest(segments.at(-1) ?? '', siblingsOf(other.shape, segments));
+  const parent = locate(claim.shape, segments.slice(0, -1)).shape;
+  return meant && parent ? [fieldCause(parent, meant)] : [];
+}
+
+/**
+ * Gives the causes, in the claim's own file, that its findings explain.
+ * `pointAtFields` is false where the claim's fields are written elsewhere and are right there.
+ */
 export function checkFit(
   findings: Findings,
   claim: Claim,
   other: Counterpart,
   role: 'reader' | 'sender',
   pointAtFields: boolean,
-): void {
-  for (const misfit of misfitsOf(claim, other, role)) {
+): string[] {
+  const found = misfitsOf(claim, other, role);
+  for (const misfit of found) {
     const field = misfit.path ? quote(misfit.path) : 'the value';
     const words = (role === 'reader' ? readerWords : senderWords)(misfit, field, other);
     const mine = locate(claim.shape, misfit.segments).at;
@@ -149,4 +157,6 @@ export function checkFit(
       rules.contractMisfit.at(at, { ...words, related }),
     );
   }
+  const lacking = found.filter(({ problem }) => problem === (role === 'reader' ? 'missing' : 'surplus'));
+  return lacking.flatMap((misfit) => echoOf(misfit, claim, other));
 }

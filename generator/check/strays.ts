@@ -33,7 +33,7 @@ export function unknownCollection(
 function strayRead(directory: Directory, capability: Capability, stray: Stray): Diagnostic | undefined {
   const found = directory.collections.get(stray.name);
   if (!found) return unknownCollection(directory, capability, stray);
-  const owned = `${quote(stray.name)} belongs to ${quote(found.owner.name)}`;
+  const owned = `the collection ${quote(stray.name)} belongs to the capability ${quote(found.owner.name)}`;
   const wording =
     stray.use === 'page'
       ? {
@@ -99,6 +99,8 @@ export function checkStrays(findings: Findings, directory: Directory, capability
     if (!diagnostic) continue;
     // Each read without a `shape` is a mistake of its own, while a name that nobody owns is one mistake.
     if (diagnostic.code === rules.badRead.code) findings.add(diagnostic);
-    else findings.once(`${capability.file.path} ${stray.use === 'view' ? 'view' : 'name'} ${stray.name}`, diagnostic);
+    else if (stray.use !== 'view' && stray.use !== 'emit' && !directory.collections.has(stray.name))
+      findings.once(`collection ${stray.name}`, diagnostic);
+    else findings.once(`${capability.file.path} ${stray.use} ${stray.name}`, diagnostic);
   }
 }

@@ -6,15 +6,18 @@ import { buildDirectory } from './directory.js';
 import { checkLinks } from './links.js';
 import { checkStrays } from './strays.js';
 
-/** The checks that need more than one file. */
+/** The units' own diagnostics, with those of the checks that need more than one file. */
 export function checkSystem(units: readonly Unit[]): Diagnostic[] {
   const findings = new Findings();
   const directory = buildDirectory(findings, units);
   for (const { capability, links } of units) if (capability) checkStrays(findings, directory, capability, links);
-  for (const { capability, links } of units) if (capability) checkLinks(findings, directory, capability, links);
+  const own = units.flatMap(({ capability, links, causes }) => {
+    const explained = capability && checkLinks(findings, directory, capability, links);
+    return [...causes].flatMap(([cause, diagnostic]) => (explained?.has(cause) ? [] : [diagnostic]));
+  });
   checkCycles(
     findings,
     units.flatMap(({ capability }) => capability ?? []),
   );
-  return findings.list();
+  return [...own, ...findings.list()];
 }

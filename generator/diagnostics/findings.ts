@@ -1,7 +1,7 @@
 import { compareText } from '../../runtime/support/text.js';
 import type { Diagnostic, Span } from './diagnostic.js';
 
-const MOST_RELATED = 4;
+const MOST_RELATED = 8;
 
 /** Gathers diagnostics so that one mistake gives one message, however many aliases or uses lead to it. */
 export class Findings {
@@ -9,7 +9,7 @@ export class Findings {
   errors = 0;
   /** The warnings that the handler being read allows. */
   allowed: readonly string[] = [];
-  private readonly found = new Map<string, Diagnostic>();
+  readonly byCause = new Map<string, Diagnostic>();
 
   add(diagnostic: Diagnostic): undefined {
     const { code, at } = diagnostic;
@@ -20,19 +20,19 @@ export class Findings {
   once(cause: string, diagnostic: Diagnostic): undefined {
     if (diagnostic.severity === 'error') this.errors++;
     else if (this.allowed.includes(diagnostic.code)) return;
-    const first = this.found.get(cause);
+    const first = this.byCause.get(cause);
     if (!first) {
-      this.found.set(cause, diagnostic);
+      this.byCause.set(cause, diagnostic);
       return;
     }
     const related = first.related ?? [];
     const known = [first, ...related].some(({ at }) => samePlace(at, diagnostic.at));
     if (known || related.length >= MOST_RELATED) return;
-    this.found.set(cause, { ...first, related: [...related, { at: diagnostic.at, label: 'also here' }] });
+    this.byCause.set(cause, { ...first, related: [...related, { at: diagnostic.at, label: 'also here' }] });
   }
 
   list(): Diagnostic[] {
-    return [...this.found.values()];
+    return [...this.byCause.values()];
   }
 }
 

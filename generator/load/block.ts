@@ -40,6 +40,9 @@ const SYNONYMS = new Map(
   }),
 );
 
+/** So many unknown keys in one mapping are one mistake: it holds something else altogether. */
+const MANY_STRAYS = 3;
+
 export interface BlockForm<Key extends string> {
   /** For messages: "the command `Borrow`". */
   readonly owner: string;
@@ -73,7 +76,7 @@ export class Block<Key extends string> {
       if (form.keys.includes(entry.key as Key)) this.entries.set(entry.key, entry);
       else strays.push(entry);
     }
-    const lost = strays.filter((entry) => !this.adopt(entry));
+    const lost = strays.filter((entry) => !this.adopt(entry, strays.length));
     this.whole = lost.length === 0 && (!node || node.kind === 'map' || isNull(node));
   }
 
@@ -98,15 +101,17 @@ export class Block<Key extends string> {
     return [...this.entries.values()];
   }
 
-  private adopt(entry: Entry): boolean {
-    const { owner, keys, misplaced = {} } = this.form;
+  private adopt(entry: Entry, strays: number): boolean {
+    const { owner, at, keys, misplaced = {} } = this.form;
     const free = keys.filter((key) => !this.entries.has(key));
     const hint = Object.hasOwn(misplaced, entry.key) ? misplaced[entry.key] : slipOf(entry);
     const meant = hint
       ? undefined
       : (free.find((key) => SYNONYMS.get(key)?.includes(entry.key)) ?? closest(entry.key, free));
     const help = hint ?? (meant ? `Did you mean ${quote(meant)}?` : `The keys here are ${listOf(keys)}.`);
-    this.findings.add(rules.unknownKey.at(entry.at, { key: entry.key, owner, help }));
+    const diagnostic = rules.unknownKey.at(entry.at, { key: entry.key, owner, help });
+    if (hint || meant || strays < MANY_STRAYS) this.findings.add(diagnostic);
+    else this.findings.once(`strays ${at.file.path} ${at.start}`, diagnostic);
     if (meant) this.entries.set(meant, { ...entry, key: meant });
     return meant !== undefined;
   }

@@ -1,15 +1,21 @@
 // Shapes spelled as in other languages, where YAML itself trips over them.
 import type { YAMLError } from 'yaml';
 import { rules } from '../diagnostics/catalogue.js';
-import type { Wording } from '../diagnostics/diagnostic.js';
+import type { Span, Wording } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { quote } from '../diagnostics/wording.js';
 import type { Source } from './parse.js';
 
 const LONGEST_LINE = 2000;
+const LONGEST_KEY = 80;
 /** What follows a value: `| null` or `?` after a bracket, `[]` after a name, or a list after `sensitive`. */
 const TRAILER =
   /(?<=[\]}]) *\| *null\b|(?<=[\]}])\?|(?<=[\w)\]}])(?:\[\])+(?: *\| *null\b)?|(?<=\bsensitive) +\[\w+\]/g;
+
+/** The key that a value stands under, if it is on the same line. */
+export function keyBefore({ file, start }: Span): string {
+  return /([^\s{,][^\n{,:]*?)\??: *$/.exec(file.text.slice(Math.max(0, start - LONGEST_KEY), start))?.[1] ?? 'name';
+}
 
 /** Where the name or the bracketed value that ends at `end` starts. */
 function valueStart(line: string, end: number): number {
@@ -24,10 +30,13 @@ function valueStart(line: string, end: number): number {
   return line.search(/\S/);
 }
 
-function wordingOf(written: string, trailer: string): Wording {
+function wordingOf(written: string, trailer: string, at: Span): Wording {
   const value = /^[\]}]/.test(written) ? '…' : written;
   if (trailer === '?') {
-    return { message: 'the `?` of an optional field goes after its name', help: `Write ${quote(`name?: ${value}`)}.` };
+    return {
+      message: 'the `?` of an optional field goes after its name',
+      help: `Write ${quote(`${keyBefore(at)}?: ${value}`)}.`,
+    };
   }
   if (value === 'sensitive') {
     return {
@@ -38,7 +47,7 @@ function wordingOf(written: string, trailer: string): Wording {
   const depth = trailer.split('[]').length - 1;
   const list = `${'['.repeat(depth)}${value}${']'.repeat(depth)}`;
   return {
-    message: depth > 0 ? 'a list is written with its item inside the brackets' : '`| null` follows a short form only.',
+    message: depth > 0 ? 'a list is written with its item inside brackets' : '`| null` follows a short form only',
     help: `Write ${quote(trailer.endsWith('null') ? `{ $type: ${list}, $nullable: true }` : list)}.`,
   };
 }
@@ -56,7 +65,7 @@ export function repairHabits(findings: Findings, source: Source, errors: readonl
     for (const { 0: trailer, index } of line.text.replace(/ #.*/, '').matchAll(TRAILER)) {
       const start = valueStart(line.text, index);
       const at = source.span(line.start + start, line.start + index + trailer.length);
-      findings.add(rules.shapeSpelling.at(at, wordingOf(line.text.slice(start, index), trailer.trim())));
+      findings.add(rules.shapeSpelling.at(at, wordingOf(line.text.slice(start, index), trailer.trim(), at)));
       source.repaired.add(line.start + index);
       pieces.push(source.text.slice(copied, line.start + index), ' '.repeat(trailer.length));
       copied = line.start + index + trailer.length;

@@ -34,7 +34,9 @@ function unclosed(token: CST.Token | null | undefined, before: number): number |
   return open ? token.offset : undefined;
 }
 
-function wordingOf({ code, message }: YAMLError, line: string, found: string): Wording {
+function wordingOf({ code, message }: YAMLError, line: string, found: string, ranOn: boolean): Wording {
+  if (ranOn) return INDENTATION;
+  if (/: +\*[^\w]/.test(`${line} `)) return { message: 'text that starts with `*` needs quotes', help: QUOTE_IT };
   if (code === 'TAG_RESOLVE_FAILED') {
     return { message: `${quote(found)} is a YAML tag, which specs do not use`, help: QUOTE_IT };
   }
@@ -45,7 +47,10 @@ function wordingOf({ code, message }: YAMLError, line: string, found: string): W
     };
   }
   if (code === 'BAD_SCALAR_START' || code === 'BAD_ALIAS') {
-    return { message: `text that starts with ${quote(found.charAt(0))} needs quotes`, help: QUOTE_IT };
+    return {
+      message: `text that starts with ${found.startsWith('`') ? 'a backtick' : quote(found.charAt(0))} needs quotes`,
+      help: QUOTE_IT,
+    };
   }
   if (code === 'BAD_DIRECTIVE') return { message: 'this YAML directive is not supported', help: 'Remove the line.' };
   if (message.startsWith('Missing ,') || code === 'BLOCK_IN_FLOW') {
@@ -123,5 +128,7 @@ export function explainSyntax(source: Source, tokens: readonly CST.Token[], erro
   }
   const start = placeOf(source, error);
   const found = /^\S*/.exec(restOfLine(source, start))?.[0] ?? '';
-  return rules.syntax.at(source.span(start, start + found.length), wordingOf(error, source.lineAt(start).text, found));
+  const line = source.lineAt(start);
+  const ranOn = error.code === 'BLOCK_AS_IMPLICIT_KEY' && line.start > error.pos[0];
+  return rules.syntax.at(source.span(start, start + found.length), wordingOf(error, line.text, found, ranOn));
 }

@@ -11,10 +11,11 @@ import { readNames, readString, wrongValue } from '../load/readers.js';
 import { actorShape } from './actor.js';
 import { readCollection } from './collections.js';
 import { type Context, Links } from './context.js';
+import { readDeclarations } from './declarations.js';
 import { readQuery, readReaction, startCommand } from './handlers.js';
 import { readFact, readSend } from './messages.js';
 import type { Capability } from './model.js';
-import { byName, checkCapabilityName, PASCAL, readDeclarations, sortedNames, WORD, wordsOf } from './names.js';
+import { byName, checkCapabilityName, sortedNames, wordsOf } from './names.js';
 import { NOTHING_SHARED, ShapeTable, type SharedShapes } from './shapes/table.js';
 import { readStatuses } from './statuses.js';
 import { startTask } from './tasks.js';
@@ -38,6 +39,9 @@ const MISPLACED = {
   scenarios: 'Scenarios go in a `*.scenarios.yaml` file.',
 };
 
+const NOT_A_SPEC =
+  'Every YAML file under `specs/` is read as a spec. Start it with `capability: its-name`, or move it away.';
+
 type TopBlock = Block<(typeof KEYS)[number]>;
 
 export interface Unit {
@@ -45,6 +49,8 @@ export interface Unit {
   readonly capability?: Capability | undefined;
   readonly links: Links;
   readonly diagnostics: readonly Diagnostic[];
+  /** The same, by their causes, some of which only the whole system can explain. */
+  readonly causes: ReadonlyMap<string, Diagnostic>;
 }
 
 function stemOf({ path }: SourceFile): string {
@@ -101,11 +107,7 @@ function readMembers(
     kind: string,
     read: (context: Context, entry: Entry) => T,
   ): T[] =>
-    byName(
-      readDeclarations(findings, top.entry(key), kind, key === 'owns' || key === 'views' ? WORD : PASCAL).map((entry) =>
-        read(context, entry),
-      ),
-    );
+    byName(readDeclarations(findings, top.entry(key), kind, context.links.unread).map((entry) => read(context, entry)));
 
   const collections = each('owns', 'collection', readCollection);
   const facts = each('emits', 'fact', readFact);
@@ -148,15 +150,16 @@ function readMembers(
 function buildCapability(findings: Findings, links: Links, root: MapNode, shared: SharedShapes): Capability {
   const { file } = root.at;
   const top: TopBlock = new Block(findings, root, {
-    owner: 'a capability file',
+    owner: 'this file',
     at: { file, start: 0, end: 0 },
     keys: KEYS,
     misplaced: MISPLACED,
   });
   for (const word of wordsOf(unreadText(root, top))) links.unread.add(word);
+  const named = readDeclarations(findings, top.entry('shapes'), 'shape', links.unread);
   const unread = links.unread.size > 0 ? new Set([...shared.unread, ...links.unread]) : shared.unread;
   const shapes = new ShapeTable(findings, { ...shared, unread });
-  shapes.declare(readDeclarations(findings, top.entry('shapes'), 'shape', PASCAL));
+  shapes.declare(named);
   const context: Context = {
     findings,
     shapes,
@@ -186,19 +189,13 @@ function buildCapability(findings: Findings, links: Links, root: MapNode, shared
 function capabilityRoot(findings: Findings, file: SourceFile): MapNode | undefined {
   const root = loadYaml(findings, file);
   if (root?.kind !== 'map') {
-    const help =
-      'Every YAML file under `specs/` is read as a spec. Start it with `capability: its-name`, or move it away.';
-    return root && wrongValue(findings, root, 'a spec file', 'a mapping', help);
+    return root && wrongValue(findings, root, 'a spec file', 'a mapping', NOT_A_SPEC);
   }
   if (entryOf(root, 'capability')) return root;
-  const onlyShares =
-    root.entries.length > 0 && root.entries.every(({ key }) => ['shapes', 'actor', 'fixtures'].includes(key));
-  const suffix = entryOf(root, 'scenarios') ? 'scenarios' : onlyShares && 'shapes';
-  if (!suffix && root.entries.some(({ key }) => KEYS.some((known) => known === key) || key.startsWith('capa')))
+  const isStory = entryOf(root, 'scenarios');
+  if (!isStory && root.entries.some(({ key }) => KEYS.some((known) => known === key) || key.startsWith('capa')))
     return root;
-  const help = suffix
-    ? `If it holds ${suffix} alone, rename it to ${quote(`${stemOf(file)}.${suffix}.yaml`)}.`
-    : 'Every YAML file under `specs/` is read as a spec. Start it with `capability: its-name`, or move it away.';
+  const help = isStory ? `Rename it to ${quote(`${stemOf(file)}.scenarios.yaml`)}.` : NOT_A_SPEC;
   return findings.add(
     rules.missingKey.at(root.entries[0]?.at ?? root.at, { key: 'capability', owner: 'this file', help }),
   );
@@ -210,5 +207,5 @@ export function readCapability(file: SourceFile, shared: SharedShapes = NOTHING_
   const root = capabilityRoot(findings, file);
   if (!root) for (const word of wordsOf(file.text)) links.unread.add(word);
   const capability = root && buildCapability(findings, links, root, shared);
-  return { capability, links, diagnostics: findings.list() };
+  return { capability, links, diagnostics: findings.list(), causes: findings.byCause };
 }

@@ -4,7 +4,7 @@ import { quote } from '../diagnostics/wording.js';
 import type { Entry, YamlNode } from '../load/nodes.js';
 import { readString } from '../load/readers.js';
 import type { Context } from './context.js';
-import { Declaration } from './declaration.js';
+import { Member } from './member.js';
 import type { Collection } from './model.js';
 import { checkName, WORD } from './names.js';
 import { readIndexes } from './reads/columns.js';
@@ -36,18 +36,18 @@ function withoutLooseFields({ findings }: Context, entry: Entry): Entry {
 
 export function readCollection(context: Context, entry: Entry): Collection {
   const { findings, links } = context;
-  const declaration = new Declaration(context, withoutLooseFields(context, entry), 'collection', KEYS, MISPLACED);
-  const { name, at } = declaration.head;
-  const record = readRecord(context, declaration.require('record', RECORD_HELP));
+  const member = new Member(context, withoutLooseFields(context, entry), 'collection', KEYS, MISPLACED);
+  const { name, at } = member.head;
+  const record = readRecord(context, member.require('record', RECORD_HELP));
   const table = { kind: 'collection', name, at, shape: record } as const;
-  const indexes = declaration.whole ? readIndexes(findings, table, declaration.get('indexes')) : undefined;
-  context.collections.set(name, { ...table, indexes, indexesAt: declaration.entry('indexes')?.at ?? at });
+  const indexes = member.whole ? readIndexes(findings, table, member.get('indexes')) : undefined;
+  context.collections.set(name, { ...table, indexes, indexesAt: member.entry('indexes')?.at ?? at });
 
-  const former = declaration.get('renamedFrom');
+  const former = member.get('renamedFrom');
   const renamedFrom = readString(findings, former, '`renamedFrom`');
   if (former && renamedFrom !== undefined) {
     checkName(findings, { name: renamedFrom, at: former.at }, 'collection', WORD);
     links.formerNames.push({ name: renamedFrom, at: former.at });
   }
-  return { ...declaration.head, record, indexes: indexes ?? [], ...(renamedFrom && { renamedFrom }), upgrades: [] };
+  return { ...member.head, record, indexes: indexes ?? [], ...(renamedFrom && { renamedFrom }), upgrades: [] };
 }

@@ -44,7 +44,7 @@ export function checkSendable({ findings, sends, links }: Context, { name, at }:
     : `Add ${quote(`${name}:`)} to the top-level \`sends\`, with its payload if another capability handles it.`;
   const message = `${quote(name)} is ${effect === 'schedules' ? 'scheduled' : 'sent'}, but is missing from the capability's \`sends\``;
   findings.once(
-    `${effect} ${name}`,
+    `unsent ${name}`,
     (effect === 'schedules' ? rules.badTimer : rules.unknownName).at(at, { message, help }),
   );
   return false;

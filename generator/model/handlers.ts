@@ -5,10 +5,10 @@ import { type Entry, isNull } from '../load/nodes.js';
 import { readBoolean } from '../load/readers.js';
 import { readAccess } from './access.js';
 import type { Context } from './context.js';
-import { Declaration } from './declaration.js';
 import { readAllow, readContract } from './effects.js';
 import { readEvery } from './every.js';
 import { type Exemplar, type HandlerExamples, readHandlerExamples } from './examples/examples.js';
+import { Member } from './member.js';
 import type { Command, Handler, Query, Reaction, Read } from './model.js';
 import { type Reads, readReads } from './reads/reads.js';
 import { UNKNOWN } from './shapes/inspect.js';
@@ -28,7 +28,7 @@ type Body = Handler & EffectContract & { readonly name: string; readonly reads: 
 
 function checkCoverage(
   { findings }: Context,
-  { head, whole }: Declaration<HandlerKey>,
+  { head, whole }: Member<HandlerKey>,
   { expectations, clear }: HandlerExamples,
 ): void {
   if (!clear || !whole) return;
@@ -50,20 +50,20 @@ function checkPagedWrite(
   findings.add(rules.uncheckedPage.at(page.at, { handler, writes: written.at }));
 }
 
-function readBody(context: Context, declaration: Declaration<HandlerKey>, handler: Omit<Exemplar, 'state'>): Body {
+function readBody(context: Context, member: Member<HandlerKey>, handler: Omit<Exemplar, 'state'>): Body {
   const { findings } = context;
   const { kind, subject } = handler;
-  const allow = readAllow(findings, declaration.get('allow'));
+  const allow = readAllow(findings, member.get('allow'));
   findings.allowed = allow;
   const root: [string, ScopedShape] = 'shapeAt' in subject ? ['fact', subject.shape] : ['input', subject];
-  const reads = readReads(context, declaration.entry('reads'), root, kind === 'query');
-  const state = declaration.whole || declaration.get('reads') ? reads.state : undefined;
-  const shown = readHandlerExamples(context, declaration.get('examples'), { ...handler, state });
-  if (kind === 'command') checkCoverage(context, declaration, shown);
-  checkPagedWrite(context, declaration.head.name, reads, shown);
+  const reads = readReads(context, member.entry('reads'), root, kind === 'query');
+  const state = member.whole ? reads.state : undefined;
+  const shown = readHandlerExamples(context, member.get('examples'), { ...handler, state });
+  if (kind === 'command') checkCoverage(context, member, shown);
+  checkPagedWrite(context, member.head.name, reads, shown);
   findings.allowed = [];
-  const contract = readContract(context, declaration, shown.expectations);
-  return { ...declaration.head, ...contract, reads: reads.list, examples: shown.examples, allow };
+  const contract = readContract(context, member, shown.expectations);
+  return { ...member.head, ...contract, reads: reads.list, examples: shown.examples, allow };
 }
 
 /** A command whose input has been read, so that `sends` can take it before any example is checked. */
@@ -75,48 +75,45 @@ export interface Receiver<T> {
 
 export function startCommand(context: Context, entry: Entry): Receiver<Command> {
   const { findings, shapes } = context;
-  const declaration = new Declaration<HandlerKey>(context, entry, 'command', COMMAND_KEYS, { writes: WRITES });
-  const input = declaration.payload('input');
+  const member = new Member<HandlerKey>(context, entry, 'command', COMMAND_KEYS, { writes: WRITES });
+  const input = member.payload('input');
   const finish = (): Command => {
-    const access = readAccess(findings, declaration);
-    const outputNode = declaration.get('output');
-    const absent = declaration.whole ? undefined : shapes.scope(UNKNOWN);
+    const access = readAccess(findings, member);
+    const outputNode = member.get('output');
+    const absent = member.whole ? undefined : shapes.scope(UNKNOWN);
     const output = outputNode && !isNull(outputNode) ? shapes.read(outputNode) : absent;
-    const schedule = declaration.entry('every');
+    const schedule = member.entry('every');
     const every = schedule && readEvery(findings, schedule, { name: entry.key, access, input });
-    const body = readBody(context, declaration, { kind: 'command', subject: input, output });
+    const body = readBody(context, member, { kind: 'command', subject: input, output });
     return { ...body, access, input, ...(output && { output }), ...(every && { every }), upgrades: [] };
   };
   return { name: entry.key, input, finish };
 }
 
 export function readReaction(context: Context, entry: Entry): Reaction {
-  const declaration = new Declaration<HandlerKey>(context, entry, 'reaction', REACTION_KEYS, {
+  const member = new Member<HandlerKey>(context, entry, 'reaction', REACTION_KEYS, {
     writes: WRITES,
     access: 'A reaction always runs as SYSTEM, so it has no `access`.',
     output: 'Nobody waits for a reaction, so it has no `output`.',
   });
-  const needs = declaration.needs();
-  return { ...readBody(context, declaration, { kind: 'reaction', subject: needs }), needs: needs.shape };
+  const needs = member.needs();
+  return { ...readBody(context, member, { kind: 'reaction', subject: needs }), needs: needs.shape };
 }
 
 export function readQuery(context: Context, entry: Entry): Query {
   const { findings, shapes } = context;
   const misplaced = { emits: NO_EFFECTS, sends: NO_EFFECTS, schedules: NO_EFFECTS, writes: NO_EFFECTS };
-  const declaration = new Declaration<HandlerKey>(context, entry, 'query', QUERY_KEYS, misplaced);
-  const access = readAccess(findings, declaration);
-  const input = declaration.payload('input');
-  const outputNode = declaration.require(
-    'output',
-    'Declare the shape of its answer, such as `output: { total: int }`.',
-  );
+  const member = new Member<HandlerKey>(context, entry, 'query', QUERY_KEYS, misplaced);
+  const access = readAccess(findings, member);
+  const input = member.payload('input');
+  const outputNode = member.require('output', 'Declare the shape of its answer, such as `output: { total: int }`.');
   const output = outputNode ? shapes.read(outputNode) : shapes.scope(UNKNOWN);
-  const fresh = readBoolean(findings, declaration.get('fresh'), '`fresh`') ?? true;
+  const fresh = readBoolean(findings, member.get('fresh'), '`fresh`') ?? true;
   const {
     emits: _emits,
     sends: _sends,
     schedules: _schedules,
     ...body
-  } = readBody(context, declaration, { kind: 'query', subject: input, output });
+  } = readBody(context, member, { kind: 'query', subject: input, output });
   return { ...body, access, input, output, fresh };
 }

@@ -1,9 +1,7 @@
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { quote } from '../diagnostics/wording.js';
-import { slipOf } from '../load/block.js';
-import type { Entry, Named, YamlNode } from '../load/nodes.js';
-import { readEntries } from '../load/readers.js';
+import type { Named } from '../load/nodes.js';
 
 interface NameForm {
   readonly description: string;
@@ -68,22 +66,6 @@ export function checkRejectionCode(findings: Findings, { name, at }: Named): boo
   const message = `the rejection code ${quote(name)} is not kebab-case`;
   findings.once(`code ${name}`, rules.rejectionCode.at(at, { message, help: respelling(name, KEBAB) }));
   return false;
-}
-
-/** The entries of a block such as `commands:`, whose keys are the names that it declares. */
-export function readDeclarations(
-  findings: Findings,
-  block: Entry | undefined,
-  kind: string,
-  form: NameForm,
-): readonly Entry[] {
-  const node: YamlNode | undefined = block?.value;
-  return readEntries(findings, node, quote(block?.key ?? '')).filter((entry) => {
-    const help = entry.key.includes(':') ? slipOf(entry) : undefined;
-    if (help) findings.add(rules.badName.at(entry.at, { message: `${quote(entry.key)} is read as one name`, help }));
-    else checkName(findings, { name: entry.key, at: entry.at }, kind, form);
-    return !help;
-  });
 }
 
 export function byName<T extends { readonly name: string }>(items: Iterable<T>): T[] {

@@ -1,18 +1,27 @@
+import { rules } from '../diagnostics/catalogue.js';
 import type { SourceFile } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
+import { quote } from '../diagnostics/wording.js';
 import { Block } from '../load/block.js';
 import { loadYaml } from '../load/load.js';
 import { type Entry, isNull } from '../load/nodes.js';
 import { readActor } from './actor.js';
-import { PASCAL, readDeclarations, wordsOf } from './names.js';
+import { readDeclarations } from './declarations.js';
+import { wordsOf } from './names.js';
 import { UNKNOWN } from './shapes/inspect.js';
 import { NOTHING_SHARED, ShapeTable, type SharedShapes } from './shapes/table.js';
 
 const KEYS = ['shapes', 'actor', 'fixtures'] as const;
 const MISPLACED = { capability: 'A capability goes in a file whose name does not end in `.shapes.yaml`.' };
 
-export function isShapesFile(path: string): boolean {
-  return /\.shapes\.ya?ml$/.test(path);
+const SUFFIX = /\.shapes\.ya?ml$/;
+
+/** Also true of one that lacks the suffix, so that its shapes are not reported as unknown wherever they are used. */
+export function isShapesFile({ path, text }: SourceFile): boolean {
+  if (SUFFIX.test(path)) return true;
+  if (/^\W*capability\b/m.test(text)) return false;
+  const keys = text.match(/^\w+(?=:)/gm) ?? [];
+  return keys.some((key) => key !== 'fixtures') && keys.every((key) => KEYS.some((known) => known === key));
 }
 
 export function readSharedShapes(findings: Findings, files: readonly SourceFile[]): SharedShapes {
@@ -22,9 +31,13 @@ export function readSharedShapes(findings: Findings, files: readonly SourceFile[
   for (const file of files) {
     const root = loadYaml(findings, file);
     const at = { file, start: 0, end: 0 };
+    if (!SUFFIX.test(file.path)) {
+      const help = `If it only shares shapes, rename it to ${quote(file.path.replace(/ya?ml$/, 'shapes.yaml'))}.`;
+      findings.add(rules.missingKey.at(at, { key: 'capability', owner: 'this file', help }));
+    }
     const block = new Block(findings, root, { owner: 'a shapes file', at, keys: KEYS, misplaced: MISPLACED });
     const [shapes, actor] = [block.entry('shapes'), block.entry('actor')];
-    declarations.push(readDeclarations(findings, shapes, 'shape', PASCAL));
+    declarations.push(readDeclarations(findings, shapes, 'shape', unread));
     if (actor) actors.push(actor);
     const whole = root && block.whole && (!shapes || shapes.value.kind === 'map' || isNull(shapes.value));
     if (!whole) for (const word of wordsOf(file.text)) unread.add(word);

@@ -1,9 +1,9 @@
 import type { Entry, YamlNode } from '../load/nodes.js';
 import { readDuration, readInt, readNames, readString, wrongValue } from '../load/readers.js';
 import type { Context } from './context.js';
-import { Declaration } from './declaration.js';
 import { checkSendable } from './effects.js';
 import type { Receiver } from './handlers.js';
+import { Member } from './member.js';
 import type { Task } from './model.js';
 import { sortedNames } from './names.js';
 import { readReads } from './reads/reads.js';
@@ -28,23 +28,23 @@ function readTimeout({ findings }: Context, node: YamlNode | undefined): number 
 
 export function startTask(context: Context, entry: Entry): Receiver<Task> {
   const { findings, links } = context;
-  const declaration = new Declaration(context, entry, 'task', KEYS, MISPLACED);
-  const input = declaration.payload('input');
+  const member = new Member(context, entry, 'task', KEYS, MISPLACED);
+  const input = member.payload('input');
   const finish = (): Task => {
-    const listed = declaration.get('sends') && readNames(findings, declaration.get('sends'), '`sends`');
+    const listed = member.get('sends') && readNames(findings, member.get('sends'), '`sends`');
     for (const send of listed ?? []) checkSendable(context, send, 'sends');
-    const fallback = declaration.get('onFailure');
+    const fallback = member.get('onFailure');
     const onFailure = readString(findings, fallback, '`onFailure`');
     if (fallback && onFailure !== undefined) {
       links.sends.push({ name: onFailure, at: fallback.at, shape: input, shapeAt: fallback.at, form: 'onFailure' });
     }
     return {
-      ...declaration.head,
+      ...member.head,
       input,
-      reads: readReads(context, declaration.entry('reads'), ['input', input], false).list,
+      reads: readReads(context, member.entry('reads'), ['input', input], false).list,
       sends: listed ? sortedNames(listed) : [...context.sends.keys()].sort(),
-      attempts: readInt(findings, declaration.get('attempts'), '`attempts`', 1) ?? DEFAULT_ATTEMPTS,
-      timeoutMs: readTimeout(context, declaration.get('timeout')) ?? DEFAULT_TIMEOUT_MS,
+      attempts: readInt(findings, member.get('attempts'), '`attempts`', 1) ?? DEFAULT_ATTEMPTS,
+      timeoutMs: readTimeout(context, member.get('timeout')) ?? DEFAULT_TIMEOUT_MS,
       ...(onFailure !== undefined && { onFailure }),
       upgrades: [],
     };

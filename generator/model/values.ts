@@ -10,7 +10,8 @@ import { closest, listOf, quote, suggestion } from '../diagnostics/wording.js';
 import { slipOf } from '../load/block.js';
 import { entryOf, textOf, toJson, type YamlNode } from '../load/nodes.js';
 import { alteredNumber, isRespelt, needsQuotes } from '../load/scalars.js';
-import { fieldsOf, isUnknown, locate, spell } from './shapes/inspect.js';
+import { fieldCause, fieldsOf, isUnknown, locate, spell } from './shapes/inspect.js';
+import { matcherShape } from './shapes/matcher.js';
 
 export interface ValueUse {
   /** How messages name the value: `input`, `state.loan`. */
@@ -109,17 +110,21 @@ class ValueCheck {
     const meant = closest(name, missing);
     if (meant !== undefined) missing.delete(meant);
     else if (this.use.onSurplus) return this.use.onSurplus([...parent, name], entry.at);
-    const absent = declared.filter((field) => !entryOf(node, field));
+    const given = new Set(node.kind === 'map' ? node.entries.map(({ key }) => key) : []);
+    const absent = declared.filter((field) => !given.has(field));
     const otherwise = declared.length > 0 ? `Its fields are ${listOf(new Set(declared))}.` : 'It has no fields.';
     const help = declared.includes(name) ? 'It belongs to another variant.' : suggestion(name, absent, otherwise);
     const message = `${this.nameOf(parent)} has no field ${quote(name)}`;
-    this.findings.add(rules.valueMisfit.at(entry.at, { message, help: slipOf(entry) ?? help }));
+    this.findings.once(
+      fieldCause(shape, name),
+      rules.valueMisfit.at(entry.at, { message, help: slipOf(entry) ?? help }),
+    );
   }
 
-  private misfit({ segments, problem, message }: Issue): undefined {
+  private misfit({ segments, message }: Issue): undefined {
     const node = this.find(segments)?.node;
     const { shape } = locate(this.scoped, segments);
-    if (!node || (this.use.matcher && problem === 'range' && node.kind === 'map')) return;
+    if (!node) return;
     if (node.kind === 'scalar' && node.value !== null && typeof node.value !== 'string') {
       const wantsText =
         shape?.kind === 'enum' ? shape.values.includes(node.text) : shape?.kind === 'string' && !shape.format;
@@ -147,7 +152,7 @@ function helpFor(shape: ResolvedShape, node: YamlNode): string | undefined {
 export function checkValue(findings: Findings, node: YamlNode, scoped: ScopedShape, use: ValueUse): boolean {
   const errors = findings.errors;
   const check = new ValueCheck(findings, node, scoped, use);
-  const parsed = parse(scoped, toJson(node), use.matcher ? 'exact' : 'refuse');
+  const parsed = parse(use.matcher ? matcherShape(scoped) : scoped, toJson(node), 'refuse');
   if (!parsed.ok) check.issues(parsed.issues);
   check.numbers(node, []);
   return findings.errors === errors;

@@ -5,15 +5,16 @@ import { quote, suggestion } from '../diagnostics/wording.js';
 import { type Entry, isNull, type YamlNode } from '../load/nodes.js';
 import { readInt, readString } from '../load/readers.js';
 import type { Context } from './context.js';
-import { Declaration } from './declaration.js';
+import { readDeclarations } from './declarations.js';
 import { checkGiven, checkSubject, readExamples } from './examples/examples.js';
 import { readExpect } from './examples/expect.js';
 import { INSTANT } from './examples/messages.js';
+import { Member } from './member.js';
 import type { Projection, View } from './model.js';
-import { byName, PASCAL, readDeclarations } from './names.js';
+import { byName } from './names.js';
 import { readIndexes } from './reads/columns.js';
 import { isKeyShape, readKey } from './reads/keys.js';
-import { fieldOf, fieldPlaces, fieldsOf, isUnknown, spell, spellField, UNKNOWN } from './shapes/inspect.js';
+import { fieldCause, fieldOf, fieldPlaces, fieldsOf, isUnknown, spell, spellField, UNKNOWN } from './shapes/inspect.js';
 import { checkFreeValue } from './values.js';
 
 const KEYS = ['row', 'key', 'indexes', 'version', 'on'] as const;
@@ -42,7 +43,10 @@ function readKeyField({ findings }: Context, node: YamlNode | undefined, row: Sc
       name,
       fieldsOf(root, row.named).map((each) => each.name),
     );
-    return findings.add(rules.unknownName.at(node.at, { message: `the view's row has no field ${quote(name)}`, help }));
+    return findings.once(
+      fieldCause(root, name),
+      rules.unknownName.at(node.at, { message: `the view's row has no field ${quote(name)}`, help }),
+    );
   }
   const shape = resolve(field.shape, row.named);
   if (isUnknown(shape) || (isKeyShape(shape) && !shape.nullable && !field.optional)) return name;
@@ -57,61 +61,53 @@ function readKeyField({ findings }: Context, node: YamlNode | undefined, row: Sc
 
 function readProjection(context: Context, entry: Entry, row: ScopedShape): Projection {
   const { findings } = context;
-  const declaration = new Declaration(context, entry, 'projection', PROJECTION_KEYS, { reads: NO_READS });
-  const needs = declaration.needs();
-  const keyNode = declaration.require('key', 'Say which row the fact changes, as in `key: fact.loanId`.');
+  const member = new Member(context, entry, 'projection', PROJECTION_KEYS, { reads: NO_READS });
+  const needs = member.needs();
+  const keyNode = member.require('key', 'Say which row the fact changes, as in `key: fact.loanId`.');
   const key = readKey({ context, roots: new Map([['fact', needs.shape]]) }, keyNode) ?? { kind: 'const', key: '' };
   const none = (): undefined => undefined;
-  const examples = readExamples(
-    findings,
-    declaration.get('examples'),
-    ['row', 'fact', 'at', 'now', 'key'],
-    (block, at) => {
-      const [expect, givenKey] = [block.entry('expect'), block.get('key')];
-      if (block.whole || block.get('fact')) checkSubject(context, block.entry('fact'), at, needs);
-      checkGiven(findings, block.entry('row'), row, true);
-      checkGiven(findings, block.entry('at'), INSTANT);
-      checkGiven(findings, block.entry('now'), INSTANT);
-      if (givenKey?.kind === 'scalar' && Number.isInteger(givenKey.value)) checkFreeValue(findings, givenKey);
-      else readString(findings, givenKey, '`key`');
-      if (expect) readExpect({ findings, kind: 'projection', output: row, record: none, payload: none }, expect);
-    },
-  );
-  return { ...declaration.head, needs: needs.shape, key, examples };
+  const examples = readExamples(findings, member.get('examples'), ['row', 'fact', 'at', 'now', 'key'], (block, at) => {
+    const [expect, givenKey] = [block.entry('expect'), block.get('key')];
+    if (block.whole || block.get('fact')) checkSubject(context, block.entry('fact'), at, needs);
+    checkGiven(findings, block.entry('row'), row, true);
+    checkGiven(findings, block.entry('at'), INSTANT);
+    checkGiven(findings, block.entry('now'), INSTANT);
+    if (givenKey?.kind === 'scalar' && Number.isInteger(givenKey.value)) checkFreeValue(findings, givenKey);
+    else readString(findings, givenKey, '`key`');
+    if (expect) readExpect({ findings, kind: 'projection', output: row, record: none, payload: none }, expect);
+  });
+  return { ...member.head, needs: needs.shape, key, examples };
 }
 
 export function readView(context: Context, entry: Entry): View {
   const { findings } = context;
-  const declaration = new Declaration(context, entry, 'view', KEYS);
-  const { name, at } = declaration.head;
-  const row = readRow(
-    context,
-    declaration.require('row', 'Declare its fields, as in `row: { id: string, total: int }`.'),
-  );
+  const member = new Member(context, entry, 'view', KEYS);
+  const { name, at } = member.head;
+  const row = readRow(context, member.require('row', 'Declare its fields, as in `row: { id: string, total: int }`.'));
   checkNotSensitive(findings, row, at, `the view ${quote(name)}`);
   const key = readKeyField(
     context,
-    declaration.require('key', 'Name the field that identifies a row, as in `key: id`.'),
+    member.require('key', 'Name the field that identifies a row, as in `key: id`.'),
     row,
   );
   const table = { kind: 'view', name, at, shape: row, key } as const;
-  const indexes = readIndexes(findings, table, declaration.get('indexes'));
-  const known = declaration.whole && key !== undefined;
+  const indexes = readIndexes(findings, table, member.get('indexes'));
+  const known = member.whole && key !== undefined;
   context.views.set(name, {
     ...table,
     indexes: known ? indexes : undefined,
-    indexesAt: declaration.entry('indexes')?.at ?? at,
+    indexesAt: member.entry('indexes')?.at ?? at,
   });
 
   const help = 'List the facts that fill it: `on: { CopyLent: { needs: { loanId: string }, key: fact.loanId } }`.';
-  const on = declaration.require('on', help);
+  const on = member.require('on', help);
   if (on && (isNull(on) || (on.kind === 'map' && on.entries.length === 0))) {
     findings.add(rules.wrongValue.at(on.at, { message: `nothing fills the view ${quote(name)}`, help }));
   }
-  const projections = readDeclarations(findings, declaration.entry('on'), 'fact', PASCAL);
+  const projections = readDeclarations(findings, member.entry('on'), 'fact');
   return {
-    ...declaration.head,
-    version: readInt(findings, declaration.get('version'), '`version`', 0) ?? 1,
+    ...member.head,
+    version: readInt(findings, member.get('version'), '`version`', 0) ?? 1,
     row,
     key: key ?? '',
     indexes: indexes ?? [],

@@ -11,3 +11,19 @@ export function systemOf(files: Record<string, string>) {
   if (!system) throw new Error(`The specs have errors:\n${renderText(diagnostics)}`);
   return system;
 }
+
+/** The model as plain data, without positions. */
+export function modelOf(files: Record<string, string>) {
+  const isPlace = (key, value) => key === 'file' || (key === 'at' && value?.file !== undefined);
+  return JSON.parse(JSON.stringify(systemOf(files), (key, value) => (isPlace(key, value) ? undefined : value)));
+}
+
+/** The one capability `a`, from the rest of its file. */
+export function capabilityOf(text: string) {
+  return systemOf({ 'specs/a.yaml': `capability: a\n${text}` }).capabilities[0];
+}
+
+export function messagesOf(text: string) {
+  const { diagnostics } = analyse(sourcesOf({ 'specs/a.yaml': `capability: a\n${text}` }));
+  return diagnostics.map(({ code, message }) => `${code} ${message}`);
+}

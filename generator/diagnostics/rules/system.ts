@@ -1,7 +1,7 @@
 import { rule, type Span } from '../diagnostic.js';
 import { quote, wordedRule } from '../wording.js';
 
-interface Handled {
+export interface Handled {
   readonly kind: string;
   readonly capability: string;
   readonly at: Span;

@@ -68,4 +68,11 @@ export const rules = {
     explanation:
       'Without quotes YAML reads `007` as 7, `1.10` as 1.1 and `true` as a boolean, and rounds 9007199254740993. Quote what is text. Where a number is declared, `1.10` is simply 1.1; where no shape says which is meant, it is a warning. `NO`, `on` and dates are always text.',
   }),
+  indentation: wordedRule({
+    code: 'ATLAS037',
+    severity: 'error',
+    title: 'A key is at the wrong indentation',
+    explanation:
+      'The YAML is valid, but a key such as `examples` stands where names are declared. What follows it in that block is checked once it is in its place.',
+  }),
 };

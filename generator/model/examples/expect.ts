@@ -126,7 +126,10 @@ function readOutcome(
     : refuse(
         at,
         'this `expect` is empty, so the example would check nothing',
-        `Give one of ${listOf(EXPECT_KEYS[kind], 'or')}.`,
+        `Give one of ${listOf(
+          EXPECT_KEYS[kind].filter((key) => key !== 'params'),
+          'or',
+        )}.`,
       );
 }
 

@@ -1,6 +1,7 @@
 // The facts, sent commands and timers that an `expect` lists or matches.
 import type { ScopedShape } from '../../../runtime/shapes/shape.js';
-import { quote } from '../../diagnostics/wording.js';
+import { rules } from '../../diagnostics/catalogue.js';
+import { closest, quote } from '../../diagnostics/wording.js';
 import { type Entry, entryOf, type MapNode, type Named, textOf, type YamlNode } from '../../load/nodes.js';
 import { readList, readNames, readString, wrongValue } from '../../load/readers.js';
 import { fieldOf } from '../shapes/inspect.js';
@@ -17,6 +18,14 @@ function typeEntry(scope: ExpectScope, effect: Effect, matcher: MapNode, listed:
   const payload = listed && scope.payload(effect, listed.name);
   const isField = payload && fieldOf(payload, 'type') && textOf(plain?.value) !== listed.name;
   return entryOf(matcher, '$type') ?? (isField ? undefined : plain);
+}
+
+/** A matcher need not name its type, but a misspelt `type` would make it check nothing useful. */
+function checkUntyped({ findings, payload }: ExpectScope, effect: Effect, matcher: MapNode): void {
+  const slip = matcher.entries.find(({ key, value }) => closest(key, ['type']) && payload(effect, textOf(value) ?? ''));
+  if (slip)
+    findings.add(rules.unknownKey.at(slip.at, { key: slip.key, owner: 'a matcher', help: 'Did you mean `type`?' }));
+  checkFreeValue(findings, matcher);
 }
 
 /** Checks one matcher, and gives the type that it names. */
@@ -36,7 +45,7 @@ export function readMatcher(scope: ExpectScope, effect: Effect, matcher: YamlNod
   if (time) checkValue(findings, time.value, INSTANT, { label: time.key, at: time.at });
   const fields = { ...matcher, entries: matcher.entries.filter((entry) => entry !== envelope && entry !== time) };
   if (payload) checkValue(findings, fields, payload, { label: type.name, at: matcher.at, matcher: true });
-  else if (!envelope && !type) checkFreeValue(findings, fields);
+  else if (!envelope) checkUntyped(scope, effect, fields);
   return named;
 }
 

@@ -7,7 +7,7 @@ import { quote, suggestion } from '../../diagnostics/wording.js';
 import type { Named, YamlNode } from '../../load/nodes.js';
 import { readList, readNames, wrongValue } from '../../load/readers.js';
 import type { Table } from '../context.js';
-import { fieldOf, fieldPlaces, fieldsOf, isUnknown, spell } from '../shapes/inspect.js';
+import { fieldCause, fieldOf, fieldPlaces, fieldsOf, isUnknown, spell } from '../shapes/inspect.js';
 
 type Shaped = Pick<Table, 'kind' | 'name' | 'shape'>;
 
@@ -25,7 +25,7 @@ export function readColumn(findings: Findings, table: Shaped, { name, at }: Name
     const names = fieldsOf(root, named).map((each) => each.name);
     const help = /^-|\s/.test(name) ? 'Write the field and then its direction: `dueAt desc`.' : undefined;
     const wording = { message: `${owner} has no field ${quote(name)}`, help: help ?? suggestion(name, names) };
-    return findings.once(`column ${table.kind} ${table.name} ${name}`, rules.unknownName.at(at, wording));
+    return findings.once(fieldCause(root, name), rules.unknownName.at(at, wording));
   }
   const shape = field && resolve(field.shape, named);
   if (shape && isUnknown(shape)) return undefined;

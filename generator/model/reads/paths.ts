@@ -6,7 +6,7 @@ import { closest, listOf, quote, suggestion } from '../../diagnostics/wording.js
 import { type ScalarNode, within, type YamlNode } from '../../load/nodes.js';
 import { wrongValue } from '../../load/readers.js';
 import type { Context } from '../context.js';
-import { fieldOf, fieldsOf, isUnknown, locate, spell } from '../shapes/inspect.js';
+import { fieldCause, fieldOf, fieldsOf, isUnknown, locate, spell } from '../shapes/inspect.js';
 import { type DeadEnd, type PathType, typeOfPath } from './path-type.js';
 
 export interface PathScope {
@@ -115,7 +115,9 @@ export function readPath(scope: PathScope, node: YamlNode, what: string): TypedP
     );
   }
   const step = path.length - steps.length + type.step;
-  return findings.add(rules.badPath.at(spanOfStep(node, path, step), deadEnd(type.reached, path, step)));
+  const diagnostic = rules.badPath.at(spanOfStep(node, path, step), deadEnd(type.reached, path, step));
+  const [parent] = type.reached.shapes;
+  return parent ? findings.once(fieldCause(parent, path[step] ?? ''), diagnostic) : findings.add(diagnostic);
 }
 
 /** The values that a path gives one by one: a path that ends at a list gives its items. */

@@ -6,8 +6,8 @@ import { Block } from '../../load/block.js';
 import { type Entry, isNull, type Named } from '../../load/nodes.js';
 import { readBoolean, readString } from '../../load/readers.js';
 import type { Claim, Context, Table } from '../context.js';
+import { readDeclarations } from '../declarations.js';
 import type { Read } from '../model.js';
-import { readDeclarations, WORD } from '../names.js';
 import { UNKNOWN } from '../shapes/inspect.js';
 import { readKey } from './keys.js';
 import { PAGE_KEYS, readPage } from './pages.js';
@@ -121,7 +121,7 @@ export function readReads(
   inQuery: boolean,
 ): Reads {
   const { findings, shapes, actor } = context;
-  const entries = readDeclarations(findings, block, 'read', WORD);
+  const entries = readDeclarations(findings, block, 'read');
   const roots = new Map([subject, ['actor', actor], ['now', shapes.scope({ kind: 'string', format: 'instant' })]]);
   const declared = new Map(entries.map(({ key, at }) => [key, at]));
   const loaded = new Map<string, ScopedShape>();

@@ -1,6 +1,8 @@
 // Spellings from TypeScript, JSON Schema and SQL, and what Atlas calls the same thing.
-import type { Wording } from '../../diagnostics/diagnostic.js';
+
+import type { Span, Wording } from '../../diagnostics/diagnostic.js';
 import { quote } from '../../diagnostics/wording.js';
+import { keyBefore } from '../../load/habits.js';
 import { entryOf, type MapNode, textOf, type YamlNode } from '../../load/nodes.js';
 
 export const BUILT_IN = ['string', 'int', 'number', 'boolean', 'json', 'instant', 'date', 'time', 'uuid', 'email'];
@@ -60,9 +62,9 @@ const HABITS: readonly Habit[] = [
     (value) => `{ $map: ${ours(value)} }`,
   ],
   [/^(.+)\[\]$/, LIST, (item) => `[${ours(item)}]`],
-  [/^(\[.+\])$/, 'a list is written without quotes', (list) => list],
-  [/^(.+?) ?(?:\?|\| ?undefined)$/, OPTIONAL, (shape) => `name?: ${ours(shape)}`],
-  [/^optional[ <(]([^>]+?)[>)]?$/i, OPTIONAL, (shape) => `name?: ${ours(shape)}`],
+  [/^(\[.+\])$/, 'a list is no short form, so it stands without quotes or a word before it', (list) => list],
+  [/^(.+?) ?(?:\?|\| ?undefined)$/, OPTIONAL, ours],
+  [/^optional[ <(]([^>]+?)[>)]?$/i, OPTIONAL, ours],
   [/^nullable[ <(]([^>]+?)[>)]?$/i, 'null is allowed with `| null`', (shape) => `${ours(shape)} | null`],
   [/^(.+?)(?:!| required)$/, 'a field is required unless its name ends in `?`', ours],
   [/^(.+) sensitive$/, '`sensitive` goes before the shape', (shape) => `sensitive ${ours(shape)}`],
@@ -80,11 +82,13 @@ const HABITS: readonly Habit[] = [
 const LONGEST_HABIT = 300;
 
 /** What `text`, which is no short form, was probably meant to be. `whole` puts back the marks around it. */
-export function habitOf(text: string, whole: (shape: string) => string): Wording | undefined {
+export function habitOf(text: string, at: Span, whole: (shape: string) => string): Wording | undefined {
   if (text.length > LONGEST_HABIT) return undefined;
   for (const [pattern, message, rewrite] of HABITS) {
     const match = pattern.exec(text);
-    if (match) return { message, help: `Write ${quote(whole(rewrite(match[1] ?? '', match[2] ?? '')))}.` };
+    if (!match) continue;
+    const key = message === OPTIONAL ? `${keyBefore(at)}?: ` : '';
+    return { message, help: `Write ${quote(key + whole(rewrite(match[1] ?? '', match[2] ?? '')))}.` };
   }
   return undefined;
 }

@@ -21,6 +21,18 @@ export const EMPTY_OBJECT: ResolvedShape = { kind: 'object', fields: [] };
 /** Where each field is declared. Shapes go into generated code, so they carry no position themselves. */
 export const fieldPlaces = new WeakMap<Field, Span>();
 
+const objectNumbers = new WeakMap<object, number>();
+let objectCount = 0;
+
+/** The cause of every complaint that `parent` has no such field, for the mistake may well be in its declaration. */
+export function fieldCause(parent: ResolvedShape, name: string): string {
+  // Marks make copies of a shape, which all keep its list of members.
+  const members = parent.kind === 'object' ? parent.fields : parent.kind === 'union' ? parent.variants : parent;
+  const number = objectNumbers.get(members) ?? ++objectCount;
+  objectNumbers.set(members, number);
+  return `field ${number} ${name}`;
+}
+
 export function isUnknown(shape: Shape): boolean {
   return UNREAD in shape;
 }

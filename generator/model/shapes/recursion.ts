@@ -52,7 +52,7 @@ function cut(
   waitsFor: (shape: Shape, waiting: ReadonlySet<string>) => string | undefined,
   tooLong: string,
 ): void {
-  let waiting = new Set(Object.keys(table.named));
+  let waiting = new Set(table.ownNames());
   const next = (name: string): string | undefined => waitsFor(table.named[name] ?? UNKNOWN, waiting);
   for (let round = 0; round <= rounds && waiting.size > 0; round++) {
     waiting = new Set([...waiting].filter((name) => next(name) !== undefined));

@@ -95,7 +95,7 @@ function readBase(table: ShapeTable, parts: Parts, at: Span): Shape {
   if (name === 'enum' && inside !== undefined && !/,|^ ?['"].*['"] ?$/.test(inside))
     return readEnum(findings, inside, at);
   if (inside === undefined && table.declares(name)) return { kind: 'ref', name };
-  const habit = habitOf(base, (shape) => respell(parts, shape));
+  const habit = habitOf(base, at, (shape) => respell(parts, shape));
   if (habit) return findings.add(rules.shapeSpelling.at(at, habit)) ?? UNKNOWN;
   if (BUILT_IN.includes(name)) return builtIn(findings, name, inside, at);
   if (table.declares(name)) {

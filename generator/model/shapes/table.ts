@@ -7,7 +7,7 @@ import type { Findings } from '../../diagnostics/findings.js';
 import { listOf, quote, suggestion } from '../../diagnostics/wording.js';
 import { type Entry, isNull, type YamlNode } from '../../load/nodes.js';
 import { BUILT_IN } from './habits.js';
-import { EMPTY_OBJECT, isUnknown, spell, UNKNOWN } from './inspect.js';
+import { isUnknown, spell, UNKNOWN } from './inspect.js';
 import { readShape } from './read-shape.js';
 import { cutEndlessShapes, cutRenameLoops } from './recursion.js';
 import { type Refinement, refined } from './refinements.js';
@@ -28,6 +28,7 @@ export class ShapeTable {
   readonly named: Record<string, Shape>;
   readonly places = new Map<string, Span>();
   private readonly derived = new Map<string, { readonly base: Shape; readonly refinements: readonly Refinement[] }>();
+  private readonly underived: string[] = [];
   private readonly waiting: (() => void)[] = [];
 
   constructor(
@@ -64,7 +65,7 @@ export class ShapeTable {
 
   /** The shape of something that has fields, such as an input. Left out, it has none. */
   readPayload(node: YamlNode | undefined, what: string): ScopedShape {
-    if (!node || isNull(node)) return this.scope(EMPTY_OBJECT);
+    if (!node || isNull(node)) return this.scope({ kind: 'object', fields: [] });
     const scoped = this.read(node);
     const root = resolve(scoped.shape, this.named);
     if (isUnknown(root) || (['object', 'union', 'map', 'json'].includes(root.kind) && !root.nullable)) return scoped;
@@ -75,6 +76,11 @@ export class ShapeTable {
 
   scope(shape: Shape): ScopedShape {
     return { shape, named: this.named };
+  }
+
+  /** The names that this table adds to the shared ones. */
+  ownNames(): string[] {
+    return [...this.places.keys(), ...this.derived.keys()];
   }
 
   declares(name: string): boolean {
@@ -109,6 +115,7 @@ export class ShapeTable {
       const base: Shape = { kind: 'ref', name: shape.name };
       this.named[name] = base;
       this.derived.set(name, { base, refinements });
+      this.underived.push(name);
     }
     return { ...shape, name };
   }
@@ -122,8 +129,7 @@ export class ShapeTable {
   }
 
   private deriveAll(): void {
-    for (const name of this.derived.keys()) this.derive(name);
-    this.derived.clear();
+    for (const name of this.underived.splice(0)) this.derive(name);
   }
 
   private settle(): void {

@@ -8,7 +8,7 @@ import type { Declared } from './model.js';
 import { UNKNOWN } from './shapes/inspect.js';
 
 /** One named thing with fixed keys: a collection, handler, view, projection or task. */
-export class Declaration<Key extends string> extends Block<Key | 'intent'> {
+export class Member<Key extends string> extends Block<Key | 'intent'> {
   readonly head: Named & Declared;
 
   constructor(
@@ -30,7 +30,7 @@ export class Declaration<Key extends string> extends Block<Key | 'intent'> {
   }
 
   /** What it `needs` of the fact that it is named after. */
-  needs(this: Declaration<Key | 'needs'>): Claim {
+  needs(this: Member<Key | 'needs'>): Claim {
     const { name, at } = this.head;
     const claim = { name, at, shape: this.payload('needs'), shapeAt: this.entry('needs')?.at ?? at };
     this.context.links.needs.push(claim);

@@ -1,0 +1,3 @@
+shapes:
+  Money: { amount: int,, currency: string }
+actor: { tenant: string }

@@ -1,0 +1,9 @@
+capability: stock
+owns:
+  levels:
+    record: { onHand: int
+emits:
+  StockReserved: { orderId: string }
+commands:
+  Release:
+    access: internal

@@ -1,0 +1,5 @@
+capability: pricing
+sends:
+  Change: {}
+reactions:
+  Changed: { sends: [Change] }

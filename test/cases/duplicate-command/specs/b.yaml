@@ -1,0 +1,6 @@
+capability: b
+commands:
+  Lend:
+    access: user
+    allow: [ATLAS009]
+    examples: [{ name: lends, expect: { emits: [] } }]

@@ -1,0 +1,3 @@
+capability: orders
+emits:
+  Invoiced: { invoice: Invoice, ping: Ping, tree: Tree }

@@ -1,0 +1,3 @@
+capability: returns
+emits:
+  CopyReturned: { loanId: string, at: instant }

@@ -1,0 +1,5 @@
+capability: members
+sends:
+  Lend: {}
+owns:
+  record: { name: string }

@@ -1,0 +1,2 @@
+shapes:
+  Money: { amount: int }

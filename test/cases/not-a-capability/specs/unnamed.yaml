@@ -1,0 +1,2 @@
+emits:
+  Paid: { total: Money }

@@ -1,0 +1,4 @@
+---
+capability: loans
+---
+capability: members

@@ -1,0 +1,3 @@
+capability: backslash
+shapes:
+  Zip: { $type: string, $pattern: "^\d+$" }

@@ -1,0 +1,2 @@
+capability: backtick
+intent: `Lend` copies

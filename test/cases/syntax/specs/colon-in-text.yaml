@@ -1,0 +1,2 @@
+capability: colon
+intent: Rule: never lend twice

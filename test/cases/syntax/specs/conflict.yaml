@@ -1,0 +1,7 @@
+capability: conflict
+emits:
+<<<<<<< ours
+  Lent: { id: string }
+=======
+  Lent: { id: int }
+>>>>>>> theirs

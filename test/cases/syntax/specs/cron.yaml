@@ -1,0 +1,6 @@
+capability: cron
+commands:
+  Sweep:
+    access: internal
+    every:
+      cron: */5 * * * *

@@ -1,0 +1,7 @@
+capability: dash
+commands:
+  Lend:
+    examples:
+      - name: one
+        expect: { emits: [] }
+      name: two

@@ -1,0 +1,3 @@
+capability: extra
+emits:
+  Lent: { id: string } }

@@ -1,0 +1,5 @@
+capability: too-far
+commands:
+  Lend:
+    access: user
+      input: { id: string }

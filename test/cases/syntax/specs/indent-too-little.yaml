@@ -1,0 +1,5 @@
+capability: too-little
+commands:
+  Lend:
+    access: user
+   input: { id: string }

@@ -1,0 +1,3 @@
+capability: comma
+emits:
+  Lent: { id: string copy: string }

@@ -1,0 +1,5 @@
+capability: no-colon
+commands:
+  Lend:
+    access user
+    input: { id: string }

@@ -1,0 +1,5 @@
+capability: no-space
+commands:
+  Lend:
+    input: { id: string }
+    access:user

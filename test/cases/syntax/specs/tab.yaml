@@ -1,0 +1,4 @@
+capability: tab
+emits:
+	Lent: { id: string }
+	Returned: { id: string }

@@ -1,0 +1,2 @@
+capability: tag
+shapes: !include shapes.yaml

@@ -1,0 +1,4 @@
+capability: brace
+emits:
+  Lent: { id: string, copy: { id: string }
+  Returned: { id: string }

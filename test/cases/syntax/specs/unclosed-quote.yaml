@@ -1,0 +1,4 @@
+capability: quote
+intent: "Lend copies
+emits:
+  Lent: { id: string }

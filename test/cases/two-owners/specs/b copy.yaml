@@ -1,0 +1,3 @@
+capability: b
+emits:
+  Copied: {}

@@ -1,0 +1,3 @@
+shapes:
+  Money: { amount: int }
+actor: { id: string, tenant: string }

@@ -1,0 +1,8 @@
+capability: loans
+sends:
+  SendRemindr: { loanId: string }
+  Archive:
+tasks:
+  SendReminder:
+    input: { loanId: string }
+    onFailure: GiveUp
