@@ -49,14 +49,14 @@ function nodesOf({ name: capability, commands, tasks, facts, reactions, views, q
   ];
 }
 
-function linksOf({ name: capability, commands, tasks, reactions, views, queries }: Capability): Link[] {
+function linksOf({ name: capability, commands, tasks, reactions, views, queries, sends: all }: Capability): Link[] {
   return [
     ...commands.flatMap(({ name, every }): Link[] => (every ? [[`every ${name}`, 'timer', `command ${name}`]] : [])),
     ...commands.flatMap((command) => effectLinks(`command ${command.name}`, command)),
     ...tasks.flatMap(({ name, sends, onFailure }): Link[] => [
       // A task that lists no `sends` of its own may send anything, itself included, which says nothing.
       ...sends
-        .filter((it) => it !== name && it !== onFailure)
+        .filter((it) => it !== onFailure && (it !== name || sends.length < all.length))
         .map((it): Link => [`command ${name}`, 'sends', `command ${it}`]),
       ...(onFailure ? [[`command ${name}`, 'failure', `command ${onFailure}`] as const] : []),
     ]),

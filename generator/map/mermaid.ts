@@ -1,10 +1,13 @@
 // Writes a graph as a Mermaid flowchart.
-import type { ArrowKind, FlowNode, Graph, NodeKind } from './graph.js';
+import type { Arrow, ArrowKind, FlowNode, NodeKind } from './graph.js';
 import { endsOf } from './scope.js';
 
 /** Mermaid's own limits, past which a code host shows an error in place of the picture. */
 const MOST_ARROWS = 500;
 const MOST_CHARACTERS = 50_000;
+
+/** Top to bottom, or left to right. */
+type Direction = 'TB' | 'LR';
 
 // Each fill comes with its text colour, so that the picture reads on a dark page too.
 const LOOKS: Readonly<Record<NodeKind, readonly [open: string, close: string, style: string]>> = {
@@ -18,6 +21,8 @@ const LOOKS: Readonly<Record<NodeKind, readonly [open: string, close: string, st
   schedule: ['>', ']', 'fill:#eee,stroke:#777,color:#111'],
   capability: ['(', ')', 'fill:#eee,stroke:#555,color:#111'],
 };
+
+const TIGHT = `%%{init: ${JSON.stringify({ flowchart: { nodeSpacing: 16, rankSpacing: 32, padding: 8 } })}}%%`;
 
 const LINES: Readonly<Record<ArrowKind, string>> = {
   emits: '-->',
@@ -38,7 +43,7 @@ function labelOf({ kind, name, capability }: FlowNode, focus: string | undefined
   if (kind === 'schedule') return `every ${labelText(name)}`;
   const isOwned =
     (kind === 'command' || kind === 'internal' || kind === 'task' || focus !== undefined) && kind !== 'capability';
-  return labelText(name) + (isOwned && capability !== focus ? `<br><small>${labelText(capability)}</small>` : '');
+  return labelText(name) + (isOwned && capability !== focus ? `<br>(${labelText(capability)})` : '');
 }
 
 // Ids are made of names and not of positions, so that adding a command changes only its own lines.
@@ -46,7 +51,8 @@ function idOf({ id }: FlowNode): string {
   return id.replace(/[^A-Za-z0-9]/g, (sign) => (sign === ' ' ? '_' : sign === '-' ? '__' : `_${sign.charCodeAt(0)}_`));
 }
 
-function flowchart({ nodes, arrows }: Graph, focus: string | undefined): string {
+function flowchart(arrows: readonly Arrow[], direction: Direction, focus: string | undefined): string {
+  const nodes = [...endsOf(arrows)];
   const lines = [
     ...nodes.map((node) => {
       const [open, close] = LOOKS[node.kind];
@@ -54,24 +60,16 @@ function flowchart({ nodes, arrows }: Graph, focus: string | undefined): string 
     }),
     ...arrows.map(({ from, kind, to }) => `${idOf(from)} ${LINES[kind]} ${idOf(to)}`),
     ...[...new Set(nodes.map(({ kind }) => kind))].sort().map((kind) => `classDef ${kind} ${LOOKS[kind][2]}`),
+    TIGHT,
   ];
-  return `flowchart LR\n${lines.map((line) => `  ${line}`).join('\n')}`;
-}
-
-function halves({ nodes, arrows }: Graph): Graph[] {
-  const joined = endsOf(arrows);
-  const pieces = [...arrows, ...nodes.filter((node) => !joined.has(node))];
-  const middle = pieces.length >> 1;
-  return [pieces.slice(0, middle), pieces.slice(middle)].map((half) => {
-    const own = half.filter((piece) => 'from' in piece);
-    return { nodes: [...endsOf(own), ...half.filter((piece) => 'id' in piece)], arrows: own };
-  });
+  return `flowchart ${direction}\n${lines.map((line) => `  ${line}`).join('\n')}`;
 }
 
 /** One chart or, where Mermaid would refuse that, several. Owners are named, except the one in `focus`. */
-export function flowcharts(graph: Graph, focus?: string): string[] {
-  const chart = graph.arrows.length < MOST_ARROWS ? flowchart(graph, focus) : undefined;
-  const isLeast = graph.arrows.length <= 1 && graph.nodes.length <= graph.arrows.length + 1;
-  if (chart !== undefined && (chart.length < MOST_CHARACTERS || isLeast)) return [chart];
-  return halves(graph).flatMap((half) => flowcharts(half, focus));
+export function flowcharts(arrows: readonly Arrow[], direction: Direction, focus?: string): string[] {
+  if (arrows.length === 0) return [];
+  const chart = arrows.length < MOST_ARROWS ? flowchart(arrows, direction, focus) : undefined;
+  if (chart !== undefined && (chart.length < MOST_CHARACTERS || arrows.length === 1)) return [chart];
+  const middle = arrows.length >> 1;
+  return [arrows.slice(0, middle), arrows.slice(middle)].flatMap((half) => flowcharts(half, direction, focus));
 }

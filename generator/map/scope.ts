@@ -1,4 +1,5 @@
 // Smaller graphs, for a system that is too large to take in at once.
+import { groupBy } from '../../runtime/support/objects.js';
 import type { Arrow, FlowNode, Graph } from './graph.js';
 
 export function endsOf(arrows: readonly Arrow[]): Set<FlowNode> {
@@ -27,4 +28,19 @@ export function betweenCapabilities({ arrows }: Graph, names: readonly string[])
     if (from && to && from !== to) merged.set(`${from.id} ${kind} ${to.id}`, { from, kind, to });
   }
   return { nodes: [...nodes.values()], arrows: [...merged.values()] };
+}
+
+/** The arrows, grouped so that no two groups share a node. */
+export function connectedParts(arrows: readonly Arrow[]): Arrow[][] {
+  const ends = arrows.flatMap(({ from, to }) => [[from, to] as const, [to, from] as const]);
+  const neighbours = groupBy(ends, ([node]) => node);
+  const firstOfPart = new Map<FlowNode, FlowNode>();
+  for (const first of neighbours.keys()) {
+    const reached = new Set(firstOfPart.has(first) ? [] : [first]);
+    for (const node of reached) {
+      firstOfPart.set(node, first);
+      for (const [, next] of neighbours.get(node) ?? []) reached.add(next);
+    }
+  }
+  return [...groupBy(arrows, ({ from }) => firstOfPart.get(from)).values()];
 }

@@ -241,7 +241,7 @@ function tagged(tag: string, variant: Variant, named: NamedShapes): Shape {
   return body.kind === 'object' ? { ...body, fields: [field, ...body.fields] } : body;
 }
 
-function holdsSensitive({ shape, named }: ScopedShape): boolean {
+export function holdsSensitive({ shape, named }: ScopedShape): boolean {
   const marked = (it: Shape): boolean => it.sensitive === true || childrenOf(it).some(marked);
   return marked(shape) || Object.values(reachableShapes([shape], named)).some(marked);
 }

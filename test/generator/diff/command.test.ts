@@ -140,7 +140,7 @@ test('branches that change different capabilities conflict only in what generate
   const merged = folders();
   await project.atlas('generate');
   expect(folders()).toEqual(merged);
-  expect(project.read('generated/map.md')).toMatch(/"Audit<.*"Audition</s);
+  expect(project.read('generated/map.md')).toMatch(/`Audit`.*`Audition`/s);
   const restored = project.list('generated').map(project.read);
   rmSync(project.path('generated'), { recursive: true });
   await project.atlas('generate');
