@@ -1,14 +1,22 @@
 import type { LogEntry, RetryPolicy, RuntimeOptions, TraceEntry } from './api.js';
 import { type Catalog, catalogOf } from './catalog.js';
+import { decide } from './decide/decide.js';
 import { Hints } from './delivery/hints.js';
 import type { Store } from './stores/store.js';
+import { mintId } from './support/ids.js';
 import { oneLine } from './support/text.js';
 import { coalesce } from './support/waiting.js';
 
 const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
 
+/** What scenarios and simulation replace, to make ids repeatable and to watch each decision. */
+export interface Seams {
+  readonly mintId: () => string;
+  readonly decide: typeof decide;
+}
+
 /** What every part of one runtime shares. */
-export interface Context {
+export interface Context extends Seams {
   readonly catalog: Catalog;
   readonly store: Store;
   readonly hints: Hints;
@@ -21,14 +29,13 @@ export interface Context {
   readonly trace: ((entry: TraceEntry) => void) | undefined;
   log(entry: LogEntry): void;
   clock(): number;
-  mintId(): string;
   /** Numbers everything that has committed so far, and gives the last position. */
   head(): Promise<number>;
   /** The store's clock, on which all processes agree, as estimated from the last `head`. */
   storeTime(): number;
 }
 
-function logToStandardError({ level, message, details }: LogEntry): void {
+export function logToStandardError({ level, message, details }: LogEntry): void {
   console.error(`atlas ${level}: ${oneLine(details ? `${message} ${JSON.stringify(details)}` : message, 4000)}`);
 }
 
@@ -49,7 +56,7 @@ function harmless<T>(listener: (entry: T) => unknown, onError: () => void): (ent
   };
 }
 
-export function createContext(options: RuntimeOptions, stopping: AbortSignal, mintId: () => string): Context {
+export function createContext(options: RuntimeOptions, stopping: AbortSignal, seams: Partial<Seams>): Context {
   const { registry, store, clock = (): number => Date.now(), retry = {}, onTrace } = options;
   if (!Array.isArray(registry?.capabilities))
     throw new TypeError('createRuntime needs the `registry` from generated/registry.js.');
@@ -73,7 +80,8 @@ export function createContext(options: RuntimeOptions, stopping: AbortSignal, mi
     trace: onTrace && harmless(onTrace, () => log({ level: 'error', message: 'onTrace threw' })),
     log,
     clock: () => Math.floor(clock()),
-    mintId,
+    mintId: seams.mintId ?? mintId,
+    decide: seams.decide ?? decide,
     head: coalesce(async () => {
       const { head, now } = await store.sequence();
       clockOffset = now - performance.now();

@@ -1,5 +1,5 @@
 import type { RuntimeOptions } from './api.js';
-import { type Context, createContext } from './context.js';
+import { type Context, createContext, type Seams } from './context.js';
 import { Delivery } from './delivery/delivery.js';
 import { Tasks } from './delivery/tasks.js';
 import { Ticks } from './delivery/ticks.js';
@@ -8,7 +8,7 @@ import { Dispatcher } from './dispatch/dispatcher.js';
 import { migrate } from './releases/migrate.js';
 import { Presence } from './releases/presence.js';
 import { StoreFailed } from './stores/errors.js';
-import { mintId } from './support/ids.js';
+import { within } from './support/waiting.js';
 
 /** The parts of one runtime. `createRuntime` is its public face; scenarios and simulation step the parts themselves. */
 export class Engine {
@@ -25,14 +25,14 @@ export class Engine {
   private opened = false;
   private migrating: Promise<void> | undefined;
 
-  constructor(options: RuntimeOptions, newId: () => string = mintId) {
-    this.context = createContext(options, this.stopping.signal, newId);
+  constructor(options: RuntimeOptions, seams: Partial<Seams> = {}) {
+    this.context = createContext(options, this.stopping.signal, seams);
     this.presence = new Presence(this.context);
     this.views = new Views(this.context, this.presence);
     this.delivery = new Delivery(this.context, this.presence, this.views);
     this.ticks = new Ticks(this.context);
     this.tasks = new Tasks(this.context, this.presence, this.views);
-    this.dispatcher = new Dispatcher(this.context, this.views, () => this.opening());
+    this.dispatcher = new Dispatcher(this.context, this.views, () => this.openingInTime());
     this.createsTables = options.migrate ?? true;
     this.leaveStore = options.store.retain();
   }
@@ -41,6 +41,14 @@ export class Engine {
   opening(): Promise<void> | undefined {
     if (this.stopping.signal.aborted) return Promise.reject(new StoreFailed('the runtime has been stopped'));
     return this.opened ? undefined : (this.migrating ?? this.migrate(this.createsTables));
+  }
+
+  /** A caller is answered in time, though building an index or waiting for another process's goes on. */
+  private openingInTime(): Promise<void> | undefined {
+    const opening = this.opening();
+    const { timeoutMs } = this.context.store;
+    if (!opening || timeoutMs === undefined) return opening;
+    return within(timeoutMs, opening, () => new StoreFailed(`the database was not ready within ${timeoutMs} ms`, true));
   }
 
   migrate(create: boolean): Promise<void> {

@@ -1,7 +1,6 @@
-import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as breathe } from 'node:timers/promises';
 import type { Engine } from '../engine.js';
-import { StoreFailed } from '../stores/errors.js';
-import { backoffMs } from '../support/waiting.js';
+import { outlasting } from '../transaction/outlasting.js';
 import type { Follower } from './follower.js';
 import { nextTimerAt, releaseTimers } from './timers.js';
 
@@ -37,16 +36,8 @@ async function round(
 
 /** Works until nothing is left that this process can do at the clock's present time. */
 export async function drain(engine: Engine, withTasks: () => boolean): Promise<void> {
-  const { retry, stopping } = engine.context;
+  const { context } = engine;
   const blocked = new Set<Follower>();
-  for (let failures = 0; !stopping.aborted; ) {
-    try {
-      if (!(await round(engine, blocked, withTasks()))) return;
-      failures = 0;
-      await breathe();
-    } catch (error) {
-      if (!(error instanceof StoreFailed) || error.timedOut || ++failures >= retry.attempts) throw error;
-      await sleep(backoffMs(retry, failures));
-    }
-  }
+  while (!context.stopping.aborted && (await outlasting(context, () => round(engine, blocked, withTasks()))))
+    await breathe();
 }

@@ -3,7 +3,7 @@ import type { Context } from '../context.js';
 import { asFailure, type Failure } from '../decide/failure.js';
 import { type Projection, project, rowKeys } from '../decide/project.js';
 import { Secrets } from '../decide/secrets.js';
-import type { Peers } from '../releases/presence.js';
+import type { Peers, Presence } from '../releases/presence.js';
 import { StoreRejected } from '../stores/errors.js';
 import type { LoggedMessage, Stored } from '../stores/store.js';
 import { trace, type Verdict } from '../transaction/job.js';
@@ -33,6 +33,7 @@ const PROJECTED: Verdict = { kind: 'accepted', result: undefined, produced: [] }
 export class Projector extends Follower {
   constructor(
     context: Context,
+    private readonly presence: Presence,
     readonly view: View,
   ) {
     super(context, view.table.name, `the view ${view.spec.name}`);
@@ -47,14 +48,14 @@ export class Projector extends Follower {
     return this.view.spec.on.map(({ name }) => name);
   }
 
-  protected async advance(stored: Stored, head: number, peers: Peers, limit: number): Promise<Obstacle | undefined> {
+  protected async advance(stored: Stored, head: number, _peers: Peers, limit: number): Promise<Obstacle | undefined> {
     const next = await nextMessages(this.context.store, this.topics(), this.position, head, limit);
     let { end } = next;
     let obstacle: Obstacle | undefined;
     let rows = 0;
     const works: Work[] = [];
     for (const message of next.messages) {
-      const work = rows < MOST_ROWS ? this.open(message, peers) : { obstacle: undefined };
+      const work = rows < MOST_ROWS ? await this.open(message) : { obstacle: undefined };
       if ('obstacle' in work) {
         [end, obstacle] = [message.position - 1, work.obstacle];
         break;
@@ -67,13 +68,15 @@ export class Projector extends Follower {
     return obstacle;
   }
 
-  private open(message: LoggedMessage, peers: Peers): Work | { readonly obstacle: Obstacle } {
+  private async open(message: LoggedMessage): Promise<Work | { readonly obstacle: Obstacle }> {
     const { capability, spec: view } = this.view;
     const spec = view.on.find(({ name }) => name === message.type);
     const lineage = this.context.catalog.facts.get(message.type);
     if (!spec || !lineage)
       throw new Error(`The view ${view.name} projects ${message.type}, which nothing in the registry emits.`);
-    const opened = openPayload(message, lineage, { kind: 'reaction', input: spec.needs }, peers);
+    const opened = await this.presence.confirm((peers) =>
+      openPayload(message, lineage, { kind: 'reaction', input: spec.needs }, peers),
+    );
     if (!('value' in opened)) return { message, ...opened };
     try {
       const [projection, at] = [{ capability, view, spec }, new Date(message.at).toISOString()];

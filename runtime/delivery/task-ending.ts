@@ -1,17 +1,16 @@
 // Records how an attempt went. Removing the task is what ends it, so of all attempts only one can.
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { TraceEntry } from '../api.js';
 import type { Context } from '../context.js';
 import { storable } from '../decide/effects.js';
 import { asFailure, type Failure } from '../decide/failure.js';
 import { Secrets } from '../decide/secrets.js';
 import type { TaskSpec } from '../registry.js';
-import { StoreFailed } from '../stores/errors.js';
 import { OWN } from '../stores/own-tables.js';
 import type { Message } from '../stores/store.js';
 import { backoffMs } from '../support/waiting.js';
 import { describeRefusal, type Job, trace, type Verdict } from '../transaction/job.js';
 import { envelop, post } from '../transaction/messages.js';
+import { outlasting } from '../transaction/outlasting.js';
 import { transact } from '../transaction/transact.js';
 import type { Transaction } from '../transaction/transaction.js';
 import { type Letter, logLetter, writeLetter } from './letters.js';
@@ -19,8 +18,6 @@ import type { TaskResult } from './task-attempt.js';
 import type { PendingTask } from './task-records.js';
 
 const BETWEEN_ATTEMPTS = { baseMs: 1000, maxMs: 10 * 60_000 };
-/** A result is worth keeping through a short outage, since losing it means doing the work again. */
-const TRIES_TO_RECORD = 8;
 
 export interface Attempt {
   readonly message: Message;
@@ -97,16 +94,9 @@ export async function endAttempt(context: Context, attempt: Attempt, result: Tas
     ['effects-invalid', 'decide-failed', 'store-rejected'].includes(result.failure.code) &&
     result.final;
   const recorded = { ...attempt, spec: isMistake ? undefined : spec };
-  let ending: Ending | undefined;
-  for (let tries = 1; ; tries++) {
-    try {
-      ending = await transact(context, (transaction) => record(context, transaction, recorded, result));
-      break;
-    } catch (error) {
-      if (!(error instanceof StoreFailed) || tries === TRIES_TO_RECORD || context.stopping.aborted) throw error;
-      await sleep(backoffMs({ baseMs: 50, maxMs: 2000 }, tries));
-    }
-  }
+  const ending = await outlasting(context, () =>
+    transact(context, (transaction) => record(context, transaction, recorded, result)),
+  );
   if (!ending) return;
   const { verdict, outcome, letter, note } = ending;
   const secrets = job?.secrets ?? new Secrets();

@@ -9,6 +9,8 @@ export interface PendingTask {
   readonly attempts: number;
   /** When the next attempt may start: after a backoff, or once the lease of a running one has lapsed. */
   readonly dueAt: number;
+  /** Lets a process whose claim got no answer see whether the claim is its own. */
+  readonly claim?: string;
 }
 
 export function enqueueTask(transaction: Transaction, message: Message, now: number): void {

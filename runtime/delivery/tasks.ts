@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Context } from '../context.js';
 import { Failure } from '../decide/failure.js';
 import type { Presence } from '../releases/presence.js';
@@ -7,6 +8,7 @@ import type { Stored } from '../stores/store.js';
 import type { Fields } from '../support/objects.js';
 import type { Job } from '../transaction/job.js';
 import { JobState } from '../transaction/job-state.js';
+import { outlasting } from '../transaction/outlasting.js';
 import { ordered, scan } from '../transaction/scan.js';
 import { transact } from '../transaction/transact.js';
 import { openJob } from './inbound.js';
@@ -67,7 +69,7 @@ export class Tasks {
     const { context } = this;
     const task = stored.value as PendingTask;
     const { message } = task;
-    const opened = openJob(context, message.recipient ?? '', message, this.presence.lastSeen);
+    const opened = await this.presence.confirm((peers) => openJob(context, message.recipient ?? '', message, peers));
     const job = 'value' in opened ? opened.value : undefined;
     const spec = context.catalog.recipients.get(message.type)?.task;
     const unclaimed: Attempt = { message, number: task.attempts, startedAt: performance.now(), job, spec };
@@ -121,15 +123,19 @@ export class Tasks {
     );
   }
 
-  private async claim({ key, version }: Stored, value: PendingTask): Promise<boolean> {
-    try {
-      await this.context.store.commit({
-        records: [{ table: OWN.tasks, key, expect: version, action: 'write', value }],
-      });
-      return true;
-    } catch (error) {
-      if (error instanceof Conflict) return false;
-      throw error;
-    }
+  private async claim({ key, version }: Stored, task: PendingTask): Promise<boolean> {
+    const { store } = this.context;
+    const ref = { table: OWN.tasks, key };
+    const value = { ...task, claim: randomUUID() };
+    return outlasting(this.context, async (tries) => {
+      try {
+        await store.commit({ records: [{ ...ref, expect: version, action: 'write', value }] });
+        return true;
+      } catch (error) {
+        if (!(error instanceof Conflict)) throw error;
+        // An earlier try may have committed without saying so, and the attempt that it used up must be made.
+        return tries > 1 && ((await store.load([ref]))[0]?.value as PendingTask | undefined)?.claim === value.claim;
+      }
+    });
   }
 }

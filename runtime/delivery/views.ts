@@ -24,7 +24,7 @@ export class Views {
     private readonly context: Context,
     private readonly presence: Presence,
   ) {
-    for (const [name, view] of context.catalog.views) this.projectors.set(name, new Projector(context, view));
+    for (const [name, view] of context.catalog.views) this.projectors.set(name, new Projector(context, presence, view));
   }
 
   /**

@@ -73,7 +73,7 @@ export async function retryLetter(engine: Engine, id: string): Promise<Outcome<u
 
   const { kind, capability } = letter;
   const message = { ...letter.message, depth: 0 };
-  const opened = openJob(context, capability, message, presence.lastSeen);
+  const opened = await presence.confirm((peers) => openJob(context, capability, message, peers));
   const job = 'value' in opened ? opened.value : undefined;
   const secrets = job?.secrets ?? new Secrets();
   const isTask = job?.handler.kind === 'task';

@@ -1,7 +1,7 @@
 import type { Context } from '../context.js';
 import type { Cursor } from '../delivery/follower.js';
 import { readAll } from '../releases/migrate.js';
-import { type Heartbeat, PRESUMED_ALIVE_MS } from '../releases/presence.js';
+import type { Heartbeat } from '../releases/presence.js';
 import { Conflict } from '../stores/errors.js';
 import { OWN } from '../stores/own-tables.js';
 import type { Stored } from '../stores/store.js';
@@ -9,6 +9,7 @@ import type { RecordTable } from '../stores/table.js';
 import { ordered, scan } from '../transaction/scan.js';
 
 const PRUNED_AT_ONCE = 1000;
+const DAY_MS = 24 * 60 * 60 * 1000;
 
 async function remove({ store }: Context, table: RecordTable, rows: readonly Stored[]): Promise<void> {
   try {
@@ -31,7 +32,7 @@ export async function prune(context: Context): Promise<void> {
     if (stopping.aborted) return;
     await remove(context, OWN.receipts, rows);
   }
-  const longGone = context.storeTime() - PRESUMED_ALIVE_MS * 10;
+  const longGone = context.storeTime() - DAY_MS;
   for await (const rows of scan(store, ordered(OWN.processes))) {
     await remove(
       context,

@@ -9,6 +9,8 @@ import { type Contract, type Release, releaseOf, subjectOf } from './contract.js
 const HEARTBEAT_MS = 5000;
 /** How long a process that died without a word is still waited for. */
 export const PRESUMED_ALIVE_MS = 30_000;
+/** After an outage, how long the others are given to be heard again. */
+const GRACE_MS = 3 * HEARTBEAT_MS;
 
 export interface Heartbeat {
   readonly contract: string;
@@ -48,6 +50,9 @@ export class Presence {
   private readonly release: Release;
   private readonly id: string;
   private readonly contracts = new Map<string, Contract>();
+  /** The last time that anyone is known to have reached the store before a gap, and when the gap was over. */
+  private gap: { readonly from: number; readonly to: number } | undefined;
+  private lastBeat: number | undefined;
   private timer: NodeJS.Timeout | undefined;
   private beating: Promise<void> | undefined;
 
@@ -60,8 +65,11 @@ export class Presence {
   /** To be asked after the head of the log, and before acting on what lies below it. */
   async peers(): Promise<Peers> {
     const { store } = this.context;
-    const beats = (await scanAll(store, ordered(OWN.processes))).map(({ value }) => value as Heartbeat);
-    const alive = beats.filter(({ seenAt }) => seenAt > this.context.storeTime() - PRESUMED_ALIVE_MS);
+    const beats = new Map(
+      (await scanAll(store, ordered(OWN.processes))).map(({ key, value }) => [key, value as Heartbeat]),
+    );
+    const deadline = this.lastContact(beats) - PRESUMED_ALIVE_MS;
+    const alive = [...beats.values()].filter(({ seenAt }) => seenAt > deadline);
     const hashes = [...new Set(alive.map(({ contract }) => contract))].filter((hash) => hash !== this.release.hash);
     const unknown = hashes.filter((hash) => !this.contracts.has(hash));
     for (const stored of await store.load(unknown.map((key) => ({ table: OWN.contracts, key })))) {
@@ -74,7 +82,14 @@ export class Presence {
     return this.lastSeen;
   }
 
+  /** Anything but a value rests on what the others handle, and a process that only serves callers seldom looks. */
+  async confirm<T extends object>(open: (peers: Peers) => T): Promise<T> {
+    const opened = open(this.lastSeen);
+    return 'value' in opened ? opened : open(await this.peers());
+  }
+
   async announce(): Promise<void> {
+    if (this.context.stopping.aborted) return;
     await this.beat();
     this.timer ??= setInterval(() => {
       // A missed beat shows in the background's own errors.
@@ -93,8 +108,24 @@ export class Presence {
     await this.write(undefined);
   }
 
-  private beat(): Promise<void> {
-    return this.write({ contract: this.release.hash, seenAt: this.context.storeTime() });
+  /** Silence counts against a process only while it could have been heard, so an outage kills nobody. */
+  private lastContact(beats: ReadonlyMap<string, Heartbeat>): number {
+    const now = this.context.storeTime();
+    const heard = beats.get(this.id)?.seenAt ?? Math.max(0, ...[...beats.values()].map(({ seenAt }) => seenAt));
+    this.noteGap(heard || now, now);
+    return this.gap && now < this.gap.to + GRACE_MS ? this.gap.from : now;
+  }
+
+  private noteGap(from: number, now: number): void {
+    if (now - from <= 2 * HEARTBEAT_MS) return;
+    this.gap = { from: this.gap && from < this.gap.to + GRACE_MS ? Math.min(from, this.gap.from) : from, to: now };
+  }
+
+  private async beat(): Promise<void> {
+    const seenAt = this.context.storeTime();
+    await this.write({ contract: this.release.hash, seenAt });
+    this.noteGap(this.lastBeat ?? seenAt, this.context.storeTime());
+    this.lastBeat = seenAt;
   }
 
   private async write(heartbeat: Heartbeat | undefined): Promise<void> {

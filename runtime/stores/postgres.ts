@@ -27,7 +27,7 @@ export function postgres(options: PostgresOptions): Store {
     );
   }
   if (fitIdentifier(schema) !== schema) throw new TypeError('postgres(): `schema` must be a name of 1 to 63 bytes.');
-  if (!(timeoutMs > 0 && timeoutMs < 2 ** 31))
+  if (!(timeoutMs > 0 && timeoutMs < 2 ** 29))
     throw new TypeError('postgres(): `timeoutMs` must be a positive number.');
   const ownPool = {
     connectionString: url,

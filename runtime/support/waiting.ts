@@ -26,6 +26,14 @@ export class Signal {
   }
 }
 
+/** Stops waiting after a time. The work itself goes on. */
+export function within<T>(limitMs: number, work: Promise<T>, late: () => Error): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(late()), limitMs);
+    work.then(resolve, reject).then(() => clearTimeout(timer));
+  });
+}
+
 /** Exponential, and random in its upper half, so that rivals drift apart. The first failure is number 1. */
 export function backoffMs({ baseMs, maxMs }: Pick<RetryPolicy, 'baseMs' | 'maxMs'>, failures: number): number {
   return Math.min(maxMs, baseMs * 2 ** Math.min(failures - 1, 30)) * (0.5 + Math.random() / 2);

@@ -1,6 +1,5 @@
 // Decides a run of jobs, one after another, against one transaction. Dispatch and delivery both commit this way.
 import type { Context } from '../context.js';
-import { decide } from '../decide/decide.js';
 import type { RecordEffect } from '../decide/effects.js';
 import { asFailure, Failure } from '../decide/failure.js';
 import { readAsStored } from '../decide/upgrade.js';
@@ -133,7 +132,7 @@ class Batch {
     const { context, transaction } = this;
     const { handler, message, receipt } = job;
     let freshIds: Set<string> | undefined;
-    const decision = decide(handler, scope, reads, (count) => {
+    const decision = context.decide(handler, scope, reads, (count) => {
       const id = deriveId(message.id, handler.capability.name, count);
       freshIds = (freshIds ?? new Set()).add(id);
       return id;

@@ -12,7 +12,9 @@ export interface Connection {
 
 /** What `pg` and PGlite each provide. `query` is a transaction of its own. */
 export interface Driver extends Connection {
-  readonly lockTimeoutMs: number;
+  /** Both are unset where there is one connection, and so nothing to wait for. */
+  readonly timeoutMs?: number;
+  readonly lockTimeoutMs?: number;
   transaction<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
   /**
    * Runs `work` in one process at a time, outside any transaction and with no time limit.

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
+import { within } from '../../support/waiting.js';
 import { StoreFailed } from '../errors.js';
 import { fitIdentifier } from '../table.js';
 import { type Connection, type Driver, type Row, storeError } from './driver.js';
@@ -29,11 +30,14 @@ async function run(client: pg.ClientBase, text: string, values?: readonly Value[
 }
 
 export class PgDriver implements Driver {
+  readonly timeoutMs: number;
   readonly lockTimeoutMs: number;
   private readonly channel: string;
+  private readonly maintaining = new Set<pg.Client>();
   private opened: pg.Pool | undefined;
 
   constructor(private readonly settings: PgSettings) {
+    this.timeoutMs = Math.ceil(settings.timeoutMs);
     // Well inside the time limit, so that waiting for a lock is a conflict and not an outage.
     this.lockTimeoutMs = Math.ceil(settings.timeoutMs / 2);
     this.channel = fitIdentifier(`${settings.schema}$work`);
@@ -47,12 +51,9 @@ export class PgDriver implements Driver {
 
   /** A half-open connection raises nothing, so every wait has a limit. */
   private inTime<T>(work: Promise<T>, since = performance.now()): Promise<T> {
-    const { timeoutMs } = this.settings;
-    return new Promise((resolve, reject) => {
-      const expire = (): void => reject(new StoreFailed(`the database did not answer within ${timeoutMs} ms`, true));
-      const timer = setTimeout(expire, Math.max(1, Math.round(since + timeoutMs - performance.now())));
-      work.then(resolve, reject).then(() => clearTimeout(timer));
-    });
+    const { timeoutMs } = this;
+    const late = (): Error => new StoreFailed(`the database did not answer within ${timeoutMs} ms`, true);
+    return within(Math.max(1, Math.round(since + timeoutMs - performance.now())), work, late);
   }
 
   private async withClient<T>(work: (client: pg.PoolClient, since: number) => Promise<T>): Promise<T> {
@@ -84,7 +85,7 @@ export class PgDriver implements Driver {
       const query: Connection['query'] = (text, values) => this.inTime(run(client, text, values));
       // The idle limit frees the locks of a process that has gone silent.
       await query(`BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = ${this.lockTimeoutMs};
-        SET LOCAL idle_in_transaction_session_timeout = ${Math.ceil(this.settings.timeoutMs)}`);
+        SET LOCAL idle_in_transaction_session_timeout = ${this.timeoutMs}`);
       try {
         const result = await work({ query });
         await query('COMMIT');
@@ -107,12 +108,16 @@ export class PgDriver implements Driver {
   async maintenance<T>(work: (connection: Connection, shared: boolean) => Promise<T>): Promise<T> {
     const [guard, worker] = [this.newClient(), this.newClient()];
     const ask: Connection['query'] = (text, values) => this.inTime(run(guard, text, values));
+    this.maintaining.add(guard).add(worker);
     try {
       await this.inTime(Promise.all([guard.connect(), worker.connect()])).catch((error: unknown) => {
         throw storeError(error);
       });
       for (;;) {
-        await ask('BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0');
+        // The pings keep it open, and a process that has gone silent loses the lock.
+        await ask(
+          `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = ${this.timeoutMs * 3}`,
+        );
         const [row] = await ask('SELECT pg_try_advisory_xact_lock(hashtext($1))::text', [this.channel]);
         if (row?.[0] === 'true') break;
         await ask('ROLLBACK');
@@ -124,14 +129,18 @@ export class PgDriver implements Driver {
         ask('SELECT'),
       );
     } finally {
-      for (const client of [guard, worker]) client.end().catch(ignore);
+      this.hangUp([guard, worker]);
     }
+  }
+
+  private hangUp(clients: Iterable<pg.Client>): void {
+    for (const client of clients) if (this.maintaining.delete(client)) client.end().catch(ignore);
   }
 
   /** Waits for work of any length, for as long as the database still answers. */
   private watched<T>(work: Promise<T>, ping: () => Promise<unknown>): Promise<T> {
     return new Promise((resolve, reject) => {
-      const timer = setInterval(() => ping().catch(fail), this.settings.timeoutMs);
+      const timer = setInterval(() => ping().catch(fail), this.timeoutMs);
       function fail(error: unknown): void {
         clearInterval(timer);
         reject(error);
@@ -149,6 +158,7 @@ export class PgDriver implements Driver {
   }
 
   async close(): Promise<void> {
+    this.hangUp(this.maintaining);
     const pool = this.opened;
     this.opened = undefined;
     if (pool === this.settings.pool) pool.off('error', ignore);

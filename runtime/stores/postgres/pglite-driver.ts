@@ -45,8 +45,6 @@ async function open(directory: string | undefined): Promise<Opened> {
 }
 
 export class PgliteDriver extends LocalHints implements Driver {
-  /** There is one connection, so nothing ever waits for a lock. */
-  readonly lockTimeoutMs = 0;
   private opened: Promise<Opened> | undefined;
   private lastMaintenance: Promise<unknown> = Promise.resolve();
 

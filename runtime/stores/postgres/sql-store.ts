@@ -21,6 +21,7 @@ export function sqlStore(driver: Driver, schema: string): Store {
   let users = 0;
   return {
     ...session(driver, schema),
+    timeoutMs: driver.timeoutMs,
     commit: (changes: Commit) =>
       isOneStatement(changes)
         ? commit(driver, schema, changes, driver.lockTimeoutMs)
