@@ -1,0 +1,38 @@
+// npm run soak -- [--seed N] [--commands N] [--faults N]
+import { randomInt } from 'node:crypto';
+import { parseArgs } from 'node:util';
+import { storm } from './workload/storm.js';
+
+const { values } = parseArgs({
+  options: {
+    seed: { type: 'string', default: String(randomInt(1_000_000)) },
+    commands: { type: 'string', default: '100000' },
+    faults: { type: 'string', default: '200' },
+  },
+});
+const [seed, commands, faults] = (['seed', 'commands', 'faults'] as const).map((name) => {
+  if (/^\d+$/.test(values[name])) return Number(values[name]);
+  console.error(`--${name} must be a whole number, not "${values[name]}".`);
+  return process.exit(2);
+});
+// Exiting runs the hooks that end the cluster and the workers.
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
+
+const seconds = () => `${Math.round(performance.now() / 1000)} s`;
+console.log(`Seed ${seed}: at least ${commands} commands and ${faults} faults.`);
+const { found, deadLetters, crashes, answered, repeats, struck } = await storm({
+  seed,
+  commands,
+  faults,
+  lanes: 96,
+  onFault: (at) => console.log(`${seconds()}  ${at.commands} commands  fault ${at.faults}/${faults}: ${at.fault}`),
+});
+
+console.table(struck);
+console.log('Tries that callers repeated:', repeats);
+for (const problem of [...found.examples, ...deadLetters.map(({ reason }) => reason), ...crashes]) console.log(problem);
+console.log(
+  `Seed ${seed}: ${answered} commands and ${faults} faults in ${seconds()}: ${found.lost} lost, ${found.doubled} doubled, ` +
+    `${found.reordered} reordered, ${deadLetters.length} dead letters, ${crashes.length} crashes.`,
+);
+process.exitCode = found.examples.length + deadLetters.length + crashes.length > 0 ? 1 : 0;

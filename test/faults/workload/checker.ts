@@ -1,0 +1,145 @@
+// Holds what the database ended up with against what callers were told.
+import { OPENING_BALANCE } from './bank.js';
+import { ITEMS } from './shelves.js';
+import { FOLLOW_UPS } from './system.js';
+
+export interface Transfer {
+  op: string;
+  from: string;
+  to: string;
+  amount: number;
+  fromSeq: number;
+  toSeq: number;
+}
+
+/** The accepted commands. */
+export interface History {
+  transfers: Transfer[];
+  rounds: number[];
+  visits: string[];
+  tips: { op: string; profile: string }[];
+  /** Queries that lacked a transfer which had been accepted before they were asked. */
+  staleReads: string[];
+  /** Ids that got two different accepted answers. */
+  twoAnswers: string[];
+}
+
+export interface Evidence {
+  audit: { kind: string; op: string }[];
+  policy: { kind: string; op: string }[];
+  accounts: Record<string, { balance: number; seq: number }>;
+  profiles: Record<string, { visits: number; tips?: number }>;
+  statements: Record<string, { count: number; inversions: number }>;
+  items: Record<string, { rounds: number[] }>;
+}
+
+export const NOTHING_WRONG = { lost: 0, doubled: 0, reordered: 0, examples: [] };
+
+export function emptyHistory(): History {
+  return { transfers: [], rounds: [], visits: [], tips: [], staleReads: [], twoAnswers: [] };
+}
+
+function counts(ids: readonly (string | number)[]) {
+  const counted = new Map<string | number, number>();
+  for (const id of ids) counted.set(id, (counted.get(id) ?? 0) + 1);
+  return counted;
+}
+
+class Tally {
+  readonly found = { lost: 0, doubled: 0, reordered: 0, examples: [] as string[] };
+
+  add(fault: 'lost' | 'doubled' | 'reordered', what: string, times = 1) {
+    if (times <= 0) return;
+    this.found[fault] += times;
+    if (this.found.examples.length < 10) this.found.examples.push(`${fault}: ${what}`);
+  }
+
+  number(what: string, expected: number, actual: number) {
+    this.add('lost', what, expected - actual);
+    this.add('doubled', what, actual - expected);
+  }
+
+  /** Something that no accepted command accounts for counts as doubled. */
+  each(where: string, expected: readonly (string | number)[], actual: readonly (string | number)[]) {
+    const [wanted, seen] = [counts(expected), counts(actual)];
+    for (const id of new Set([...expected, ...actual]))
+      this.number(`${id} in ${where}`, wanted.get(id) ?? 0, seen.get(id) ?? 0);
+  }
+
+  /** Counts each step backwards within a key. A repeat is `each`'s business. */
+  rising(where: string, marks: readonly (readonly [key: string, mark: number])[]) {
+    const last = new Map<string, number>();
+    const seen = new Set<string>();
+    for (const [key, mark] of marks) {
+      if (seen.has(`${key}/${mark}`)) continue;
+      seen.add(`${key}/${mark}`);
+      if (mark < (last.get(key) ?? -1)) this.add('reordered', `${key} at ${mark} in ${where}`);
+      last.set(key, mark);
+    }
+  }
+}
+
+function checkJournals(tally: Tally, { transfers, tips }: History, { audit, policy }: Evidence) {
+  const name = ({ kind, op }) => `${kind} ${op}`;
+  const facts = transfers.map(({ op }) => `fact ${op}`);
+  const followUps = transfers.flatMap(({ op, amount }) => (FOLLOW_UPS[amount] ? [`${FOLLOW_UPS[amount]} ${op}`] : []));
+  const tipped = tips.flatMap(({ op }) => [`tipped ${op}`, `tip ${op}`]);
+  // A timer that came early did come: its fault is one of order.
+  const noted = audit.map(({ kind, op }) => ({ kind: kind === 'early' ? 'timer' : kind, op }));
+  for (const { kind, op } of audit) if (kind === 'early') tally.add('reordered', `timer ${op} before its time`);
+  tally.each('audit', [...facts, ...followUps, ...tipped], noted.map(name));
+  tally.each('policy', facts, policy.map(name));
+
+  const byOp = new Map(transfers.map((transfer) => [transfer.op, transfer]));
+  const inAudit = (kind: string) => noted.filter((entry) => entry.kind === kind && byOp.has(entry.op));
+  const inAccounts = ({ op }) => {
+    const { from, fromSeq, to, toSeq } = byOp.get(op) as Transfer;
+    return [[from, fromSeq] as const, [to, toSeq] as const];
+  };
+  for (const kind of ['fact', 'sent', 'policy']) tally.rising(`audit's ${kind}s`, inAudit(kind).flatMap(inAccounts));
+  const causeFirst = ({ kind, op }) => [op, kind === 'fact' || kind === 'tipped' ? 0 : 1] as const;
+  tally.rising('audit, before its cause', noted.map(causeFirst));
+  const place = new Map([...new Set(inAudit('fact').map(({ op }) => op))].map((op, at) => [op, at]));
+  const asInAudit = policy.flatMap(({ op }) => (place.has(op) ? [['the log', place.get(op) as number] as const] : []));
+  tally.rising('policy', asInAudit);
+}
+
+function checkAccounts(tally: Tally, { transfers }: History, { accounts, statements }: Evidence) {
+  const expected = new Map(Object.keys(accounts).map((key) => [key, { balance: OPENING_BALANCE, seq: 0, sent: 0 }]));
+  for (const { from, to, amount } of transfers) {
+    for (const key of [from, to]) {
+      const { balance, seq, sent } = expected.get(key) ?? { balance: OPENING_BALANCE, seq: 0, sent: 0 };
+      const isSender = key === from;
+      expected.set(key, { balance: balance + (isSender ? -amount : amount), seq: seq + 1, sent: sent + +isSender });
+    }
+  }
+  for (const [key, { balance, seq, sent }] of expected) {
+    const account = accounts[key] ?? { balance: OPENING_BALANCE, seq: 0 };
+    tally.number(`changes to ${key}`, seq, account.seq);
+    tally.number(`money in ${key}`, balance, account.balance);
+    tally.number(`facts in the view of ${key}`, sent, statements[key]?.count ?? 0);
+    tally.add('reordered', `facts in the view of ${key}`, statements[key]?.inversions ?? 0);
+  }
+}
+
+export function check(history: History, evidence: Evidence) {
+  const tally = new Tally();
+  checkJournals(tally, history, evidence);
+  checkAccounts(tally, history, evidence);
+  for (const item of ITEMS) {
+    const rounds = evidence.items[item]?.rounds ?? [];
+    tally.each(item, history.rounds, rounds);
+    tally.rising(
+      item,
+      rounds.map((round) => ['rounds', round]),
+    );
+  }
+  const counted = (field: 'visits' | 'tips') =>
+    Object.entries(evidence.profiles).flatMap(([key, profile]) => Array<string>(profile[field] ?? 0).fill(key));
+  const tipped = history.tips.map(({ profile }) => profile);
+  tally.each('visits', history.visits, counted('visits'));
+  tally.each('tips', tipped, counted('tips'));
+  for (const op of history.staleReads) tally.add('lost', `${op} in a query that followed it`);
+  for (const op of history.twoAnswers) tally.add('doubled', `the answer to ${op}`);
+  return tally.found;
+}

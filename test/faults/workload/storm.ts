@@ -1,0 +1,116 @@
+// Three workers under load on a cluster of their own, and one fault after another.
+import pg from 'pg';
+import { type Cluster, startCluster } from '../../support/cluster.js';
+import { MOMENTS, type Proxy, startProxy } from '../support/proxy.js';
+import { range, until } from '../support/until.js';
+import { Callers, seeded } from './callers.js';
+import { check } from './checker.js';
+import { settle } from './evidence.js';
+import { Fleet, type Worker } from './fleet.js';
+
+interface Stage {
+  cluster: Cluster;
+  proxy: Proxy;
+  fleet: Fleet;
+  callers: Callers;
+  victim: Worker;
+}
+
+const TIMEOUT_MS = 2000;
+/** The commands that are answered while a lasting fault is in place. */
+const MEANWHILE = 60;
+
+async function dieAfter(what: string, { fleet }: Stage) {
+  const doomed = fleet.serving;
+  await Promise.all(doomed.map((worker) => worker.call('dieAfter', what)));
+  await Promise.race(doomed.map(({ child }) => child.exited));
+  // An answer proves that the worker outlived its orders.
+  await Promise.all(doomed.map((worker) => worker.call('dieAfter', null)));
+}
+
+async function restart(mode: 'fast' | 'immediate', { cluster }: Stage) {
+  await cluster.shutDown(mode);
+  await cluster.start();
+}
+
+/** Each ends once it has struck. */
+export const FAULTS: Record<string, (stage: Stage) => Promise<unknown>> = {
+  'SIGKILL at random': ({ victim }) => victim.child.kill(),
+  'SIGKILL in a fan-out': (stage) => dieAfter('fan-out', stage),
+  'SIGKILL between a policy and its command': (stage) => dieAfter('policy', stage),
+  ...Object.fromEntries(
+    MOMENTS.flatMap((moment) => [
+      [`cut ${moment} a command's commit`, ({ proxy }: Stage) => proxy.cut(moment, /"write",\{"digests"/)],
+      [`cut ${moment} a consumer's commit`, ({ proxy }: Stage) => proxy.cut(moment, /"@\w+",\d+,"write"/)],
+      [`cut ${moment} COMMIT`, ({ proxy }: Stage) => proxy.cut(moment, /COMMIT\0/)],
+    ]),
+  ),
+  'every connection cut': async ({ proxy }) => proxy.cutAll(),
+  async 'a commit that arrives late'({ proxy, callers }) {
+    const arrive = await proxy.delay(/"write",\{"digests"/);
+    await callers.progress(MEANWHILE);
+    await arrive();
+  },
+  async 'a connection silent in a transaction'({ proxy, callers }) {
+    const failed = () => callers.repeats['store-failed'] ?? 0;
+    const before = failed();
+    await proxy.silenceAfter(/"account\d+",0,"lock"/);
+    // Its locks stay until the server gives up on it.
+    await callers.progress(MEANWHILE);
+    await until('the silence is noticed', () => failed() > before);
+  },
+  async 'a transaction left open'({ cluster, callers }) {
+    const client = new pg.Client(cluster.url);
+    await client.connect();
+    await client.query('BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT txid_current()');
+    await callers.progress(MEANWHILE).finally(() => client.end());
+  },
+  'a view rebuilt': ({ victim }) =>
+    until('the view is rebuilt', async () => (await victim.call('rebuild', 'statements')).ok),
+  'PostgreSQL restarted': (stage) => restart('fast', stage),
+  'PostgreSQL crashed': (stage) => restart('immediate', stage),
+};
+
+export interface StormOptions {
+  seed: number;
+  /** At least so many of each. Every kind of fault comes once before any comes again. */
+  commands: number;
+  faults: number;
+  lanes: number;
+  onFault?: (progress: { fault: string; faults: number; commands: number }) => void;
+}
+
+export async function storm({ seed, commands, faults, lanes, onFault }: StormOptions) {
+  // A crash of the server loses nothing that the operating system still holds, so fsync would only cost time.
+  const cluster = await startCluster({ fsync: 'off', deadlock_timeout: '100ms' });
+  const proxy = await startProxy(cluster.url);
+  const fleet = new Fleet();
+  const callers = new Callers(fleet, seed);
+  const settings = { url: proxy.url, schema: 'atlas', release: 1, timeoutMs: TIMEOUT_MS };
+  const refill = () => Promise.all(range(3 - fleet.workers.size).map(() => fleet.add(settings)));
+  const draw = seeded(`${seed}/faults`);
+  const struck: Record<string, number> = {};
+  try {
+    await refill();
+    await callers.start(lanes, commands * 10 + 100_000);
+    let deck: string[] = [];
+    for (let count = 1; count <= faults; count++) {
+      await callers.progress(Math.max(10, (commands * count) / faults - callers.answered) + draw(10));
+      if (deck.length === 0) deck = Object.keys(FAULTS);
+      const [fault] = deck.splice(draw(deck.length), 1);
+      await FAULTS[fault]({ cluster, proxy, fleet, callers, victim: fleet.serving[draw(fleet.serving.length)] });
+      struck[fault] = (struck[fault] ?? 0) + 1;
+      onFault?.({ fault, faults: count, commands: callers.answered });
+      await refill();
+    }
+    await callers.progress(MEANWHILE);
+    await callers.stop();
+    const { evidence, deadLetters } = await settle({ url: cluster.url, schema: 'atlas' }, 1, 600_000);
+    const { answered, repeats, history } = callers;
+    return { found: check(history, evidence), deadLetters, crashes: fleet.crashes, answered, repeats, struck };
+  } finally {
+    await fleet.close();
+    await proxy.close();
+    await cluster.destroy();
+  }
+}
