@@ -2,6 +2,7 @@ import {
   ANYTHING,
   block,
   described,
+  either,
   FLAG,
   KEBAB_CASE,
   list,
@@ -15,7 +16,7 @@ import {
 
 const name = described('What this shows. It becomes the name of the test.', TEXT);
 const now = described('The clock, as an instant. The default is 2026-01-01T00:00:00Z.', TEXT);
-const input = described('The input of the command or query.', ANYTHING);
+const input = described('The input of the command or query. For a task, a matcher that picks a pending one.', ANYTHING);
 const fact = described('The fields of the fact that `needs` declares.', ANYTHING);
 const actor = described('Who acts: `{ id, roles }`, or null for nobody. Left out, it is SYSTEM.', {
   type: ['object', 'null'],
@@ -75,6 +76,8 @@ export const upgradeExample: Schema = block(
   ['name', 'value', 'expect'],
 );
 
+const consumers = either(TEXT, list(TEXT));
+
 const step = {
   ...block({
     dispatch: described('Dispatches this command.', PASCAL_CASE),
@@ -88,6 +91,10 @@ const step = {
     save: described('Keeps the result, for later steps to use as `{ $saved: name.field }`.', TEXT),
     send: described('The commands that the task sends: `type` and the payload.', matchers),
     fail: described('The task fails for good.', FLAG),
+    retry: described('This attempt fails, and the task stays pending.', FLAG),
+    hold: described('Holds back deliveries to these capabilities, or `$timers`, until `release`.', consumers),
+    release: described('Lets held deliveries go on.', consumers),
+    deliver: described('Delivers the next message of one held capability, or of `$timers`.', TEXT),
   }),
   if: { anyOf: [{ required: ['dispatch'] }, { required: ['query'] }] },
   // biome-ignore lint/suspicious/noThenProperty: JSON Schema's keyword
@@ -95,6 +102,11 @@ const step = {
 };
 
 export const scenario: Schema = block(
-  { name, now, steps: described('What happens, in order. Everything is delivered after each step.', list(step)) },
+  {
+    name,
+    now,
+    invariants: described("`false` leaves the project's invariants unchecked here.", FLAG),
+    steps: described('What happens, in order. Everything is delivered after each step.', list(step)),
+  },
   ['name', 'steps'],
 );

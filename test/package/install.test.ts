@@ -77,7 +77,7 @@ test('the package holds the build and the docs, and none of the shop', () => {
   ).toEqual([]);
 });
 
-test('from a tarball, the tutorial works as written', { timeout: INSTALL_TIMEOUT }, async () => {
+test.concurrent('from a tarball, the tutorial works as written', { timeout: INSTALL_TIMEOUT }, async () => {
   const project = join(home, 'my todos');
   mkdirSync(project);
   const blocks = codeBlocks('docs/tutorial.md');
@@ -97,7 +97,7 @@ test('from a tarball, the tutorial works as written', { timeout: INSTALL_TIMEOUT
   await compilesAndRuns(project);
 });
 
-test('from a git URL, it works in an existing CommonJS project', { timeout: INSTALL_TIMEOUT }, async () => {
+test.concurrent('from a git URL, it works in an existing CommonJS project', { timeout: INSTALL_TIMEOUT }, async () => {
   const project = join(home, 'legacy');
   write(
     project,

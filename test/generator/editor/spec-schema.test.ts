@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
@@ -21,8 +21,12 @@ test.each([...findSpecFiles(CHECKOUT, /\.ya?ml$/), 'generator/init/templates/tod
   expect(errorsIn(readFileSync(join(CHECKOUT, path), 'utf8'))).toEqual([]);
 });
 
-test.each(['tutorial.md', 'spec-language.md', 'simulation.md'])('accepts the spec files of %s', (page) => {
-  const specs = codeBlocks(`docs/${page}`).filter(({ title }) => /^specs\/.*\.yaml$/.test(title ?? ''));
+test('accepts the spec files in the docs', () => {
+  const pages = readdirSync(join(CHECKOUT, 'docs')).filter((name) => name.endsWith('.md'));
+  const blocks = pages.flatMap((page) => codeBlocks(`docs/${page}`));
+  const specs = blocks.filter(
+    ({ title, code }) => /^specs\/.*\.yaml$/.test(title ?? '') && /^(capability|scenarios):/m.test(code),
+  );
   expect(specs).not.toEqual([]);
   expect(specs.flatMap(({ code }) => errorsIn(code))).toEqual([]);
 });
