@@ -1,0 +1,68 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { generatedCode, node, STRICTEST, userProject } from './user-project.js';
+
+const decide = (name: string, body: string) =>
+  `import type { Handlers } from '../generated/${name}/types.js';\nexport default ${body} satisfies Handlers;`;
+
+const FILES = {
+  'specs/common.shapes.yaml': 'shapes: { Invariants: string, Api: int }\nactor: { class?: Invariants, toString?: Api }',
+  // Neither of these two has a decide module.
+  'specs/bare.yaml': 'capability: bare',
+  'specs/mail.yaml': 'capability: mail\ntasks: { Post: { input: {} } }',
+  'specs/mail.tasks.ts': `import type { Tasks } from '../generated/mail/types.js';
+export default { Post: (_, t) => t.fail('closed') } satisfies Tasks;`,
+  'specs/tally.yaml': `
+capability: tally
+shapes:
+  CountInput: { ids: [int] }
+emits:
+  Counted: CountInput
+commands:
+  Count:
+    access: public
+    input: CountInput
+    reads:
+      rows: { view: totals, key: input.ids }
+      first: { view: totals, key: { const: '1' } }
+    examples: [{ name: counts, input: { ids: [1] }, expect: { emits: [Counted] } }]
+upgrades:
+  Counted:
+    - from: { id: string }
+      examples: [{ name: from text, value: { id: '1' }, expect: { id: 1 } }]
+    - from: { id: int }
+      examples: [{ name: to a list, value: { id: 1 }, expect: { ids: [1] } }]
+views:
+  totals:
+    row: { id: int, total: { $type: int, $default: 1 } }
+    key: id
+    on:
+      Counted: { needs: CountInput, key: { fn: ids, many: true } }
+`,
+  'specs/tally.decide.ts': decide(
+    'tally',
+    `{
+  commands: {
+    Count: ({ input, state }, d) => d.accept({ emit: state.first?.total === state.rows[1]?.total ? [d.fact('Counted', input)] : [] }),
+  },
+  views: { totals: { Counted: ({ row, key }) => (row ? { ...row, total: row.total + 1 } : { id: Number(key) }) } },
+  keys: { ids: (fact) => fact.ids },
+  upgrades: { Counted: [(v1) => ({ id: Number(v1.id) }), (v2) => ({ ids: [v2.id] })] },
+}`,
+  ),
+  'main.ts': `import { createRuntime, memory } from 'atlas-spec/runtime';
+import { registry } from './generated/registry.js';
+const runtime = createRuntime({ registry, store: memory() });
+const { ok } = await runtime.dispatch('Count', { ids: [1, 2] }, { actor: { id: 'a', roles: [], class: 'b' } });
+await runtime.drain();
+console.log(ok, (await runtime.status()).deadLetters);
+await runtime.stop();`,
+};
+
+test('capabilities without handlers, chains of upgrades and key functions of views compile and run', async () => {
+  const noCapabilities = Object.entries(generatedCode({ 'specs/common.shapes.yaml': 'shapes: { A: int }' }));
+  const empty = Object.fromEntries(noCapabilities.map(([path, text]) => [`empty/${path}`, text]));
+  const project = await userProject({ ...FILES, ...generatedCode(FILES), ...empty });
+  onTestFinished(project.remove);
+  expect(await project.tsc('typescript', { ...STRICTEST, outDir: 'dist' })).toBe('');
+  expect(await node({ cwd: project.root }, 'dist/main.js')).toBe('true 0\n');
+});
