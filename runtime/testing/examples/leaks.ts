@@ -46,7 +46,7 @@ export function leaks(secrets: readonly string[], messages: readonly ObservedMes
     textsIn(payload, '').flatMap(({ path, text }) => {
       const secret = telling.find((candidate) => holds(text, candidate));
       if (secret === undefined) return [];
-      const place = `${path || 'the payload'} of the ${NOUNS[kind]} ${type}`;
+      const place = `${path ? `\`${path}\`` : 'the payload'} of the ${NOUNS[kind]} ${type}`;
       return problem(
         `${place} holds the sensitive value ${shown(secret)}; pass an id, and let the receiver read the record`,
       );

@@ -125,9 +125,13 @@ function unmetRecords({ writes, removes, records: matchers }: Expect, records: r
 }
 
 function describeOutcome(observed: Observed): string {
-  if (observed.accepted) return 'it accepted';
+  if (observed.accepted) {
+    const records = observed.records.map(({ collection, key }) => `${collection}/${key}`);
+    const effects = [...records, ...observed.messages.map(({ type }) => type)];
+    return effects.length > 0 ? `it accepted, with effects: ${listed(effects)}` : 'it accepted';
+  }
   const { code, params, reason } = observed;
-  if (reason) return `the runtime answered ${code}: ${reason}`;
+  if (reason) return `the runtime answered ${code}:\n    ${reason}`;
   return `it rejected with ${code}${isObject(params) && Object.keys(params).length > 0 ? ` ${shown(params)}` : ''}`;
 }
 

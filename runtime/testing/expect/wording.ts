@@ -14,7 +14,7 @@ export function listed(names: readonly string[]): string {
 
 /** `subject` names the whole value, such as `the result`. */
 export function describeMismatch(subject: string, { path, expected, actual }: Mismatch): string {
-  const place = path ? `${path} of ${subject}` : subject;
+  const place = path ? `\`${path}\` of ${subject}` : subject;
   if (!Array.isArray(expected) || !Array.isArray(actual)) {
     return `${place} should be ${shown(expected)}, but is ${shown(actual)}`;
   }
