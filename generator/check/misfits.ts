@@ -1,10 +1,12 @@
 // Words the ways in which one side of a contract fails the other.
+
 import { type Misfit, misfits } from '../../runtime/shapes/fits.js';
 import type { ScopedShape } from '../../runtime/shapes/shape.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { closest, listOf, quote } from '../diagnostics/wording.js';
+import { SPEC_LIMITS } from '../load/limits.js';
 import type { Claim } from '../model/context.js';
 import { fieldCause, fieldsOf, holdsUnknown, isUnknown, locate, spell } from '../model/shapes/inspect.js';
 
@@ -110,8 +112,9 @@ function withoutEchoes(found: readonly Misfit[], theirs: ScopedShape): Misfit[] 
 }
 
 export function misfitsOf(claim: Claim, other: Counterpart, role: 'reader' | 'sender'): Misfit[] {
-  const found =
+  const all =
     role === 'reader' ? misfits(other.shape, claim.shape, 'drop') : misfits(claim.shape, other.shape, 'refuse');
+  const found = all.slice(0, SPEC_LIMITS.mistakes);
   if (found.length === 0) return found;
   const doubtful = holdsUnknown(claim.shape) || holdsUnknown(other.shape);
   const hidden = (misfit: Misfit): boolean =>

@@ -1,8 +1,8 @@
-import { resolve, type ScopedShape, type Shape } from '../../runtime/shapes/shape.js';
+import { childrenOf, resolve, type ScopedShape, type Shape } from '../../runtime/shapes/shape.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
-import { entryShape, fieldPlaces, fieldsOf, isUnknown } from '../model/shapes/inspect.js';
+import { entryShape, fieldPlaces, fieldsOf, isUnknown, UNKNOWN } from '../model/shapes/inspect.js';
 
 interface Step {
   readonly sent: Shape;
@@ -17,6 +17,20 @@ interface Step {
 
 const LONGEST_PATH = 200;
 
+/** Shapes from which no mark can be reached, so that many messages that share them cost one walk. */
+const unmarked = new WeakSet<Shape>();
+
+function holdsSensitive({ shape: root, named }: ScopedShape): boolean {
+  const reached = new Set([root]);
+  for (const shape of reached) {
+    if (shape.sensitive) return true;
+    if (unmarked.has(shape)) continue;
+    for (const child of shape.kind === 'ref' ? [named[shape.name] ?? UNKNOWN] : childrenOf(shape)) reached.add(child);
+  }
+  for (const shape of reached) unmarked.add(shape);
+  return false;
+}
+
 function extend(path: string, name: string): string {
   if (path.length > LONGEST_PATH) return path;
   return path ? `${path}.${name}` : name;
@@ -30,6 +44,7 @@ export function checkNotSensitive(
   carrier: string,
   receiver?: ScopedShape,
 ): void {
+  if (!holdsSensitive(carried) && !(receiver && holdsSensitive(receiver))) return;
   const seen = new Map<Shape, Set<Shape | undefined>>();
   const steps: Step[] = [
     {

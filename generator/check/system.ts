@@ -9,12 +9,14 @@ import { checkStrays } from './strays.js';
 /** The units' own diagnostics, with those of the checks that need more than one file. */
 export function checkSystem(units: readonly Unit[]): Diagnostic[] {
   const findings = new Findings();
-  const directory = buildDirectory(findings, units);
-  for (const { capability, links } of units) if (capability) checkStrays(findings, directory, capability, links);
-  const own = units.flatMap(({ capability, links, causes }) => {
-    const explained = capability && checkLinks(findings, directory, capability, links);
-    return [...causes].flatMap(([cause, diagnostic]) => (explained?.has(cause) ? [] : [diagnostic]));
+  const explained = findings.within(() => {
+    const directory = buildDirectory(findings, units);
+    for (const { capability, links } of units) if (capability) checkStrays(findings, directory, capability, links);
+    return units.map(({ capability, links }) => capability && checkLinks(findings, directory, capability, links));
   });
+  const own = units.flatMap(({ causes }, at) =>
+    [...causes].flatMap(([cause, diagnostic]) => (explained?.[at]?.has(cause) ? [] : [diagnostic])),
+  );
   checkCycles(
     findings,
     units.flatMap(({ capability }) => capability ?? []),

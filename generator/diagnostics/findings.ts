@@ -1,7 +1,14 @@
 import { compareText } from '../../runtime/support/text.js';
+import { SPEC_LIMITS } from '../load/limits.js';
+import { rules } from './catalogue.js';
 import type { Diagnostic, Span } from './diagnostic.js';
 
 const MOST_RELATED = 8;
+
+/** Ends a search that has found too many mistakes. */
+class Enough {
+  constructor(readonly at: Span) {}
+}
 
 /** Gathers diagnostics so that one mistake gives one message, however many aliases or uses lead to it. */
 export class Findings {
@@ -10,6 +17,25 @@ export class Findings {
   /** The warnings that the handler being read allows. */
   allowed: readonly string[] = [];
   readonly byCause = new Map<string, Diagnostic>();
+  private bounded = false;
+
+  /** Runs a search, and cuts it short past the limit, since wording each mistake means looking through the names. */
+  within<T>(search: () => T): T | undefined {
+    try {
+      this.bounded = true;
+      return search();
+    } catch (error) {
+      if (!(error instanceof Enough)) throw error;
+      const message = `the check stopped here, at the limit of ${SPEC_LIMITS.mistakes.toLocaleString('en-US')} mistakes`;
+      this.byCause.set(
+        'enough',
+        rules.limit.at(error.at, { message, help: 'Fix those that were found, and run it again.' }),
+      );
+      return undefined;
+    } finally {
+      this.bounded = false;
+    }
+  }
 
   add(diagnostic: Diagnostic): undefined {
     const { code, at } = diagnostic;
@@ -18,6 +44,7 @@ export class Findings {
 
   /** Later diagnostics with the same `cause` only add their place to the first. */
   once(cause: string, diagnostic: Diagnostic): undefined {
+    if (this.bounded && this.errors >= SPEC_LIMITS.mistakes) throw new Enough(diagnostic.at);
     if (diagnostic.severity === 'error') this.errors++;
     else if (this.allowed.includes(diagnostic.code)) return;
     const first = this.byCause.get(cause);

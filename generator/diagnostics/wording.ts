@@ -4,7 +4,7 @@ import { type Rule, type RuleInfo, rule, type Wording } from './diagnostic.js';
 
 const LONGEST_QUOTE = 80;
 const LONGEST_LIST = 16;
-const MOST_CANDIDATES = 2000;
+const MOST_CANDIDATES = 5000;
 
 /** A rule with several causes, each worded where it is found. */
 export function wordedRule(info: RuleInfo): Rule<Wording> {
@@ -23,24 +23,15 @@ export function listOf(names: Iterable<string>, conjunction: 'and' | 'or' = 'and
   return shown.length > 0 ? `${shown.join(', ')} ${conjunction} ${last}` : (last ?? '');
 }
 
-/** Edits between two words, where swapping neighbours is one edit. */
-function distance(a: string, b: string): number {
-  let older: number[] = [];
-  let previous = Array.from({ length: b.length + 1 }, (_, column) => column);
-  for (let row = 1; row <= a.length; row++) {
-    const current = [row];
-    for (let column = 1; column <= b.length; column++) {
-      const swapped = a[row - 1] === b[column - 2] && a[row - 2] === b[column - 1];
-      current[column] = Math.min(
-        (previous[column] ?? Infinity) + 1,
-        (current[column - 1] ?? Infinity) + 1,
-        (previous[column - 1] ?? Infinity) + (a[row - 1] === b[column - 1] ? 0 : 1),
-        swapped ? (older[column - 2] ?? Infinity) + 1 : Infinity,
-      );
-    }
-    [older, previous] = [previous, current];
-  }
-  return previous[b.length] ?? Infinity;
+/** Whether at most `edits` changes turn the rest of `a` into the rest of `b`. Swapping neighbours is one change. */
+function isWithin(edits: number, a: string, b: string, fromA = 0, fromB = 0): boolean {
+  let [i, j] = [fromA, fromB];
+  while (i < a.length && a[i] === b[j]) [i, j] = [i + 1, j + 1];
+  const [restA, restB] = [a.length - i, b.length - j];
+  if (restA === 0 || restB === 0) return restA + restB <= edits;
+  if (edits === 0 || Math.abs(restA - restB) > edits) return false;
+  const after = (skipA: number, skipB: number): boolean => isWithin(edits - 1, a, b, i + skipA, j + skipB);
+  return after(1, 1) || after(1, 0) || after(0, 1) || (a[i] === b[j + 1] && a[i + 1] === b[j] && after(2, 2));
 }
 
 function folded(name: string): string {
@@ -56,9 +47,8 @@ export function closest(name: string, candidates: Iterable<string>): string | un
   for (const candidate of candidates) {
     if (++tried > MOST_CANDIDATES) break;
     const other = folded(candidate);
-    if (candidate === name || Math.abs(other.length - word.length) > allowed) continue;
-    const edits = distance(word, other);
-    if (edits <= allowed) [best, allowed] = [candidate, edits - 1];
+    while (candidate !== name && allowed >= 0 && isWithin(allowed, word, other))
+      [best, allowed] = [candidate, allowed - 1];
   }
   return best;
 }

@@ -9,4 +9,6 @@ export const SPEC_LIMITS = {
   shapeRenames: 32,
   /** Each one doubles the combinations that need an index. */
   optionalEqualities: 8,
+  /** Mistakes met in one file, or between files, before the search stops. */
+  mistakes: 1000,
 } as const;

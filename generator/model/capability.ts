@@ -62,7 +62,7 @@ function readName(findings: Findings, file: SourceFile, top: TopBlock): Named {
   const node = top.require('capability', `Start the file with ${quote(`capability: ${fallback}`)}.`);
   const name = readString(findings, node, '`capability`');
   if (!node || name === undefined) return { name: file.path, at: { file, start: 0, end: 0 } };
-  checkCapabilityName(findings, { name, at: node.at });
+  checkCapabilityName(findings, { name, at: node.at }, file.path);
   return { name, at: node.at };
 }
 
@@ -204,8 +204,10 @@ function capabilityRoot(findings: Findings, file: SourceFile): MapNode | undefin
 export function readCapability(file: SourceFile, shared: SharedShapes = NOTHING_SHARED): Unit {
   const findings = new Findings();
   const links = new Links();
-  const root = capabilityRoot(findings, file);
-  if (!root) for (const word of wordsOf(file.text)) links.unread.add(word);
-  const capability = root && buildCapability(findings, links, root, shared);
+  const capability = findings.within(() => {
+    const root = capabilityRoot(findings, file);
+    return root && buildCapability(findings, links, root, shared);
+  });
+  if (!capability) for (const word of wordsOf(file.text)) links.unread.add(word);
   return { capability, links, diagnostics: findings.list(), causes: findings.byCause };
 }

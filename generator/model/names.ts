@@ -31,6 +31,8 @@ export const WORD: NameForm = {
 
 const WINDOWS_DEVICES = /^(?:con|prn|aux|nul|com\d|lpt\d)$/;
 const LONGEST_FOLDER = 255;
+/** Node reads an import as a URL and TypeScript as a path, and no spelling of these suits both. */
+const NOT_IMPORTABLE = /[#?%\\]/;
 
 function respelling(name: string, form: NameForm): string {
   const words =
@@ -48,13 +50,17 @@ export function checkName(findings: Findings, { name, at }: Named, kind: string,
   findings.once(`name ${name}`, rules.badName.at(at, { message, help: respelling(name, form) }));
 }
 
-export function checkCapabilityName(findings: Findings, { name, at }: Named): void {
+export function checkCapabilityName(findings: Findings, { name, at }: Named, path: string): void {
+  const [sign] = NOT_IMPORTABLE.exec(path) ?? [];
   checkName(findings, { name, at }, 'capability', KEBAB);
   if (WINDOWS_DEVICES.test(name)) {
     const message = `Windows reserves the name ${quote(name)}, so ${quote(`generated/${name}/`)} could not exist there`;
     findings.add(
       rules.unportableName.at(at, { message, help: `Choose another name, such as ${quote(`${name}-desk`)}.` }),
     );
+  } else if (sign) {
+    const message = `the path ${quote(path)} holds ${quote(sign)}, so generated code could not import its decide module`;
+    findings.add(rules.unportableName.at(at, { message, help: 'Rename the file or folder.' }));
   } else if (name.length > LONGEST_FOLDER) {
     const message = `a capability names a folder, so it has at most ${LONGEST_FOLDER} characters`;
     findings.add(rules.unportableName.at(at, { message, help: 'Choose a shorter name.' }));

@@ -19,12 +19,12 @@ const SUFFIX = /\.shapes\.ya?ml$/;
 /** Also true of one that lacks the suffix, so that its shapes are not reported as unknown wherever they are used. */
 export function isShapesFile({ path, text }: SourceFile): boolean {
   if (SUFFIX.test(path)) return true;
-  if (/^\W*capability\b/m.test(text)) return false;
+  if (/^[ '"\uFEFF]{0,8}capability\b/m.test(text)) return false;
   const keys = text.match(/^\w+(?=:)/gm) ?? [];
   return keys.some((key) => key !== 'fixtures') && keys.every((key) => KEYS.some((known) => known === key));
 }
 
-export function readSharedShapes(findings: Findings, files: readonly SourceFile[]): SharedShapes {
+function readShapesFiles(findings: Findings, files: readonly SourceFile[]): SharedShapes {
   const declarations: (readonly Entry[])[] = [];
   const actors: Entry[] = [];
   const unread = new Set<string>();
@@ -46,4 +46,14 @@ export function readSharedShapes(findings: Findings, files: readonly SourceFile[
   table.declare(declarations.flat());
   const actor = readActor(table, actors) ?? (unread.has('actor') ? table.scope(UNKNOWN) : undefined);
   return { named: table.named, places: table.places, unread, ...(actor && { actor }) };
+}
+
+export function readSharedShapes(findings: Findings, files: readonly SourceFile[]): SharedShapes {
+  return (
+    findings.within(() => readShapesFiles(findings, files)) ?? {
+      ...NOTHING_SHARED,
+      unread: new Set(files.flatMap(({ text }) => wordsOf(text))),
+      actor: { shape: UNKNOWN, named: {} },
+    }
+  );
 }

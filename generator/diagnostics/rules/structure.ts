@@ -60,7 +60,7 @@ export const rules = {
     severity: 'error',
     title: 'A name would not work on every disk',
     explanation:
-      'A capability names a folder under `generated/`, and its file names its decide module. Windows reserves names such as `con` and `aux`, and neither Windows nor macOS tells `Loans.yaml` from `loans.yaml`.',
+      'A capability names a folder under `generated/`, and its file names its decide module. Windows reserves names such as `con` and `aux`, and neither Windows nor macOS tells `Loans.yaml` from `loans.yaml`. A path that holds `#`, `?`, `%` or a backslash cannot be imported.',
   }),
   cannotAllow: wordedRule({
     code: 'ATLAS047',

@@ -1,6 +1,6 @@
-import { reachableShapes, type ScopedShape, type Shape } from '../../../runtime/shapes/shape.js';
+import type { NamedShapes, ScopedShape, Shape } from '../../../runtime/shapes/shape.js';
 
-const matchers = new WeakMap<ScopedShape, ScopedShape>();
+const partials = new WeakMap<Shape, Shape>();
 
 function partial({ default: _default, ...shape }: Shape): Shape {
   switch (shape.kind) {
@@ -21,15 +21,15 @@ function partial({ default: _default, ...shape }: Shape): Shape {
   }
 }
 
+function cachedPartial(shape: Shape): Shape {
+  const result = partials.get(shape) ?? partial(shape);
+  partials.set(shape, result);
+  return result;
+}
+
 /** What a matcher of such values may hold: any of the declared fields, at any depth, and no others. */
-export function matcherShape(scoped: ScopedShape): ScopedShape {
-  const known = matchers.get(scoped);
-  if (known) return known;
-  const reached = Object.entries(reachableShapes([scoped.shape], scoped.named));
-  const matcher = {
-    shape: partial(scoped.shape),
-    named: Object.fromEntries(reached.map(([name, shape]) => [name, partial(shape)])),
-  };
-  matchers.set(scoped, matcher);
-  return matcher;
+export function matcherShape({ shape, named }: ScopedShape): ScopedShape {
+  // Lazy, because a matcher visits few of the named shapes that its shape can reach.
+  const lazy = new Proxy<NamedShapes>(named, { get: (_, name: string) => named[name] && cachedPartial(named[name]) });
+  return { shape: cachedPartial(shape), named: lazy };
 }

@@ -29,6 +29,12 @@ describe('past a limit there is one message', () => {
   });
 });
 
+test('the check stops at the limit of mistakes, and says so', () => {
+  const messages = messagesOf(`shapes:\n${lines(1500, (at) => `  S${at}: int(${at}..-1)`)}`);
+  expect(messages).toHaveLength(SPEC_LIMITS.mistakes + 1);
+  expect(messages.at(-1)).toMatch(/^ATLAS034 the check stopped here/);
+});
+
 test('the deepest nesting allowed is read', () => {
   expect(messagesOf(nested(SPEC_LIMITS.nesting))).toEqual([]);
 });
