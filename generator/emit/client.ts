@@ -1,0 +1,109 @@
+// `client.ts` declares its own types, so that a front end needs no other generated file.
+import { childrenOf, type NamedShapes, reachableShapes, type Shape } from '../../runtime/shapes/shape.js';
+import type { Capability, Command, Query, System } from '../model/model.js';
+import { exposedBy } from './exposed.js';
+import type { Files } from './index.js';
+import { docComment } from './print/encode.js';
+import { Names, pascalCase } from './print/names.js';
+import { declaredType, shapeType, type TypeStyle } from './print/shape-type.js';
+import { template } from './print/template.js';
+import { blockType, type Member, stringUnion, typeAlias } from './print/type-layout.js';
+
+type Group = 'Commands' | 'Queries';
+
+interface CapabilityTypes {
+  readonly groups: readonly Group[];
+  readonly doc: string;
+  readonly body: string;
+}
+
+interface Namespace extends CapabilityTypes {
+  readonly name: string;
+}
+
+const GROUPS: readonly Group[] = ['Commands', 'Queries'];
+const FIXED_NAMES = [...GROUPS, 'Client', 'ClientOptions', 'CommandOutcome', 'QueryOutcome'];
+
+const render = template<{ commands: string; queries: string; namespaces: readonly Namespace[] }>(
+  new URL('./templates/client.hbs', import.meta.url),
+);
+
+function hasDefault(shape: Shape): boolean {
+  return childrenOf(shape).some((child) => child.default !== undefined || hasDefault(child));
+}
+
+/** The named shapes of one capability. One with a `$default` in it has a second type for inputs, which may omit it. */
+class NamedTypes {
+  readonly declarations: string[] = [];
+  private readonly names = new Names(GROUPS);
+  private readonly types = new Map<string, string>();
+
+  constructor(private readonly named: NamedShapes) {}
+
+  /** Declares the named shapes that `shapes` reach. */
+  styleFor(side: TypeStyle['side'], shapes: readonly Shape[]): TypeStyle {
+    const { named, types } = this;
+    const reached = Object.entries(reachableShapes(shapes, named));
+    const keys = new Map(
+      reached.map(([name, shape]) => [name, side === 'writer' && this.differs(shape) ? `${name} input` : name]),
+    );
+    const keyOf = (name: string): string => keys.get(name) as string;
+    const style: TypeStyle = { named, side, json: 'atlas.Json', nameOf: (name) => types.get(keyOf(name)) as string };
+    const added = reached.filter(([name]) => !types.has(keyOf(name)));
+    for (const [name] of added) types.set(keyOf(name), this.names.allocate(pascalCase(keyOf(name))));
+    for (const [name, shape] of added)
+      this.declarations.push(typeAlias(style.nameOf(name), declaredType(shape, style), shape.doc));
+    return style;
+  }
+
+  private differs(shape: Shape): boolean {
+    const reached = Object.values(reachableShapes([shape], this.named));
+    return hasDefault(shape) || reached.some((inner) => inner.default !== undefined || hasDefault(inner));
+  }
+}
+
+function typesOf(capability: Capability): CapabilityTypes {
+  const { commands, queries } = exposedBy(capability);
+  const handlers = { Commands: commands, Queries: queries };
+  const all = [...commands, ...queries];
+  const types = new NamedTypes(capability.named);
+  const outputs = all.flatMap(({ output }) => output?.shape ?? []);
+  const inputs = all.map(({ input }) => input.shape);
+  const reader = types.styleFor('reader', outputs);
+  const writer = types.styleFor('writer', inputs);
+  const operation = ({ name, intent, input, output, rejects }: Command | Query): Member => ({
+    name,
+    doc: intent,
+    type: blockType([
+      { name: 'input', type: shapeType(input.shape, writer) },
+      { name: 'result', type: output ? shapeType(output.shape, reader) : 'undefined' },
+      { name: 'code', type: stringUnion(rejects) },
+    ]),
+  });
+  const groups = GROUPS.filter((group) => handlers[group].length > 0);
+  const declarations = [
+    ...types.declarations,
+    ...groups.map((group) => typeAlias(group, blockType(handlers[group].map(operation)))),
+  ];
+  return { groups, doc: docComment(capability.intent), body: declarations.join('\n\n').replace(/^(?=.)/gm, '  ') };
+}
+
+const emitted = new WeakMap<Capability, CapabilityTypes>();
+
+export function emitClient({ capabilities }: System): Files {
+  const names = new Names(FIXED_NAMES);
+  const namespaces = capabilities.flatMap((capability): Namespace[] => {
+    const types = emitted.get(capability) ?? typesOf(capability);
+    emitted.set(capability, types);
+    return types.groups.length > 0 ? [{ ...types, name: names.allocate(pascalCase(capability.name)) }] : [];
+  });
+  const whole = (group: Group): string => {
+    const parts = namespaces.filter(({ groups }) => groups.includes(group)).map(({ name }) => `\n  & ${name}.${group}`);
+    return typeAlias(
+      group,
+      parts.join('') || '{}',
+      'By name: the `input`, the `result` and its own rejection `code`s.',
+    );
+  };
+  return [['client.ts', render({ commands: whole('Commands'), queries: whole('Queries'), namespaces })]];
+}

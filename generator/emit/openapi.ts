@@ -1,0 +1,60 @@
+// Each capability's part is kept as text, so that an edit prints only that capability again.
+import type { Json } from '../../runtime/shapes/shape.js';
+import type { Capability, JsonObject, System } from '../model/model.js';
+import type { Files } from './index.js';
+import { operationsOf } from './openapi/operations.js';
+import { PROBLEM_SCHEMA, SHARED_COMPONENTS } from './openapi/responses.js';
+import { LINE_WIDTH } from './print/literal.js';
+import { template } from './print/template.js';
+
+interface Part {
+  readonly tags: string;
+  readonly paths: string;
+  readonly schemas: string;
+}
+
+const render = template<Part & { shared: string }>(new URL('./templates/openapi.hbs', import.meta.url));
+
+/** JSON that breaks only where a line would be too long. */
+function print(value: Json, indent: string, used: number): string {
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+  const isList = Array.isArray(value);
+  const parts = isList ? value.map((item) => print(item, `${indent}  `, 1)) : pairs(value as JsonObject, `${indent}  `);
+  if (parts.length === 0) return isList ? '[]' : '{}';
+  if (parts.reduce((width, part) => width + part.length + 2, indent.length + used + 2) <= LINE_WIDTH)
+    return isList ? `[${parts.join(', ')}]` : `{ ${parts.join(', ')} }`;
+  return `${isList ? '[' : '{'}\n${indent}  ${parts.join(`,\n${indent}  `)}\n${indent}${isList ? ']' : '}'}`;
+}
+
+function pairs(object: JsonObject, indent: string): string[] {
+  return Object.entries(object).map(([key, item]) => `${JSON.stringify(key)}: ${print(item, indent, key.length + 5)}`);
+}
+
+/** An object's members without its braces, to be joined with those of others. */
+function members(object: JsonObject, depth: number): string {
+  const indent = '  '.repeat(depth);
+  return pairs(object, indent)
+    .map((pair) => indent + pair)
+    .join(',\n');
+}
+
+function partOf(capability: Capability): Part {
+  const { name, intent } = capability;
+  const { paths, schemas } = operationsOf(capability);
+  const tag = `    ${print({ name, ...(intent && { description: intent }) }, '    ', 1)}`;
+  return { tags: Object.keys(paths).length > 0 ? tag : '', paths: members(paths, 2), schemas: members(schemas, 3) };
+}
+
+const emitted = new WeakMap<Capability, Part>();
+
+export function emitOpenApi({ capabilities }: System): Files {
+  const parts = capabilities.map((capability) => {
+    const part = emitted.get(capability) ?? partOf(capability);
+    emitted.set(capability, part);
+    return part;
+  });
+  parts.unshift({ tags: '', paths: '', schemas: members({ Problem: PROBLEM_SCHEMA }, 3) });
+  const joined = (section: keyof Part): string => parts.flatMap((part) => part[section] || []).join(',\n');
+  const sections = { tags: joined('tags'), paths: joined('paths'), schemas: joined('schemas') };
+  return [['openapi.json', render({ ...sections, shared: members(SHARED_COMPONENTS, 2) })]];
+}

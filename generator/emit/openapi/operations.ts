@@ -1,0 +1,58 @@
+import type { Access } from '../../../runtime/registry.js';
+import type { Capability, Command, JsonObject, Query } from '../../model/model.js';
+import { exposedBy } from '../exposed.js';
+import { SchemaWriter } from '../json-schema.js';
+import { errorResponses, reference } from './responses.js';
+
+export interface Operations {
+  readonly paths: JsonObject;
+  readonly schemas: JsonObject;
+}
+
+/** Alternatives, any one of which will do. */
+function security(access: Access): JsonObject[] {
+  if (typeof access === 'object') return access.roles.map((role) => ({ bearer: [role] }));
+  return access === 'public' ? [{}, { bearer: [] }] : [{ bearer: [] }];
+}
+
+function json(schema: JsonObject): JsonObject {
+  return { 'application/json': { schema } };
+}
+
+function accepted(result: JsonObject | undefined): JsonObject {
+  const properties = { ok: { const: true }, id: { type: 'string', format: 'uuid' }, ...(result && { result }) };
+  return { description: 'Accepted.', content: json({ type: 'object', properties, required: Object.keys(properties) }) };
+}
+
+/** A named shape becomes `orders.Line` in results, and `orders.input.Line` in inputs, where defaults may be left out. */
+export function operationsOf(capability: Capability): Operations {
+  const { name: owner, named, statuses } = capability;
+  const [inputPrefix, resultPrefix] = [`${owner}.input.`, `${owner}.`];
+  const refPrefix = (prefix: string): string => `#/components/schemas/${prefix}`;
+  const inputs = new SchemaWriter(named, { side: 'writer', surplus: 'refuse', refPrefix: refPrefix(inputPrefix) });
+  const results = new SchemaWriter(named, { side: 'reader', surplus: 'drop', refPrefix: refPrefix(resultPrefix) });
+
+  const path = (kind: 'commands' | 'queries', handler: Command | Query): [string, JsonObject] => {
+    const { name, intent, access, input, output, rejects } = handler;
+    const post = {
+      operationId: `${kind === 'commands' ? 'dispatch' : 'query'}${name}`,
+      summary: name,
+      ...(intent && { description: intent }),
+      tags: [owner],
+      security: security(access),
+      ...(kind === 'commands' && { parameters: [reference('parameters', 'IdempotencyKey')] }),
+      requestBody: { required: true, content: json(inputs.schemaOf(input.shape)) },
+      responses: { 200: accepted(output && results.schemaOf(output.shape)), ...errorResponses(rejects, statuses) },
+    };
+    return [`/${kind}/${name}`, { post }];
+  };
+  const definitions = (prefix: string, writer: SchemaWriter): [string, JsonObject][] =>
+    Object.entries(writer.definitions()).map(([name, schema]) => [prefix + name, schema]);
+
+  const { commands, queries } = exposedBy(capability);
+  const paths = [...commands.map((one) => path('commands', one)), ...queries.map((one) => path('queries', one))];
+  return {
+    paths: Object.fromEntries(paths),
+    schemas: Object.fromEntries([...definitions(resultPrefix, results), ...definitions(inputPrefix, inputs)]),
+  };
+}

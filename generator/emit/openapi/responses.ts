@@ -1,0 +1,78 @@
+// The error responses: those that any operation may give, and those that a handler's own codes add to.
+import { LONGEST_IDEMPOTENCY_KEY, SERVER_CODES, statusOf } from '../../../runtime/http/codes.js';
+import type { JsonObject } from '../../model/model.js';
+
+/** The statuses that a correct caller meets, with the names of their shared responses. The rest are `default`. */
+const SHARED: Readonly<Record<number, string>> = {
+  400: 'InvalidInput',
+  401: 'Unauthenticated',
+  403: 'Forbidden',
+  409: 'Conflict',
+  422: 'Rejected',
+  503: 'Unavailable',
+};
+
+const HEADERS: Readonly<Record<number, JsonObject>> = {
+  401: { 'WWW-Authenticate': { schema: { type: 'string' } } },
+  503: { 'Retry-After': { description: 'Seconds to wait.', schema: { type: 'integer' } } },
+};
+
+export function reference(kind: 'schemas' | 'responses' | 'parameters', name: string): JsonObject {
+  return { $ref: `#/components/${kind}/${name}` };
+}
+
+function serverCodes(hasStatus: (status: number) => boolean): string[] {
+  return Object.entries(SERVER_CODES).flatMap(([code, status]) => (hasStatus(status) ? [code] : []));
+}
+
+function problem(codes: readonly string[], headers?: JsonObject): JsonObject {
+  const schema = { allOf: [reference('schemas', 'Problem'), { properties: { code: { enum: codes } } }] };
+  return {
+    description: codes.map((code) => `\`${code}\``).join(', '),
+    ...(headers && { headers }),
+    content: { 'application/problem+json': { schema } },
+  };
+}
+
+function problemAt(status: number, ownCodes: readonly string[] = []): JsonObject {
+  return problem([...new Set([...ownCodes, ...serverCodes((other) => other === status)])], HEADERS[status]);
+}
+
+export function errorResponses(rejects: readonly string[], statuses: Readonly<Record<string, number>>): JsonObject {
+  const own = [...new Set(rejects.map((code) => statusOf(code, statuses)))].map((status) => {
+    const codes = rejects.filter((code) => statusOf(code, statuses) === status);
+    return [status, problemAt(status, codes)];
+  });
+  const shared = Object.entries(SHARED).map(([status, name]) => [status, reference('responses', name)]);
+  return Object.fromEntries([...shared, ...own, ['default', reference('responses', 'Other')]]);
+}
+
+export const PROBLEM_SCHEMA: JsonObject = {
+  description: 'Problem details (RFC 9457). For `invalid-input`, `params.issues` lists each `path` and `message`.',
+  type: 'object',
+  properties: {
+    type: { type: 'string' },
+    title: { type: 'string' },
+    status: { type: 'integer' },
+    code: { type: 'string' },
+    params: { type: 'object' },
+    detail: { type: 'string' },
+  },
+  required: ['type', 'title', 'status', 'code', 'params', 'detail'],
+};
+
+export const SHARED_COMPONENTS: JsonObject = {
+  securitySchemes: { bearer: { type: 'http', scheme: 'bearer', bearerFormat: 'JWT' } },
+  parameters: {
+    IdempotencyKey: {
+      name: 'Idempotency-Key',
+      in: 'header',
+      description: 'The same caller, key and input get the first accepted answer again.',
+      schema: { type: 'string', minLength: 1, maxLength: LONGEST_IDEMPOTENCY_KEY },
+    },
+  },
+  responses: {
+    ...Object.fromEntries(Object.entries(SHARED).map(([status, name]) => [name, problemAt(Number(status))])),
+    Other: problem(serverCodes((status) => !SHARED[status])),
+  },
+};

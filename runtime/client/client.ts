@@ -1,0 +1,67 @@
+// It runs in browsers too, so it imports nothing but types from the rest of the runtime.
+import type { Accepted } from '../outcome.js';
+import { attempt } from './attempt.js';
+import type { ClientOptions, HttpClient, Operations, Refused } from './types.js';
+
+/** Browsers offer `crypto.randomUUID` only on secure pages. */
+function randomKey(): string {
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, '0')).join('');
+}
+
+function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
+  return new Promise((resolve) => {
+    const end = (): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', end);
+      resolve();
+    };
+    const timer = setTimeout(end, signal?.aborted ? 0 : ms);
+    signal?.addEventListener('abort', end);
+  });
+}
+
+/** JSON would turn these into null, which a nullable field would then accept. */
+function finiteOnly(name: string, value: unknown): unknown {
+  if (typeof value !== 'number' || Number.isFinite(value)) return value;
+  throw new TypeError(`The input's ${JSON.stringify(name)} is ${value}, which JSON cannot carry.`);
+}
+
+async function headersFor({ token, headers }: ClientOptions, id: string | undefined): Promise<Headers> {
+  const all = new Headers(typeof headers === 'function' ? await headers() : headers);
+  const bearer = typeof token === 'function' ? await token() : token;
+  all.set('content-type', 'application/json');
+  if (bearer) all.set('authorization', `Bearer ${bearer}`);
+  if (id !== undefined) all.set('idempotency-key', id);
+  return all;
+}
+
+/** What `createClient` in `generated/client.ts` calls, with the system's types. */
+export function httpClient<Commands extends Operations, Queries extends Operations>(
+  options: ClientOptions,
+): HttpClient<Commands, Queries> {
+  if (!/^(?:https?:\/\/|\/|$)/i.test(options?.baseUrl))
+    throw new TypeError('createClient needs a `baseUrl` that starts with http://, https:// or /.');
+  const baseUrl = options.baseUrl.replace(/\/$/, '');
+  const { attempts = 5, baseMs = 200, maxMs = 5000 } = options.retry ?? {};
+
+  async function call(path: string, input: unknown, signal?: AbortSignal, id?: string): Promise<Accepted | Refused> {
+    const body = JSON.stringify(input, finiteOnly);
+    for (let tried = 1; ; tried++) {
+      const init = { method: 'POST', headers: await headersFor(options, id), body };
+      const { outcome, retryAfterMs } = await attempt(baseUrl + path, init, options, signal);
+      if (retryAfterMs === undefined || !(tried < attempts))
+        return outcome.ok || id === undefined ? outcome : { ...outcome, idempotencyKey: id };
+      // Random, so that callers who were shed together do not come back together.
+      const backoffMs = baseMs * 2 ** (tried - 1) * (0.5 + Math.random() / 2);
+      await pause(Math.min(maxMs, retryAfterMs + backoffMs), signal);
+    }
+  }
+
+  const client: HttpClient<Operations, Operations> = {
+    dispatch: (type, input, { id = randomKey(), signal } = {}) =>
+      call(`/commands/${encodeURIComponent(type)}`, input, signal, id),
+    query: (type, input, { signal } = {}) => call(`/queries/${encodeURIComponent(type)}`, input, signal),
+  };
+  // The server's validators are what make the typed face true.
+  return client as HttpClient<Commands, Queries>;
+}

@@ -1,0 +1,108 @@
+// From a request's body to the input of a command or query.
+import { messageOf } from '../support/text.js';
+import type { Slot } from './capacity.js';
+import { badRequest, Refusal } from './problem.js';
+
+export interface BodyLimits {
+  readonly maxBodyBytes: number;
+  readonly bodyTimeoutMs: number;
+}
+
+/** A body of a declared length up to this is read in one call, which costs far less than a stream. */
+const SMALL_BODY_BYTES = 16 * 1024;
+const JSON_TYPE = /^application\/(?:[\w.-]+\+)?json\s*(?:;|$)/i;
+const OTHER_CHARSET = /;\s*charset=(?!"?(?:utf-?8|us-ascii)\b)/i;
+const NOT_JSON = new Refusal('unsupported-media-type', 'send uncompressed UTF-8 with Content-Type: application/json');
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+function tooLarge(maxBodyBytes: number): Refusal {
+  return new Refusal('body-too-large', `the body is larger than ${maxBodyBytes} bytes`, { maxBodyBytes });
+}
+
+/** Refuses what the headers alone show to be wrong. Gives the body's length where they declare it. */
+export function checkBodyHeaders(headers: Headers, { maxBodyBytes }: BodyLimits): number | undefined {
+  const type = headers.get('content-type');
+  // A POST with no body needs no type, except from a browser: any web page can make one send that, cookies and all.
+  if (type === null ? headers.has('origin') : !JSON_TYPE.test(type) || OTHER_CHARSET.test(type)) throw NOT_JSON;
+  if ((headers.get('content-encoding') ?? 'identity') !== 'identity') throw NOT_JSON;
+  const length = Number(headers.get('content-length') ?? Number.NaN);
+  if (length > maxBodyBytes) throw tooLarge(maxBodyBytes);
+  return length >= 0 && !headers.has('transfer-encoding') ? length : undefined;
+}
+
+/** Each chunk is copied, since a body sent a byte at a time would otherwise hold a million buffers. */
+async function readChunks(
+  reader: ReadableStreamDefaultReader<Uint8Array>,
+  count: (bytes: number) => void,
+): Promise<Uint8Array> {
+  let buffer = new Uint8Array(0);
+  let size = 0;
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    count(chunk.value.length);
+    if (size + chunk.value.length > buffer.length) {
+      const larger = new Uint8Array(size * 2 + chunk.value.length);
+      larger.set(buffer);
+      buffer = larger;
+    }
+    buffer.set(chunk.value, size);
+    size += chunk.value.length;
+  }
+  return buffer.subarray(0, size);
+}
+
+async function readBytes(
+  request: Request,
+  length: number | undefined,
+  slot: Slot,
+  { maxBodyBytes, bodyTimeoutMs }: BodyLimits,
+): Promise<ArrayBuffer | Uint8Array> {
+  let size = 0;
+  const count = (bytes: number): void => {
+    size += bytes;
+    if (size > maxBodyBytes) throw tooLarge(maxBodyBytes);
+    slot.hold(bytes);
+  };
+  const reader = length !== undefined && length <= SMALL_BODY_BYTES ? undefined : request.body?.getReader();
+  let timer: NodeJS.Timeout | undefined;
+  try {
+    const bytes = await new Promise<ArrayBuffer | Uint8Array>((resolve, reject) => {
+      const late = (): void => reject(new Refusal('body-timeout', `the body took more than ${bodyTimeoutMs} ms`));
+      timer = setTimeout(late, bodyTimeoutMs);
+      (reader ? readChunks(reader, count) : request.arrayBuffer()).then(resolve, reject);
+    });
+    if (!reader) count(bytes.byteLength);
+    return bytes;
+  } catch (error) {
+    // A TypeError says that other code has already read the body, which is no fault of the caller's.
+    throw error instanceof Refusal || error instanceof TypeError ? error : badRequest('the body was cut short');
+  } finally {
+    clearTimeout(timer);
+    // Not cancelled, which would close the connection before the answer is sent.
+    reader?.releaseLock();
+  }
+}
+
+function parseJson(bytes: ArrayBuffer | Uint8Array): unknown {
+  try {
+    return JSON.parse(utf8.decode(bytes));
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw badRequest('the body is not valid UTF-8');
+    // The parser's own message quotes the body, which may be sensitive.
+    const place = / at position \d+(?=(?: \(line \d+ column \d+\))?$)/.exec(messageOf(error))?.[0] ?? '';
+    throw badRequest(`the body is not valid JSON${place}`);
+  }
+}
+
+/** An empty body is the empty input. Nesting is the runtime's to refuse, with the path. */
+export async function readInput(
+  request: Request,
+  length: number | undefined,
+  slot: Slot,
+  limits: BodyLimits,
+): Promise<unknown> {
+  const bytes = await readBytes(request, length, slot, limits);
+  if (bytes.byteLength === 0) return {};
+  if (!request.headers.has('content-type')) throw NOT_JSON;
+  return parseJson(bytes);
+}

@@ -1,0 +1,26 @@
+import { RUNTIME_CODES } from '../outcome.js';
+
+/** Why a request is refused before it reaches the runtime, each with its status. */
+export const REQUEST_CODES = {
+  'unknown-route': 404,
+  'method-not-allowed': 405,
+  'body-timeout': 408,
+  'body-too-large': 413,
+  'unsupported-media-type': 415,
+  unavailable: 503,
+} as const;
+
+/** Every code that a server answers with, apart from the handlers' own. */
+export const SERVER_CODES = { ...RUNTIME_CODES, ...REQUEST_CODES } as const;
+
+export type ServerCode = keyof typeof SERVER_CODES;
+
+export const LONGEST_IDEMPOTENCY_KEY = 255;
+
+const REJECTED = 422;
+
+/** The status of an outcome's code, given the `statuses:` of the capability that answered. */
+export function statusOf(code: string, statuses: Readonly<Record<string, number>> = {}): number {
+  if (Object.hasOwn(RUNTIME_CODES, code)) return SERVER_CODES[code as ServerCode];
+  return Object.hasOwn(statuses, code) ? (statuses[code] as number) : REJECTED;
+}

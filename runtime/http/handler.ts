@@ -1,0 +1,126 @@
+import type { LogEntry, Runtime } from '../api.js';
+import { logToStandardError } from '../context.js';
+import { SYSTEM } from '../decide/admit.js';
+import { REDACTED } from '../decide/secrets.js';
+import { LIMITS } from '../limits.js';
+import { type Rejected, RUNTIME_CODES } from '../outcome.js';
+import type { Actor, Api, Capability } from '../registry.js';
+import { messageOf, oneLine } from '../support/text.js';
+import { type BodyLimits, checkBodyHeaders, readInput } from './body.js';
+import { Capacity, Slot } from './capacity.js';
+import { statusOf } from './codes.js';
+import { problemResponse, Refusal, Unauthenticated } from './problem.js';
+import { idempotencyKey, type Route, routeOf } from './route.js';
+
+export interface HandlerOptions<A extends Api = Api> {
+  readonly runtime: Runtime<A>;
+  /** The caller, or null for an anonymous one. Throw `Unauthenticated` for bad credentials; anything else is a 500. */
+  readonly authenticate: (request: Request) => NoInfer<A>['actor'] | null | Promise<NoInfer<A>['actor'] | null>;
+  /** The one path that may come before `/commands` and `/queries`. Without it, any may. */
+  readonly prefix?: string | undefined;
+  readonly maxBodyBytes?: number | undefined;
+  /** How long a body may take to arrive. */
+  readonly bodyTimeoutMs?: number | undefined;
+  /** Requests past this many at once are answered with 503. */
+  readonly maxInFlight?: number | undefined;
+  /** The same for the bytes of their bodies together. */
+  readonly maxInFlightBytes?: number | undefined;
+  /** Receives the cause of each 5xx, which the caller is not told. The default writes a line to standard error. */
+  readonly log?: ((entry: LogEntry) => void) | undefined;
+}
+
+export type Handler = (request: Request) => Promise<Response>;
+
+/** The message of the log entry for a failure that the runtime traces as well. */
+export const OUTCOME_FAILED = 'a request failed';
+
+const LARGEST_BODIES_IN_FLIGHT = 32;
+const SHORTEST_CREDENTIAL = 8;
+const AS_SYSTEM = new Refusal('forbidden', 'no request can act as the system');
+const FAILED = 'the server could not complete the request';
+
+function positive(name: string, value: number): number {
+  if (Number.isInteger(value) && value > 0 && value < 2 ** 31) return value;
+  throw new TypeError(`createHandler: \`${name}\` must be a positive whole number, below 2 ** 31.`);
+}
+
+function claimsSystem({ id, roles }: Actor): boolean {
+  return id === SYSTEM.id || (Array.isArray(roles) && SYSTEM.roles.some((role) => roles.includes(role)));
+}
+
+function statusesByType(
+  capabilities: readonly Capability[],
+  kind: 'commands' | 'queries',
+): Map<string, Capability['statuses']> {
+  return new Map(capabilities.flatMap((owner) => owner[kind].map(({ name }) => [name, owner.statuses])));
+}
+
+/** What `authenticate` throws may well quote the token or cookie that it was given. */
+function withoutCredentials(text: string, { headers }: Request): string {
+  const words = `${headers.get('authorization')} ${headers.get('cookie')}`.split(/[\s;=]+/);
+  const credentials = words.filter((word) => word.length >= SHORTEST_CREDENTIAL);
+  return oneLine(credentials.reduce((rest, credential) => rest.replaceAll(credential, REDACTED), text));
+}
+
+/** A Fetch handler for `POST /commands/<Name>` and `POST /queries/<Name>`. */
+export function createHandler<A extends Api>(options: HandlerOptions<A>): Handler {
+  const { authenticate, log = logToStandardError } = options;
+  // Types come from the network, and the runtime checks them and their inputs.
+  const runtime = options.runtime as Runtime;
+  if (typeof runtime?.dispatch !== 'function') throw new TypeError('createHandler needs the `runtime`.');
+  if (typeof authenticate !== 'function')
+    throw new TypeError('createHandler needs `authenticate`. If every caller is anonymous, pass `() => null`.');
+  const prefix = options.prefix?.replace(/^\/?/, '/').replace(/\/$/, '');
+  const limits: BodyLimits = {
+    maxBodyBytes: positive('maxBodyBytes', options.maxBodyBytes ?? LIMITS.payloadBytes),
+    bodyTimeoutMs: positive('bodyTimeoutMs', options.bodyTimeoutMs ?? 10_000),
+  };
+  const inFlightBytes = options.maxInFlightBytes ?? LARGEST_BODIES_IN_FLIGHT * LIMITS.payloadBytes;
+  const capacity = new Capacity(
+    positive('maxInFlight', options.maxInFlight ?? 1024),
+    // A body that may be sent must fit when it is alone.
+    Math.max(limits.maxBodyBytes, positive('maxInFlightBytes', inFlightBytes)),
+  );
+  const commandStatuses = statusesByType(runtime.registry.capabilities, 'commands');
+  const queryStatuses = statusesByType(runtime.registry.capabilities, 'queries');
+
+  function rejection({ isCommand, type }: Route, { code, params, reason }: Rejected): Response {
+    const status = statusOf(code, (isCommand ? commandStatuses : queryStatuses).get(type));
+    if (status < 500 || !Object.hasOwn(RUNTIME_CODES, code))
+      return problemResponse({ status, code, params, detail: reason });
+    log({ level: 'error', message: OUTCOME_FAILED, details: { type, code, reason } });
+    return problemResponse({ status, code, params: {}, detail: `${code}: ${FAILED}` });
+  }
+
+  function thrown(error: unknown, request: Request): Response {
+    if (error instanceof Refusal) return error.response();
+    if (error instanceof Unauthenticated) {
+      const challenge = { 'www-authenticate': 'Bearer error="invalid_token"' };
+      return new Refusal('unauthenticated', error.message).response(challenge);
+    }
+    const reason = withoutCredentials(messageOf(error), request);
+    log({ level: 'error', message: 'authenticating or reading a request threw', details: { reason } });
+    return new Refusal('internal-error', FAILED).response();
+  }
+
+  return async (request) => {
+    let slot: Slot | undefined;
+    try {
+      const route = routeOf(request, prefix);
+      const length = checkBodyHeaders(request.headers, limits);
+      const id = route.isCommand ? idempotencyKey(request.headers) : undefined;
+      slot = new Slot(capacity);
+      const actor = (await authenticate(request)) ?? null;
+      if (actor && claimsSystem(actor)) throw AS_SYSTEM;
+      const input = await readInput(request, length, slot, limits);
+      const outcome = await (route.isCommand
+        ? runtime.dispatch(route.type, input, { actor, id })
+        : runtime.query(route.type, input, { actor }));
+      return outcome.ok ? Response.json(outcome) : rejection(route, outcome);
+    } catch (error) {
+      return thrown(error, request);
+    } finally {
+      slot?.release();
+    }
+  };
+}
