@@ -1,0 +1,108 @@
+import type { Command } from 'commander';
+import { Misuse } from '../../project/errors.js';
+import type { CallOptions } from '../../service/operator/call.js';
+import type * as Operator from '../../service/operator/index.js';
+import type { Session } from '../../service/operator/session.js';
+import { contextOf, examples, wholeNumber } from '../context.js';
+
+type Example = readonly [commandLine: string, effect: string];
+type Work = (operator: typeof Operator, session: Session) => Promise<void>;
+
+const DATABASE = '\nIt works on DATABASE_URL (and ATLAS_SCHEMA), or else on the embedded database in .atlas/.';
+
+function add(parent: Command, name: string, description: string, ...shown: Example[]): Command {
+  return parent
+    .command(name)
+    .description(description)
+    .option('--json', 'print JSON, for tools')
+    .addHelpText('after', `${DATABASE}\n${examples(...shown)}`);
+}
+
+async function operate(command: Command, work: Work, migrates = false): Promise<void> {
+  const operator = await import('../../service/operator/index.js');
+  const { json } = command.optsWithGlobals<{ json?: boolean }>();
+  await operator.withSession(contextOf(command), { json, migrates }, (session) => work(operator, session));
+}
+
+function asCall(command: Command, kind: 'command' | 'query'): Command {
+  return command
+    .argument(`<${kind}>`, 'its name')
+    .argument('[input]', 'JSON, @file.json, or - for standard input', '{}')
+    .option('--as, --actor <actor>', 'who asks: ada, grace:admin,staff, system, or JSON (default: anonymous)')
+    .action(async (type: string, input: string, options: CallOptions) => {
+      const { call } = await import('../../service/operator/index.js');
+      await call(contextOf(command), { ...options, kind, type, input });
+    });
+}
+
+function addCalls(program: Command): void {
+  const dispatch = add(
+    program,
+    'dispatch',
+    'dispatch one command',
+    [`atlas dispatch CancelOrder '{"orderId":"o1"}' --as grace:admin`, 'as grace, an admin'],
+    ['atlas dispatch PlaceOrder @order.json --as ada --id k1', 'at most once, however often it is run'],
+  );
+  asCall(dispatch, 'command')
+    .option('--id <key>', 'an idempotency key')
+    .option('--drain', 'then deliver all that waits, tasks too (the default on the embedded database)')
+    .option('--no-drain', 'leave delivery to other processes (the default on PostgreSQL)');
+  asCall(add(program, 'query', 'ask one query', ['atlas query MyOrders --as ada', 'with an empty input']), 'query');
+}
+
+function addLetterAction(letters: Command, name: 'retry' | 'discard', description: string): void {
+  const shown: Example[] = [
+    [`atlas dead-letters ${name} <id>`, 'one letter'],
+    [`atlas dead-letters ${name} --all`, 'every letter, oldest first'],
+  ];
+  add(letters, name, description, ...shown)
+    .argument('[ids...]', 'the letters, as the list shows them')
+    .option('--all', 'every letter')
+    .action(async (ids: string[], { all = false }: { all?: boolean }, command: Command) => {
+      if (all === ids.length > 0) throw new Misuse(`${name} needs either the ids of letters or --all`);
+      await operate(command, (operator, session) => operator[`${name}Letters`](session, ids));
+    });
+}
+
+function addDeadLetters(program: Command): void {
+  const shown: Example[] = [
+    ['atlas dead-letters', 'what failed, and why'],
+    ['atlas dead-letters --json', 'with each payload'],
+  ];
+  const list = (_options: unknown, command: Command): Promise<void> =>
+    operate(command, (operator, session) => operator.listLetters(session, letters.opts().limit));
+  const letters = add(program, 'dead-letters', 'list, retry or discard the messages that failed for good', ...shown)
+    .option('--limit <number>', 'the most to list', wholeNumber(1, 1_000_000), 100)
+    .action(list);
+  add(letters, 'list', 'list them, oldest first (the default)', ...shown).action(list);
+  addLetterAction(letters, 'retry', "run each letter's handler again");
+  addLetterAction(letters, 'discard', 'delete letters without running them');
+}
+
+export function addOperatorCommands(program: Command): void {
+  addCalls(program);
+  add(program, 'migrate', 'create the tables and indexes that the specs need; it drops nothing', [
+    'atlas migrate',
+    'as the release step of a deploy',
+  ]).action((_options: unknown, command: Command) =>
+    operate(command, (operator, session) => operator.migrate(session), true),
+  );
+  add(program, 'status', 'show the lag of consumers and views, and count timers, tasks and dead letters', [
+    'atlas status --json',
+    'for a monitor',
+  ]).action((_options: unknown, command: Command) => operate(command, (operator, session) => operator.status(session)));
+  add(program, 'trace', 'show the tree of messages that a command caused', ['atlas trace <id>', 'as a tree'])
+    .argument('<id>', "the id in the command's outcome, or a rootId from a log or dead letter")
+    .action((id: string, _options: unknown, command: Command) =>
+      operate(command, (operator, session) => operator.trace(session, id)),
+    );
+  addDeadLetters(program);
+  add(program, 'rebuild', 'project a view again from every fact', [
+    'atlas rebuild orders',
+    'after mending a projection',
+  ])
+    .argument('<view>', 'its name')
+    .action((view: string, _options: unknown, command: Command) =>
+      operate(command, (operator, session) => operator.rebuild(session, view)),
+    );
+}

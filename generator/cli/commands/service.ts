@@ -1,0 +1,85 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { Misuse } from '../../project/errors.js';
+import { DEFAULT_PORT, type DevOptions, LOG_LEVELS, type ServeOptions } from '../../service/settings.js';
+import { contextOf, examples, wholeNumber } from '../context.js';
+
+const VARIABLES = { port: 'PORT', host: 'ATLAS_HOST', cors: 'ATLAS_CORS_ORIGINS', logLevel: 'ATLAS_LOG_LEVEL' };
+const count = wholeNumber(1, 2 ** 31 - 1);
+
+/** An empty host would mean every interface. */
+function hostName(text: string): string {
+  if (text.trim()) return text.trim();
+  throw new InvalidArgumentError('Give an address, such as 0.0.0.0 for every interface.');
+}
+
+function portOption(): Option {
+  const about = `the port; 0 picks a free one (default: $PORT, else ${DEFAULT_PORT})`;
+  return new Option('--port <number>', about).argParser(wholeNumber(0, 65_535));
+}
+
+function corsOption(): Option {
+  return new Option('--cors <origins>', 'origins whose pages may call it, with commas (default: $ATLAS_CORS_ORIGINS)');
+}
+
+/** Commander's own `env()` would read this process's variables, and not the terminal's. */
+function withEnvironment<Options extends DevOptions>(command: Command): Options {
+  const { env } = contextOf(command).terminal;
+  for (const [name, variable] of Object.entries(VARIABLES)) {
+    const option = command.options.find((candidate) => candidate.attributeName() === name);
+    const text = env[variable]?.trim();
+    if (!option || !text || command.getOptionValue(name) !== undefined) continue;
+    try {
+      command.setOptionValue(name, option.parseArg ? option.parseArg<unknown>(text, undefined) : text);
+    } catch (error) {
+      throw new Misuse(`${variable} cannot be ${JSON.stringify(text)}`, (error as Error).message);
+    }
+  }
+  return command.opts() as Options;
+}
+
+export function addServiceCommands(program: Command): void {
+  program
+    .command('serve')
+    .description('serve commands and queries over HTTP, and run consumers, timers and tasks')
+    .addOption(portOption())
+    .option('--host <address>', 'the address to listen on (default: $ATLAS_HOST, else 127.0.0.1)', hostName)
+    .addOption(new Option('--only <part>', 'run one part, and the other elsewhere').choices(['http', 'consumers']))
+    .addOption(corsOption())
+    .addOption(new Option('--log-level <level>', 'the least to log; else $ATLAS_LOG_LEVEL or info').choices(LOG_LEVELS))
+    .option('--no-migrate', 'create no tables: refuse to start until `atlas migrate` has run')
+    .option('--max-body-bytes <number>', 'refuse a larger body (default: 1048576)', count)
+    .option('--max-in-flight <number>', 'answer 503 past this many requests at once (default: 1024)', count)
+    .option('--task-concurrency <number>', 'how many tasks run at once (default: 10)', count)
+    .addHelpText(
+      'after',
+      `\nEnvironment:
+  DATABASE_URL, ATLAS_SCHEMA            the database; without a URL, the embedded one in .atlas/
+  ATLAS_JWT_SECRET or ATLAS_JWKS_URL    what verifies bearer tokens; with neither, everyone is anonymous
+  ATLAS_JWT_ISSUER, ATLAS_JWT_AUDIENCE  what a token's iss and aud must be\n${examples(
+    ['atlas serve', 'everything, on loopback'],
+    ['atlas serve --host 0.0.0.0 --only http', 'a web process in a container'],
+    ['atlas serve --only consumers', 'a worker beside it'],
+  )}`,
+    )
+    .action(async (_options: unknown, command: Command) => {
+      const options = withEnvironment<ServeOptions>(command);
+      await (await import('../../service/serve.js')).serve(contextOf(command), options);
+    });
+
+  program
+    .command('dev')
+    .description('serve on loopback, regenerate and reload on every save, and print each trace')
+    .addOption(portOption())
+    .addOption(corsOption())
+    .addHelpText(
+      'after',
+      examples(
+        ['atlas dev', 'then send "Authorization: Bearer grace:admin" to act as grace, an admin'],
+        ['atlas dev --cors http://localhost:5173', "beside a front end's own server"],
+      ),
+    )
+    .action(async (_options: unknown, command: Command) => {
+      const options = withEnvironment<DevOptions>(command);
+      await (await import('../../service/dev/dev.js')).dev(contextOf(command), options);
+    });
+}

@@ -1,0 +1,70 @@
+import { oneLine } from '../../../runtime/support/text.js';
+import { reportGeneration } from '../../cli/commands/generate.js';
+import type { Context } from '../../cli/context.js';
+import { reportError } from '../../cli/report.js';
+import { hasErrors } from '../../diagnostics/diagnostic.js';
+import { Misuse } from '../../project/errors.js';
+import { watchProject } from '../../project/watch.js';
+import { ANY_ORIGIN, parseOrigins } from '../cors.js';
+import { databaseOf } from '../database.js';
+import { DEFAULT_PORT, type DevOptions } from '../settings.js';
+import { tokenVerifier } from '../tokens.js';
+import { openFrontDoor } from './front-door.js';
+import { TracePrinter } from './traces.js';
+import { Versions } from './versions.js';
+
+function greeting({ colours: { bold, green, dim } }: Context, url: string, database: string): string {
+  return [
+    `${green('Serving')} ${bold(url)} on ${database}.`,
+    dim("To act as anyone, name them in place of a token: -H 'Authorization: Bearer ada', or 'Bearer grace:admin'."),
+  ].join('\n');
+}
+
+export async function dev(context: Context, { port = DEFAULT_PORT, cors }: DevOptions): Promise<void> {
+  const { root, terminal, colours } = context;
+  const origins = parseOrigins(cors);
+  if (origins.includes(ANY_ORIGIN))
+    throw new Misuse('atlas dev cannot allow every origin: any web page could act as any user', 'List the origins.');
+  // No save can mend the environment, so it is checked here once.
+  const database = databaseOf(root, terminal.env);
+  tokenVerifier(terminal.env, undefined, () => {});
+
+  const traces = new TracePrinter(context.print, colours);
+  const versions = new Versions(context, origins, ({ kind, entry }) => {
+    if (kind === 'trace') return traces.add(entry);
+    const details = entry.details ? ` ${JSON.stringify(entry.details)}` : '';
+    context.warn(`${context.errorColours.yellow(entry.level)}: ${oneLine(entry.message + details)}`);
+  });
+  const door = await openFrontDoor(port, () => versions.port());
+  const signal = terminal.interruption();
+  signal.addEventListener('abort', () => versions.interrupt());
+  const waiting = (): void => {
+    const state = versions.isRunning ? 'The last working version is still being served.' : 'Nothing is being served.';
+    context.print(colours.yellow(`${state} Waiting for the next save.`));
+  };
+  let greeted = false;
+  try {
+    await watchProject(root, {
+      signal,
+      async onGeneration(generation) {
+        const startedAt = performance.now() - generation.durationMs;
+        traces.flush();
+        reportGeneration(context, generation);
+        if (hasErrors(generation.diagnostics)) return waiting();
+        await versions.reload();
+        const reloaded = `${colours.green('Reloaded')} in ${((performance.now() - startedAt) / 1000).toFixed(1)} s.`;
+        context.print(greeted ? reloaded : greeting(context, door.url, database.description));
+        greeted = true;
+      },
+      onError(error) {
+        if (signal.aborted) return;
+        reportError(context, error);
+        waiting();
+      },
+    });
+  } finally {
+    await versions.stop();
+    await door.close();
+    traces.flush();
+  }
+}

@@ -1,0 +1,77 @@
+// `atlas dead-letters`.
+import type { DeadLetter } from '../../../runtime/index.js';
+import { counted } from '../../diagnostics/render/text.js';
+import { printable } from '../../diagnostics/render/visible.js';
+import type { Session } from './session.js';
+import { moment, table } from './table.js';
+
+/** What became of one letter. */
+interface Handled {
+  readonly id: string;
+  readonly ok: boolean;
+  readonly code?: string;
+  readonly reason?: string;
+}
+
+const NONE = 'There are no dead letters.';
+const UNKNOWN = { code: 'unknown-dead-letter', reason: 'unknown-dead-letter: there is no such letter' };
+
+function handlerOf({ kind, capability, view }: DeadLetter): string {
+  return view ? `view ${view}` : `${capability} ${kind === 'sent' ? 'command' : kind}`;
+}
+
+export async function listLetters({ runtime, show, colours }: Session, limit: number): Promise<void> {
+  const found = await runtime.deadLetters.list({ limit: limit + 1 });
+  const letters = found.slice(0, limit);
+  show(letters, () => {
+    if (letters.length === 0) return [NONE];
+    const cells = letters.map((letter) => [letter.id, moment(letter.at), letter.type, handlerOf(letter)]);
+    const [heading = '', ...rows] = table(['Id', 'Failed at', 'Message', 'Handler'], cells, colours);
+    const count = counted(letters.length, 'dead letter');
+    return [
+      heading,
+      ...letters.map(({ reason, rootId }, at) => {
+        return `${rows[at]}\n  ${colours.red(printable(reason))} ${colours.dim(`(trace ${rootId})`)}`;
+      }),
+      '',
+      found.length > limit ? `These are the oldest ${count}; --limit shows more.` : `${count}.`,
+      'Mend the cause, then `atlas dead-letters retry <id>`. `discard <id>` drops one for good.',
+    ];
+  });
+}
+
+/** With no ids, it handles every letter, oldest first. */
+async function handleEach(
+  { runtime, show, fail, colours }: Session,
+  given: readonly string[],
+  verb: string,
+  handle: (id: string) => Promise<Omit<Handled, 'id'>>,
+): Promise<void> {
+  const all = given.length === 0;
+  const ids = all ? (await runtime.deadLetters.list({ limit: 2 ** 31 - 2 })).map(({ id }) => id) : given;
+  const results: Handled[] = [];
+  for (const id of ids) {
+    const result = await handle(id.toLowerCase());
+    // One rebuild settles all the letters of its view.
+    results.push(all && result.code === UNKNOWN.code ? { id, ok: true } : { id, ...result });
+  }
+  if (results.some(({ ok }) => !ok)) fail();
+  const line = ({ id, ok, reason }: Handled): string =>
+    printable(id) + (ok ? `  ${colours.green(verb)}` : `  ${colours.red(`not ${verb}`)}: ${printable(reason ?? '')}`);
+  show(results, () => (results.length > 0 ? results.map(line) : [NONE]));
+}
+
+export async function retryLetters(session: Session, ids: readonly string[]): Promise<void> {
+  const { runtime, database } = session;
+  await handleEach(session, ids, 'delivered', async (id) => {
+    const outcome = await runtime.deadLetters.retry(id);
+    return outcome.ok ? { ok: true } : { ok: false, code: outcome.code, reason: outcome.reason };
+  });
+  if (database.isEmbedded) await runtime.drain();
+}
+
+export function discardLetters(session: Session, ids: readonly string[]): Promise<void> {
+  return handleEach(session, ids, 'discarded', async (id) =>
+    (await session.runtime.deadLetters.discard(id)) ? { ok: true } : { ok: false, ...UNKNOWN },
+  );
+}
