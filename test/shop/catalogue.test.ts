@@ -42,11 +42,13 @@ onEachStore((open) => {
 
   test('no product is left behind when the target is merged during a merge', async () => {
     const shop = await open();
-    const skus = [...(await fill(shop, 'garden', 150)), ...(await fill(shop, 'home', 1)), 'mug'];
-    await shop.run(admin, 'MergeCategories', { from: 'garden', into: 'kitchen' });
-    await shop.run(admin, 'MergeCategories', { from: 'kitchen', into: 'home' });
+    const skus = [...(await fill(shop, 'garden', 150)), 'mug'];
+    // Empty, so that its own merge is over after one page, before the second page of garden.
+    await fill(shop, 'home', 0);
+    await shop.run(admin, 'MergeCategories', { from: 'garden', into: 'home' });
+    await shop.run(admin, 'MergeCategories', { from: 'home', into: 'kitchen' });
     await shop.runtime.drain();
 
-    expect(skusOf(await listAll(shop, 'home'))).toEqual(skus.sort());
+    expect(skusOf(await listAll(shop, 'kitchen'))).toEqual(skus.sort());
   });
 });
