@@ -90,6 +90,14 @@ function evidentCause(source: Source, error: YAMLError): Diagnostic | undefined 
       help: 'Keep the lines that you want, and remove the `<<<<<<<`, `=======` and `>>>>>>>` markers.',
     });
   }
+  const fence = /^```/m.exec(source.text);
+  if (fence) {
+    const wording = {
+      message: 'this is a Markdown code fence, not YAML',
+      help: 'Remove the fence lines around the spec.',
+    };
+    return rules.syntax.at(source.span(fence.index, fence.index + fence[0].length), wording);
+  }
   const { start, text } = source.lineAt(error.pos[0]);
   const tab = /^[ -]*(?=\t)/.exec(text) ?? (error.code === 'TAB_AS_INDENT' ? [''] : undefined);
   if (!tab) return undefined;

@@ -14,7 +14,7 @@ import type { Handler } from './model.js';
 import { checkRejectionCode, sortedNames } from './names.js';
 
 /** Each is an error in one case and a warning in another. */
-const SOMETIMES_WARNINGS = [rules.missingExample.code];
+const SOMETIMES_WARNINGS = [rules.missingExample.code, rules.alteredScalar.code];
 
 export function readAllow(findings: Findings, node: YamlNode | undefined): string[] {
   const allowed = readNames(findings, node, '`allow`').filter(({ name, at }) => {

@@ -143,9 +143,8 @@ function helpFor(shape: ResolvedShape, node: YamlNode): string | undefined {
   if (shape.kind === 'enum') return suggestion(text, shape.values);
   if (shape.kind === 'boolean') return 'Write `true` or `false`, without quotes: `yes`, `no`, `on` and `off` are text.';
   if ((shape.kind === 'int' || shape.kind === 'number') && /^-?\d+(?:\.\d+)?$/.test(text)) return 'Remove the quotes.';
-  if (shape.kind !== 'string' || shape.format !== 'instant' || !/^\d{4}-\d\d-\d\d(?:[T ][\d:.]*)?$/.test(text))
-    return undefined;
-  return 'An instant has a date, a time with seconds, and `Z` or an offset.';
+  if (shape.kind !== 'string' || shape.format !== 'instant' || !/^\d{4}-\d\d-\d\d/.test(text)) return undefined;
+  return 'An instant has a date, a time with seconds, and `Z` or an offset such as `+01:00`.';
 }
 
 /** True when the value fits. */
