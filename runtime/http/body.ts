@@ -1,4 +1,5 @@
 // From a request's body to the input of a command or query.
+import { LIMITS } from '../limits.js';
 import { messageOf } from '../support/text.js';
 import type { Slot } from './capacity.js';
 import { badRequest, Refusal } from './problem.js';
@@ -83,18 +84,39 @@ async function readBytes(
   }
 }
 
-function parseJson(bytes: ArrayBuffer | Uint8Array): unknown {
+/** Parsing half a million brackets would hold up every other request, only for the runtime to refuse them. */
+function isTooDeep(json: string): boolean {
+  for (let at = 0, depth = 0, inString = false; at < json.length; at++) {
+    const character = json[at];
+    if (character === '"') inString = !inString;
+    else if (character === '\\') at++;
+    else if (inString) continue;
+    else if (character === ']' || character === '}') depth--;
+    else if ((character === '[' || character === '{') && ++depth > LIMITS.nesting) return true;
+  }
+  return false;
+}
+
+function decode(bytes: ArrayBuffer | Uint8Array): string {
   try {
-    return JSON.parse(utf8.decode(bytes));
+    return utf8.decode(bytes);
+  } catch {
+    throw badRequest('the body is not valid UTF-8');
+  }
+}
+
+function parseJson(json: string): unknown {
+  if (isTooDeep(json)) throw badRequest(`the body is nested more than ${LIMITS.nesting} levels deep`);
+  try {
+    return JSON.parse(json);
   } catch (error) {
-    if (!(error instanceof SyntaxError)) throw badRequest('the body is not valid UTF-8');
     // The parser's own message quotes the body, which may be sensitive.
     const place = / at position \d+(?=(?: \(line \d+ column \d+\))?$)/.exec(messageOf(error))?.[0] ?? '';
     throw badRequest(`the body is not valid JSON${place}`);
   }
 }
 
-/** An empty body is the empty input. Nesting is the runtime's to refuse, with the path. */
+/** An empty body is the empty input. */
 export async function readInput(
   request: Request,
   length: number | undefined,
@@ -104,5 +126,5 @@ export async function readInput(
   const bytes = await readBytes(request, length, slot, limits);
   if (bytes.byteLength === 0) return {};
   if (!request.headers.has('content-type')) throw NOT_JSON;
-  return parseJson(bytes);
+  return parseJson(decode(bytes));
 }

@@ -34,7 +34,7 @@ export async function listLetters({ runtime, show, colours }: Session, limit: nu
         return `${rows[at]}\n  ${colours.red(printable(reason))} ${colours.dim(`(trace ${rootId})`)}`;
       }),
       '',
-      found.length > limit ? `These are the oldest ${count}; --limit shows more.` : `${count}.`,
+      found.length > limit ? 'There are more: raise --limit to see them.' : `${count}.`,
       'Mend the cause, then `atlas dead-letters retry <id>`. `discard <id>` drops one for good.',
     ];
   });

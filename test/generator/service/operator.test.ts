@@ -6,8 +6,12 @@ import { freshSchema, NOTES_FILES, notesProject } from './support.js';
 
 let project;
 let env;
-beforeAll(async () => void (project = await notesProject()));
-beforeEach(() => void (env = freshSchema()));
+beforeAll(async () => {
+  project = await notesProject();
+});
+beforeEach(() => {
+  env = freshSchema();
+});
 afterAll(() => project.remove());
 
 const atlas = (...commandLine: string[]) => runAtlas(commandLine, { cwd: project.root, env });
@@ -92,7 +96,7 @@ describePostgres('on PostgreSQL', () => {
       <id>  <time>  NoteAdded  audit reaction
         decide-failed: NoteAdded threw: cannot \\u001b[2Jswallow it (trace <id>)
 
-      These are the oldest 1 dead letter; --limit shows more.
+      There are more: raise --limit to see them.
       Mend the cause, then \`atlas dead-letters retry <id>\`. \`discard <id>\` drops one for good.
       "
     `);

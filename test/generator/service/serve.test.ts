@@ -9,7 +9,9 @@ import { runAtlas, startAtlas } from '../../support/project.js';
 import { freshSchema, notesProject, SECRET, sign, startServer } from './support.js';
 
 let project;
-beforeAll(async () => void (project = await notesProject()));
+beforeAll(async () => {
+  project = await notesProject();
+});
 afterAll(() => project.remove());
 
 const serve = (env: object = {}, ...options: string[]) =>

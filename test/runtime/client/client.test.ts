@@ -54,7 +54,10 @@ test('it backs off, honours Retry-After, and then gives up with the key', async 
   const times: number[] = [];
   const timed = [lost, lost, busy, lost].map(
     (answer): Answer =>
-      (...given) => (times.push(Date.now()), answer(...given)),
+      (...given) => {
+        times.push(Date.now());
+        return answer(...given);
+      },
   );
   const { client, sent } = clientWith(timed, { retry: { attempts: 4, baseMs: 100 } });
   const outcome = client.dispatch('Ping', {});

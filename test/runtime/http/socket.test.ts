@@ -42,6 +42,8 @@ describe('bad requests', () => {
     ['no body', 'Ping', {}],
     ['an empty body', 'Ping', { headers: JSON_TYPE, body: '' }],
     ['a byte-order mark', 'AddNote', { ...typed('Application/JSON; charset="UTF-8"'), body: `\uFEFF${note('hi')}` }],
+    ['nesting just within the limit', 'AddNote', { headers: JSON_TYPE, body: nested(LIMITS.nesting - 1) }],
+    ['brackets in a text', 'AddNote', { headers: JSON_TYPE, body: note(`\\"${'[{'.repeat(99)}`) }],
     ['a body just within the limit', 'AddNote', { headers: JSON_TYPE, body: note('hi').padEnd(LIMITS.payloadBytes) }],
   ])('%s is fine', async (_name, type, init) => {
     const url = await served(notesHandler().handler);
@@ -79,9 +81,10 @@ describe('bad requests', () => {
   test.each([100, 100_000])('a caller who hangs up within a body of %i bytes runs nothing', async (length) => {
     const { handler, logged, runtime } = notesHandler();
     const [arrived, answered] = [gate(), gate<Response>()];
-    const url = await served((request) => {
+    const url = await served(async (request) => {
       arrived.open();
-      return handler(request).then((response) => (answered.open(response), response));
+      answered.open(await handler(request));
+      return answered.opened;
     });
     const { socket } = beginPost(`${url}/commands/AddNote`, { 'content-length': length });
     socket.write(note('hi'));
@@ -96,8 +99,8 @@ describe('overload', () => {
   /** Sends 60 requests while the database is stalled, and lets it go once all but `room` have been answered. */
   async function flood(options: object, room: number, text: string) {
     const store = memory();
-    let stalled: Promise<void> | undefined;
-    const load: typeof store.load = async (refs) => (await stalled, store.load(refs));
+    let stalled = Promise.resolve();
+    const load: typeof store.load = (refs) => stalled.then(() => store.load(refs));
     const { handler, runtime } = notesHandler(options, { ...store, load });
     await runtime.migrate();
     const url = `${await served(handler)}/commands/AddNote`;
