@@ -1,8 +1,9 @@
 // Finds the values of sensitive fields, so that they can be struck from whatever the user's code says about them.
 import { key } from '../key.js';
 import { LIMITS } from '../limits.js';
+import { holdsSensitive } from '../shapes/fits.js';
 import { type Issue, issueAt, type Segment } from '../shapes/issue.js';
-import { childrenOf, type Json, reachableShapes, resolve, type ScopedShape, type Shape } from '../shapes/shape.js';
+import { type Json, resolve, type ScopedShape, type Shape } from '../shapes/shape.js';
 import { isObject, own } from '../support/objects.js';
 
 export const REDACTED = '[redacted]';
@@ -16,10 +17,9 @@ const ANY: Shape = { kind: 'json' };
 const marked = new WeakMap<ScopedShape, boolean>();
 
 function hasSensitive(scoped: ScopedShape): boolean {
-  const anywhere = (shape: Shape): boolean => shape.sensitive === true || childrenOf(shape).some(anywhere);
   let found = marked.get(scoped);
   if (found === undefined) {
-    found = [scoped.shape, ...Object.values(reachableShapes([scoped.shape], scoped.named))].some(anywhere);
+    found = holdsSensitive(scoped);
     marked.set(scoped, found);
   }
   return found;

@@ -1,5 +1,5 @@
 // What `start` runs until `stop`. Hints make it prompt; polling makes it certain.
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promises';
 import { asFailure } from '../decide/failure.js';
 import type { Engine } from '../engine.js';
 import { prune } from '../operations/prune.js';
@@ -14,6 +14,8 @@ const POLL_MS = { log: 500, timers: 1000, tasks: 1000, progress: 60_000, prune: 
 const REST_MS = 250;
 /** A step that takes this long, behind a lock say, gives up its place to other followers. */
 const STALLED_AFTER_MS = 1000;
+/** When so many commits come during one look at the log, the next look waits a moment, and takes a longer run. */
+const BUSY = { commits: 3, pauseMs: 20 };
 const SAME_ERROR_EVERY_MS = 30_000;
 
 export class Background {
@@ -22,6 +24,9 @@ export class Background {
   private readonly stepping = new Map<Follower, number>();
   private readonly restingUntil = new Map<Follower, number>();
   private readonly loggedAt = new Map<string, number>();
+  private commitsSeen = 0;
+  /** Whether the last look left work undone, which no pause should delay. */
+  private backlogged = false;
 
   constructor(private readonly engine: Engine) {}
 
@@ -68,6 +73,9 @@ export class Background {
     const { delivery, context } = this.engine;
     const isReady = (follower: Follower): boolean =>
       !this.stepping.has(follower) && (this.restingUntil.get(follower) ?? 0) <= performance.now();
+    if (context.hints.commits - this.commitsSeen >= BUSY.commits && !this.backlogged) await sleep(BUSY.pauseMs);
+    this.commitsSeen = context.hints.commits;
+    this.backlogged = false;
     const backlog = await delivery.backlog(isReady);
     const moving = [...this.stepping.values()].filter((since) => performance.now() - since < STALLED_AFTER_MS).length;
     for (const follower of context.stopping.aborted
@@ -83,6 +91,7 @@ export class Background {
         .then((obstacle) => {
           this.stepping.delete(follower);
           if (obstacle) this.restingUntil.set(follower, performance.now() + REST_MS);
+          else this.backlogged ||= follower.position < backlog.head || backlog.behind.length > FOLLOWERS_AT_ONCE;
           context.hints.signals.log.raise();
         });
       void this.work.track(step);

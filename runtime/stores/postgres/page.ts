@@ -7,6 +7,7 @@ import { type StoredTuple, selectStored, toStored } from './rows.js';
 import { comparedAs, fieldExpression, Parameters, qualified, unindexedPredicate, type Value } from './sql.js';
 
 const OPERATORS = { eq: '=', gt: '>', gte: '>=', lt: '<', lte: '<=' } as const;
+const MOST_ALTERNATIVES = 32;
 
 function typeFor(table: Table, field: string, values: readonly Scalar[]): string {
   const type = comparedAs(table, field);
@@ -64,25 +65,50 @@ function fixedByNull({ table, where, order }: PageQuery): Ordering[] {
     .map(({ field, descending }) => ({ field, descending: !descending === backwards }));
 }
 
+/** A short `in` becomes one equality for each value, so that each reads a page of its index and not all of its matches. */
+function alternativesOf(where: readonly Condition[]): Condition[][] {
+  let alternatives: Condition[][] = [[]];
+  for (const condition of where) {
+    const values = condition.is === 'in' ? [...new Set(condition.values)] : [];
+    const split = values.length > 0 && values.length * alternatives.length <= MOST_ALTERNATIVES;
+    const choices = split
+      ? values.map((value): Condition => ({ field: condition.field, is: 'eq', value }))
+      : [condition];
+    alternatives = alternatives.flatMap((chosen) => choices.map((choice) => [...chosen, choice]));
+  }
+  return alternatives;
+}
+
 export function pageStatement(schema: string, query: PageQuery): { text: string; values: Value[] } {
-  const { table, limit, offset = 0 } = query;
+  const { table, order, limit, offset = 0 } = query;
   const parameters = new Parameters();
   const from = `${qualified(schema, table.name)} "atlas$row"`;
   const unindexed = table.kind === 'records' && query.unindexed ? unindexedPredicate(table) : undefined;
-  const filters = query.where.map((condition) => conditionSql(table, condition, parameters));
-  filters.push(unindexed ? `NOT (${unindexed})` : 'true');
+  const filter = (where: readonly Condition[]): string =>
+    [
+      unindexed ? `NOT (${unindexed})` : 'true',
+      ...where.map((condition) => conditionSql(table, condition, parameters)),
+    ].join(' AND ');
+  const direction = ({ descending }: Ordering): string => (descending ? ' DESC' : '');
 
-  const order = [...fixedByNull(query), ...query.order];
   const sortKeys = order.map(({ field }, at) => `${fieldExpression(table, field)} AS "atlas$${at}"`).join(', ');
-  const orderBy = `ORDER BY ${order.map(({ descending }, at) => `"atlas$${at}"${descending ? ' DESC' : ''}`).join(', ')}`;
-  const ranges = rangesAfter(query, parameters).map(
-    (range) => `(SELECT ${selectStored(table)} AS stored, ${sortKeys} FROM ${from}
-      WHERE ${[...filters, ...range].join(' AND ')} ${orderBy} LIMIT ${offset + limit})`,
-  );
+  const sorting = order.map((ordering, at) => `"atlas$${at}"${direction(ordering)}`);
+  const seeks = rangesAfter(query, parameters);
+  const ranges = alternativesOf(query.where).flatMap((where) => {
+    const fixed = fixedByNull({ ...query, where }).map(
+      (ordering) => fieldExpression(table, ordering.field) + direction(ordering),
+    );
+    const select = `SELECT ${selectStored(table)} AS stored, ${sortKeys} FROM ${from} WHERE ${filter(where)}`;
+    return seeks.map(
+      (seek) =>
+        `(${[select, ...seek].join(' AND ')} ORDER BY ${[...fixed, ...sorting].join(', ')} LIMIT ${offset + limit})`,
+    );
+  });
+  const orderBy = `ORDER BY ${sorting.join(', ')}`;
   const page = `SELECT * FROM (${ranges.join(' UNION ALL ')}) ranges ${orderBy} OFFSET ${offset} LIMIT ${limit}`;
   const columns = [
     `SELECT json_agg(stored ${orderBy})::text FROM (${page}) page`,
-    query.count ? `SELECT count(*)::text FROM ${from} WHERE ${filters.join(' AND ')}` : 'NULL',
+    query.count ? `SELECT count(*)::text FROM ${from} WHERE ${filter(query.where)}` : 'NULL',
     unindexed
       ? `SELECT json_agg(stored)::text FROM (SELECT ${selectStored(table)} AS stored FROM ${from}
           WHERE ${unindexed} ORDER BY key LIMIT ${query.unindexed}) unindexed`
