@@ -1,0 +1,57 @@
+import { expect, it } from 'vitest';
+import { Secrets, withSafePath } from '../../../runtime/decide/secrets.js';
+import { key } from '../../../runtime/index.js';
+import { parse } from '../../../runtime/shapes/parse.js';
+import { systemOf } from '../../support/specs.js';
+
+const { record } = systemOf({
+  'specs/a.yaml': `
+capability: a
+shapes:
+  Address: { street: string, floor: int }
+owns:
+  people:
+    record:
+      name: string
+      email?: sensitive string
+      home?: sensitive Address
+      contacts?: { $type: { $map: int }, $sensitive: true }
+      pay?: { $tag: kind, $oneOf: { card: { number: sensitive string, brand: string } } }`,
+}).capabilities[0].collections[0];
+
+function secretsOf(value) {
+  const secrets = new Secrets();
+  secrets.collect(record, value);
+  return secrets;
+}
+
+it('finds sensitive values at any depth, and no others', () => {
+  const person = {
+    name: 'Ada',
+    home: { street: 'Elm', floor: 3 },
+    contacts: { Bob: 1 },
+    pay: { kind: 'card', number: '4242', brand: 'visa' },
+  };
+  expect(secretsOf(person).values).toEqual(['Elm', '3', 'Bob', '1', '4242']);
+});
+
+it('strikes a secret as a key, a URL and JSON spell it', () => {
+  const email = 'A:"b"@example.com';
+  const text = [email, key('user', email), encodeURIComponent(email), JSON.stringify(email), email.toLowerCase()].join(
+    ' ',
+  );
+  expect(secretsOf({ email }).redact(text)).toBe('[redacted] user:[redacted] [redacted] "[redacted]" [redacted]');
+});
+
+it('strikes a short secret only where it stands alone', () => {
+  expect(secretsOf({ email: 'a' }).redact('a bad (a)')).toBe('[redacted] bad ([redacted])');
+  expect(secretsOf({ home: { floor: 3 } }).redactJson({ floor: 3, rooms: 33 })).toEqual({
+    floor: '[redacted]',
+    rooms: 33,
+  });
+});
+
+it('keeps the keys of a sensitive map out of a path', () => {
+  const { issues } = parse(record, { name: 'Ada', home: { street: 1, floor: 1 }, contacts: { Bob: 'x' } }, 'refuse');
+  expect(issues.map((issue) => withSafePath(issue, record).path)).toEqual(['home.street', 'contacts.redacted']);
+});
