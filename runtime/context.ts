@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import type { LogEntry, RetryPolicy, RuntimeOptions, TraceEntry } from './api.js';
 import { type Catalog, catalogOf } from './catalog.js';
 import { decide } from './decide/decide.js';
@@ -6,13 +7,15 @@ import type { Store } from './stores/store.js';
 import { mintId } from './support/ids.js';
 import { oneLine } from './support/text.js';
 import { coalesce } from './support/waiting.js';
+import { CursorSeal } from './transaction/cursor-seal.js';
 
 const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
 
-/** What scenarios and simulation replace, to make ids repeatable and to watch each decision. */
+/** What scenarios and simulation replace, to make runs repeatable and to watch each decision. */
 export interface Seams {
   readonly mintId: () => string;
   readonly decide: typeof decide;
+  readonly newSecret: () => string;
 }
 
 /** What every part of one runtime shares. */
@@ -27,6 +30,8 @@ export interface Context extends Seams {
   /** Aborts when `stop` is called. */
   readonly stopping: AbortSignal;
   readonly trace: ((entry: TraceEntry) => void) | undefined;
+  /** Migration replaces it with the database's own. */
+  cursorSeal: CursorSeal;
   log(entry: LogEntry): void;
   clock(): number;
   /** Numbers everything that has committed so far, and gives the last position. */
@@ -63,6 +68,7 @@ export function createContext(options: RuntimeOptions, stopping: AbortSignal, se
   if (typeof store?.commit !== 'function')
     throw new TypeError('createRuntime needs a `store`: postgres({ url }), embedded({ dir }) or memory().');
   const log = harmless(options.log ?? logToStandardError, () => {});
+  const { newSecret = (): string => randomBytes(32).toString('hex') } = seams;
   let clockOffset = Date.now() - performance.now();
   return {
     catalog: catalogOf(registry),
@@ -82,6 +88,8 @@ export function createContext(options: RuntimeOptions, stopping: AbortSignal, se
     clock: () => Math.floor(clock()),
     mintId: seams.mintId ?? mintId,
     decide: seams.decide ?? decide,
+    newSecret,
+    cursorSeal: new CursorSeal(newSecret()),
     head: coalesce(async () => {
       const { head, now } = await store.sequence();
       clockOffset = now - performance.now();

@@ -113,7 +113,7 @@ export class Tasks {
     const { context } = this;
     return this.views.reading([job.handler], 'head', (builds) =>
       transact(context, async (transaction) => {
-        const state = new JobState(context.catalog, transaction, job, new Date(context.clock()).toISOString());
+        const state = new JobState(context, transaction, job, new Date(context.clock()).toISOString());
         let read = state.tryRead();
         for (; !read; read = state.tryRead()) await state.fetch();
         for (const entry of job.checked) entry.checked = true;

@@ -6,6 +6,7 @@ import { OWN } from '../stores/own-tables.js';
 import { commandTopic } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
 import { own } from '../support/objects.js';
+import { CursorSeal } from '../transaction/cursor-seal.js';
 import { ordered, scanAll } from '../transaction/scan.js';
 import { transact } from '../transaction/transact.js';
 import { checkCompatibility, type Stock } from './compatibility.js';
@@ -82,6 +83,13 @@ function cursorUpdates({ catalog }: Context, head: number, peers: Peers): Map<st
   return updates;
 }
 
+function cursorSeal(context: Context): Promise<CursorSeal> {
+  return transact(context, async (transaction) => {
+    const secret = await transaction.get<string>(OWN.keys, 'pages');
+    return new CursorSeal(secret ?? (transaction.set(OWN.keys, 'pages', context.newSecret()).value as string));
+  });
+}
+
 /** With `create` false, it refuses where it would have to create a table or an index. Gives the cursors. */
 export async function migrate(context: Context, presence: Presence, create: boolean): Promise<Map<string, Cursor>> {
   const { store, catalog } = context;
@@ -106,6 +114,7 @@ export async function migrate(context: Context, presence: Presence, create: bool
   }
   if (!contract)
     await transact(context, async (transaction) => transaction.set(OWN.contracts, release.hash, release.contract));
+  context.cursorSeal = await cursorSeal(context);
   // Announced before the head is taken: whoever passes a later message has seen what this process handles.
   await presence.announce();
   const head = await context.head();

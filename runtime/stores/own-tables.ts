@@ -24,6 +24,8 @@ export const OWN = {
   contracts: table('contracts'),
   /** By collection, fact or command: the shapes in which values of it may be stored. */
   shapes: table('shapes'),
+  /** By purpose: a random key, made once for the database. */
+  keys: table('keys'),
   /** By process: its contract and last heartbeat. */
   processes: table('processes'),
 } as const;

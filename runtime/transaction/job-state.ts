@@ -1,4 +1,4 @@
-import type { Catalog } from '../catalog.js';
+import type { Context } from '../context.js';
 import { Failure } from '../decide/failure.js';
 import type { Scope } from '../decide/keys.js';
 import { type KeysRead, readState, type Source } from '../decide/reads.js';
@@ -24,7 +24,7 @@ export class JobState implements Source {
   private wantedPage: { read: PageRead; query: PageQuery } | undefined;
 
   constructor(
-    private readonly catalog: Catalog,
+    private readonly context: Context,
     private readonly transaction: Transaction,
     private readonly job: Job,
     private readonly now: string,
@@ -45,19 +45,24 @@ export class JobState implements Source {
     if (!this.wantedPage) return;
     const { read, query } = this.wantedPage;
     this.wantedPage = undefined;
-    const collection = 'collection' in read.source ? this.catalog.collection(read.source.collection) : undefined;
+    const collection =
+      'collection' in read.source ? this.context.catalog.collection(read.source.collection) : undefined;
     this.pages ??= new Map();
-    this.pages.set(read, await readPage(this.transaction.session, read, query, collection, this.job.secrets));
+    this.pages.set(
+      read,
+      await readPage(this.transaction.session, this.context.cursorSeal, read, query, collection, this.job.secrets),
+    );
   }
 
   keyed(read: RecordRead | RowRead, key: string): unknown {
-    const { table } = read.kind === 'row' ? this.catalog.view(read.view) : this.catalog.collection(read.collection);
+    const { table } =
+      read.kind === 'row' ? this.context.catalog.view(read.view) : this.context.catalog.collection(read.collection);
     const entry = this.transaction.entry(table, key);
     if (!entry.action && !this.transaction.want(entry)) return undefined;
     if (read.kind === 'row') return copy(entry.stored?.value ?? null);
     if (read.checked) this.job.checked.push(entry);
 
-    const { lineage } = this.catalog.collection(read.collection);
+    const { lineage } = this.context.catalog.collection(read.collection);
     const stored = entry.action ? entry.value : entry.stored?.value;
     if (stored === undefined) return null;
     const version = entry.action ? lineage.shapes.length : (entry.stored?.shapeVersion ?? 0);
@@ -80,8 +85,10 @@ export class JobState implements Source {
     const page = this.pages?.get(read);
     if (page) return copy(page);
     const { table } =
-      'view' in read.source ? this.catalog.view(read.source.view) : this.catalog.collection(read.source.collection);
-    this.wantedPage = { read, query: pageQuery(read, table, scope) };
+      'view' in read.source
+        ? this.context.catalog.view(read.source.view)
+        : this.context.catalog.collection(read.source.collection);
+    this.wantedPage = { read, query: pageQuery(this.context.cursorSeal, read, table, scope) };
     return undefined;
   }
 }

@@ -7,10 +7,8 @@ import { withKey } from '../stores/indexes.js';
 import { sortKey } from '../stores/page-order.js';
 import type { Condition, PageQuery, Stored } from '../stores/store.js';
 import { type Column, columnOf, type Table } from '../stores/table.js';
-import { sha256, unstorable } from '../support/text.js';
-
-/** A page whose `limit` is a path that yields null. */
-const DEFAULT_LIMIT = 50;
+import { unstorable } from '../support/text.js';
+import type { CursorSeal } from './cursor-seal.js';
 
 function conditionsOf({ field, is, to }: Filter, read: PageRead, scope: Scope): Condition[] {
   const given = operandValue(to, scope);
@@ -24,39 +22,37 @@ function conditionsOf({ field, is, to }: Filter, read: PageRead, scope: Scope): 
   return [is === 'in' ? { field, is, values } : { field, is, value: given as Scalar }];
 }
 
-/** Ties a cursor to the source and order that gave it. */
-function signature({ source, order }: PageRead): string {
-  return sha256(JSON.stringify([source, order.map(({ field, descending }) => [field, !descending])])).slice(0, 8);
+/** Ties a cursor to the source and order that gave it. A collection goes by its table, which a rename keeps. */
+function purposeOf({ source, order }: PageRead, table: Table): string {
+  const orderings = order.map(({ field, descending }) => [field, !descending]);
+  return JSON.stringify([table.kind, 'view' in source ? source.view : table.name, orderings]);
 }
 
 function suits({ type, nullable, optional }: Column, value: unknown): boolean {
   if (value === null) return nullable || optional;
-  if (type === 'text') return typeof value === 'string' && !unstorable(value);
+  if (type === 'text') return typeof value === 'string';
   return type === 'boolean' ? typeof value === 'boolean' : Number.isFinite(value);
 }
 
-function decodeCursor(read: PageRead, path: Path, columns: readonly Column[], cursor: unknown): Scalar[] {
-  try {
-    const [signed, ...values] = JSON.parse(Buffer.from(String(cursor), 'base64url').toString());
-    const fits = values.length === columns.length && columns.every((column, at) => suits(column, values[at]));
-    if (fits && signed === signature(read) && encode(read, values) === cursor) return values;
-  } catch {
-    // Refused below, as any other text is.
-  }
-  throw invalidInput([{ path: path.slice(1).join('.'), message: 'is not a `next` that this page gave' }]);
+function openCursor(
+  seal: CursorSeal,
+  read: PageRead,
+  table: Table,
+  columns: readonly Column[],
+  cursor: unknown,
+): Scalar[] {
+  const values: Scalar[] = JSON.parse(seal.open(purposeOf(read, table), String(cursor)) ?? '[]');
+  if (values.length === columns.length && columns.every((column, at) => suits(column, values[at]))) return values;
+  throw invalidInput([{ path: read.after?.slice(1).join('.') ?? '', message: 'is not a `next` that this page gave' }]);
 }
 
-function encode(read: PageRead, values: readonly Scalar[]): string {
-  return Buffer.from(JSON.stringify([signature(read), ...values])).toString('base64url');
+export function cursorAfter(seal: CursorSeal, read: PageRead, query: PageQuery, last: Stored): string {
+  return seal.seal(purposeOf(read, query.table), JSON.stringify(sortKey(query, last)));
 }
 
-export function cursorAfter(read: PageRead, query: PageQuery, last: Stored): string {
-  return encode(read, sortKey(query, last));
-}
-
-export function pageQuery(read: PageRead, table: Table, scope: Scope): PageQuery {
-  const amount = (given: number | Path | undefined): number | null =>
-    typeof given === 'object' ? (valueAt(given, scope) as number | null) : (given ?? null);
+export function pageQuery(seal: CursorSeal, read: PageRead, table: Table, scope: Scope): PageQuery {
+  const amount = (given: number | Path = 0): number =>
+    Number(typeof given === 'object' ? valueAt(given, scope) : given);
   const full = withKey(read.order, table.keyField);
   const order = full.slice(0, full.findIndex(({ field }) => field === table.keyField) + 1);
   const cursor = read.after ? valueAt(read.after, scope) : null;
@@ -65,9 +61,9 @@ export function pageQuery(read: PageRead, table: Table, scope: Scope): PageQuery
     table,
     where: read.where.flatMap((filter) => conditionsOf(filter, read, scope)),
     order,
-    after: read.after && cursor !== null ? decodeCursor(read, read.after, columns, cursor) : undefined,
-    offset: amount(read.offset) ?? 0,
-    limit: amount(read.limit) ?? DEFAULT_LIMIT,
+    after: cursor === null ? undefined : openCursor(seal, read, table, columns, cursor),
+    offset: amount(read.offset),
+    limit: amount(read.limit),
     count: read.count ?? false,
   };
 }

@@ -257,6 +257,16 @@ export function delivery(makeStore: MakeStore) {
       }
     });
 
+    it('gives a next that shows nothing of the row, and that any process can follow', async () => {
+      const { send, ask, store, registry } = await openBank(makeStore);
+      for (const account of ['secret-a', 'secret-b', 'secret-c']) await send('Deposit', { account, amount: 1 });
+      const { next } = (await ask('Totals', {})).result;
+      expect(next + Buffer.from(next, 'base64url').toString('latin1')).not.toContain('secret');
+      expect((await open(store, registry).ask('Totals', { after: next })).result.items).toEqual([
+        { account: 'secret-a', total: 1 },
+      ]);
+    });
+
     it('deletes a row on null', async () => {
       const project = (context) => (context.row ? null : standard.project(context));
       const { send, ask } = await openBank(makeStore, { project });
