@@ -86,13 +86,10 @@ views:`;
     };
     const one = await open({ edits: [['views:', reaction]], handlers: { Changed } });
     await Promise.all(range(3).map((at) => one.run('Add', { key: `key${at}` })));
-    const paused = one.pause('commit', /"changes"/);
-    await one.start();
-    const resume = await paused;
-    await one.status();
-    resume();
-    await one.drain();
-    expect(new Set(seen)).toEqual(new Set([3]));
+    // The consumer's turn comes before the view's own.
+    const { delivery, context, presence } = one.engine;
+    await delivery.consumers.get('cells')?.step(await context.head(), presence.lastSeen);
+    expect(seen).toEqual([3, 3, 3]);
   });
 
   it('goes on past a text that overflows its index, on a rebuild too', async () => {

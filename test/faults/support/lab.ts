@@ -132,7 +132,7 @@ export interface Variant {
   handlers?: Record<string, (context: any, d: any) => unknown>;
   task?: string;
   /** Replacements in the specs' text. */
-  edits?: [from: string, to: string][];
+  edits?: [from: string | RegExp, to: string][];
 }
 
 export function lab({ handlers, task = 'attempts: 2, timeout: 60s', edits = [] }: Variant = {}) {

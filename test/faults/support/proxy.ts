@@ -70,7 +70,7 @@ class Link {
   }
 }
 
-export type Proxy = Awaited<ReturnType<typeof startProxy>>;
+export type FaultyProxy = Awaited<ReturnType<typeof startProxy>>;
 
 export async function startProxy(target: string) {
   const links = new Set<Link>();

@@ -1,8 +1,9 @@
 // One test's schema, runtimes and means of forcing a race. All of it ends with the test.
 import pg from 'pg';
 import { onTestFinished } from 'vitest';
+import { runtimeOf } from '../../../runtime/create-runtime.js';
+import { Engine } from '../../../runtime/engine.js';
 import {
-  createRuntime,
   type LogEntry,
   type PostgresOptions,
   postgres,
@@ -38,13 +39,14 @@ export function rig(database = postgresUrl) {
     const store = { ...inner };
     const logs: LogEntry[] = [];
     const traces: TraceEntry[] = [];
-    const runtime = createRuntime({
+    const engine = new Engine({
       registry: options.registry ?? lab({ handlers, task, edits }),
       store,
       log: (entry) => logs.push(entry),
       onTrace: (entry) => traces.push(entry),
       ...options,
     });
+    const runtime = runtimeOf(engine);
     stops.push(runtime.stop);
 
     function wrap(method: keyof Store, around: Around) {
@@ -68,6 +70,7 @@ export function rig(database = postgresUrl) {
 
     return {
       ...runtime,
+      engine,
       store,
       logs,
       traces,

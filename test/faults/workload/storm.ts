@@ -1,7 +1,7 @@
 // Three workers under load on a cluster of their own, and one fault after another.
 import pg from 'pg';
 import { type Cluster, startCluster } from '../../support/cluster.js';
-import { MOMENTS, type Proxy, startProxy } from '../support/proxy.js';
+import { type FaultyProxy, MOMENTS, startProxy } from '../support/proxy.js';
 import { range, until } from '../support/until.js';
 import { Callers, seeded } from './callers.js';
 import { check } from './checker.js';
@@ -10,7 +10,7 @@ import { Fleet, type Worker } from './fleet.js';
 
 interface Stage {
   cluster: Cluster;
-  proxy: Proxy;
+  proxy: FaultyProxy;
   fleet: Fleet;
   callers: Callers;
   victim: Worker;

@@ -1,0 +1,77 @@
+import { expect, it } from 'vitest';
+import { check, type Evidence, emptyHistory, type History, NOTHING_WRONG } from './workload/checker.js';
+import { ITEMS } from './workload/shelves.js';
+
+function sound() {
+  const entries = (...lines: string[]) => lines.map((line) => ({ kind: line.split(' ')[0], op: line.split(' ')[1] }));
+  const history: History = {
+    ...emptyHistory(),
+    transfers: [
+      { op: '1', from: 'a', to: 'b', amount: 3, fromSeq: 1, toSeq: 1 },
+      { op: '2', from: 'a', to: 'c', amount: 1, fromSeq: 2, toSeq: 1 },
+      { op: '3', from: 'd', to: 'e', amount: 9, fromSeq: 1, toSeq: 1 },
+    ],
+    rounds: [0, 4],
+    visits: ['p', 'p'],
+    tips: [{ op: '4', profile: 'p' }],
+  };
+  const evidence: Evidence = {
+    audit: entries('fact 1', 'fact 2', 'fact 3', 'policy 1', 'timer 2', 'tipped 4', 'tip 4'),
+    policy: entries('fact 1', 'fact 2', 'fact 3'),
+    accounts: {
+      a: { balance: 46, seq: 2 },
+      b: { balance: 53, seq: 1 },
+      c: { balance: 51, seq: 1 },
+      d: { balance: 41, seq: 1 },
+      e: { balance: 59, seq: 1 },
+    },
+    profiles: { p: { visits: 2, tips: 1 } },
+    statements: { a: { count: 2, inversions: 0 }, d: { count: 1, inversions: 0 } },
+    items: Object.fromEntries(ITEMS.map((item) => [item, { rounds: [0, 4] }])),
+  };
+  return { history, evidence };
+}
+
+function swap(list: unknown[], at: number) {
+  list.splice(at, 2, list[at + 1], list[at]);
+}
+
+it('finds nothing wrong with a sound run', () => {
+  const { history, evidence } = sound();
+  expect(check(history, evidence)).toEqual(NOTHING_WRONG);
+});
+
+const DOCTORED: [string, string, (evidence: Evidence, history: History) => unknown][] = [
+  ['lost', 'a fact', ({ policy }) => policy.pop()],
+  ['lost', "a policy's command", ({ audit }) => audit.splice(3, 1)],
+  ['lost', 'a timer', ({ audit }) => audit.splice(4, 1)],
+  ['lost', "a new reaction's fact", ({ audit }) => audit.splice(5, 1)],
+  ['lost', 'an update', ({ accounts }) => accounts.a.seq--],
+  ['lost', 'money', ({ accounts }) => accounts.b.balance--],
+  ['lost', 'a field', ({ profiles }) => delete profiles.p.tips],
+  ['lost', "a view's row", ({ statements }) => delete statements.d],
+  ['lost', 'a page of a fan-out', ({ items }) => items.item7.rounds.pop()],
+  ['lost', 'a commit that a query missed', (_, { staleReads }) => staleReads.push('1')],
+  ['doubled', 'a fact', ({ audit }) => audit.push(audit[0])],
+  ['doubled', 'a fact of no accepted command', ({ policy }) => policy.push({ kind: 'fact', op: '9' })],
+  ['doubled', 'a command', ({ profiles }) => profiles.p.visits++],
+  ['doubled', 'a projection', ({ statements }) => statements.a.count++],
+  ['doubled', 'a page of a fan-out', ({ items }) => items.item0.rounds.push(4)],
+  ['doubled', 'an answer', (_, { twoAnswers }) => twoAnswers.push('1')],
+  ['reordered', "one account's facts", ({ audit, policy }) => [swap(audit, 0), swap(policy, 0)]],
+  ['reordered', 'two consumers that disagree', ({ policy }) => swap(policy, 1)],
+  ['reordered', 'a send before its fact', ({ audit }) => swap(audit, 5)],
+  ['reordered', 'an early timer', ({ audit }) => Object.assign(audit[4], { kind: 'early' })],
+  ['reordered', 'a projection', ({ statements }) => statements.a.inversions++],
+  ['reordered', 'two fan-outs', ({ items }) => items.item3.rounds.reverse()],
+];
+
+it.each(DOCTORED)('counts as %s: %s', (fault, _, doctor) => {
+  const { history, evidence } = sound();
+  doctor(evidence, history);
+  expect(check(history, evidence)).toEqual({
+    ...NOTHING_WRONG,
+    [fault]: 1,
+    examples: [expect.stringContaining(fault)],
+  });
+});
