@@ -45,9 +45,13 @@ class Link {
   }
 
   /** Sends bytes to the server, and keeps its answer from the client. */
-  ask(bytes: Buffer, isLast: (chunk: Buffer) => boolean = (chunk) => chunk.includes(READY)) {
+  ask(bytes: Buffer, isWhole = (answer: Buffer) => answer.includes(READY)) {
     return new Promise<void>((resolve) => {
-      this.divert = (chunk) => isLast(chunk) && resolve();
+      const chunks: Buffer[] = [];
+      this.divert = (chunk) => {
+        chunks.push(chunk);
+        if (isWhole(Buffer.concat(chunks))) resolve();
+      };
       if (this.server.destroyed) resolve();
       this.server.once('close', resolve).write(bytes);
     });
@@ -79,7 +83,7 @@ export async function startProxy(target: string) {
 
   const listener = createServer({ allowHalfOpen: true }, (client) => {
     if (mode === 'away') return client.destroy();
-    const server = connect({ host: '127.0.0.1', port: Number(new URL(target).port), allowHalfOpen: true });
+    const server = connect({ host: '127.0.0.1', port: Number(new URL(target).port) });
     const link = new Link(client, server, (request) => {
       const trap = [...traps].find(({ pattern }) => pattern.test(request.toString('latin1')));
       if (trap && traps.delete(trap)) trap.spring(link, request);

@@ -2,7 +2,7 @@
 import pg from 'pg';
 import { type Cluster, startCluster } from '../../support/cluster.js';
 import { type FaultyProxy, MOMENTS, startProxy } from '../support/proxy.js';
-import { range, until } from '../support/until.js';
+import { range, until, watch } from '../support/until.js';
 import { Callers, seeded } from './callers.js';
 import { check } from './checker.js';
 import { settle } from './evidence.js';
@@ -98,7 +98,10 @@ export async function storm({ seed, commands, faults, lanes, onFault }: StormOpt
       await callers.progress(Math.max(10, (commands * count) / faults - callers.answered) + draw(10));
       if (deck.length === 0) deck = Object.keys(FAULTS);
       const [fault] = deck.splice(draw(deck.length), 1);
-      await FAULTS[fault]({ cluster, proxy, fleet, callers, victim: fleet.serving[draw(fleet.serving.length)] });
+      const victim = fleet.serving[draw(fleet.serving.length)];
+      const striking = watch(FAULTS[fault]({ cluster, proxy, fleet, callers, victim }));
+      await until(`"${fault}" has struck`, () => striking.settled, 300_000);
+      await striking;
       struck[fault] = (struck[fault] ?? 0) + 1;
       onFault?.({ fault, faults: count, commands: callers.answered });
       await refill();
