@@ -14,7 +14,7 @@ import { type Expectation, readExpect } from './expect.js';
 import { INSTANT } from './messages.js';
 
 /** These refuse a call before its input is looked at, or because of it. */
-const BEFORE_INPUT = ['invalid-input', 'unauthenticated', 'forbidden'];
+export const BEFORE_INPUT = ['invalid-input', 'unauthenticated', 'forbidden'];
 
 /** Reads the `name` of each example and leaves the other keys to `check`. */
 export function readExamples<Key extends string>(

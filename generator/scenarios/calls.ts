@@ -1,0 +1,139 @@
+// The steps that reach a handler: `dispatch`, `query` and `task`.
+import { RUNTIME_CODES } from '../../runtime/outcome.js';
+import { rules } from '../diagnostics/catalogue.js';
+import type { Span } from '../diagnostics/diagnostic.js';
+import type { Findings } from '../diagnostics/findings.js';
+import { closest, listOf, quote, suggestion } from '../diagnostics/wording.js';
+import { Block } from '../load/block.js';
+import { type Entry, entryOf, isNull, type Named, textOf, type YamlNode } from '../load/nodes.js';
+import { readBoolean, readEntries, readList, wrongValue } from '../load/readers.js';
+import { BEFORE_INPUT, checkGiven } from '../model/examples/examples.js';
+import { type Expectation, readExpect } from '../model/examples/expect.js';
+import type { Command, Query, Task } from '../model/model.js';
+import { checkFreeValue, checkValue } from '../model/values.js';
+import type { Owned } from './members.js';
+import type { Story } from './story.js';
+
+export type StepBlock = Pick<Block<string>, 'entry' | 'get' | 'whole'>;
+
+const EFFECTS = { emits: 'emit', sends: 'send', schedules: 'schedule' } as const;
+
+function checkContract({ findings, members }: Story, owned: Owned<Command | Query>, expected: Expectation): void {
+  const { capability, member } = owned;
+  const refuse = ({ name, at }: Named, verb: string, list: string, known: readonly string[]): void => {
+    const near = closest(name, known);
+    const otherwise = `If it should, expect that in one of its examples, or list it under its ${quote(`${list}:`)}.`;
+    findings.add(
+      rules.beyondContract.at(at, {
+        message: `${quote(member.name)} does not ${verb} ${quote(name)}`,
+        help: near
+          ? `Did you mean ${quote(near)}?`
+          : `${known.length > 0 ? `It may ${verb} ${listOf(known)}. ` : ''}${otherwise}`,
+        related: [{ at: member.at, label: 'declared here' }],
+      }),
+    );
+  };
+  const { code, collections } = expected;
+  if (code && !member.rejects.includes(code.name) && !Object.hasOwn(RUNTIME_CODES, code.name))
+    refuse(code, 'reject with', 'rejects', member.rejects);
+  for (const list of 'emits' in member ? (['emits', 'sends', 'schedules'] as const) : []) {
+    const known = (member as Command)[list];
+    for (const type of expected[list]) if (!known.includes(type.name)) refuse(type, EFFECTS[list], list, known);
+  }
+  for (const collection of collections) {
+    const owner = members.find('collection', collection)?.capability;
+    if (!owner || owner === capability) continue;
+    const message = `${quote(member.name)} cannot change ${quote(collection.name)}, which ${quote(owner.name)} owns`;
+    const help = "A step's `expect` is about its own decision. Look at what came of it in a `record` step.";
+    findings.add(rules.beyondContract.at(collection.at, { message, help }));
+  }
+}
+
+function emptyIfAbsent(entry: Entry | undefined, at: Span): YamlNode {
+  return entry && !isNull(entry.value) ? entry.value : { kind: 'map', at, entries: [] };
+}
+
+export function checkCall(story: Story, block: StepBlock, kind: 'command' | 'query', type: Named | undefined): void {
+  const { findings, members } = story;
+  const owned = members.find(kind, type);
+  if (members.actor) checkGiven(findings, block.entry('actor'), members.actor, true);
+  if (!owned || !type) {
+    story.save(block.entry('save'), undefined);
+    return;
+  }
+  const { capability, member } = owned;
+  const expect = block.entry('expect');
+  const expected =
+    expect &&
+    readExpect(
+      {
+        findings,
+        kind,
+        output: member.output,
+        record: (name) => capability.collections.find((collection) => collection.name === name)?.record,
+        payload: (effect, name) =>
+          (effect === 'emits' ? capability.facts : capability.sends).find((message) => message.name === name)?.payload,
+      },
+      expect,
+    );
+  if (expected) checkContract(story, owned, expected);
+
+  const input = block.entry('input');
+  const exempt = expected && (!expected.outcome || BEFORE_INPUT.includes(expected.code?.name ?? ''));
+  if (exempt && input) checkFreeValue(findings, input.value, member.input);
+  else if (!exempt && (input || block.whole))
+    checkValue(findings, emptyIfAbsent(input, type.at), member.input, { label: 'input', at: input?.at ?? type.at });
+  const lack = expected?.code ? 'the step is rejected' : !member.output && `${quote(member.name)} has no \`output\``;
+  story.save(block.entry('save'), member.output, lack || undefined);
+}
+
+function checkSent(findings: Findings, node: YamlNode, { capability, member }: Owned<Task>): undefined {
+  const envelope = entryOf(node, '$type') ?? entryOf(node, 'type');
+  const name = textOf(envelope?.value);
+  if (node.kind !== 'map' || !envelope || name === undefined) {
+    const help = `Write ${quote(`{ type: ${textOf(node) ?? member.sends[0] ?? 'Name'}, … }`)}, with the fields of its payload.`;
+    return wrongValue(findings, node, 'an item of `send`', 'a command with its `type`', help);
+  }
+  const payload = member.sends.includes(name) && capability.sends.find((sent) => sent.name === name)?.payload;
+  if (!payload) {
+    return findings.add(
+      rules.beyondContract.at(envelope.value.at, {
+        message: `the task ${quote(member.name)} may not send ${quote(name)}`,
+        help: member.sends.length > 0 ? suggestion(name, member.sends) : 'List what it sends under `sends:`.',
+        related: [{ at: member.at, label: 'declared here' }],
+      }),
+    );
+  }
+  const fields = { ...node, entries: node.entries.filter((entry) => entry !== envelope) };
+  checkValue(findings, fields, payload, { label: name, at: envelope.value.at });
+}
+
+export function checkTask(story: Story, block: StepBlock, type: Named | undefined): void {
+  const { findings, members } = story;
+  const owned = members.find('task', type);
+  const flags = ['fail', 'retry'].filter((key) => readBoolean(findings, block.get(key), quote(key)));
+  const [first, second] = ['send', ...flags].flatMap((key) => block.entry(key) ?? []);
+  if (first && second) {
+    const message = `a task cannot both ${quote(first.key)} and ${quote(second.key)}`;
+    findings.add(rules.malformedStep.at(second.at, { message, help: 'Keep one of the two, or write two steps.' }));
+  }
+  const expect = block.entry('expect');
+  const expected =
+    expect &&
+    new Block(findings, expect.value, { owner: 'the `expect` of a task', at: expect.at, keys: ['input', 'state'] });
+  const sent = readList(findings, block.get('send'), '`send`');
+  story.save(block.entry('save'), owned?.member.input);
+  if (!owned) return;
+  const { input, reads } = owned.member;
+  for (const entry of [block.entry('input'), expected?.entry('input')])
+    if (entry) checkValue(findings, entry.value, input, { label: 'input', at: entry.at, matcher: true });
+  const names = reads.map(({ name }) => name);
+  for (const { key, at, value } of readEntries(findings, expected?.get('state'), '`state`')) {
+    if (names.includes(key)) checkFreeValue(findings, value);
+    else
+      findings.add(
+        rules.unknownName.at(at, { message: `this task has no read ${quote(key)}`, help: suggestion(key, names) }),
+      );
+  }
+  for (const node of sent) checkSent(findings, node, owned);
+}

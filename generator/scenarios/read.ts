@@ -1,0 +1,113 @@
+import { compareText } from '../../runtime/support/text.js';
+import type { Scenario } from '../../runtime/testing/scenarios/scenario.js';
+import { rules } from '../diagnostics/catalogue.js';
+import type { Diagnostic, SourceFile, Span } from '../diagnostics/diagnostic.js';
+import { Findings, inReadingOrder } from '../diagnostics/findings.js';
+import { quote } from '../diagnostics/wording.js';
+import { Block } from '../load/block.js';
+import { loadYaml } from '../load/load.js';
+import { isNull, textOf, type YamlNode } from '../load/nodes.js';
+import { readBoolean, readList, readString } from '../load/readers.js';
+import { checkGiven } from '../model/examples/examples.js';
+import { INSTANT } from '../model/examples/messages.js';
+import type { System } from '../model/model.js';
+import { Members } from './members.js';
+import { placeOf, readStep } from './steps.js';
+import { Story } from './story.js';
+
+export interface ScenarioSuite {
+  /** From the project's root. */
+  readonly file: string;
+  readonly scenarios: readonly Scenario[];
+}
+
+export function isScenarioFile(path: string): boolean {
+  return /\.scenarios\.ya?ml$/.test(path);
+}
+
+/** Its path under generated/. */
+export function testFileOf(path: string): string {
+  return path.replace(/^specs\//, '').replace(/\.ya?ml$/, '.test.ts');
+}
+
+function readScenario(findings: Findings, node: YamlNode, members: Members, names: Map<string, Span>): Scenario {
+  const at = placeOf(node);
+  const block = new Block(findings, node, {
+    owner: 'a scenario',
+    at,
+    keys: ['name', 'now', 'invariants', 'steps'],
+    misplaced: { state: 'A scenario starts with no records. Dispatch the commands that make them.' },
+  });
+  const nameNode = block.require('name', 'Say what it shows: `name: a loan kept too long is flagged`.');
+  const name = readString(findings, nameNode, "a scenario's `name`");
+  if (nameNode && name !== undefined) {
+    const first = names.get(name);
+    const wording = { message: `two scenarios are called ${quote(name)}`, help: 'Say how they differ in their names.' };
+    if (first)
+      findings.add(rules.twinScenarios.at(nameNode.at, { ...wording, related: [{ at: first, label: 'the first' }] }));
+    else names.set(name, nameNode.at);
+  }
+  checkGiven(findings, block.entry('now'), INSTANT);
+  const help = 'List what happens under `steps:`, such as `- { dispatch: Borrow, input: { … } }`.';
+  const stepsNode = block.require('steps', help);
+  if (isNull(stepsNode) || (stepsNode?.kind === 'list' && stepsNode.items.length === 0))
+    findings.add(
+      rules.malformedStep.at(block.entry('steps')?.at ?? at, { message: 'this scenario has no steps', help }),
+    );
+
+  const story = new Story(findings, members);
+  const steps = readList(findings, stepsNode, '`steps`').flatMap((item) => readStep(story, item) ?? []);
+  const now = textOf(block.get('now'));
+  const invariants = readBoolean(findings, block.get('invariants'), '`invariants`');
+  return {
+    file: at.file.path,
+    name: name ?? '',
+    ...(now !== undefined && { now }),
+    ...(invariants === false && { invariants }),
+    steps,
+  };
+}
+
+function readSuite(findings: Findings, file: SourceFile, members: Members): ScenarioSuite {
+  const root = loadYaml(findings, file);
+  if (!root) return { file: file.path, scenarios: [] };
+  const help = 'Start the file with `scenarios:`, and list them below it.';
+  const at = placeOf(root);
+  if (root.kind === 'list') {
+    findings.add(rules.wrongValue.at(at, { message: 'a scenarios file must be a mapping, but is a list', help }));
+    return { file: file.path, scenarios: [] };
+  }
+  const block = new Block(findings, root, {
+    owner: 'a scenarios file',
+    at,
+    keys: ['scenarios', 'fixtures'],
+    misplaced: { capability: 'A capability has a file of its own, whose name does not end in `.scenarios.yaml`.' },
+  });
+  const names = new Map<string, Span>();
+  const items = readList(findings, block.require('scenarios', help), '`scenarios`');
+  return { file: file.path, scenarios: items.map((item) => readScenario(findings, item, members, names)) };
+}
+
+/** Without a `system`, because the specs have errors, only the form of the scenarios is checked. */
+export function readScenarios(
+  files: readonly SourceFile[],
+  system: System | undefined,
+): { suites: ScenarioSuite[]; diagnostics: Diagnostic[] } {
+  if (files.length === 0) return { suites: [], diagnostics: [] };
+  const findings = new Findings();
+  const members = new Members(findings, system);
+  const taken = new Map<string, string>();
+  const suites = files
+    .toSorted((a, b) => compareText(a.path, b.path))
+    .map((file) => {
+      const output = testFileOf(file.path).toLowerCase();
+      const twin = taken.get(output);
+      taken.set(output, file.path);
+      if (twin) {
+        const message = `this file and ${quote(twin)} would share one generated test file`;
+        findings.add(rules.twinScenarios.at({ file, start: 0, end: 0 }, { message, help: 'Rename one of the two.' }));
+      }
+      return readSuite(findings, file, members);
+    });
+  return { suites, diagnostics: inReadingOrder(findings.list()) };
+}

@@ -1,0 +1,68 @@
+import type { TraceEntry } from '../../runtime/api.js';
+import { handlerLabel } from '../../runtime/testing/scenarios/finding.js';
+import type { Happening } from '../../runtime/testing/scenarios/journal.js';
+import type { System } from '../model/model.js';
+
+export interface HandlerCoverage {
+  readonly label: string;
+  reached: boolean;
+  accepted: boolean;
+  readonly codes: readonly string[];
+  readonly unseenCodes: Set<string>;
+}
+
+type Place = Pick<TraceEntry, 'kind' | 'capability' | 'type'>;
+
+function keyOf({ kind, capability, type }: Place): string {
+  return `${kind === 'sent' ? 'command' : kind} ${capability} ${type}`;
+}
+
+/** What the runs have reached. */
+export class Coverage {
+  /** How often a command's, reaction's or query's handler has run. */
+  decisions = 0;
+  /** How often everything was delivered and the invariants were checked. */
+  checks = 0;
+  private readonly byPlace = new Map<string, HandlerCoverage>();
+
+  constructor({ capabilities }: System) {
+    for (const { name: capability, commands, reactions, queries, views, tasks } of capabilities) {
+      const kinds = {
+        command: commands,
+        reaction: reactions,
+        query: queries,
+        projection: views.flatMap(({ on }) => on),
+        task: tasks,
+      };
+      for (const [kind, handlers] of Object.entries(kinds)) {
+        for (const handler of handlers) {
+          const place = { kind: kind as Place['kind'], capability, type: handler.name };
+          const codes = 'rejects' in handler ? handler.rejects : [];
+          this.byPlace.set(keyOf(place), {
+            label: handlerLabel(place),
+            reached: false,
+            accepted: false,
+            codes,
+            unseenCodes: new Set(codes),
+          });
+        }
+      }
+    }
+  }
+
+  get handlers(): HandlerCoverage[] {
+    return [...this.byPlace.values()];
+  }
+
+  add(happenings: readonly Happening[], checks: number): void {
+    this.checks += checks;
+    for (const { entry, decision, finding } of happenings) {
+      const handler = this.byPlace.get(keyOf(entry));
+      if (decision) this.decisions++;
+      if (!handler || !(decision || finding || entry.kind === 'task' || entry.kind === 'projection')) continue;
+      handler.reached = true;
+      handler.accepted ||= entry.outcome === 'accepted';
+      if (decision?.accepted === false) handler.unseenCodes.delete(decision.code);
+    }
+  }
+}

@@ -1,0 +1,64 @@
+import { parse } from '../../../runtime/shapes/parse.js';
+import type { ScopedShape } from '../../../runtime/shapes/shape.js';
+import { type Fields, isObject, own, plain, put } from '../../../runtime/support/objects.js';
+import type { JsonFields } from '../../../runtime/testing/scenarios/scenario.js';
+import type { TaskGiven } from '../../../runtime/testing/scenarios/world.js';
+import { fieldOf } from '../../model/shapes/inspect.js';
+import { Random } from '../random.js';
+import type { Ending, Sending } from '../task-endings.js';
+import { Chooser, type Sources } from './choose.js';
+import { draft } from './draft.js';
+import { eachLeaf, type Leaf } from './leaves.js';
+import type { Lore } from './lore.js';
+import { Novelty } from './novelty.js';
+import { Pools } from './pools.js';
+
+const TRIES = 10;
+
+function accepts(scoped: ScopedShape, value: unknown): boolean {
+  return parse(scoped, value, 'refuse').ok;
+}
+
+/** Each field as the task's code spells it out, or else as its input or state has it under that name. */
+function withKnown(payload: Fields, { payload: scoped, fields }: Sending, { input, state }: TaskGiven): Fields {
+  const holders = [input, ...Object.values(state)].filter(isObject);
+  const names = new Set([...Object.keys(payload), ...fields.keys(), ...Object.keys(holders[0] ?? {})]);
+  for (const name of names) {
+    const field = fieldOf(scoped, name);
+    const source = fields.get(name);
+    const from = source && 'copies' in source ? [source.copies, name] : [name];
+    const values =
+      source && 'constant' in source
+        ? [source.constant]
+        : from.flatMap((each) => holders.map((holder) => own(holder, each)));
+    const value =
+      field && values.find((each) => each !== undefined && accepts({ ...scoped, shape: field.shape }, each));
+    if (value !== undefined) put(payload, name, plain(value));
+  }
+  return payload;
+}
+
+/** What a task might send. It depends on nothing else in the run, so that it follows its input when a story shrinks. */
+export function draftSends(lore: Lore, ending: Ending, given: TaskGiven, seed: number, now: number): JsonFields[] {
+  const sources: Sources = {
+    lore,
+    pools: new Pools(lore.vocabulary),
+    novelty: new Novelty(),
+    random: new Random(seed),
+  };
+  const fields = new Map<string, Leaf>();
+  eachLeaf([given.state, given.input], '', (name, leaf) => void fields.set(name, leaf));
+  return ending.flatMap((sending) => {
+    for (let tries = 0; tries < TRIES; tries++) {
+      const chooser = Object.assign(new Chooser(sources, sending.type, 'task', now), {
+        focus: { fields },
+        number: seed,
+      });
+      const drafted = draft(sending.payload, chooser);
+      const payload = isObject(drafted) && withKnown(drafted, sending, given);
+      if (payload && accepts(sending.payload, payload))
+        return [{ [Object.hasOwn(payload, 'type') ? '$type' : 'type']: sending.type, ...payload } as JsonFields];
+    }
+    return [];
+  });
+}

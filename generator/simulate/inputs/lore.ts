@@ -1,0 +1,84 @@
+// What the specs say about how the system is used, gathered once.
+import type { Access, Actor } from '../../../runtime/registry.js';
+import type { Json } from '../../../runtime/shapes/shape.js';
+import { isObject } from '../../../runtime/support/objects.js';
+import { instantOf } from '../../../runtime/testing/examples/example.js';
+import type { Specs } from '../../compile.js';
+import { BEFORE_INPUT } from '../../model/examples/examples.js';
+import type { JsonObject } from '../../model/model.js';
+import { ACTOR_ID, Vocabulary } from './vocabulary.js';
+
+/** An input that somebody wrote, and the clock that it was written for. */
+export interface Template {
+  readonly input: Json;
+  readonly now: number;
+}
+
+export function mayCall(access: Access, actor: Actor | null): boolean {
+  if (access === 'public' || !actor) return access === 'public';
+  return access === 'user' || (access !== 'internal' && access.roles.some((role) => actor.roles.includes(role)));
+}
+
+export class Lore {
+  readonly vocabulary = new Vocabulary();
+  /** By command or query. */
+  readonly templates = new Map<string, Template[]>();
+  /** None is SYSTEM, and every access rule admits at least one. */
+  readonly actors: Actor[] = [];
+  /** The times at which examples and scenarios play, with repeats. */
+  readonly clocks: number[] = [];
+
+  constructor({ system, scenarios }: Specs) {
+    for (const { commands, queries, reactions, tasks } of system.capabilities) {
+      for (const { reads } of [...commands, ...queries, ...reactions, ...tasks])
+        for (const read of reads) this.vocabulary.learnRead(read);
+      for (const { name, examples } of [...commands, ...queries, ...reactions])
+        for (const { data } of examples) this.learn(name, data);
+    }
+    for (const { now = null, steps } of scenarios.flatMap((suite) => suite.scenarios)) {
+      for (const step of steps.filter((each) => !JSON.stringify(each).includes('"$saved"'))) {
+        const type = 'dispatch' in step ? step.dispatch : 'query' in step && step.query;
+        if (type) this.learn(type, { now, ...step });
+      }
+    }
+    this.addActors(system.capabilities.flatMap(({ commands, queries }) => [...commands, ...queries]));
+  }
+
+  private learn(type: string, { actor, now: given, input, fact, state, expect }: JsonObject): void {
+    const { vocabulary } = this;
+    const code = isObject(expect) ? expect.rejects : undefined;
+    if (isObject(actor)) this.addActor(actor as JsonObject & Actor);
+    if (BEFORE_INPUT.includes(code as string)) return;
+    const now = Date.parse(instantOf((given ?? undefined) as string | undefined));
+    if (given) this.clocks.push(now);
+    vocabulary.learnValues([input, fact, state]);
+    vocabulary.learnKeys(expect);
+    if (isObject(expect)) vocabulary.learnValues([expect.result, Object.values(expect.records ?? {})]);
+    if (fact !== undefined) return;
+    // What is accepted leads further, so it counts for more.
+    const copies = Array<Template>(code === undefined ? 3 : 1).fill({ input: input ?? {}, now });
+    this.templates.set(type, [...(this.templates.get(type) ?? []), ...copies]);
+  }
+
+  private addActor(actor: Actor): void {
+    const { id, roles, ...extras } = actor;
+    const text = JSON.stringify(actor);
+    if (id === 'system' || roles.includes('system') || this.actors.some((known) => JSON.stringify(known) === text))
+      return;
+    this.actors.push(actor);
+    this.vocabulary.learnValues(id, ACTOR_ID);
+    this.vocabulary.learnValues(extras);
+  }
+
+  /** Two ordinary users, so that one can get in the other's way, and whoever else the examples leave out. */
+  private addActors(handlers: readonly { readonly access: Access }[]): void {
+    const users = (): Actor[] => this.actors.filter(({ roles }) => roles.length === 0);
+    for (let number = 1; users().length < 2; number++)
+      this.addActor({ ...(users()[0] ?? this.actors[0]), id: `user${number}`, roles: [] });
+    for (const { access } of handlers) {
+      const role = typeof access === 'object' && access.roles.find((each) => each !== 'system');
+      if (role && !this.actors.some((actor) => mayCall(access, actor)))
+        this.addActor({ ...users()[0], id: `${role}1`, roles: [role] });
+    }
+  }
+}

@@ -1,0 +1,77 @@
+// Strings and numbers from a shape alone, for where no example or earlier step offers one.
+import fc from 'fast-check';
+import { parse } from '../../../runtime/shapes/parse.js';
+import type { ResolvedShape, ShapeOf } from '../../../runtime/shapes/shape.js';
+import type { Random } from '../random.js';
+
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+/** A bound beyond this is there to stop abuse. Sums of such numbers would only find that numbers end. */
+const LARGEST_BOUND = 1_000_000;
+const TIMES = ['09:00', '10:00', '10:30', '12:00', '17:00', '00:00', '23:59'] as const;
+
+const byPattern = new Map<string, readonly string[]>();
+
+export function fits(shape: ResolvedShape, value: unknown): boolean {
+  if (value === undefined || value === null) return false;
+  if (shape.kind === 'string' && !shape.format && !shape.pattern && !shape.max && (shape.min ?? 0) <= 1)
+    return typeof value === 'string' && value !== '';
+  return parse({ shape, named: {} }, value, 'refuse').ok;
+}
+
+function matching(shape: ShapeOf<'string'>, pattern: string): readonly string[] {
+  const key = JSON.stringify([pattern, shape.min, shape.max, shape.format]);
+  let texts = byPattern.get(key);
+  if (!texts) {
+    try {
+      texts = fc.sample(fc.stringMatching(new RegExp(pattern, 'u')), { seed: 1, numRuns: 200 });
+    } catch {
+      // Such as a look-ahead. The examples' values remain, and coverage shows a command that is never reached.
+      texts = [];
+    }
+    texts = [...new Set(texts)].filter((text) => fits(shape, text));
+    byPattern.set(key, texts);
+  }
+  return texts;
+}
+
+/** Differs for each `number`, as far as the shape allows, and looks like `model` if there is one. */
+export function newText(shape: ShapeOf<'string'>, name: string, number: number, model?: string): string {
+  if (shape.format === 'uuid')
+    return `${String(number).padStart(8, '0')}-1111-4111-8111-${String(number).padStart(12, '0')}`;
+  if (shape.format === 'email') return `user${number}@example.com`;
+  const alike = model?.replace(/\d*$/, (digits) => String(number).padStart(digits.length, '0'));
+  if (fits(shape, alike)) return alike as string;
+  const texts = shape.pattern === undefined ? [] : matching(shape, shape.pattern);
+  const stem = name.replace(/Ids?$|\W/g, '');
+  const plain = `${stem}${number}`.padEnd(shape.min ?? 0, 'x').slice(-(shape.max ?? Infinity) || Infinity);
+  return texts[number % texts.length] ?? model ?? plain;
+}
+
+export type TimeFormat = 'instant' | 'date' | 'time';
+
+export function spellTime(format: TimeFormat, time: number): string {
+  const instant = new Date(time).toISOString();
+  return { instant, date: instant.slice(0, 10), time: instant.slice(11, 16) }[format];
+}
+
+export function nearTime(format: TimeFormat, now: number, random: Random): string {
+  if (format === 'time') return random.pick(TIMES);
+  const offset = random.pick([HOUR, HOUR, 2 * HOUR, DAY, DAY, 2 * DAY, 7 * DAY, 30 * DAY, 0, -DAY]);
+  return spellTime(format, now - (now % HOUR) + offset);
+}
+
+export function smallNumber({ kind, min, max }: ShapeOf<'int' | 'number'>, random: Random): number {
+  const start = Math.min(Math.max(1, min ?? 1), max ?? Infinity);
+  const value = Math.min(start + random.pick([0, 0, 0, 1, 1, 2, 4]), max ?? Infinity);
+  return kind === 'int' ? Math.floor(value) : value;
+}
+
+/** At or near an end of the range. Without a lower bound that is 0 or -1, which handlers tend to forget. */
+export function edgeNumber(shape: ShapeOf<'int' | 'number'>, random: Random): number {
+  const { min = -1, max = 100 } = shape;
+  const edges = [min, min + 1, 0, max, max - 1, random.between(Math.ceil(min), Math.floor(max))];
+  return random.pick(edges.filter((edge) => Math.abs(edge) <= LARGEST_BOUND)) ?? min;
+}

@@ -1,0 +1,90 @@
+// Which fields hold the same kind of thing, such as `memberId`, an actor's id and the keys of `members`.
+import type { Path } from '../../../runtime/registry.js';
+import { canonicalInstant, formats } from '../../../runtime/shapes/formats.js';
+import { isObject } from '../../../runtime/support/objects.js';
+import type { Read } from '../../model/model.js';
+import { eachLeaf, type Leaf } from './leaves.js';
+
+/** The names of what is no field. */
+export const ACTOR_ID = '(actor)';
+export const keyName = (collection: string): string => `(key of ${collection})`;
+
+const ID_NAME = /(?:^(?:id|ref|reference|key|token)|[a-z_](?:Id|ID|_id|Ref|Reference|Key|Token|Number))s?$/;
+
+function nameAt(path: Path): string {
+  return path[0] === 'actor' && path[1] === 'id' ? ACTOR_ID : (path.findLast((step) => step !== '*') as string);
+}
+
+/** Two names are of one kind if a read uses one as the other's key, or if examples give both the same text. */
+export class Vocabulary {
+  private readonly parents = new Map<string, string>();
+  private readonly byName = new Map<string, Leaf[]>();
+  private readonly firstNames = new Map<string, string>();
+  private readonly keys = new Set([ACTOR_ID]);
+  private readonly kinds = new Map<string, { readonly texts: Leaf[]; readonly isId: boolean }>();
+
+  /** One of the kind's names stands for it. */
+  kindOf(name: string): string {
+    const parent = this.parents.get(name);
+    return parent === undefined ? name : this.kindOf(parent);
+  }
+
+  /** The values that examples give to this very name. */
+  samplesOf(name: string): readonly Leaf[] {
+    return this.byName.get(name) ?? [];
+  }
+
+  /** To be asked once everything is learnt. */
+  about(name: string): { readonly texts: readonly Leaf[]; readonly isId: boolean } {
+    let found = this.kinds.get(name);
+    if (!found) {
+      const alike = (other: string): boolean => this.kindOf(other) === this.kindOf(name);
+      const names = [name, ...[...this.byName.keys()].filter(alike)];
+      const texts = [...new Set(names.flatMap((each) => this.samplesOf(each)))];
+      found = { texts, isId: ID_NAME.test(name) || [...this.keys].some(alike) };
+      this.kinds.set(name, found);
+    }
+    return found;
+  }
+
+  learnValues(value: unknown, name = ''): void {
+    eachLeaf(value, name, (field, leaf) => {
+      const known = this.byName.get(field) ?? [];
+      if (!known.includes(leaf)) this.byName.set(field, [...known, leaf]);
+      if (typeof leaf !== 'string' || canonicalInstant(leaf) || formats.date(leaf) || formats.time(leaf)) return;
+      this.join(field, this.firstNames.get(leaf) ?? field);
+      this.firstNames.set(leaf, field);
+    });
+  }
+
+  /** From an `expect`, whose `writes` and `records` spell out keys. */
+  learnKeys(expect: unknown): void {
+    if (!isObject(expect)) return;
+    const names = [expect.writes, expect.removes, Object.keys(expect.records ?? {})].flat();
+    for (const name of names.filter((each) => typeof each === 'string')) {
+      const [collection = '', key] = name.split(/\/(.*)/s);
+      this.keys.add(keyName(collection));
+      this.learnValues(key, keyName(collection));
+    }
+  }
+
+  learnRead(read: Read): void {
+    if (read.kind === 'page') {
+      if (read.after) this.join(nameAt(read.after), 'next');
+      for (const { field, to } of read.where)
+        if ('path' in to && to.path[0] !== 'now') this.join(field, nameAt(to.path));
+      return;
+    }
+    const { key } = read;
+    if (key.kind === 'parts') for (const part of key.parts) if ('path' in part) this.keys.add(nameAt(part.path));
+    const name = keyName(read.kind === 'row' ? read.view : read.collection);
+    this.keys.add(name);
+    for (const path of key.kind === 'one' ? [key.path] : key.kind === 'many' ? key.paths : [])
+      this.join(nameAt(path), name);
+  }
+
+  private join(a: string, b: string): void {
+    const [first, second] = [this.kindOf(a), this.kindOf(b)];
+    if (first !== second) this.parents.set(second, first);
+  }
+}

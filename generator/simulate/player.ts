@@ -1,0 +1,184 @@
+import type { PendingTask } from '../../runtime/delivery/task-records.js';
+import type { Json } from '../../runtime/shapes/shape.js';
+import { plain } from '../../runtime/support/objects.js';
+import { Finding } from '../../runtime/testing/scenarios/finding.js';
+import {
+  type CallStep,
+  type DeliveryStep,
+  partiesOf,
+  type TaskAnswer,
+  type TaskStep,
+} from '../../runtime/testing/scenarios/scenario.js';
+import { callOf, playDelivery, taskOf } from '../../runtime/testing/scenarios/steps.js';
+import { World } from '../../runtime/testing/scenarios/world.js';
+import { Births } from './births.js';
+import { draftSends } from './inputs/answers.js';
+import type { Subject } from './subject.js';
+
+/** How a task's attempt goes: one of its endings, by position, or a failure. */
+export type TaskOutcome = number | 'retry' | 'fail';
+
+/** A step of a scenario, with what it takes to play it again after other steps have changed. */
+export interface Move {
+  /** It keeps this through shrinking. */
+  readonly tag: number;
+  readonly step: CallStep | TaskStep | DeliveryStep | { readonly advance: number };
+  /** A task's: the tag of the command that led to it. */
+  readonly origin?: number | undefined;
+  readonly outcome?: TaskOutcome;
+  readonly result?: unknown;
+  /** A release that leaves nothing held. */
+  readonly releasesAll?: boolean;
+}
+
+export interface Story {
+  readonly start: number;
+  readonly moves: readonly Move[];
+  readonly births: Births;
+}
+
+export interface Failing extends Story {
+  readonly finding: Finding;
+}
+
+/** One `advance` ends after this many timers, so that a recurring one costs a bounded time. */
+const MOST_STOPS = 40;
+/** Tasks that lead to further tasks, as in polling, may never run out. */
+const MOST_TASKS_AT_ONCE = 50;
+
+/** Plays moves just as a scenario would, and keeps those that had an effect. The others leave no trace. */
+export class Player {
+  readonly moves: Move[] = [];
+  readonly births = new Births();
+  /** By the id of a caller's command. */
+  readonly roots = new Map<string, Move>();
+
+  constructor(
+    readonly subject: Subject,
+    readonly world: World,
+    /** The story that the moves come from, if they are not new. */
+    private readonly earlier: Story | undefined,
+    private lastTag = Math.max(0, ...(earlier?.moves.map(({ tag }) => tag) ?? [])),
+  ) {}
+
+  /** Whether it had an effect. */
+  add(step: Move['step']): Promise<boolean> {
+    return this.play({ tag: ++this.lastTag, step });
+  }
+
+  answer(task: PendingTask, outcome: TaskOutcome): Promise<boolean> {
+    const origin = this.roots.get(task.message.rootId)?.tag;
+    return this.play({ tag: ++this.lastTag, step: { task: task.message.type }, origin, outcome });
+  }
+
+  async play(move: Move): Promise<boolean> {
+    const { step } = move;
+    try {
+      let played: boolean;
+      if ('advance' in step) played = await this.advance(move, step.advance);
+      else if ('task' in step) played = await this.attempt(move, step.task);
+      else if ('dispatch' in step || 'query' in step) played = await this.call(move, step);
+      else played = await this.deliver(move, step);
+      if (played) await this.world.settle();
+      return played;
+    } finally {
+      this.births.note(this.world.journal.happenings, (rootId) => this.roots.get(rootId)?.tag);
+    }
+  }
+
+  /** Lets everything be delivered and every task succeed, which is when the invariants are checked. */
+  async quieten(): Promise<void> {
+    await this.add({ release: [...this.world.held] });
+    for (let count = 0; count < MOST_TASKS_AT_ONCE; count++) {
+      const [task] = this.world.ledger.tasks.values();
+      if (!task) return;
+      // The first ending, unless that seems to go round in circles.
+      const endings = this.subject.endings.get(task.message.type)?.length ?? 1;
+      await this.answer(task, count < MOST_TASKS_AT_ONCE / 5 ? 0 : count % endings);
+    }
+  }
+
+  private async call(move: Move, given: CallStep): Promise<boolean> {
+    const step = this.earlier ? this.births.translate(given, this.earlier.births) : given;
+    if (!step) return false;
+    const [outcome, { entry, finding }] = await callOf(this.world, step);
+    if (!outcome.ok && !finding) return false;
+    const played = { tag: move.tag, step, result: outcome.ok ? outcome.result : undefined };
+    this.moves.push(played);
+    this.roots.set(entry.rootId, played);
+    if (finding) throw finding;
+    return true;
+  }
+
+  private async advance({ tag }: Move, ms: number): Promise<boolean> {
+    const from = this.world.now;
+    try {
+      await this.world.advance(ms, MOST_STOPS);
+    } finally {
+      if (ms > 0) this.moves.push({ tag, step: { advance: this.world.now - from } });
+    }
+    return ms > 0;
+  }
+
+  private async deliver({ tag }: Move, given: DeliveryStep): Promise<boolean> {
+    const { world } = this;
+    let step = given;
+    if ('deliver' in given) {
+      if (!world.held.has(given.deliver) || !world.hasWaiting(given.deliver)) return false;
+    } else {
+      const isHold = 'hold' in given;
+      const changed = [...new Set(partiesOf(isHold ? given.hold : given.release))].filter(
+        (party) => world.held.has(party) !== isHold,
+      );
+      if (changed.length === 0) return false;
+      const parties = changed.length === 1 ? (changed[0] as string) : changed;
+      step = isHold ? { hold: parties } : { release: parties };
+    }
+    const releasesAll = 'release' in step && partiesOf(step.release).length === world.held.size;
+    this.moves.push({ tag, step, releasesAll });
+    return playDelivery(world, step);
+  }
+
+  private async attempt(move: Move, type: string): Promise<boolean> {
+    const { world, subject } = this;
+    const { tag, origin, outcome = 0 } = move;
+    const pending = [...world.ledger.tasks.values()].filter(({ message }) => message.type === type);
+    const meant = pending.find(({ message }) => this.roots.get(message.rootId)?.tag === origin);
+    if (!meant) return false;
+    const chosen: TaskStep =
+      meant === pending[0] ? { task: type } : { task: type, input: plain(meant.message.payload) as Json };
+    const task = taskOf(world, chosen) as PendingTask;
+    const spec = subject.tasks.get(type);
+    // Without `onFailure`, a task that fails for good is meant to become a dead letter.
+    const isFinal = outcome === 'fail' || (outcome === 'retry' && task.attempts + 1 >= (spec?.attempts ?? 0));
+    if (isFinal && !spec?.onFailure) return false;
+    const at = this.moves.push({ ...move, step: chosen }) - 1;
+    await world.attempt(task, (given) => {
+      const ending = typeof outcome === 'number' ? (subject.endings.get(type)?.[outcome] ?? []) : [];
+      const send = draftSends(subject.lore, ending, given, tag, world.now);
+      const answer: TaskAnswer = typeof outcome === 'string' ? { [outcome]: true } : send.length > 0 ? { send } : {};
+      this.moves[at] = { ...move, step: { ...chosen, ...answer } };
+      return answer;
+    });
+    return true;
+  }
+}
+
+/** Gives `work` a player in a new world. Undefined when nothing was found. */
+export function withPlayer(
+  subject: Subject,
+  from: Story | number,
+  work: (player: Player) => Promise<void>,
+): Promise<Failing | undefined> {
+  const [start, earlier] = typeof from === 'number' ? [from] : [from.start, from];
+  return World.with({ ...subject, now: start }, async (world) => {
+    const player = new Player(subject, world, earlier);
+    try {
+      await work(player);
+      return undefined;
+    } catch (finding) {
+      if (finding instanceof Finding) return { start, moves: player.moves, births: player.births, finding };
+      throw finding;
+    }
+  });
+}

@@ -1,0 +1,85 @@
+// It holds no timing, so that one seed prints the same bytes every time.
+import { relative } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Colours } from '../diagnostics/render/colours.js';
+import { counted } from '../diagnostics/render/text.js';
+import { printable } from '../diagnostics/render/visible.js';
+import type { Coverage } from './coverage.js';
+import type { Found, Simulation } from './simulate.js';
+import type { Subject } from './subject.js';
+import { scenarioYaml } from './tell.js';
+
+export interface Setting {
+  readonly root: string;
+  readonly seed: number;
+  readonly colours: Colours;
+}
+
+/** The innermost place in the project's own code. */
+function thrownAt(thrown: unknown, root: string): string[] {
+  const frames =
+    thrown instanceof Error ? (thrown.stack ?? '').matchAll(/^\s+at (?:.*? \()?(.+?):(\d+):\d+\)?$/gm) : [];
+  for (const [, place = '', line] of frames) {
+    const file = relative(root, place.startsWith('file:') ? fileURLToPath(place) : place);
+    if (file.startsWith('specs')) return [`It was thrown at ${file}:${line}.`];
+  }
+  return [];
+}
+
+function describeFound(
+  { finding, run, originalSteps, scenario, trace }: Found,
+  { root, seed, colours }: Setting,
+): string[] {
+  const details = [finding.detail, ...thrownAt(finding.thrown, root)].filter(Boolean);
+  const shrunk = `${counted(originalSteps, 'step')}, shrunk to ${scenario.steps.length}`;
+  return [
+    `${colours.red('found')}: ${colours.bold(printable(finding.headline))}`,
+    ...details.map((line) => `  ${printable(line)}`),
+    '',
+    `Run ${run} of seed ${seed} took ${shrunk}:`,
+    '',
+    ...(trace?.split('\n').map((line) => `  ${printable(line)}`) ?? [
+      '  Played again, it did not fail in the same way, so a handler or invariant is not pure. Run `atlas check`.',
+    ]),
+    '',
+    'To keep it as a test, put this in a .scenarios.yaml file under specs/:',
+    '',
+    scenarioYaml(scenario),
+  ];
+}
+
+function describeCoverage({ handlers }: Coverage, { bold }: Colours): string[] {
+  const reached = handlers.filter((handler) => handler.reached);
+  const codes = handlers.reduce((sum, handler) => sum + handler.codes.length, 0);
+  const unseen = handlers.reduce((sum, handler) => sum + handler.unseenCodes.size, 0);
+  const gaps = {
+    'Never reached': handlers.filter((handler) => !handler.reached).map(({ label }) => label),
+    'Reached, but never accepted': reached.filter(({ accepted }) => !accepted).map(({ label }) => label),
+    'Rejections never seen': handlers
+      .filter(({ unseenCodes }) => unseenCodes.size > 0)
+      .map(({ label, unseenCodes }) => `${label}: ${[...unseenCodes].join(', ')}`),
+  };
+  return [
+    `${bold('Coverage')}: ${reached.length} of ${counted(handlers.length, 'handler')}, ${codes - unseen} of ${counted(codes, 'rejection code')}.`,
+    ...Object.entries(gaps).flatMap(([title, lines]) =>
+      lines.length > 0 ? [`  ${title}:`, ...lines.map((line) => `    ${line}`)] : [],
+    ),
+  ];
+}
+
+export function describeSimulation(
+  { invariants }: Subject,
+  { runs, coverage, found }: Simulation,
+  setting: Setting,
+): string {
+  const { seed, colours } = setting;
+  const checked =
+    invariants.length > 0
+      ? `${counted(invariants.length, 'invariant')} checked ${counted(coverage.checks, 'time')}`
+      : 'no invariants (there is no specs/*.invariants.ts)';
+  const summary = `${counted(runs, 'run')} of seed ${seed}: ${counted(coverage.decisions, 'decision')}, ${checked}.`;
+  return [
+    ...(found ? [...describeFound(found, setting), summary] : [`${colours.green('Nothing found')} in ${summary}`]),
+    ...describeCoverage(coverage, colours),
+  ].join('\n');
+}

@@ -1,0 +1,92 @@
+import { type Failing, type Move, withPlayer } from './player.js';
+import { complexity, PASSES } from './simpler.js';
+import type { Subject } from './subject.js';
+
+/** Counted in messages handled, not in time, so that the same seed gives the same story. */
+const EFFORT = 150_000;
+/** What starting a world costs, in those terms. */
+const START_EFFORT = 5;
+
+/** A scenario releases everything at its end anyway. */
+export function tellable({ moves }: Failing): readonly Move[] {
+  const last = moves.at(-1);
+  return last?.releasesAll ? moves.slice(0, -1) : moves;
+}
+
+export function isSimpler(story: Failing, other: Failing): boolean {
+  const [mine, theirs] = [complexity(tellable(story)), complexity(tellable(other))];
+  const differences = mine.map((measure, at) => measure - (theirs[at] as number));
+  return (differences.find((difference) => Math.abs(difference) > 1e-9) ?? 0) < 0;
+}
+
+class Shrinker {
+  private effort = 0;
+
+  constructor(
+    private readonly subject: Subject,
+    public best: Failing,
+    private readonly stop: AbortSignal | undefined,
+  ) {}
+
+  async run(): Promise<void> {
+    do await this.removeSteps();
+    while (await this.simplify());
+  }
+
+  private get spent(): boolean {
+    return this.effort > EFFORT || this.stop?.aborted === true;
+  }
+
+  private async removeSteps(): Promise<void> {
+    for (let size = Math.ceil(this.best.moves.length / 2); size > 0; ) {
+      const before = this.best;
+      for (let end = before.moves.length; end > 0; end = Math.min(end - size, this.best.moves.length)) {
+        const start = Math.max(0, end - size);
+        await this.attempt(this.best.moves.toSpliced(start, end - start));
+      }
+      if (size > 1 || this.best === before) size >>= 1;
+    }
+  }
+
+  /** Whether it got anywhere. */
+  private async simplify(): Promise<boolean> {
+    const before = this.best;
+    for (const pass of PASSES) {
+      // After a success the pass goes on from the same place in the new story.
+      for (let skipped = 0, from: Failing | undefined; from !== this.best; ) {
+        from = this.best;
+        let position = 0;
+        for (const moves of pass(from.moves, this.subject)) {
+          if (position++ < skipped) continue;
+          if (this.spent || (await this.attempt(moves))) break;
+          skipped++;
+        }
+      }
+      if (this.best.moves.length < before.moves.length) break;
+    }
+    return this.best !== before;
+  }
+
+  /** Moves that no longer have an effect drop out, and tasks that are left over are finished. */
+  private async attempt(moves: readonly Move[]): Promise<boolean> {
+    if (this.spent) return false;
+    const failing = await withPlayer(this.subject, this.best, async (player) => {
+      try {
+        for (const move of moves) await player.play(move);
+        await player.quieten();
+      } finally {
+        this.effort += START_EFFORT + player.world.journal.happenings.length;
+      }
+    });
+    if (failing?.finding.headline !== this.best.finding.headline || !isSimpler(failing, this.best)) return false;
+    this.best = failing;
+    return true;
+  }
+}
+
+/** The simplest story that it finds which fails in the same way. */
+export async function shrink(subject: Subject, failing: Failing, stop?: AbortSignal): Promise<Failing> {
+  const shrinker = new Shrinker(subject, failing, stop);
+  await shrinker.run();
+  return shrinker.best;
+}

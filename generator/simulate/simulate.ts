@@ -1,0 +1,98 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import { instantOf } from '../../runtime/testing/examples/example.js';
+import { Finding } from '../../runtime/testing/scenarios/finding.js';
+import { playScenario } from '../../runtime/testing/scenarios/run.js';
+import type { Scenario } from '../../runtime/testing/scenarios/scenario.js';
+import { Coverage } from './coverage.js';
+import { Novelty } from './inputs/novelty.js';
+import { type Failing, withPlayer } from './player.js';
+import { Random } from './random.js';
+import { Scheduler } from './scheduler.js';
+import { isSimpler, shrink, tellable } from './shrink.js';
+import type { Subject } from './subject.js';
+import { scenarioOf } from './tell.js';
+
+/** Shrinking can get stuck. A story longer than this is compared with those of a few other runs that fail alike. */
+const SHORT_ENOUGH = 8;
+const MOST_SHRINKS = 4;
+const MOST_FURTHER_RUNS = 300;
+
+export interface Progress {
+  readonly runs: number;
+  readonly decisions: number;
+  readonly isShrinking: boolean;
+}
+
+export interface Options {
+  readonly seed: number;
+  readonly runs: number;
+  readonly stop?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+export interface Found {
+  readonly finding: Finding;
+  /** The first run that failed, from 1, and how many steps it took. */
+  readonly run: number;
+  readonly originalSteps: number;
+  readonly scenario: Scenario;
+  /** What playing the scenario shows. Absent if it does not fail in the same way, which takes impure code. */
+  readonly trace: string | undefined;
+}
+
+export interface Simulation {
+  readonly runs: number;
+  readonly coverage: Coverage;
+  readonly found?: Found;
+}
+
+async function confirmed(subject: Subject, best: Failing, seed: number): Promise<Omit<Found, 'run' | 'originalSteps'>> {
+  const scenario = scenarioOf(best, `seed ${seed} found that ${best.finding.headline.replaceAll('"', "'")}`);
+  const { why, trace } = (await playScenario(subject.registry, scenario, subject.invariants)) ?? {};
+  const isSame = why instanceof Finding && why.headline === best.finding.headline;
+  return { finding: best.finding, scenario, trace: isSame ? trace : undefined };
+}
+
+/** Searches until something is found or the runs are used up. The same seed gives the same result. */
+export async function simulate(
+  subject: Subject,
+  { seed, runs: mostRuns, stop, onProgress }: Options,
+): Promise<Simulation> {
+  const coverage = new Coverage(subject.system);
+  const novelty = new Novelty();
+  let runs = 0;
+  const report = (isShrinking: boolean): void => onProgress?.({ runs, decisions: coverage.decisions, isShrinking });
+
+  async function search(lastRun: number, headline?: string): Promise<Failing | undefined> {
+    while (runs < lastRun && !stop?.aborted) {
+      const random = new Random(seed, ++runs);
+      const start = random.pick(subject.lore.clocks) ?? Date.parse(instantOf());
+      const failing = await withPlayer(subject, start, (player) =>
+        new Scheduler(player, random, novelty)
+          .run()
+          .finally(() => coverage.add(player.world.journal.happenings, player.world.checks)),
+      );
+      report(headline !== undefined);
+      // Nothing else here yields, and a signal must get through.
+      await breathe();
+      if (failing && (headline ?? failing.finding.headline) === failing.finding.headline) return failing;
+    }
+    return undefined;
+  }
+
+  const first = await search(mostRuns);
+  if (!first) return { runs, coverage };
+  const run = runs;
+  report(true);
+  let best = await shrink(subject, first, stop);
+  for (let shrinks = 1; shrinks < MOST_SHRINKS && tellable(best).length > SHORT_ENOUGH; shrinks++) {
+    const other = await search(run + MOST_FURTHER_RUNS, first.finding.headline);
+    const shrunk = other && (await shrink(subject, other, stop));
+    if (shrunk && isSimpler(shrunk, best)) best = shrunk;
+  }
+  return {
+    runs,
+    coverage,
+    found: { ...(await confirmed(subject, best, seed)), run, originalSteps: first.moves.length },
+  };
+}

@@ -1,0 +1,110 @@
+import { join } from 'node:path';
+import type { Access, Registry } from '../../runtime/registry.js';
+import type { ScopedShape } from '../../runtime/shapes/shape.js';
+import { type Invariant, loadInvariants } from '../../runtime/testing/scenarios/invariants.js';
+import type { Specs } from '../compile.js';
+import type { Capability, System, Task } from '../model/model.js';
+import { Failure } from '../project/errors.js';
+import { isFile, Sources } from '../project/sources.js';
+import { loadSpecs } from '../project/specs.js';
+import { importUserModule } from '../project/user-code.js';
+import { Lore, mayCall } from './inputs/lore.js';
+import { type Ending, taskEndings } from './task-endings.js';
+
+/** A command or query that comes from outside the system. */
+export interface EntryPoint {
+  readonly kind: 'command' | 'query';
+  readonly name: string;
+  readonly access: Access;
+  readonly input: ScopedShape;
+  /** Only SYSTEM may call it, and no other handler sends it, so the application's own code must. */
+  readonly isWebhook: boolean;
+}
+
+/** The system under simulation. */
+export interface Subject {
+  readonly system: System;
+  readonly registry: Registry;
+  readonly invariants: readonly Invariant[];
+  readonly lore: Lore;
+  readonly entryPoints: readonly EntryPoint[];
+  readonly tasks: ReadonlyMap<string, Task>;
+  /** By task. */
+  readonly endings: ReadonlyMap<string, readonly Ending[]>;
+  /** The capabilities that messages are delivered to. */
+  readonly consumers: readonly string[];
+  /** The commands that schedule others or themselves, and so may recur. */
+  readonly recurring: ReadonlySet<string>;
+}
+
+function sentTypes({ capabilities }: System, endings: Subject['endings']): Set<string | undefined> {
+  return new Set([
+    ...[...endings.values()].flat(2).map(({ type }) => type),
+    ...capabilities.flatMap(({ commands, reactions, tasks }) => [
+      // A command that only pages on or re-arms itself still needs a first push.
+      ...[...commands, ...reactions].flatMap(({ name, sends, schedules }) =>
+        [...sends, ...schedules].filter((type) => type !== name),
+      ),
+      ...commands.flatMap(({ name, every }) => (every ? [name] : [])),
+      ...tasks.map(({ onFailure }) => onFailure),
+    ]),
+  ]);
+}
+
+function subjectOf(
+  specs: Specs,
+  registry: Registry,
+  invariants: readonly Invariant[],
+  endings: Subject['endings'],
+): Subject {
+  const { system } = specs;
+  const lore = new Lore(specs);
+  const sent = sentTypes(system, endings);
+  const entryPoints = system.capabilities
+    .flatMap(({ commands, queries }) => [
+      ...commands.map((command) => ({ kind: 'command' as const, ...command })),
+      ...queries.map((query) => ({ kind: 'query' as const, ...query })),
+    ])
+    .map(({ kind, name, access, input }) => {
+      return { kind, name, access, input, isWebhook: !lore.actors.some((actor) => mayCall(access, actor)) };
+    })
+    .filter(({ kind, name, isWebhook }) => !(isWebhook && kind === 'command' && sent.has(name)));
+  const consumers = system.capabilities
+    .filter(
+      ({ reactions, commands, tasks }) =>
+        reactions.length + tasks.length > 0 || commands.some(({ name }) => sent.has(name)),
+    )
+    .map(({ name }) => name);
+  const tasks = new Map(system.capabilities.flatMap((capability) => capability.tasks.map((task) => [task.name, task])));
+  const commands = system.capabilities.flatMap((capability) => capability.commands);
+  const recurring = new Set(commands.filter(({ schedules }) => schedules.length > 0).map(({ name }) => name));
+  return { system, registry, invariants, lore, entryPoints, tasks, endings, consumers, recurring };
+}
+
+async function handlersOf(
+  root: string,
+  { decideModule, commands, reactions, queries, views }: Capability,
+): Promise<unknown> {
+  if (isFile(join(root, decideModule))) return (await importUserModule(root, decideModule)).default ?? {};
+  if (commands.length + reactions.length + queries.length + views.length === 0) return {};
+  throw new Failure(`there is no ${decideModule}`, 'Run `atlas generate`, which writes one to start from.');
+}
+
+/**
+ * Straight from specs/, so that it is never behind them. Shapes stand in for the generated validators, and the tasks
+ * modules are read but not loaded, since they may need keys and connections.
+ */
+export async function loadSubject(root: string): Promise<Subject> {
+  const specs = loadSpecs(root);
+  const sources = new Sources(root);
+  const capabilities = [];
+  const endings = [];
+  for (const capability of specs.system.capabilities) {
+    const { tasksModule } = capability;
+    capabilities.push({ ...capability, handlers: await handlersOf(root, capability) });
+    endings.push(...taskEndings(capability, isFile(join(root, tasksModule)) ? sources.read(tasksModule) : undefined));
+  }
+  const registry = { capabilities, actor: specs.system.actor } as unknown as Registry;
+  const invariants = await loadInvariants(root, (file) => importUserModule(root, file));
+  return subjectOf(specs, registry, invariants, new Map(endings));
+}

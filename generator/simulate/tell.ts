@@ -1,0 +1,49 @@
+// A failing story as a scenario.
+import type { Json } from '../../runtime/shapes/shape.js';
+import { type Scenario, type Step, spellDuration } from '../../runtime/testing/scenarios/scenario.js';
+import { type Yaml, yamlEntry } from '../contract/yaml.js';
+import { camelCase } from '../emit/print/names.js';
+import { mapLeaves } from './inputs/leaves.js';
+import type { Failing } from './player.js';
+import { tellable } from './shrink.js';
+
+/** Each string in a value, with the way to it. Only fields that `$saved` can name are followed. */
+function textsIn(value: unknown, path: string): [text: string, path: string][] {
+  if (typeof value === 'string') return [[value, path]];
+  const fields = typeof value === 'object' && value !== null ? Object.entries(value) : [];
+  return fields.flatMap(([name, field]) => (/[.[\]]/.test(name) ? [] : textsIn(field, `${path}.${name}`)));
+}
+
+/** An id that a handler drew is named through the result that gave it, where there is one. */
+function stepsOf(failing: Failing): Step[] {
+  const sources = new Map<string, { readonly at: number; readonly path: string }>();
+  const steps: Step[] = [];
+  for (const [at, { step, result }] of tellable(failing).entries()) {
+    const named = mapLeaves(step, '', (_, leaf) => {
+      const source = sources.get(leaf as string);
+      if (!source) return leaf;
+      steps[source.at] = { ...steps[source.at], save: source.path.split('.')[0] } as Step;
+      return { $saved: source.path };
+    });
+    steps.push(named);
+    const type = 'dispatch' in step ? step.dispatch : 'query' in step && step.query;
+    for (const [text, path] of type ? textsIn(result, `${camelCase(type)}${at + 1}`) : [])
+      if (failing.births.has(text) && !sources.has(text)) sources.set(text, { at, path });
+  }
+  return steps;
+}
+
+export function scenarioOf(failing: Failing, name: string): Scenario {
+  return { file: '', name, now: new Date(failing.start).toISOString().replace('.000Z', 'Z'), steps: stepsOf(failing) };
+}
+
+/** The whole text of a scenarios file. */
+export function scenarioYaml({ name, now = '', steps }: Scenario): string {
+  const lines = steps.map((step) => {
+    const spelt = 'advance' in step ? { advance: spellDuration(step.advance) } : step;
+    // One step a line, however short the list.
+    return yamlEntry('step', spelt as Json).replace('step:', '      -');
+  });
+  const head = new Map<string, Yaml>(Object.entries({ name, now }));
+  return `${yamlEntry('scenarios', [head])}    steps:\n${lines.join('').replace(/(?<=\{ advance: )"(\w+)"/g, '$1')}`;
+}

@@ -1,0 +1,41 @@
+import type { TraceEntry } from '../../api.js';
+
+/** A fault of the system under test, whatever a scenario expects. It is thrown. */
+export class Finding {
+  constructor(
+    /** It holds no data, so that two stories fail in the same way when their headlines are equal. */
+    readonly headline: string,
+    readonly detail: string = '',
+    /** What the user's code threw. */
+    readonly thrown?: unknown,
+  ) {}
+}
+
+const CRASHES = new Map([
+  ['decide-failed', 'threw, or gave no decision'],
+  ['effects-invalid', 'has invalid effects'],
+  ['internal-error', 'ended in an internal error'],
+  ['record-unreadable', 'met a record that it cannot read'],
+]);
+
+/** `Borrow`, or `loans on CopyReturned`. */
+export function handlerLabel({ kind, capability, type }: Pick<TraceEntry, 'kind' | 'capability' | 'type'>): string {
+  if (kind === 'projection') return `a view of ${capability} on ${type}`;
+  return kind === 'reaction' ? `${capability} on ${type}` : type;
+}
+
+export function neverSettles(detail: string): Finding {
+  return new Finding('the system never settles', detail);
+}
+
+/** What is wrong with how a message ended, if anything. A caller who is properly refused is no fault. */
+export function findingIn(entry: TraceEntry, thrown: unknown): Finding | undefined {
+  const { kind, outcome, code, reason } = entry;
+  const isDead = outcome === 'dead-letter';
+  const crash = CRASHES.get(code ?? '');
+  if (!isDead && !(crash && outcome === 'failed' && kind !== 'task')) return undefined;
+  const label = handlerLabel(entry);
+  if (code === 'depth-exceeded') return neverSettles(`${label} became a dead letter: ${reason}`);
+  const headline = isDead ? `${label} ${crash ? `${crash}, and ` : ''}left a dead letter` : `${label} ${crash}`;
+  return new Finding(headline, reason ?? '', thrown);
+}

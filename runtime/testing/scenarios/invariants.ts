@@ -1,0 +1,79 @@
+import { readdirSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import type { InvariantContext } from '../../read-types.js';
+import { copy, isObject } from '../../support/objects.js';
+import { compareText, messageOf } from '../../support/text.js';
+import { Finding } from './finding.js';
+import type { Ledger } from './ledger.js';
+
+export interface Invariant {
+  readonly name: string;
+  /** From the project's root. */
+  readonly file: string;
+  readonly holds: (context: InvariantContext<Record<string, unknown>>) => unknown;
+}
+
+/** Hidden files, what editors leave beside an open file, and installed packages. */
+const IGNORED = /\/(?:[.#~]|node_modules\/)/;
+
+/** The rules of every `*.invariants.ts` under specs/. `load` gives a module's exports, by its path from the root. */
+export async function loadInvariants(root: string, load: (file: string) => Promise<unknown>): Promise<Invariant[]> {
+  const files = readdirSync(join(root, 'specs'), { recursive: true, encoding: 'utf8' })
+    .map((path) => `specs/${path.replaceAll(sep, '/')}`)
+    .filter((file) => file.endsWith('.invariants.ts') && !IGNORED.test(file));
+  const invariants: Invariant[] = [];
+  for (const file of files.sort(compareText)) {
+    const rules = ((await load(file)) as { default?: unknown }).default;
+    if (!isObject(rules))
+      throw new Error(`${file} must end in \`export default { 'a rule': ({ all }) => … } satisfies Invariants\`.`);
+    for (const [name, holds] of Object.entries(rules)) {
+      if (typeof holds !== 'function') throw new Error(`The invariant "${name}" in ${file} must be a function.`);
+      invariants.push({ name, file, holds: holds.bind(rules) });
+    }
+  }
+  return invariants;
+}
+
+function contextOf({ records }: Ledger, now: number, read: Set<string>): InvariantContext<Record<string, unknown>> {
+  const recordsOf = (collection: string): Map<string, unknown> => {
+    const found = records.get(collection);
+    if (!found) throw new Error(`there is no collection called ${collection}`);
+    read.add(collection);
+    return found;
+  };
+  // Copies, so that a rule which sorts a list in place changes no record.
+  return {
+    all: (collection) =>
+      Array.from(recordsOf(collection), ([key, value]) => ({ key, value: copy(value) })).sort((a, b) =>
+        compareText(a.key, b.key),
+      ),
+    get: (collection, key) => copy(recordsOf(collection).get(String(key)) ?? null),
+    now: new Date(now).toISOString(),
+  };
+}
+
+function findingOf({ name, file, holds }: Invariant, context: Parameters<Invariant['holds']>[0]): Finding | undefined {
+  let answer: unknown;
+  try {
+    answer = holds(context);
+  } catch (error) {
+    return new Finding(`the invariant "${name}" threw`, `${messageOf(error)} (${file})`, error);
+  }
+  if (answer === true) return undefined;
+  if (answer instanceof Promise) answer.catch(() => {});
+  return new Finding(
+    `the invariant "${name}" ${answer === false ? 'is broken' : 'gave neither true nor false'}`,
+    `It is in ${file}.`,
+  );
+}
+
+/** Throws a `Finding` for the first that does not hold, unless a pending task may yet change what it has read. */
+export function checkInvariants(invariants: readonly Invariant[], ledger: Ledger, now: number): void {
+  const read = new Set<string>();
+  const context = contextOf(ledger, now, read);
+  for (const invariant of invariants) {
+    read.clear();
+    const finding = findingOf(invariant, context);
+    if (finding && ![...read].some((collection) => ledger.isUnsettled(collection))) throw finding;
+  }
+}

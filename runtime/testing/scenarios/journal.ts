@@ -1,0 +1,54 @@
+import type { TraceEntry } from '../../api.js';
+import { type Decision, decide } from '../../decide/decide.js';
+import { asFailure } from '../../decide/failure.js';
+import { deriveId } from '../../support/ids.js';
+import { type Finding, findingIn } from './finding.js';
+import type { Change } from './ledger.js';
+
+/** One message, handled once. */
+export interface Happening {
+  readonly entry: TraceEntry;
+  /** By the virtual clock. */
+  readonly at: number;
+  /** Absent for a task, a projection, and where the runtime refused the message itself. */
+  readonly decision: Decision | undefined;
+  readonly changes: readonly Change[];
+  /** What an accepted decision drew from `d.id()`. */
+  readonly freshIds: readonly string[];
+  readonly finding: Finding | undefined;
+}
+
+/** All that has happened in a world. It relies on one message being handled at a time. */
+export class Journal {
+  readonly happenings: Happening[] = [];
+  private idsDrawn = 0;
+  private last: { decision?: Decision; thrown?: unknown; freshIds: string[] } | undefined;
+
+  /**
+   * The runtime's `decide`, watched. The nth `d.id()` of a world is always the same, so a story that names one
+   * still means it when other steps are added or removed.
+   */
+  readonly decide: typeof decide = (handler, scope, reads) => {
+    const freshIds: string[] = [];
+    try {
+      const decision = decide(handler, scope, reads, (count) => {
+        freshIds.push(deriveId('scenario', this.idsDrawn + count));
+        return freshIds[count - 1] as string;
+      });
+      this.last = { decision, freshIds: decision.accepted ? freshIds : [] };
+      return decision;
+    } catch (error) {
+      this.last = { thrown: asFailure(error).thrown, freshIds: [] };
+      throw error;
+    }
+  };
+
+  add(entry: TraceEntry, at: number, changes: readonly Change[]): Happening {
+    const { decision, thrown, freshIds = [] } = this.last ?? {};
+    this.last = undefined;
+    this.idsDrawn += freshIds.length;
+    const happening = { entry, at, decision, changes, freshIds, finding: findingIn(entry, thrown) };
+    this.happenings.push(happening);
+    return happening;
+  }
+}

@@ -1,0 +1,97 @@
+import type { Catalog } from '../../catalog.js';
+import type { PendingTask } from '../../delivery/task-records.js';
+import { OWN } from '../../stores/own-tables.js';
+import type { Commit, Message } from '../../stores/store.js';
+import { reachOf } from './reach.js';
+
+export interface Change {
+  readonly collection: string;
+  readonly key: string;
+  /** Undefined where there is no record. */
+  readonly before: unknown;
+  readonly after: unknown;
+}
+
+function update<T>(values: Map<string, T>, key: string, value: unknown): void {
+  if (value === undefined) values.delete(key);
+  else values.set(key, value as T);
+}
+
+/** What the store holds and who has yet to hear of it, kept from its commits so that asking costs nothing. */
+export class Ledger {
+  /** By collection, then by key. */
+  readonly records = new Map<string, Map<string, unknown>>();
+  readonly timers = new Map<string, Message>();
+  /** Oldest first. */
+  readonly tasks = new Map<string, PendingTask>();
+  /** By position, less one. */
+  readonly log: Message[] = [];
+  /** By capability: the positions of the messages that wait for it. */
+  readonly queues = new Map<string, number[]>();
+  /** The views that have a fact to project. */
+  readonly staleViews = new Set<string>();
+  /** Rises whenever a record or a pending task changes. */
+  version = 0;
+  private changes: Change[] = [];
+  private readonly collectionOf = new Map<string, string>();
+
+  constructor(private readonly catalog: Catalog) {
+    for (const [name, { table }] of catalog.collections) {
+      this.collectionOf.set(table.name, name);
+      this.records.set(name, new Map());
+    }
+  }
+
+  get nextTimerAt(): number {
+    let next = Infinity;
+    for (const { at } of this.timers.values()) next = Math.min(next, at);
+    return next;
+  }
+
+  /** Whether a pending task may yet change the collection. */
+  isUnsettled(collection: string): boolean {
+    return [...this.tasks.values()].some(({ message }) => reachOf(this.catalog, message.type).has(collection));
+  }
+
+  /** The changes to records since the last call. */
+  takeChanges(): Change[] {
+    const { changes } = this;
+    this.changes = [];
+    return changes;
+  }
+
+  note({ records, messages = [] }: Commit): void {
+    for (const { table, key, action, value } of records) {
+      if (action === 'check') continue;
+      if (table === OWN.timers) update(this.timers, key, value);
+      else if (table === OWN.tasks) {
+        update(this.tasks, key, value);
+        this.version++;
+      } else this.change(this.collectionOf.get(table.name), key, value);
+    }
+    for (const message of messages) this.route(message);
+  }
+
+  private change(collection: string | undefined, key: string, after: unknown): void {
+    if (collection === undefined) return;
+    const records = this.records.get(collection) as Map<string, unknown>;
+    this.changes.push({ collection, key, before: records.get(key), after });
+    update(records, key, after);
+    this.version++;
+  }
+
+  private route(message: Message): void {
+    const position = this.log.push(message);
+    const { type, recipient } = message;
+    const enqueue = (capability: string): void => {
+      if (!this.queues.get(capability)?.push(position)) this.queues.set(capability, [position]);
+    };
+    if (recipient !== null) {
+      enqueue(recipient);
+      return;
+    }
+    for (const [capability, reactions] of this.catalog.reactions) if (reactions.has(type)) enqueue(capability);
+    for (const [name, { spec }] of this.catalog.views)
+      if (spec.on.some((projection) => projection.name === type)) this.staleViews.add(name);
+  }
+}

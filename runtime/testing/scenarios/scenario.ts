@@ -1,0 +1,71 @@
+// A scenario as its YAML spells it, but for `advance`, which is in milliseconds.
+import type { Json } from '../../shapes/shape.js';
+
+export type JsonFields = { readonly [key: string]: Json };
+
+/** Stands beside the capabilities in `hold`, `release` and `deliver`, for timers and `every:` ticks. */
+export const TIMERS = '$timers';
+
+interface Checked {
+  readonly expect?: Json;
+  readonly save?: string;
+}
+
+interface Call extends Checked {
+  /** Left out, it is SYSTEM. */
+  readonly actor?: Json;
+  readonly input?: Json;
+}
+
+export interface TaskAnswer {
+  /** Each has its `type` or `$type`, and the fields of its payload. */
+  readonly send?: readonly JsonFields[];
+  readonly fail?: boolean;
+  readonly retry?: boolean;
+}
+
+export type CallStep = ({ readonly dispatch: string } | { readonly query: string }) & Call;
+export type TaskStep = { readonly task: string; readonly input?: Json } & TaskAnswer & Checked;
+export type RecordStep = { readonly record: string | readonly [collection: string, key: Json] } & Checked;
+export type Parties = string | readonly string[];
+export type DeliveryStep = { readonly hold: Parties } | { readonly release: Parties } | { readonly deliver: string };
+export type Step = CallStep | TaskStep | RecordStep | DeliveryStep | { readonly advance: number };
+
+export interface Scenario {
+  /** From the project's root. */
+  readonly file: string;
+  readonly name: string;
+  readonly now?: string;
+  /** With `false`, the project's invariants are not checked. */
+  readonly invariants?: boolean;
+  readonly steps: readonly Step[];
+}
+
+export function partiesOf(parties: Parties): readonly string[] {
+  return typeof parties === 'string' ? [parties] : parties;
+}
+
+const UNITS = Object.entries({ d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 });
+
+/** As a spec writes it: `1h30m`. */
+export function spellDuration(ms: number): string {
+  let rest = ms;
+  const parts = UNITS.map(([unit, size]) => {
+    const count = Math.floor(rest / size);
+    rest -= count * size;
+    return count > 0 ? `${count}${unit}` : '';
+  });
+  return parts.join('') || '0s';
+}
+
+/** A step in a few words: `dispatch Borrow`. */
+export function describeStep(step: Step): string {
+  if ('dispatch' in step) return `dispatch ${step.dispatch}`;
+  if ('query' in step) return `query ${step.query}`;
+  if ('task' in step) return `task ${step.task}`;
+  if ('advance' in step) return `advance ${spellDuration(step.advance)}`;
+  if ('hold' in step) return `hold ${partiesOf(step.hold).join(', ')}`;
+  if ('release' in step) return `release ${partiesOf(step.release).join(', ')}`;
+  if ('deliver' in step) return `deliver ${step.deliver}`;
+  return `record ${typeof step.record === 'string' ? step.record : step.record[0]}`;
+}

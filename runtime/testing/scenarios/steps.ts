@@ -1,0 +1,96 @@
+// What each kind of step does to a world, and what it expects of it.
+import { SYSTEM } from '../../decide/admit.js';
+import type { PendingTask } from '../../delivery/task-records.js';
+import { RUNTIME_CODES } from '../../outcome.js';
+import { type Fields, plain } from '../../support/objects.js';
+import { type Expect, type Observed, type Unmet, unmet, unmetValue } from '../expect/expectation.js';
+import { mismatches } from '../expect/match.js';
+import { listed, shown } from '../expect/wording.js';
+import { Unplayable } from './saved.js';
+import { type CallStep, type DeliveryStep, partiesOf, type RecordStep, type Step, type TaskStep } from './scenario.js';
+import type { World } from './world.js';
+
+export interface Played {
+  readonly unmet: readonly Unmet[];
+  /** What `save` keeps. */
+  readonly value?: unknown;
+}
+
+export function callOf(world: World, step: CallStep): ReturnType<World['call']> {
+  const { actor = SYSTEM, input } = step;
+  if ('query' in step) return world.call('query', step.query, input ?? {}, actor);
+  return world.call('command', step.dispatch, input ?? {}, actor);
+}
+
+async function playCall(world: World, step: CallStep): Promise<Played> {
+  const expect = (step.expect ?? {}) as Expect;
+  const [outcome, { decision, finding }] = await callOf(world, step);
+  if (outcome.ok) {
+    const { records = [], messages = [] } = decision?.accepted ? decision.effects : {};
+    const { result } = outcome;
+    return { unmet: unmet(expect, { accepted: true, records, messages, result }), value: result };
+  }
+  const { code, params, reason } = outcome;
+  if (finding && code !== expect.rejects) throw finding;
+  // The decision's params are not redacted, so they compare as they do in an example.
+  const observed: Observed =
+    decision?.accepted === false
+      ? decision
+      : { accepted: false, code, params, reason: code in RUNTIME_CODES ? reason.replace(`${code}: `, '') : undefined };
+  return { unmet: unmet(expect, observed) };
+}
+
+function playRecord({ ledger }: World, { record, expect }: RecordStep): Played {
+  const [collection, key] = typeof record === 'string' ? record.split(/\/(.*)/s) : record;
+  const name = `${collection}/${key}`;
+  const records = ledger.records.get(collection as string);
+  const value = plain(records?.get(String(key)) ?? null);
+  if (value === null && expect !== null)
+    throw new Unplayable(
+      `there is no record ${name}; the keys of ${collection} are: ${listed([...(records?.keys() ?? [])])}`,
+    );
+  return { unmet: expect === undefined ? [] : unmetValue('record', expect, value, `the record ${name}`), value };
+}
+
+/** The oldest pending one of its type whose input matches. */
+export function taskOf({ ledger }: World, { task, input = {} }: TaskStep): PendingTask | undefined {
+  return [...ledger.tasks.values()].find(
+    ({ message }) => message.type === task && mismatches(input ?? {}, message.payload).length === 0,
+  );
+}
+
+async function playTask(world: World, step: TaskStep): Promise<Played> {
+  const task = taskOf(world, step);
+  if (!task) {
+    const pending = [...world.ledger.tasks.values()].map(({ message }) => `${message.type} ${shown(message.payload)}`);
+    const wanted = step.input === undefined ? step.task : `${step.task} ${shown(step.input)}`;
+    throw new Unplayable(`no task ${wanted} is pending; pending are: ${listed(pending)}`);
+  }
+  const { input, state } = (step.expect ?? {}) as Fields;
+  const value = plain(task.message.payload);
+  const found = input === undefined ? [] : unmetValue('input', input, value, `the input of ${step.task}`);
+  await world.attempt(task, (given) => {
+    if (state !== undefined) found.push(...unmetValue('state', state, given.state, `the state of ${step.task}`));
+    return step;
+  });
+  return { unmet: found, value };
+}
+
+/** False when there is nothing to deliver. */
+export async function playDelivery(world: World, step: DeliveryStep): Promise<boolean> {
+  if ('hold' in step) for (const party of partiesOf(step.hold)) world.held.add(party);
+  else if ('release' in step) for (const party of partiesOf(step.release)) world.held.delete(party);
+  else if (world.hasWaiting(step.deliver)) await world.deliver(step.deliver);
+  else return false;
+  return true;
+}
+
+/** The step alone: delivering what it leads to is left to the caller. */
+export async function playStep(world: World, step: Step): Promise<Played> {
+  if ('dispatch' in step || 'query' in step) return playCall(world, step);
+  if ('record' in step) return playRecord(world, step);
+  if ('task' in step) return playTask(world, step);
+  if ('advance' in step) await world.advance(step.advance);
+  else if (!(await playDelivery(world, step))) throw new Unplayable('nothing is waiting to be delivered');
+  return { unmet: [] };
+}

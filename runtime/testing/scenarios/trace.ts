@@ -1,0 +1,66 @@
+// What happened at each step of a story, as text.
+import { type Fields, isObject, own } from '../../support/objects.js';
+import { oneLine } from '../../support/text.js';
+import { shown } from '../expect/wording.js';
+import { handlerLabel } from './finding.js';
+import type { Happening } from './journal.js';
+import type { Change } from './ledger.js';
+
+export interface Chapter {
+  readonly title: string;
+  /** Its first happening. */
+  readonly from: number;
+}
+
+/** Of a step with more, such as a loop, only the first and last are all. */
+const SHOWN_AT_EACH_END = 10;
+const MOST_EFFECTS = 8;
+const VERBS = { fact: 'emits', command: 'sends', timer: 'schedules' } as const;
+
+function describeChange({ collection, key, before, after }: Change): string {
+  const name = oneLine(`${collection}/${key}`);
+  if (after === undefined) return `removes ${name}`;
+  if (!isObject(before) || !isObject(after)) return `writes ${name} ${shown(after)}`;
+  const changed = Object.keys({ ...before, ...after }).flatMap((field) => {
+    const [was, is] = [before, after].map((record: Fields) => own(record, field));
+    return JSON.stringify(was) === JSON.stringify(is) ? [] : [`${oneLine(field)} ${shown(was)} → ${shown(is)}`];
+  });
+  return `writes ${name}: ${changed.join(', ') || 'no change'}`;
+}
+
+function describeHappening({ entry, changes }: Happening, when: string): string[] {
+  const { kind, outcome, reason, produced } = entry;
+  const effects = [...changes.map(describeChange), ...produced.map((sent) => `${VERBS[sent.kind]} ${sent.type}`)];
+  if (effects.length > MOST_EFFECTS + 1)
+    effects.splice(MOST_EFFECTS, Infinity, `… and ${effects.length - MOST_EFFECTS} more`);
+  const ending = kind === 'task' && outcome === 'accepted' ? 'done' : outcome;
+  return [
+    `${handlerLabel(entry)}${when}: ${ending}${reason ? ` (${reason})` : ''}`,
+    ...effects.map((effect) => `  ${effect}`),
+  ];
+}
+
+export function renderTrace(chapters: readonly Chapter[], happenings: readonly Happening[], start: number): string {
+  let clock = start;
+  const describe = (happening: Happening): string[] => {
+    const when = happening.at === clock ? '' : ` at ${new Date(happening.at).toISOString()}`;
+    clock = happening.at;
+    return describeHappening(happening, when);
+  };
+  const lines = chapters.flatMap(({ title, from }, at) => {
+    const all = happenings
+      .slice(from, chapters[at + 1]?.from)
+      .filter(({ entry, finding }) => entry.kind !== 'projection' || finding);
+    const hidden = all.length - 2 * SHOWN_AT_EACH_END;
+    const body =
+      hidden > 1
+        ? [
+            ...all.slice(0, SHOWN_AT_EACH_END).flatMap(describe),
+            `… ${hidden} more messages …`,
+            ...all.slice(-SHOWN_AT_EACH_END).flatMap(describe),
+          ]
+        : all.flatMap(describe);
+    return [title, ...body.map((line) => `    ${line}`)];
+  });
+  return lines.join('\n');
+}

@@ -1,0 +1,185 @@
+import { catalogOf } from '../../catalog.js';
+import { Failure } from '../../decide/failure.js';
+import type { Consumer } from '../../delivery/consumer.js';
+import type { Follower } from '../../delivery/follower.js';
+import { checkTaskResult, TASK_BUILD } from '../../delivery/task-attempt.js';
+import type { PendingTask } from '../../delivery/task-records.js';
+import { releaseTimers } from '../../delivery/timers.js';
+import { Engine } from '../../engine.js';
+import type { Outcome } from '../../outcome.js';
+import type { Registry } from '../../registry.js';
+import { memory } from '../../stores/memory.js';
+import { OWN } from '../../stores/own-tables.js';
+import type { Store, Stored } from '../../stores/store.js';
+import type { Fields } from '../../support/objects.js';
+import { Finding, neverSettles } from './finding.js';
+import { checkInvariants, type Invariant } from './invariants.js';
+import { type Happening, Journal } from './journal.js';
+import { Ledger } from './ledger.js';
+import { type JsonFields, type TaskAnswer, TIMERS } from './scenario.js';
+
+/** With no caller and no time passing. A chain of causes meets `maxDepth` first; this ends one that branches. */
+const MOST_DELIVERIES = 10_000;
+
+export interface TaskGiven {
+  readonly input: unknown;
+  readonly state: Fields;
+}
+
+function sendOf(message: JsonFields): Fields {
+  const { [Object.hasOwn(message, '$type') ? '$type' : 'type']: type, ...payload } = message;
+  return TASK_BUILD.send(type, payload);
+}
+
+/**
+ * The real runtime on `memory()`, with a virtual clock, moved one message at a time. Nothing in it is random or runs
+ * by itself. What is wrong with the system is thrown as a `Finding`.
+ */
+export class World {
+  readonly ledger: Ledger;
+  readonly journal = new Journal();
+  /** Capabilities, and perhaps `TIMERS`. */
+  readonly held = new Set<string>();
+  /** How often the invariants have been checked. */
+  checks = 0;
+  private readonly engine: Engine;
+  private checked: { readonly version: number; readonly now: number };
+  private deadLetter: Finding | undefined;
+
+  private constructor(
+    registry: Registry,
+    private readonly invariants: readonly Invariant[],
+    public now: number,
+  ) {
+    const ledger = new Ledger(catalogOf(registry));
+    const plain = memory();
+    // Nothing runs side by side, so no commit meets a conflict and goes through `locked`.
+    const store: Store = { ...plain, commit: (commit) => plain.commit(commit).then(() => ledger.note(commit)) };
+    let messages = 0;
+    this.ledger = ledger;
+    this.checked = { version: 0, now };
+    this.engine = new Engine(
+      {
+        registry,
+        store,
+        clock: () => this.now,
+        log: () => {},
+        onTrace: (entry) => {
+          const { finding } = this.journal.add(entry, this.now, ledger.takeChanges());
+          if (entry.outcome === 'dead-letter') this.deadLetter ??= finding;
+        },
+      },
+      {
+        // They rise, as real ones do, so that timers of one instant keep their order.
+        mintId: () => `00000000-0000-7000-8000-${String(++messages).padStart(12, '0')}`,
+        decide: this.journal.decide,
+        newSecret: () => 'scenario',
+      },
+    );
+  }
+
+  /** Gives `work` a new world, and closes it afterwards. */
+  static async with<T>(
+    setting: { readonly registry: Registry; readonly invariants: readonly Invariant[]; readonly now: number },
+    work: (world: World) => Promise<T>,
+  ): Promise<T> {
+    const world = new World(setting.registry, setting.invariants, setting.now);
+    try {
+      await world.engine.opening();
+      return await work(world);
+    } finally {
+      await world.engine.close();
+    }
+  }
+
+  /** When the next timer or `every:` tick is due. */
+  get nextDueAt(): number {
+    return Math.min(this.ledger.nextTimerAt, this.engine.ticks.nextAt);
+  }
+
+  /** Whether `deliver` has anything to do. */
+  hasWaiting(party: string): boolean {
+    return party === TIMERS ? this.nextDueAt <= this.now : this.ledger.queues.has(party);
+  }
+
+  /** A crash is left in the happening's `finding`, since a scenario may expect its code. */
+  async call(kind: 'command' | 'query', type: string, input: unknown, actor: unknown): Promise<[Outcome, Happening]> {
+    const outcome = await this.engine.dispatcher.answer({ kind, type, input, options: { actor } });
+    return [outcome, this.journal.happenings.at(-1) as Happening];
+  }
+
+  /** One attempt, whatever its backoff, with `answer` in the place of the task's function. */
+  async attempt({ message }: PendingTask, answer: (given: TaskGiven) => TaskAnswer): Promise<void> {
+    const [stored] = await this.engine.context.store.load([{ table: OWN.tasks, key: message.id }]);
+    await this.engine.tasks.attempt(stored as Stored, async (handler, given) => {
+      const { send = [], fail, retry } = answer(given);
+      if (retry) return { failure: new Failure('task-failed', 'this attempt failed'), final: false };
+      return checkTaskResult(
+        handler,
+        fail ? TASK_BUILD.fail('task-failed') : TASK_BUILD.done({ send: send.map(sendOf) }),
+      );
+    });
+  }
+
+  /** The next message that waits for a capability, or the next `timers` of those that are due. */
+  async deliver(party: string, timers = 1): Promise<void> {
+    const { engine, ledger } = this;
+    if (party === TIMERS)
+      return engine.ticks.nextAt <= ledger.nextTimerAt ? engine.ticks.sendDue() : releaseTimers(engine.context, timers);
+    const queue = ledger.queues.get(party) as number[];
+    const position = queue.shift() as number;
+    if (queue.length === 0) ledger.queues.delete(party);
+    await this.step(engine.delivery.consumers.get(party) as Consumer, position);
+  }
+
+  /** Delivers all that is not held, in the order of the log. If that leaves nothing, it checks the invariants. */
+  async settle(): Promise<void> {
+    for (let deliveries = 0; ; deliveries++) {
+      if (this.deadLetter) throw this.deadLetter;
+      const party = this.nextParty();
+      if (party === undefined) break;
+      if (deliveries === MOST_DELIVERIES)
+        throw neverSettles(`${MOST_DELIVERIES} messages were delivered with no caller and no time passing.`);
+      await this.deliver(party, MOST_DELIVERIES);
+    }
+    for (const name of this.ledger.staleViews) {
+      const projector = this.engine.views.projectors.get(name) as Follower;
+      while (projector.position < this.ledger.log.length) await this.step(projector, this.ledger.log.length);
+    }
+    this.ledger.staleViews.clear();
+    if (this.deadLetter) throw this.deadLetter;
+    this.check();
+  }
+
+  /** Stops at each timer on the way, and settles there. It ends early, at a timer, after `mostStops` of them. */
+  async advance(ms: number, mostStops = Infinity): Promise<void> {
+    const end = this.now + ms;
+    for (let stops = 0; this.now < end && stops < mostStops; stops++) {
+      this.now = this.held.has(TIMERS) ? end : Math.min(end, this.nextDueAt);
+      await this.settle();
+    }
+  }
+
+  private nextParty(): string | undefined {
+    let [next, earliest]: [string | undefined, number] = [undefined, Infinity];
+    for (const [party, [position = Infinity]] of this.ledger.queues) {
+      if (this.held.has(party) || position > earliest || (position === earliest && party > (next as string))) continue;
+      [next, earliest] = [party, position];
+    }
+    return next ?? (!this.held.has(TIMERS) && this.hasWaiting(TIMERS) ? TIMERS : undefined);
+  }
+
+  private async step(follower: Follower, upTo: number): Promise<void> {
+    const obstacle = await follower.step(upTo, this.engine.presence.lastSeen);
+    if (obstacle) throw new Finding(`${follower.label} cannot go on`, obstacle === 'peer' ? '' : obstacle.detail);
+  }
+
+  private check(): void {
+    const { ledger, now, checked } = this;
+    if (this.invariants.length === 0 || (checked.version === ledger.version && checked.now === now)) return;
+    if (ledger.queues.size > 0 || this.hasWaiting(TIMERS)) return;
+    this.checked = { version: ledger.version, now };
+    this.checks++;
+    checkInvariants(this.invariants, ledger, now);
+  }
+}

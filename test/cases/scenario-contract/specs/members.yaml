@@ -1,0 +1,4 @@
+capability: members
+owns:
+  members:
+    record: { blocked: boolean }

@@ -1,0 +1,2 @@
+- name: a list at the top
+  steps: [{ advance: 1d }]
