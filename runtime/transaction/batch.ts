@@ -39,11 +39,7 @@ class Batch {
     const instant = new Date(clock).toISOString();
     this.turns = jobs.map((job) => {
       const now = Math.max(clock, job.notBefore ?? clock);
-      const state = new JobState(context,,
-        transaction,
-        job,
-        now === clock ? instant : new Date(now).toISOString(),
-      );
+      const state = new JobState(context, transaction, job, now === clock ? instant : new Date(now).toISOString());
       return { job, state, now, foreseen: false };
     });
   }
