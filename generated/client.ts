@@ -34,34 +34,28 @@ export declare namespace Catalogue {
   /** Names a product in the catalogue and in stock. */
   export type Sku = string;
 
-  export type IdInput = string;
-
-  /** In cents. */
-  export type PriceInput = number;
-
-  /** Names a product in the catalogue and in stock. */
-  export type SkuInput = string;
+  export type Id = string;
 
   export type Commands = {
     AddCategory: {
-      input: { categoryId: IdInput; name: string };
+      input: { categoryId: Id; name: string };
       result: undefined;
       code: 'category-exists';
     };
     AddProduct: {
-      input: { sku: SkuInput; name: string; categoryId: IdInput; price: PriceInput };
+      input: { sku: Sku; name: string; categoryId: Id; price: Price };
       result: undefined;
       code: 'category-merged' | 'category-not-found' | 'product-exists';
     };
     /** Later orders pay a new price. Those already placed keep theirs. */
     ChangePrice: {
-      input: { sku: SkuInput; price: PriceInput };
+      input: { sku: Sku; price: Price };
       result: undefined;
       code: 'product-not-found';
     };
     /** Close one category at once, and start moving its products into another. */
     MergeCategories: {
-      input: { from: IdInput; into: IdInput };
+      input: { from: Id; into: Id };
       result: undefined;
       code: 'category-merged' | 'category-not-found' | 'same-category';
     };
@@ -70,7 +64,7 @@ export declare namespace Catalogue {
   export type Queries = {
     /** Anyone browses a category, by name. */
     ListProducts: {
-      input: { categoryId: IdInput; after?: string; limit?: number };
+      input: { categoryId: Id; after?: string; limit?: number };
       result: { items: { sku: Sku; name: string; price: Price }[]; next: string | null };
       code: never;
     };
@@ -122,32 +116,27 @@ export declare namespace Orders {
   /** Names a product in the catalogue and in stock. */
   export type Sku = string;
 
-  export type IdInput = string;
-
-  export type LineInput = {
-    sku: SkuInput;
+  export type Line = {
+    sku: Sku;
     quantity: number;
   };
-
-  /** Names a product in the catalogue and in stock. */
-  export type SkuInput = string;
 
   export type Commands = {
     /** The owner, an admin or a policy calls an order off. Its stock is released and any payment refunded. */
     CancelOrder: {
-      input: { orderId: IdInput; reason?: string };
+      input: { orderId: Id; reason?: string };
       result: undefined;
       code: 'order-closed' | 'order-not-found';
     };
     /** Give an unpaid order another half hour, at most three times, so that nobody holds stock for ever. */
     ExtendOrder: {
-      input: { orderId: IdInput };
+      input: { orderId: Id };
       result: { expiresAt: string };
       code: 'order-not-found' | 'order-not-open' | 'too-many-extensions';
     };
     /** A customer orders at the catalogue's prices, and has half an hour to pay. */
     PlaceOrder: {
-      input: { orderId: IdInput; lines: LineInput[] };
+      input: { orderId: Id; lines: Line[] };
       result: { total: Cents; expiresAt: string };
       code: 'not-registered' | 'order-exists' | 'out-of-stock' | 'unknown-product';
     };
@@ -156,7 +145,7 @@ export declare namespace Orders {
   export type Queries = {
     /** The owner or an admin looks at one order. */
     GetOrder: {
-      input: { orderId: IdInput };
+      input: { orderId: Id };
       result: {
         lines: PricedLine[];
         total: Cents;
@@ -180,17 +169,17 @@ export declare namespace Orders {
 
 /** Charge for a reserved order once, and give the money back whenever the order will not be fulfilled. */
 export declare namespace Payments {
-  export type IdInput = string;
+  export type Id = string;
 
   export type Commands = {
     /** The owner pays for an order whose stock is reserved. */
     PayOrder: {
-      input: { orderId: IdInput; cardToken: string };
+      input: { orderId: Id; cardToken: string };
       result: undefined;
       code: 'already-paying' | 'order-not-found' | 'order-not-payable';
     };
     RetryRefund: {
-      input: { orderId: IdInput };
+      input: { orderId: Id };
       result: undefined;
       code: 'refund-not-stuck';
     };
@@ -200,12 +189,12 @@ export declare namespace Payments {
 /** Count what is on the shelves, and never promise one item to two orders. */
 export declare namespace Stock {
   /** Names a product in the catalogue and in stock. */
-  export type SkuInput = string;
+  export type Sku = string;
 
   export type Commands = {
     /** A delivery arrives at the warehouse. */
     ReceiveStock: {
-      input: { sku: SkuInput; quantity: number };
+      input: { sku: Sku; quantity: number };
       result: { available: number };
       code: never;
     };
