@@ -11,6 +11,8 @@ export interface BodyLimits {
 
 /** A body of a declared length up to this is read in one call, which costs far less than a stream. */
 const SMALL_BODY_BYTES = 16 * 1024;
+/** More than a connection's buffers hold, so a caller who has more to send cannot have begun another request. */
+const MOST_DISCARDED_BYTES = 16 * 1024 * 1024;
 const JSON_TYPE = /^application\/(?:[\w.-]+\+)?json\s*(?:;|$)/i;
 const OTHER_CHARSET = /;\s*charset=(?!"?(?:utf-?8|us-ascii)\b)/i;
 const NOT_JSON = new Refusal('unsupported-media-type', 'send uncompressed UTF-8 with Content-Type: application/json');
@@ -52,6 +54,15 @@ async function readChunks(
   return buffer.subarray(0, size);
 }
 
+/** A server cannot read on past a half-read stream, so the caller's next request on the connection would be lost. */
+async function discardRest(body: ReadableStream<Uint8Array>): Promise<void> {
+  let size = 0;
+  for await (const chunk of body) {
+    size += chunk.length;
+    if (size > MOST_DISCARDED_BYTES) return;
+  }
+}
+
 async function readBytes(
   request: Request,
   length: number | undefined,
@@ -64,6 +75,8 @@ async function readBytes(
     if (size > maxBodyBytes) throw tooLarge(maxBodyBytes);
     slot.hold(bytes);
   };
+  // Only bytes that arrive are held, or a few callers could take all the room by declaring it.
+  slot.checkRoom(length ?? 0);
   const reader = length !== undefined && length <= SMALL_BODY_BYTES ? undefined : request.body?.getReader();
   let timer: NodeJS.Timeout | undefined;
   try {
@@ -75,12 +88,13 @@ async function readBytes(
     if (!reader) count(bytes.byteLength);
     return bytes;
   } catch (error) {
+    reader?.releaseLock();
+    // After the answer has gone out.
+    if (reader) setTimeout(() => discardRest(request.body as ReadableStream).catch(() => {}));
     // A TypeError says that other code has already read the body, which is no fault of the caller's.
     throw error instanceof Refusal || error instanceof TypeError ? error : badRequest('the body was cut short');
   } finally {
     clearTimeout(timer);
-    // Not cancelled, which would close the connection before the answer is sent.
-    reader?.releaseLock();
   }
 }
 

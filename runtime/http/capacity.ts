@@ -19,8 +19,12 @@ export class Slot {
     capacity.freeRequests--;
   }
 
-  hold(bytes: number): void {
+  checkRoom(bytes: number): void {
     if (bytes > this.capacity.freeBytes) throw OVERLOADED;
+  }
+
+  hold(bytes: number): void {
+    this.checkRoom(bytes);
     this.capacity.freeBytes -= bytes;
     this.bytes += bytes;
   }

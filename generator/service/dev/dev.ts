@@ -32,6 +32,8 @@ export async function dev(context: Context, { port = DEFAULT_PORT, cors }: DevOp
   const traces = new TracePrinter(context.print, colours);
   const versions = new Versions(context, origins, ({ kind, entry }) => {
     if (kind === 'trace') return traces.add(entry);
+    // A task's failed attempt is in its trace.
+    if (entry.details?.attempt !== undefined) return;
     const details = entry.details ? ` ${JSON.stringify(entry.details)}` : '';
     context.warn(`${context.errorColours.yellow(entry.level)}: ${oneLine(entry.message + details)}`);
   });

@@ -19,7 +19,7 @@ const COLOUR_OF: Readonly<Record<TraceEntry['outcome'], keyof Colours>> = {
 
 function verdict({ outcome, reason, attempts, durationMs }: TraceEntry, colours: Colours): string {
   const cost = `${attempts > 1 ? `attempt ${attempts}, ` : ''}${Math.round(durationMs)} ms`;
-  return `${colours[COLOUR_OF[outcome]](outcome)}${reason ? ` ${printable(reason)}` : ''} ${colours.dim(`(${cost})`)}`;
+  return `${colours[COLOUR_OF[outcome]](outcome)}${reason ? `: ${printable(reason)}` : ''} ${colours.dim(`(${cost})`)}`;
 }
 
 /** Each entry goes under the message that it handled. One whose message came earlier starts a tree of its own. */

@@ -58,6 +58,22 @@ describe('bad requests', () => {
     expect(await chunked.status).toBe(413);
   });
 
+  test('a connection whose body was refused half-way can carry the next request', async () => {
+    const url = `${await served(notesHandler({ maxBodyBytes: 1000 }).handler)}/commands/Ping`;
+    const { socket, status, writeChunk } = beginPost(url, { 'transfer-encoding': 'chunked' });
+    for (const chunk of [...Array(8).fill(' '.repeat(65_536)), '']) writeChunk(chunk);
+    expect(await status).toBe(413);
+    socket.write('POST /commands/Ping HTTP/1.1\r\nhost: app.test\r\nconnection: close\r\n\r\n');
+    let answers = '';
+    await once(
+      socket.on('data', (data) => {
+        answers += data;
+      }),
+      'close',
+    );
+    expect(answers).toContain('HTTP/1.1 200');
+  });
+
   test('a body in many chunks is put together', async () => {
     const { handler, runtime } = notesHandler();
     const request = beginPost(`${await served(handler)}/commands/AddNote`, { 'transfer-encoding': 'chunked' });
