@@ -3,7 +3,7 @@ import type { LogEntry, RetryPolicy, RuntimeOptions, TraceEntry } from './api.js
 import { type Catalog, catalogOf } from './catalog.js';
 import { decide } from './decide/decide.js';
 import { Hints } from './delivery/hints.js';
-import type { Store } from './stores/store.js';
+import type { LogState, Store } from './stores/store.js';
 import { mintId } from './support/ids.js';
 import { oneLine } from './support/text.js';
 import { coalesce } from './support/waiting.js';
@@ -36,6 +36,8 @@ export interface Context extends Seams {
   clock(): number;
   /** Numbers everything that has committed so far, and gives the last position. */
   head(): Promise<number>;
+  /** Rises when `head` finds that the database may have gone back in time, which voids positions held in memory. */
+  era(): number;
   /** The store's clock, on which all processes agree, as estimated from the last `head`. */
   storeTime(): number;
 }
@@ -69,6 +71,8 @@ export function createContext(options: RuntimeOptions, stopping: AbortSignal, se
     throw new TypeError('createRuntime needs a `store`: postgres({ url }), embedded({ dir }) or memory().');
   const log = harmless(options.log ?? logToStandardError, () => {});
   const { newSecret = (): string => randomBytes(32).toString('hex') } = seams;
+  let last: LogState | undefined;
+  let era = 0;
   let clockOffset = Date.now() - performance.now();
   return {
     catalog: catalogOf(registry),
@@ -91,10 +95,14 @@ export function createContext(options: RuntimeOptions, stopping: AbortSignal, se
     newSecret,
     cursorSeal: new CursorSeal(newSecret()),
     head: coalesce(async () => {
-      const { head, now } = await store.sequence();
+      const state = await store.sequence();
+      const { head, now } = state;
+      if (last && (head < last.head || state.incarnation !== last.incarnation)) era++;
+      last = state;
       clockOffset = now - performance.now();
       return head;
     }),
+    era: () => era,
     storeTime: () => Math.round(clockOffset + performance.now()),
   };
 }

@@ -1,6 +1,7 @@
 import type { RuntimeOptions } from './api.js';
 import { type Context, createContext, type Seams } from './context.js';
 import { Delivery } from './delivery/delivery.js';
+import { RunLength } from './delivery/run-length.js';
 import { Tasks } from './delivery/tasks.js';
 import { Ticks } from './delivery/ticks.js';
 import { Views } from './delivery/views.js';
@@ -17,6 +18,7 @@ export class Engine {
   readonly views: Views;
   readonly delivery: Delivery;
   readonly ticks: Ticks;
+  readonly timerRun = new RunLength();
   readonly tasks: Tasks;
   readonly dispatcher: Dispatcher;
   private readonly stopping = new AbortController();

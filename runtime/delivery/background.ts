@@ -100,10 +100,10 @@ export class Background {
   }
 
   private async release(): Promise<number> {
-    const { context, ticks } = this.engine;
+    const { context, ticks, timerRun } = this.engine;
     await ticks.sendDue();
     const nextAt = await nextTimerAt(context);
-    if (nextAt <= context.clock()) await releaseTimers(context);
+    if (nextAt <= context.clock()) await timerRun.run((length) => releaseTimers(context, length));
     return Math.min(POLL_MS.timers, Math.min(nextAt, ticks.nextAt) - context.clock());
   }
 

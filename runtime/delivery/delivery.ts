@@ -24,7 +24,6 @@ export class Delivery {
   /** In the order of their turns. */
   private readonly followers: Set<Follower>;
   private readonly reported = new WeakMap<Follower, number>();
-  private lastHead = 0;
 
   constructor(
     private readonly context: Context,
@@ -46,9 +45,6 @@ export class Delivery {
 
   async backlog(ready: (follower: Follower) => boolean): Promise<Backlog> {
     const head = await this.context.head();
-    // The database went back in time, as after a failover to a lagging replica.
-    if (head < this.lastHead) for (const follower of this.followers) follower.forget();
-    this.lastHead = head;
     const isBehind = (follower: Follower): boolean => follower.position < head && ready(follower);
     if (![...this.followers].some(isBehind)) return { head, peers: this.presence.lastSeen, behind: [] };
 
@@ -93,10 +89,12 @@ export class Delivery {
 
   /** Stores the progress over messages that concerned nobody, so that a restart need not look at them again. */
   async saveProgress(): Promise<void> {
+    const isAhead = (follower: Follower): boolean =>
+      follower.savesIdleProgress && !follower.busy && follower.position > Math.max(0, follower.cursor.position);
+    // Finds out whether the positions still hold.
+    if ([...this.followers].some(isAhead)) await this.context.head();
     const ahead = [...this.followers]
-      .filter(
-        (follower) => follower.savesIdleProgress && !follower.busy && follower.position > follower.cursor.position,
-      )
+      .filter(isAhead)
       .map((follower) => ({ follower, position: follower.position, build: follower.cursor.build }));
     if (ahead.length === 0) return;
     await transact(this.context, async (transaction) => {

@@ -6,7 +6,7 @@ import { nextTimerAt, releaseTimers } from './timers.js';
 
 /** Whether there was anything to do. `blocked` holds the followers that wait for other code. */
 async function round(
-  { context, delivery, ticks, tasks }: Engine,
+  { context, delivery, ticks, timerRun, tasks }: Engine,
   blocked: Set<Follower>,
   withTasks: boolean,
 ): Promise<boolean> {
@@ -19,7 +19,8 @@ async function round(
   // Timers come after what is already in the log, as they would had it been delivered at once.
   const now = context.clock();
   if (ticks.nextAt <= now) return ticks.sendDue().then(() => true);
-  if ((await nextTimerAt(context)) <= now) return releaseTimers(context).then(() => true);
+  if ((await nextTimerAt(context)) <= now)
+    return timerRun.run((length) => releaseTimers(context, length)).then(() => true);
 
   if (withTasks) {
     const errors: unknown[] = [];

@@ -6,8 +6,7 @@ import { OWN } from '../stores/own-tables.js';
 import type { Stored } from '../stores/store.js';
 import { type OnConflict, transact } from '../transaction/transact.js';
 import type { Transaction } from '../transaction/transaction.js';
-
-export const LARGEST_RUN = 500;
+import { RunLength } from './run-length.js';
 
 export interface Cursor {
   readonly position: number;
@@ -28,7 +27,9 @@ export abstract class Follower {
   /** The stored cursor, as last seen. */
   cursor: Cursor = { position: -1 };
   private reached = -1;
-  private doubted = false;
+  /** The era in which `reached` holds; unset after `forget`. */
+  private era: number | undefined = 0;
+  private readonly runLength = new RunLength();
   private running: Promise<Obstacle | undefined> | undefined;
 
   constructor(
@@ -44,7 +45,7 @@ export abstract class Follower {
    * that are of no concern to it, so that those cost no write.
    */
   get position(): number {
-    return this.doubted ? -1 : this.reached;
+    return this.era === this.context.era() ? this.reached : -1;
   }
 
   get busy(): boolean {
@@ -60,10 +61,12 @@ export abstract class Follower {
   abstract topics(peers: Peers): string[];
 
   /** Handles one run of at most `limit` messages, or joins the run that is under way. */
-  step(head: number, peers: Peers, limit = LARGEST_RUN): Promise<Obstacle | undefined> {
-    this.running ??= this.stepAlone(head, peers, limit).finally(() => {
-      this.running = undefined;
-    });
+  step(head: number, peers: Peers, limit = Infinity): Promise<Obstacle | undefined> {
+    this.running ??= this.runLength
+      .run((length) => this.stepAlone(head, peers, Math.min(limit, length)))
+      .finally(() => {
+        this.running = undefined;
+      });
     return this.running;
   }
 
@@ -80,7 +83,7 @@ export abstract class Follower {
 
   /** Distrusts its position until a step that begins after this has read the stored cursor. */
   forget(): void {
-    this.doubted = true;
+    this.era = undefined;
   }
 
   protected abstract advance(stored: Stored, head: number, peers: Peers, limit: number): Promise<Obstacle | undefined>;
@@ -113,11 +116,11 @@ export abstract class Follower {
   }
 
   private async stepAlone(head: number, peers: Peers, limit: number): Promise<Obstacle | undefined> {
-    if (this.doubted) [this.reached, this.doubted] = [-1, false];
+    [this.reached, this.era] = [this.position, this.context.era()];
     const [stored] = await this.context.store.load([{ table: OWN.cursors, key: this.key }]);
     if (!stored) throw new Refused(`The cursor of ${this.label} is gone from the database. Restart this process.`);
     this.adopt(stored.value as Cursor);
-    if (this.doubted || this.reached >= head) return undefined;
+    if (this.position < 0 || this.position >= head) return undefined;
     try {
       return await this.advance(stored, head, peers, limit);
     } catch (error) {

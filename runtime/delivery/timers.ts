@@ -5,15 +5,13 @@ import type { Message, Stored } from '../stores/store.js';
 import { BATCH_BYTES, ordered } from '../transaction/scan.js';
 import { giveUpAtOnce, transact } from '../transaction/transact.js';
 
-const RELEASED_AT_ONCE = 500;
-
 export async function nextTimerAt({ store }: Context): Promise<number> {
   const { rows } = await store.page(ordered(OWN.timers, 'at', [], 1));
   return (rows[0]?.value as Message | undefined)?.at ?? Infinity;
 }
 
 /** Moves the earliest timers that are due into the outbox, in (`at`, id) order. */
-export async function releaseTimers(context: Context, limit = RELEASED_AT_ONCE): Promise<void> {
+export async function releaseTimers(context: Context, limit: number): Promise<void> {
   const { rows } = await context.store.page(
     ordered(OWN.timers, 'at', [{ field: 'at', is: 'lte', value: context.clock() }], limit),
   );

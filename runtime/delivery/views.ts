@@ -8,9 +8,10 @@ import { Conflict, StoreFailed } from '../stores/errors.js';
 import { OWN } from '../stores/own-tables.js';
 import { ordered, scan } from '../transaction/scan.js';
 import { transact } from '../transaction/transact.js';
-import { type Cursor, LARGEST_RUN } from './follower.js';
+import type { Cursor } from './follower.js';
 import type { Letter } from './letters.js';
 import { Projector } from './projector.js';
+import { LARGEST_RUN } from './run-length.js';
 import { type Builds, ViewRebuilt } from './view-builds.js';
 
 const NO_BUILDS: Builds = [];

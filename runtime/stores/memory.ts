@@ -46,7 +46,7 @@ export function memory(): Store {
       if (create) for (const table of wanted) tables.rowsOf(table);
       return wanted.filter((table) => !tables.has(table)).map(({ name }) => name);
     },
-    sequence: async () => ({ head: log.head, now: Date.now() }),
+    sequence: async () => ({ head: log.head, now: Date.now(), incarnation: '' }),
     readLog: async (query) => log.read(query),
     topics: async (after, upTo) => log.topics(after, upTo),
     descendants: async (rootId, limit) => log.descendants(rootId, limit),

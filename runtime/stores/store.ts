@@ -98,6 +98,15 @@ export interface LogQuery {
   readonly maxBytes: number;
 }
 
+export interface LogState {
+  /** The last position. */
+  readonly head: number;
+  /** The store's own clock. */
+  readonly now: number;
+  /** Changes with a restart, failover or restore, after which positions may be given out again. */
+  readonly incarnation: string;
+}
+
 export interface Session {
   /** From one snapshot, in the order asked. */
   load(refs: readonly Ref[]): Promise<(Stored | undefined)[]>;
@@ -118,8 +127,8 @@ export interface Store extends Session {
   prepare(tables: readonly Table[], create: boolean): Promise<string[]>;
   /** Runs `work` while nobody else can change these records, present or absent. It may commit once. */
   locked<T>(refs: readonly Ref<RecordTable>[], work: (session: Session) => Promise<T>): Promise<T>;
-  /** Numbers every message committed so far. Gives the last position, and the store's own clock. */
-  sequence(): Promise<{ readonly head: number; readonly now: number }>;
+  /** Numbers every message committed so far. */
+  sequence(): Promise<LogState>;
   readLog(query: LogQuery): Promise<LoggedMessage[]>;
   /** How many messages each topic has in a range of the log. */
   topics(after: number, upTo: number): Promise<Map<string, number>>;

@@ -1,8 +1,8 @@
 import { Conflict } from '../errors.js';
-import { commandTopic, type LoggedMessage, type LogQuery } from '../store.js';
+import { commandTopic, type LoggedMessage, type LogQuery, type LogState } from '../store.js';
 import type { Connection, Driver, Row } from './driver.js';
 import { ownName } from './own-schema.js';
-import { Parameters } from './sql.js';
+import { literal, Parameters } from './sql.js';
 
 const PRUNED_AT_ONCE = 5000;
 
@@ -29,14 +29,15 @@ function toMessage(row: Row): LoggedMessage {
   };
 }
 
-export async function sequence(driver: Driver, schema: string): Promise<{ head: number; now: number }> {
-  const text = `SELECT head::text, more::text, (extract(epoch FROM clock_timestamp()) * 1000)::bigint::text
+export async function sequence(driver: Driver, schema: string): Promise<LogState> {
+  const text = `SELECT head::text, more::text, (extract(epoch FROM clock_timestamp()) * 1000)::bigint::text,
+    concat(${literal(ownName(schema, 'log'))}::regclass::oid, '@', extract(epoch FROM pg_postmaster_start_time()))
     FROM ${ownName(schema, 'sequence')}()`;
   let connection: Connection = driver;
   for (;;) {
     try {
-      const [[head, more, now] = []] = await connection.query(text, []);
-      if (more !== 'true') return { head: Number(head), now: Number(now) };
+      const [[head, more, now, incarnation] = []] = await connection.query(text, []);
+      if (more !== 'true') return { head: Number(head), now: Number(now), incarnation: String(incarnation) };
     } catch (error) {
       // Only a database whose default isolation is stricter than READ COMMITTED gets here.
       if (!(error instanceof Conflict) || connection !== driver) throw error;

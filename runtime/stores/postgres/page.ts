@@ -1,9 +1,9 @@
 import type { Ordering, Scalar } from '../../registry.js';
 import { servingIndex, withKey } from '../indexes.js';
-import type { Condition, Page, PageQuery } from '../store.js';
+import type { Condition, Page, PageQuery, Stored } from '../store.js';
 import { columnOf, type Table } from '../table.js';
 import type { Connection } from './driver.js';
-import { type StoredTuple, selectStored, toStored } from './rows.js';
+import { selectStored, toStored } from './rows.js';
 import { comparedAs, fieldExpression, Parameters, qualified, unindexedPredicate, type Value } from './sql.js';
 
 const OPERATORS = { eq: '=', gt: '>', gte: '>=', lt: '<', lte: '<=' } as const;
@@ -106,21 +106,24 @@ export function pageStatement(schema: string, query: PageQuery): { text: string;
   });
   const orderBy = `ORDER BY ${sorting.join(', ')}`;
   const page = `SELECT * FROM (${ranges.join(' UNION ALL ')}) ranges ${orderBy} OFFSET ${offset} LIMIT ${limit}`;
-  const columns = [
-    `SELECT json_agg(stored ${orderBy})::text FROM (${page}) page`,
-    query.count ? `SELECT count(*)::text FROM ${from} WHERE ${filter(query.where)}` : 'NULL',
-    unindexed
-      ? `SELECT json_agg(stored)::text FROM (SELECT ${selectStored(table)} AS stored FROM ${from}
-          WHERE ${unindexed} ORDER BY key LIMIT ${query.unindexed}) unindexed`
-      : 'NULL',
-  ];
-  return { text: `SELECT ${columns.map((column) => `(${column})`).join(', ')}`, values: parameters.values };
+  // A row of the result for each row found, as one text for all could be longer than a string may be.
+  const parts = [`SELECT (row_number() OVER (${orderBy}) - 1)::text, stored::text FROM (${page}) page`];
+  if (query.count) parts.push(`SELECT 'count', count(*)::text FROM ${from} WHERE ${filter(query.where)}`);
+  if (unindexed)
+    parts.push(
+      `(SELECT 'unindexed', ${selectStored(table)}::text FROM ${from} WHERE ${unindexed} ORDER BY key LIMIT ${query.unindexed})`,
+    );
+  return { text: parts.join(' UNION ALL '), values: parameters.values };
 }
 
 export async function page(connection: Connection, schema: string, query: PageQuery): Promise<Page> {
   const { text, values } = pageStatement(schema, query);
-  const [[rows, count, unindexed] = []] = await connection.query(text, values);
-  const read = (json: string | null | undefined): Page['rows'] =>
-    (JSON.parse(json ?? '[]') as StoredTuple[]).map((tuple) => toStored(query.table, tuple));
-  return { rows: read(rows), count: Number(count ?? 0), unindexed: read(unindexed) };
+  const found = { rows: [] as Stored[], count: 0, unindexed: [] as Stored[] };
+  for (const [place, json] of await connection.query(text, values)) {
+    const value = JSON.parse(json as string);
+    if (place === 'count') found.count = value;
+    else if (place === 'unindexed') found.unindexed.push(toStored(query.table, value));
+    else found.rows[Number(place)] = toStored(query.table, value);
+  }
+  return found;
 }

@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
-import { within } from '../../support/waiting.js';
 import { StoreFailed } from '../errors.js';
 import { fitIdentifier } from '../table.js';
 import { type Connection, type Driver, type Row, storeError } from './driver.js';
+import { cancel, hangUp, ignore, inTime, run } from './pg-client.js';
 import { listen } from './pg-listener.js';
+import { maintain } from './pg-maintenance.js';
 import type { Value } from './sql.js';
 
 export interface PgSettings {
@@ -13,20 +13,6 @@ export interface PgSettings {
   readonly schema: string;
   readonly timeoutMs: number;
   readonly listen: boolean;
-}
-
-const LOCK_POLL_MS = 50;
-
-// Without a listener, a client's `error` event ends the process. The query in flight fails by itself.
-function ignore(): void {}
-
-async function run(client: pg.ClientBase, text: string, values?: readonly Value[]): Promise<Row[]> {
-  try {
-    const result = await client.query({ text, values: values as Value[] | undefined, rowMode: 'array' });
-    return values ? result.rows : [];
-  } catch (error) {
-    throw storeError(error);
-  }
 }
 
 export class PgDriver implements Driver {
@@ -43,46 +29,13 @@ export class PgDriver implements Driver {
     this.channel = fitIdentifier(`${settings.schema}$work`);
   }
 
-  private get pool(): pg.Pool {
-    const { pool } = this.settings;
-    this.opened ??= ('connect' in pool ? pool : new pg.Pool(pool)).on('error', ignore);
-    return this.opened;
-  }
-
-  /** A half-open connection raises nothing, so every wait has a limit. */
-  private inTime<T>(work: Promise<T>, since = performance.now()): Promise<T> {
-    const { timeoutMs } = this;
-    const late = (): Error => new StoreFailed(`the database did not answer within ${timeoutMs} ms`, true);
-    return within(Math.max(1, Math.round(since + timeoutMs - performance.now())), work, late);
-  }
-
-  private async withClient<T>(work: (client: pg.PoolClient, since: number) => Promise<T>): Promise<T> {
-    const since = performance.now();
-    const connecting = this.pool.connect();
-    const client = await this.inTime(connecting).catch((error: unknown) => {
-      connecting.then((late) => late.release(), ignore);
-      throw storeError(error);
-    });
-    client.on('error', ignore);
-    let broken = false;
-    try {
-      return await work(client, since);
-    } catch (error) {
-      broken = error instanceof StoreFailed;
-      throw error;
-    } finally {
-      if (!broken) client.off('error', ignore);
-      client.release(broken);
-    }
-  }
-
   query(text: string, values?: readonly Value[]): Promise<Row[]> {
-    return this.withClient((client, since) => this.inTime(run(client, text, values), since));
+    return this.withClient((client, since) => inTime(this.timeoutMs, run(client, text, values), since));
   }
 
   transaction<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
     return this.withClient(async (client) => {
-      const query: Connection['query'] = (text, values) => this.inTime(run(client, text, values));
+      const query: Connection['query'] = (text, values) => inTime(this.timeoutMs, run(client, text, values));
       // The idle limit frees the locks of a process that has gone silent.
       await query(`BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = ${this.lockTimeoutMs};
         SET LOCAL idle_in_transaction_session_timeout = ${this.timeoutMs}`);
@@ -97,56 +50,16 @@ export class PgDriver implements Driver {
     });
   }
 
-  private newClient(): pg.Client {
-    // A pool hides its password from a spread.
-    const { options } = this.pool;
-    return new pg.Client({ ...options, password: options.password, keepAlive: true }).on('error', ignore);
-  }
-
-  // The lock belongs to an idle transaction, as a pooler keeps no session. Others poll for it, because a
-  // statement that waits holds a snapshot, and CREATE INDEX CONCURRENTLY would in turn wait for that.
   async maintenance<T>(work: (connection: Connection, shared: boolean) => Promise<T>): Promise<T> {
     const [guard, worker] = [this.newClient(), this.newClient()];
-    const ask: Connection['query'] = (text, values) => this.inTime(run(guard, text, values));
     this.maintaining.add(guard).add(worker);
     try {
-      await this.inTime(Promise.all([guard.connect(), worker.connect()])).catch((error: unknown) => {
-        throw storeError(error);
-      });
-      for (;;) {
-        // The pings keep it open, and a process that has gone silent loses the lock.
-        await ask(
-          `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = ${this.timeoutMs * 3}`,
-        );
-        const [row] = await ask('SELECT pg_try_advisory_xact_lock(hashtext($1))::text', [this.channel]);
-        if (row?.[0] === 'true') break;
-        await ask('ROLLBACK');
-        await sleep(LOCK_POLL_MS);
-      }
-      // This also releases the snapshot of the statement that took the lock.
-      await ask('SELECT');
-      return await this.watched(work({ query: (text, values) => run(worker, text, values) }, true), () =>
-        ask('SELECT'),
+      return await maintain({ guard, worker, lock: this.channel, timeoutMs: this.timeoutMs }, (connection) =>
+        work(connection, true),
       );
     } finally {
-      this.hangUp([guard, worker]);
+      this.endMaintenance([guard, worker]);
     }
-  }
-
-  private hangUp(clients: Iterable<pg.Client>): void {
-    for (const client of clients) if (this.maintaining.delete(client)) client.end().catch(ignore);
-  }
-
-  /** Waits for work of any length, for as long as the database still answers. */
-  private watched<T>(work: Promise<T>, ping: () => Promise<unknown>): Promise<T> {
-    return new Promise((resolve, reject) => {
-      const timer = setInterval(() => ping().catch(fail), this.timeoutMs);
-      function fail(error: unknown): void {
-        clearInterval(timer);
-        reject(error);
-      }
-      work.then(resolve, fail).then(() => clearInterval(timer));
-    });
   }
 
   notify(subject: string): void {
@@ -158,10 +71,47 @@ export class PgDriver implements Driver {
   }
 
   async close(): Promise<void> {
-    this.hangUp(this.maintaining);
+    this.endMaintenance(this.maintaining);
     const pool = this.opened;
     this.opened = undefined;
     if (pool === this.settings.pool) pool.off('error', ignore);
-    else if (pool) await this.inTime(pool.end()).catch(ignore);
+    else if (pool) await inTime(this.timeoutMs, pool.end()).catch(ignore);
+  }
+
+  private get pool(): pg.Pool {
+    const { pool } = this.settings;
+    this.opened ??= ('connect' in pool ? pool : new pg.Pool(pool)).on('error', ignore);
+    return this.opened;
+  }
+
+  private async withClient<T>(work: (client: pg.PoolClient, since: number) => Promise<T>): Promise<T> {
+    const since = performance.now();
+    const connecting = this.pool.connect();
+    const client = await inTime(this.timeoutMs, connecting).catch((error: unknown) => {
+      connecting.then((late) => late.release(), ignore);
+      throw storeError(error);
+    });
+    client.on('error', ignore);
+    let failure: StoreFailed | undefined;
+    try {
+      return await work(client, since);
+    } catch (error) {
+      if (error instanceof StoreFailed) failure = error;
+      throw error;
+    } finally {
+      if (!failure) client.off('error', ignore).release();
+      else if (failure.timedOut) void cancel(client).then(() => client.release(true));
+      else client.release(true);
+    }
+  }
+
+  private newClient(): pg.Client {
+    // A pool hides its password from a spread.
+    const { options } = this.pool;
+    return new pg.Client({ ...options, password: options.password, keepAlive: true }).on('error', ignore);
+  }
+
+  private endMaintenance(clients: Iterable<pg.Client>): void {
+    for (const client of clients) if (this.maintaining.delete(client)) hangUp(client);
   }
 }

@@ -1,4 +1,5 @@
 import type pg from 'pg';
+import { hangUp } from './pg-client.js';
 import { identifier } from './sql.js';
 
 const CHECK_MS = 5000;
@@ -9,15 +10,11 @@ export function listen(newClient: () => pg.Client, channel: string, hear: (subje
   let client: pg.Client | undefined;
   let answered = false;
 
-  function hangUp(): void {
-    client?.end().catch(() => {});
-  }
-
   async function check(): Promise<void> {
     const alive = answered;
     answered = false;
     if (!alive || !client) {
-      hangUp();
+      if (client) hangUp(client);
       client = newClient().on('notification', ({ payload }) => hear(payload ?? ''));
     }
     const asked = client;
@@ -34,6 +31,6 @@ export function listen(newClient: () => pg.Client, channel: string, hear: (subje
   const timer = setInterval(check, CHECK_MS).unref();
   return () => {
     clearInterval(timer);
-    hangUp();
+    if (client) hangUp(client);
   };
 }

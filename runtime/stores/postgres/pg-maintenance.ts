@@ -1,0 +1,68 @@
+// Schema changes, one process at a time. The lock belongs to an idle transaction on a second connection, as a pooler
+// keeps no session. Others poll for it: a waiting statement holds a snapshot, which CREATE INDEX CONCURRENTLY waits for.
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type pg from 'pg';
+import { StoreFailed } from '../errors.js';
+import { type Connection, storeError } from './driver.js';
+import { inTime, run } from './pg-client.js';
+
+const LOCK_POLL_MS = 50;
+
+export interface Maintenance {
+  readonly guard: pg.Client;
+  readonly worker: pg.Client;
+  readonly lock: string;
+  readonly timeoutMs: number;
+}
+
+export async function maintain<T>(
+  { guard, worker, lock, timeoutMs }: Maintenance,
+  work: (connection: Connection) => Promise<T>,
+): Promise<T> {
+  /** The second statement releases the first one's snapshots. */
+  async function holds(condition: string, value: string): Promise<boolean> {
+    const [[answer] = []] = await inTime(timeoutMs, run(guard, `SELECT (${condition})::text`, [value]));
+    await inTime(timeoutMs, run(guard, 'SELECT pg_stat_clear_snapshot()'));
+    return answer === 'true';
+  }
+
+  await inTime(timeoutMs, Promise.all([guard.connect(), worker.connect()])).catch((error: unknown) => {
+    throw storeError(error);
+  });
+  for (;;) {
+    // The checks below keep the transaction open, so a process that has gone silent loses the lock.
+    await inTime(
+      timeoutMs,
+      run(
+        guard,
+        `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = ${timeoutMs * 3}`,
+      ),
+    );
+    if (await holds('pg_try_advisory_xact_lock(hashtext($1))', lock)) break;
+    await inTime(timeoutMs, run(guard, 'ROLLBACK'));
+    await sleep(LOCK_POLL_MS);
+  }
+
+  // A statement may take any time, for as long as the server is seen to be running it.
+  let current = '';
+  const query: Connection['query'] = (text, values) => {
+    current = `/* atlas ${randomUUID()} */`;
+    return run(worker, `${current} ${text}`, values);
+  };
+  const over = new AbortController();
+  async function watch(): Promise<never> {
+    for (let missed: string | undefined; ; ) {
+      await sleep(timeoutMs / 2, undefined, { signal: over.signal });
+      const statement = current;
+      const running = await holds(
+        `EXISTS (SELECT FROM pg_stat_activity WHERE state <> 'idle' AND starts_with(query, $1))`,
+        statement,
+      );
+      if (!running && missed === statement && current === statement)
+        throw new StoreFailed('the database stopped answering during a migration', true);
+      missed = running ? undefined : statement;
+    }
+  }
+  return Promise.race([work({ query }), watch()]).finally(() => over.abort());
+}
