@@ -60,6 +60,7 @@ function addLetterAction(letters: Command, name: 'retry' | 'discard', descriptio
     .option('--all', 'every letter')
     .action(async (ids: string[], { all = false }: { all?: boolean }, command: Command) => {
       if (all === ids.length > 0) throw new Misuse(`${name} needs either the ids of letters or --all`);
+      if (letters.getOptionValueSource('limit') === 'cli') throw new Misuse(`--limit is for listing, not for ${name}`);
       await operate(command, (operator, session) => operator[`${name}Letters`](session, ids));
     });
 }

@@ -59,6 +59,7 @@ describePostgres('on PostgreSQL', () => {
     [['dispatch', 'AddNote', '@nothing.json'], 2, /no such file.*nothing\.json/],
     [['dispatch', 'Ping', '--as', '{ada'], 2, /does not name an actor/],
     [['rebuild', 'text'], 2, /Did you mean texts\?/],
+    [['dead-letters', 'discard', '--all', '--limit', '1'], 2, /--limit is for listing/],
     [['dead-letters', 'discard'], 2, /either the ids of letters or --all/],
   ])('%j explains itself', async (commandLine, code, message) => {
     expect(await atlas(...commandLine)).toMatchObject({ code, output: expect.stringMatching(message) });
