@@ -1,0 +1,54 @@
+// `npm run bench [-- section …] [--only contender,…]`. It prints the tables of docs/performance.md.
+import { execFileSync } from 'node:child_process';
+import { cpus } from 'node:os';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { startCluster } from '../support/cluster.js';
+import { sql } from './measure.js';
+import { generateProject } from './project.js';
+import { commands, MODES } from './sections/commands.js';
+import { delivery } from './sections/delivery.js';
+import { generator } from './sections/generator.js';
+import { scale } from './sections/scale.js';
+
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { only: { type: 'string' } } });
+
+/** Each section has a new cluster, with PostgreSQL's default settings and so with durable commits. */
+async function onCluster(section: (url: string) => Promise<void>) {
+  const cluster = await startCluster();
+  try {
+    await section(cluster.url);
+  } finally {
+    await cluster.destroy();
+  }
+}
+
+function simulate() {
+  const script = fileURLToPath(new URL('simulate.ts', import.meta.url));
+  execFileSync(process.execPath, ['--conditions=atlas-source', '--import', 'tsx', script], { stdio: 'inherit' });
+}
+
+const SECTIONS = {
+  ...Object.fromEntries(
+    Object.entries(MODES).map(([name, mode]) => [
+      name,
+      () => onCluster((url) => commands(url, mode, values.only?.split(','))),
+    ]),
+  ),
+  delivery: () => onCluster(delivery),
+  scale: () => onCluster(scale),
+  generator,
+  simulate,
+};
+
+const unknown = positionals.find((name) => !Object.hasOwn(SECTIONS, name));
+if (unknown) {
+  console.error(`There is no section called ${unknown}. There are: ${Object.keys(SECTIONS).join(', ')}.`);
+  process.exit(2);
+}
+await onCluster(async (url) => {
+  const [{ server_version }] = await sql(url, 'SHOW server_version');
+  console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.versions.node}, PostgreSQL ${server_version}`);
+});
+generateProject();
+for (const name of positionals.length > 0 ? positionals : Object.keys(SECTIONS)) await SECTIONS[name]();
