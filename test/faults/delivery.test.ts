@@ -30,25 +30,31 @@ describePostgres('delivery', () => {
     expect(await one.said()).toEqual(['a=1', 'sent', 'timer']);
   });
 
-  it('numbers the log without a gap or a repeat when two processes do so at once', async () => {
-    const { open, overlap, query } = rig();
-    const [one, two] = [await open(), await open()];
-    await one.run('Add', { text: 'slow' });
-    const heads = await overlap(
-      () => one.store.sequence(),
-      () => two.run('Add').then(() => two.store.sequence()),
-      'atlas$log',
-    );
-    expect(heads).toMatchObject([{ head: 1 }, { head: 2 }]);
-    expect(await query(`SELECT position::int, payload -> 'n' AS n FROM $$."atlas$log" ORDER BY 1`)).toEqual([
-      { position: 1, n: 1 },
-      { position: 2, n: 2 },
-    ]);
-  });
+  it.each(['read\\ committed', 'serializable'])(
+    'numbers the log without a gap or a repeat when two processes do so at once (%s)',
+    async (isolation) => {
+      const { open, overlap, query, url } = rig();
+      const postgres = { url: `${url}&options=${encodeURIComponent(`-c default_transaction_isolation=${isolation}`)}` };
+      const [one, two] = [await open({ postgres }), await open({ postgres })];
+      await one.run('Add', { text: 'slow' });
+      const heads = await overlap(
+        () => one.store.sequence(),
+        () => two.run('Add').then(() => two.store.sequence()),
+        'atlas$log',
+      );
+      expect(heads).toMatchObject([{ head: 1 }, { head: 2 }]);
+      expect(await query(`SELECT position::int, payload -> 'n' AS n FROM $$."atlas$log" ORDER BY 1`)).toEqual([
+        { position: 1, n: 1 },
+        { position: 2, n: 2 },
+      ]);
+    },
+  );
 
   it('applies a message once when two processes have both decided it', async () => {
     const { open } = rig();
-    const [one, two] = [await open(), await open()];
+    // It writes no record, so only the cursor stands between the two.
+    const handlers = { Changed: (_, d) => d.accept({ send: [d.send('Say', { text: 'a=1' })] }) };
+    const [one, two] = [await open({ handlers }), await open({ handlers })];
     await one.run('Add');
     const paused = one.pause('commit', /"a=1"/);
     const draining = one.drain();

@@ -1,8 +1,10 @@
 import pg from 'pg';
 import { expect, it } from 'vitest';
+import { StoreFailed } from '../../runtime/stores/errors.js';
+import type { Commit } from '../../runtime/stores/store.js';
 import { describePostgres } from '../support/postgres.js';
 import { rig } from './support/rig.js';
-import { range, until } from './support/until.js';
+import { range, until, watch } from './support/until.js';
 
 const TIMEOUT_MS = 1000;
 
@@ -25,6 +27,7 @@ describePostgres('with the database', () => {
     expect(await one.ready()).toBe(false);
     await until('the outage is logged', () => one.logs.length > 0);
     wire.mend();
+    await until('it delivers unprompted', async () => (await other.said()).length > 0);
     await until('a command is accepted', async () => (await one.run('Add', {}, 'id')).ok);
     await until('both are delivered', async () => (await other.said()).length > 1);
     expect([await other.said(), await other.deadLetters.list()]).toEqual([['a=1', 'a=2'], []]);
@@ -48,6 +51,22 @@ describePostgres('with the database', () => {
     wire.silence();
     const [outcome] = await Promise.all([one.run('Add'), one.stop()]);
     expect(outcome).toMatchObject({ code: 'store-failed' });
+  });
+
+  it.each(['timers', 'messages'])('too slow for a whole run of %s, delivery takes shorter ones', async (what) => {
+    const Say = ({ input }, d) => d.accept({ write: [d.write('said', input.text, { lines: [] })] });
+    const { open, count } = rig();
+    const one = await open({ handlers: { Say } });
+    await Promise.all(range(300).map((at) => one.run('Remind', { text: `${at}`, at: '2020-01-01T00:00:00Z' })));
+    const slowTable = what === 'timers' ? 'atlas$timers' : 'said';
+    one.wrap('commit', async (proceed, commit) => {
+      const { length } = (commit as Commit).records.filter(({ table }) => table.name === slowTable);
+      if (length > 260) throw new StoreFailed('the database did not answer', true);
+      return proceed();
+    });
+    await one.start();
+    await until('all are delivered', async () => (await count('said')) >= 300, 30_000);
+    expect(await one.status()).toMatchObject({ timers: 0, deadLetters: 0 });
   });
 
   it('locked, the statements that were given up on do not pile up on the server', async () => {
@@ -98,10 +117,11 @@ describePostgres('a connection', () => {
     const one = create({ postgres: { url: wire.url, timeoutMs: TIMEOUT_MS } });
     await until('it has started', () => one.ready());
     const { table } = one.engine.context.catalog.collection('cells');
-    const silenced = wire.silenceAfter(/"a",0,"lock"/);
-    const stuck = one.store.locked([{ table, key: 'a' }], async () => {}).catch((error) => error.message);
-    await silenced;
+    const silenced = watch(wire.silenceAfter(/"a",0,"lock"/));
+    await until('it has given up on a lock that it was granted', async () => {
+      await expect(one.store.locked([{ table, key: 'a' }], async () => {})).rejects.toThrow(/did not answer/);
+      return silenced.settled;
+    });
     expect(await other.run('Add')).toMatchObject({ ok: true });
-    expect(await stuck).toMatch(/did not answer/);
   });
 });

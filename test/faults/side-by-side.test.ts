@@ -1,5 +1,5 @@
 // Single moments of a release, each forced. release.test.ts goes through a whole one under load.
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { describePostgres } from '../support/postgres.js';
 import type { Variant } from './support/lab.js';
 import { rig } from './support/rig.js';
@@ -21,6 +21,9 @@ describePostgres('an old process beside a new one', () => {
   });
 
   it('does not take the new one for dead after an outage that silenced both', async () => {
+    // No heartbeat may undo the outage that the test makes up.
+    vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+    onTestFinished(() => void vi.useRealTimers());
     const { open, query } = rig();
     const [old, fresh] = [await open(NO_REACTION), await open()];
     await fresh.run('Add');

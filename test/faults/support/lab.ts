@@ -70,6 +70,7 @@ reactions:
     needs: { key: string, n: int, text: string }
     reads: { said: *said, cell: *cell }
     rejects: [not-interested]
+    sends: [Say]
 `;
 
 const jobs = (settings: string) => `

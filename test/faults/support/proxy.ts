@@ -9,9 +9,6 @@ import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 export const MOMENTS = ['before', 'during', 'after'] as const;
 export type Moment = (typeof MOMENTS)[number];
 
-/** A commit is one statement that writes or removes a record, or the end of a transaction. */
-export const ANY_COMMIT = /"(write|remove)"|COMMIT\0/;
-
 const FLUSH = Buffer.from('H\0\0\0\x04');
 const READY = Buffer.from('Z\0\0\0\x05');
 /** Sync, a simple query, and Terminate. */
@@ -112,7 +109,7 @@ export async function startProxy(target: string) {
     url: url.href,
     cutAll,
     /** Cuts the connection that carries the next matching request. */
-    async cut(moment: Moment, pattern = ANY_COMMIT) {
+    async cut(moment: Moment, pattern: RegExp) {
       const { link, request } = await next(pattern);
       if (moment === 'after') await link.ask(request);
       if (moment === 'during') {
@@ -123,7 +120,7 @@ export async function startProxy(target: string) {
       link.cut();
     },
     /** Cuts off the client of the next matching request, and gives a way to let that request arrive after all. */
-    async delay(pattern = ANY_COMMIT) {
+    async delay(pattern: RegExp) {
       const { link, request } = await next(pattern);
       link.divert = () => {};
       link.client.destroy();
@@ -146,10 +143,6 @@ export async function startProxy(target: string) {
     },
     mend() {
       mode = 'open';
-    },
-    /** Frees the server's ends of half-open connections. */
-    reap() {
-      for (const link of links) if (link.silent) link.cut();
     },
     async close() {
       cutAll();
