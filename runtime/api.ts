@@ -23,7 +23,7 @@ export interface RuntimeOptions<A extends Api = Api> {
   readonly clock?: () => number;
   readonly retry?: Partial<RetryPolicy>;
   readonly maxDepth?: number;
-  /** With `false`, first use only checks that the database was migrated for this registry. */
+  /** With `false`, first use only checks that `migrate` has been run for this registry. */
   readonly migrate?: boolean;
   /** How long receipts and delivered commands are kept. */
   readonly retentionMs?: number;

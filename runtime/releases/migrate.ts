@@ -66,18 +66,16 @@ function shapeUpdates(
 }
 
 /** A new view starts at the beginning of the log, and a new reaction at its head. */
-function cursorUpdates({ catalog }: Context, head: number, peers: Peers): Map<string, Update<Cursor>> {
+function cursorUpdates({ catalog }: Context, head: number): Map<string, Update<Cursor>> {
   const updates = new Map<string, Update<Cursor>>();
   for (const { table } of catalog.views.values())
     updates.set(table.name, (cursor) => cursor ?? { position: 0, build: 1, wholeAt: head });
   for (const [capability, reactions] of catalog.reactions) {
     updates.set(commandTopic(capability), (cursor = { position: head, since: {} }) => {
-      const live = [...reactions.keys(), ...peers.reactionsOf(capability)];
-      const kept = Object.entries(cursor.since ?? {}).filter(([fact]) => live.includes(fact));
       const added = [...reactions.keys()]
         .filter((fact) => own(cursor.since, fact) === undefined)
         .map((fact) => [fact, head]);
-      return { ...cursor, since: Object.fromEntries([...kept, ...added]) };
+      return { ...cursor, since: { ...cursor.since, ...Object.fromEntries(added) } };
     });
   }
   return updates;
@@ -90,7 +88,7 @@ function cursorSeal(context: Context): Promise<CursorSeal> {
   });
 }
 
-/** With `create` false, it refuses where it would have to create a table or an index. Gives the cursors. */
+/** With `create` false, it refuses a release that is new here, and so deploys nothing. Gives the cursors. */
 export async function migrate(context: Context, presence: Presence, create: boolean): Promise<Map<string, Cursor>> {
   const { store, catalog } = context;
   const release = releaseOf(catalog);
@@ -112,6 +110,8 @@ export async function migrate(context: Context, presence: Presence, create: bool
       `The database lacks tables or indexes for ${missing.join(', ')}. Run \`atlas migrate\`, or call migrate().`,
     );
   }
+  if (!contract && !create)
+    throw new Refused('The database has not been migrated for this release. Run `atlas migrate`, or call migrate().');
   if (!contract)
     await transact(context, async (transaction) => transaction.set(OWN.contracts, release.hash, release.contract));
   context.cursorSeal = await cursorSeal(context);
@@ -121,6 +121,6 @@ export async function migrate(context: Context, presence: Presence, create: bool
   const cursors = await readAll<Cursor>(context, OWN.cursors);
   const peers = await presence.peers();
   await updateAll(context, OWN.shapes, shapes, shapeUpdates(release, spent, [stock.peers, peers]));
-  await updateAll(context, OWN.cursors, cursors, cursorUpdates(context, head, peers));
+  await updateAll(context, OWN.cursors, cursors, cursorUpdates(context, head));
   return cursors;
 }

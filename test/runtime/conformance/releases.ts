@@ -120,6 +120,17 @@ export function releases(makeStore: MakeStore) {
       expect(await old.runtime.status()).toMatchObject({ consumers: [{ lag: 0 }], deadLetters: 0 });
     });
 
+    it("keeps a reaction's backlog while code that lacks the reaction only looks", async () => {
+      const start = await afterFirst();
+      const seen = [];
+      const next = start(reacting(seen));
+      await next.send('Put', { key: 'b', size: 1 });
+      await next.runtime.stop();
+      await start(release()).runtime.status();
+      await start(reacting(seen)).runtime.drain();
+      expect(seen).toEqual(['b']);
+    });
+
     it('replays every fact into a new view, through its upgrade', async () => {
       const old = await first();
       const next = open(
@@ -241,6 +252,9 @@ queries: { All: { access: public, output: { items: [{ grams: int }] }, reads: { 
       });
       await waiting.runtime.migrate();
       expect((await waiting.send('Put', { key: 'a', size: 1 })).ok).toBe(true);
+      await expect(open(store, reacting([]), { migrate: false }).runtime.status()).rejects.toThrow(
+        /not been migrated for this release/,
+      );
       const renamed = release({ collection: 'goods', more: 'retired: [items]' });
       await expect(open(store, renamed, { migrate: false }).runtime.start()).rejects.toThrow(
         /lacks tables or indexes for goods/,
