@@ -95,6 +95,27 @@ describe('reading back', () => {
     expect(diff([read(`\uFEFF${textOf(rooms).replaceAll('\n', '\r\n')}`)], [contractOf(rooms)])).toEqual([]);
   });
 
+  test('takes named shapes that are refined where they are used, also recursive ones', () => {
+    const capabilityOf = (size: string) =>
+      systemOf({
+        'specs/a.yaml': `
+          capability: a
+          shapes: { Tree: { kids: [{ $type: Tree, $open: true }] }, Forest: [Forest], Code: string }
+          owns:
+            it:
+              record:
+                tree: { $type: Tree, $open: true }
+                forest: { $type: Forest, $size: ${size} }
+                code: { $type: Code, $pattern: ^a }`,
+      }).capabilities[0];
+    const text = textOf(capabilityOf('1..3'));
+    expect(text).toContain('Tree_open:');
+    expect(changesOnRereading(capabilityOf('1..3'))).toEqual([]);
+    expect(diff([read(text)], [contractOf(capabilityOf('1..2'))])).toMatchObject([
+      { rule: 'record-unreadable', subject: 'it.record.forest' },
+    ]);
+  });
+
   test('loses nothing of any shape', () => {
     const property = fc.property(scopedShapes.map(withCanonicalDefaults), (scoped) => {
       const capability = capabilityWith(scoped);

@@ -1,5 +1,6 @@
 import { cpSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { MARKER } from '../../../generator/emit/marker.js';
 import { runAtlas, tempProject } from '../../support/project.js';
 import { SPECS } from '../contract/fixture.js';
 import { repository } from './repository.js';
@@ -119,17 +120,25 @@ test('branches that change different capabilities conflict only in what generate
       `commands:\n  ${name}: { access: user, input: {}, examples: [{ name: works, input: {}, expect: { writes: [] } }] }\n`,
     );
 
+  // Neighbours in name order, so that the system-wide files do conflict.
+  const addCapability = (name: string) =>
+    project.write({ [`specs/${name}.yaml`]: `capability: ${name}\nowns: { ${name}: { record: {} } }\n` });
+
   project.git('switch', '-c', 'other');
+  addCapability('cafe');
   project.edit('specs/billing.yaml', 'cents: int', 'cents: int, note?: string');
   addCommand('specs/billing.yaml', 'Audit');
   await project.commit();
   project.git('switch', 'main');
+  addCapability('cloakroom');
   project.edit('specs/rooms.yaml', 'agenda?: Topic', 'agenda?: Topic\n      floor?: int');
   addCommand('specs/rooms.yaml', 'Audition');
   await project.commit();
 
   project.git('merge', '--no-commit', 'other');
   const conflicts = project.git('diff', '--name-only', '--diff-filter=U').stdout.split('\n').filter(Boolean);
+  expect(conflicts).toContain('generated/registry.ts');
+  expect(project.read('generated/registry.ts')).toContain('<<<<<<<');
   expect(conflicts.filter((path) => !/^generated\/[^/]+$/.test(path))).toEqual([]);
 
   const folders = () =>
@@ -146,3 +155,24 @@ test('branches that change different capabilities conflict only in what generate
   await project.atlas('generate');
   expect(project.list('generated').map(project.read)).toEqual(restored);
 });
+
+test.each(['merge', 'diff3'])(
+  'generate restores files whose marker is inside a conflict, in the style %s',
+  async (style) => {
+    const project = await repository(SPECS);
+    const paths = project.list('generated');
+    const clean = paths.map(project.read);
+    for (const path of paths) {
+      const text = project.read(path);
+      project.write({
+        base: text,
+        theirs: text.replace(MARKER, `${MARKER} b`),
+        [path]: text.replace(MARKER, `${MARKER} a`),
+      });
+      project.git('-c', `merge.conflictStyle=${style}`, 'merge-file', path, 'base', 'theirs');
+      expect(project.read(path).split(MARKER)[0]).toContain('<<<<<<<');
+    }
+    await project.atlas('generate');
+    expect(paths.map(project.read)).toEqual(clean);
+  },
+);
