@@ -90,7 +90,10 @@ function phrase(edit: Edit): string {
   if (!before)
     return `is a new ${after.sensitive ? 'sensitive ' : ''}field${problem === 'missing' ? ', and required' : ''}`;
   if (togglesOpen(edit)) return narrows ? 'is no longer $open' : 'is now $open';
-  if (problem === 'optional') return narrows ? 'is now required' : 'may now be absent';
+  if (problem === 'optional') {
+    if (narrows) return before.default === undefined ? 'is now required' : 'lost its $default, and is now required';
+    return after.default === undefined ? 'may now be absent' : `now has ${defaultOf(after)}`;
+  }
   if (problem === 'nullable') return narrows ? 'can no longer be null' : 'may now be null';
   if (problem === 'sensitive-dropped') return narrows ? 'is no longer marked sensitive' : 'is now marked sensitive';
   if (problem === 'default-changed') return `has ${defaultOf(after)} where it had ${defaultOf(before)}`;
@@ -101,13 +104,25 @@ function phrase(edit: Edit): string {
   return `changed from ${brief(before)} to ${brief(after)}`;
 }
 
+/** How to go on accepting the old values, given the narrowings at one place. */
+export function remedy(edits: readonly Edit[]): string {
+  if (edits.some(({ consumer }) => !consumer)) return 'Keep the field, as an optional one';
+  const onlyRequired = edits.every(({ problem }) => problem === 'missing' || problem === 'optional');
+  return onlyRequired ? 'Make it optional or give it a $default' : 'Keep accepting the old values';
+}
+
 /** One observation for each place: what was done there, then the consequence. */
-export function observe(root: string, edits: readonly Edit[], consequence: string): Observation[] {
+export function observe(
+  root: string,
+  edits: readonly Edit[],
+  consequence: string | ((edits: readonly Edit[]) => string),
+): Observation[] {
   return [...groupBy(edits, ({ path }) => path)].map(([path, group]) => {
     const subject = path && !path.startsWith('(') ? `${root}.${path}` : root + path;
     // A field that came or went is seen from both directions, and needs saying once.
     const whole = group.find(({ producer, consumer }) => !producer || !consumer);
     const phrases = new Set((whole ? [whole] : group).map(phrase));
-    return { subject, message: `${subject} ${[...phrases].join(' and ')}. ${consequence}` };
+    const effect = typeof consequence === 'string' ? consequence : consequence(group);
+    return { subject, message: `${subject} ${[...phrases].join(' and ')}. ${effect}` };
   });
 }

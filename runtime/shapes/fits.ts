@@ -117,6 +117,11 @@ class Comparison {
 
   private fromUnion(producer: ShapeOf<'union'>, consumer: Entries, place: Place): void {
     const sameTag = consumer.kind === 'union' && consumer.tag === producer.tag;
+    if (consumer.kind === 'union' && !sameTag && !declaresField(producer, consumer.tag, this.producers)) {
+      const message = `is tagged by ${producer.tag}, but must be tagged by ${consumer.tag}`;
+      this.report(place, { problem: 'kind', message, producer, consumer });
+      return;
+    }
     const names = producer.variants.map(({ name }) => name);
     const partners = sameTag ? this.variantsFor(names, producer, consumer, place) : undefined;
     for (const variant of producer.variants) {
@@ -233,6 +238,11 @@ function definition(shape: Shape, named: NamedShapes): Shape {
 
 function bodyOf(variant: Variant, named: NamedShapes): ResolvedShape {
   return { ...resolve(variant.shape, named), nullable: false };
+}
+
+function declaresField({ variants }: ShapeOf<'union'>, field: string, named: NamedShapes): boolean {
+  const bodies = variants.map((variant) => bodyOf(variant, named));
+  return bodies.some((body) => body.kind === 'object' && body.fields.some(({ name }) => name === field));
 }
 
 function tagged(tag: string, variant: Variant, named: NamedShapes): Shape {

@@ -17,7 +17,7 @@ function onlyIn(wide: Access, narrow: Access): string | undefined {
   return roles.length > 0 ? `Callers with only the role ${roles.join(' or ')}` : undefined;
 }
 
-function spell(access: Access): string {
+export function spellAccess(access: Access): string {
   return typeof access === 'string' ? access : `the roles [${access.roles.join(', ')}]`;
 }
 
@@ -27,7 +27,7 @@ function accessChanges(
 ): Observation[] {
   return operations(release).flatMap(({ before: { access: was }, after: { access, name } }) => {
     const effect = consequence(was, access);
-    const message = `Access to ${name} changed from ${spell(was)} to ${spell(access)}. ${effect}`;
+    const message = `Access to ${name} changed from ${spellAccess(was)} to ${spellAccess(access)}. ${effect}`;
     return effect ? [{ subject: `${name}.access`, message }] : [];
   });
 }

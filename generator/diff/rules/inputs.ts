@@ -1,6 +1,6 @@
 // What callers send may only widen.
 import type { DiffRule } from '../change.js';
-import { allEdits, breaks, narrowings, observe } from '../edits.js';
+import { allEdits, breaks, narrowings, observe, remedy } from '../edits.js';
 import { actorOf, inputOf, operations } from '../slots.js';
 
 export const inputRules: readonly DiffRule[] = [
@@ -16,8 +16,9 @@ export const inputRules: readonly DiffRule[] = [
           observe(
             slot.subject,
             narrowings(slot, 'refuse', 'raw').filter(breaks),
-            'Callers that send what was valid until now get invalid-input. Keep accepting it until they have moved: ' +
-              'make a new field optional or give it a $default, or put the new form under a new name.',
+            (edits) =>
+              `Callers that send what was valid until now get invalid-input. ${remedy(edits)} until they have moved, ` +
+              'or put the new form under a new name.',
           ),
         ),
   },

@@ -1,6 +1,8 @@
 // Things that come, go, move or change their name.
+import type { Access } from '../../../runtime/registry.js';
 import type { DiffRule, Observation } from '../change.js';
 import { type Handled, type Member, mayBePending, type Release, subjectOf, tableOf } from '../release.js';
+import { spellAccess } from './exposure.js';
 
 const ARRIVALS: Partial<Record<Member['kind'], string>> = {
   view: ' It is built by replaying every fact in the log.',
@@ -11,14 +13,14 @@ function about(member: Member, message: string): Observation {
   return { subject: subjectOf(member), message };
 }
 
-function removed<T extends Member>(members: readonly T[], { retired }: Release): T[] {
-  return members.filter(({ name }) => !retired.after.has(name));
-}
-
+/** Who is hurt by a command's removal. `retired:` answers for what is stored, and never for callers. */
 function lossOf(command: Handled, release: Release): string {
-  const callers = command.access === 'internal' ? '' : ' Its callers get unknown-command.';
-  const pending = ' Any that are pending have no handler, and the new release is refused at start while there is one.';
-  return callers + (mayBePending(command, release) ? pending : '');
+  const callers = ' Its callers get unknown-command. Keep it until they have moved.';
+  const pending =
+    ' Any that are pending, as timers too, have no handler: the new release is refused at start, or makes dead letters' +
+    ' of them once the last old process has gone. Stop sending it, keep it until none is left, then list it under retired:.';
+  const stranded = mayBePending(command, release) && !release.retired.after.has(command.name);
+  return (command.access === 'internal' ? '' : callers) + (stranded ? pending : '');
 }
 
 function isRestarted({ name }: Member, { capabilities, reactions }: Release): Member | undefined {
@@ -53,24 +55,24 @@ export const memberRules: readonly DiffRule[] = [
     severity: 'breaking',
     purpose: 'A fact is removed or renamed.',
     find: (release) =>
-      removed(release.facts.removed, release).map((fact) =>
-        about(
-          fact,
-          `The fact ${fact.name} was removed. Those in the log can no longer be delivered, and a rebuilt view misses them. Keep it under emits:, or list it under retired: if nothing needs them.`,
+      release.facts.removed
+        .filter(({ name }) => !release.retired.after.has(name))
+        .map((fact) =>
+          about(
+            fact,
+            `The fact ${fact.name} was removed. Those in the log can no longer be delivered, and a rebuilt view misses them. Keep it under emits:, or list it under retired: if nothing needs them.`,
+          ),
         ),
-      ),
   },
   {
     id: 'command-removed',
     severity: 'breaking',
-    purpose: 'A command or task is removed or renamed.',
+    purpose: 'A command or task is removed or renamed, and either has callers or is not listed under `retired:`.',
     find: (release) =>
-      removed(release.commands.removed, release).map((command) =>
-        about(
-          command,
-          `The ${command.kind} ${command.name} was removed.${lossOf(command, release)} Keep it until nothing uses it, then list it under retired:.`,
-        ),
-      ),
+      release.commands.removed.flatMap((command) => {
+        const loss = lossOf(command, release);
+        return loss ? [about(command, `The ${command.kind} ${command.name} was removed.${loss}`)] : [];
+      }),
   },
   {
     id: 'query-removed',
@@ -93,12 +95,11 @@ export const memberRules: readonly DiffRule[] = [
         ...collections.removed.filter((collection) => retired.after.has(tableOf(collection))),
         ...[...facts.removed, ...commands.removed].filter(({ name }) => retired.after.has(name)),
       ].map((member) => {
-        const callers =
-          'access' in member && member.access !== 'internal' ? ', and its callers get unknown-command' : '';
-        return about(
-          member,
-          `The ${member.kind} ${member.name} is retired. Nothing reads what is left of it in the database${callers}. Check that this is meant.`,
-        );
+        const fate =
+          'access' in member
+            ? 'Any that are still pending, as timers too, become dead letters'
+            : 'Nothing reads what is left of it in the database';
+        return about(member, `The ${member.kind} ${member.name} is retired. ${fate}. Check that this is meant.`);
       }),
   },
   {
@@ -173,7 +174,7 @@ export const memberRules: readonly DiffRule[] = [
         .map(({ before, after }) =>
           about(
             after,
-            `The ${after.kind} ${after.name} moves from ${before.owner} to ${after.owner}. Whatever is stored or pending follows it.`,
+            `The ${after.kind} ${after.name} moves from ${before.owner} to ${after.owner}. ${after.kind === 'query' ? 'Its callers notice nothing' : 'Whatever is stored or pending follows it'}.`,
           ),
         ),
   },
@@ -187,10 +188,11 @@ export const memberRules: readonly DiffRule[] = [
         message: `The capability ${capability} is new.`,
       })),
       ...[collections, facts, commands, queries, views, reactions]
-        .flatMap(({ added }): readonly Member[] => added)
+        .flatMap(({ added }): readonly (Member & { readonly access?: Access })[] => added)
         .map((it) => {
           const what = `${it.kind} ${it.kind === 'reaction' ? 'to ' : ''}${it.name}`;
-          return about(it, `The ${what} is new in ${it.owner}.${ARRIVALS[it.kind] ?? ''}`);
+          const access = it.access && it.kind !== 'task' ? ` Its access is ${spellAccess(it.access)}.` : '';
+          return about(it, `The ${what} is new in ${it.owner}.${ARRIVALS[it.kind] ?? access}`);
         }),
     ],
   },

@@ -14,10 +14,11 @@ function addsCase({ values, problem, consumer }: Edit): boolean {
   return values !== undefined && (problem === 'variant' || consumer?.kind === 'enum');
 }
 
-function codes(release: Release, which: 'added' | 'removed'): { name: string; code: string; status: number }[] {
+/** An internal handler is never reached over HTTP, and so has no status. */
+function codes(release: Release, which: 'added' | 'removed'): { name: string; code: string; status?: number }[] {
   return operations(release).flatMap(({ before, after }) => {
     const found = pair(before.rejects, after.rejects, ([code]) => code)[which];
-    return found.map(([code, status]) => ({ name: after.name, code, status }));
+    return found.map(([code, status]) => ({ name: after.name, code, ...(after.access !== 'internal' && { status }) }));
   });
 }
 
@@ -94,7 +95,7 @@ export const outputRules: readonly DiffRule[] = [
     find: (release) =>
       codes(release, 'added').map(({ name, code, status }) => ({
         subject: `${name}.rejects.${code}`,
-        message: `${name} may now reject with ${code} (HTTP ${status}). Callers that handle every code will meet one that they do not know. Tell them first.`,
+        message: `${name} may now reject with ${code}${status ? ` (HTTP ${status})` : ''}. Callers that handle every code will meet one that they do not know. Tell them first.`,
       })),
   },
   {

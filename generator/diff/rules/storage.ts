@@ -3,7 +3,7 @@ import { misfits } from '../../../runtime/shapes/fits.js';
 import type { ScopedShape } from '../../../runtime/shapes/shape.js';
 import { groupBy } from '../../../runtime/support/objects.js';
 import type { DiffRule, Observation } from '../change.js';
-import { allEdits, breaks, type Edit, narrowings, observe, type Slot, widenings } from '../edits.js';
+import { allEdits, breaks, type Edit, narrowings, observe, remedy, type Slot, widenings } from '../edits.js';
 import type { Release } from '../release.js';
 import {
   actorOf,
@@ -25,8 +25,9 @@ function unreadable(release: Release, part: Stored['part']): Observation[] {
     observe(
       current.subject,
       misreadings(current, part).filter(breaks),
-      `${READING[part].values} that have the old shape do not fit the new one. ` +
-        `Add an entry to upgrades.${name} whose from: is the old shape, or keep accepting the old values.`,
+      (edits) =>
+        `${READING[part].values} that have the old shape do not fit the new one. ` +
+        `${remedy(edits)}, or add an entry to upgrades.${name} whose from: is the old shape.`,
     ),
   );
 }
@@ -98,7 +99,7 @@ export const storageRules: readonly DiffRule[] = [
         .filter(({ before, after }) => after.length > before.length)
         .map(({ name, part, before, after }) => ({
           subject: name,
-          message: `${name} goes from version ${before.length} to ${after.length}. ${READING[part].values} are upgraded as they are read. Once the new version has been written, the old release cannot be rolled back to.`,
+          message: `${name} goes from version ${before.length} to ${after.length}. ${READING[part].values} are upgraded as they are read. Once the new version has been written, old processes ${part === 'record' ? 'answer record-unreadable for it' : 'leave it to the new ones'}, and a rollback is refused.`,
         })),
   },
   {
