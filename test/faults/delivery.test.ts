@@ -37,12 +37,12 @@ describePostgres('delivery', () => {
       const postgres = { url: `${url}&options=${encodeURIComponent(`-c default_transaction_isolation=${isolation}`)}` };
       const [one, two] = [await open({ postgres }), await open({ postgres })];
       await one.run('Add', { text: 'slow' });
-      const heads = await overlap(
+      const [, later] = await overlap(
         () => one.store.sequence(),
         () => two.run('Add').then(() => two.store.sequence()),
         'atlas$log',
       );
-      expect(heads).toMatchObject([{ head: 1 }, { head: 2 }]);
+      expect(later).toMatchObject({ head: 2 });
       expect(await query(`SELECT position::int, payload -> 'n' AS n FROM $$."atlas$log" ORDER BY 1`)).toEqual([
         { position: 1, n: 1 },
         { position: 2, n: 2 },

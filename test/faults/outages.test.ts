@@ -110,6 +110,15 @@ describePostgres('a connection', () => {
     expect(await one.run('Add')).toMatchObject({ ok: true });
   });
 
+  it('that is ended as soon as it is ready kills nothing', async () => {
+    const { create, proxy } = rig();
+    const wire = await proxy();
+    const one = create({ postgres: { url: wire.url } });
+    const [, outcome] = await Promise.all([wire.endAtOnce(), one.run('Add')]);
+    expect(outcome).toMatchObject({ code: 'store-failed' });
+    expect(await one.run('Add')).toMatchObject({ result: { n: 1 } });
+  });
+
   it('that goes silent in a transaction loses its locks', async () => {
     const { open, create, proxy } = rig();
     const wire = await proxy();

@@ -10,6 +10,7 @@ export const MOMENTS = ['before', 'during', 'after'] as const;
 export type Moment = (typeof MOMENTS)[number];
 
 const FLUSH = Buffer.from('H\0\0\0\x04');
+const NO_SUCH_MESSAGE = Buffer.from('?\0\0\0\x04');
 const READY = Buffer.from('Z\0\0\0\x05');
 /** Sync, a simple query, and Terminate. */
 const ENDS_REQUEST = new Set(Buffer.from('SQX'));
@@ -125,6 +126,16 @@ export async function startProxy(target: string) {
       link.divert = () => {};
       link.client.destroy();
       return () => link.ask(request).then(() => link.cut());
+    },
+    /** The server ends the next new connection, and its greeting and its last words reach the client in one piece. */
+    async endAtOnce() {
+      const { link, request } = await next(/user\0/);
+      let answer: Buffer = Buffer.alloc(0);
+      await link.ask(Buffer.concat([request, NO_SUCH_MESSAGE]), (soFar) => {
+        answer = soFar;
+        return /FATAL.*\0\0$/s.test(soFar.toString('latin1'));
+      });
+      link.client.end(answer);
     },
     /** Lets the next matching request through, and then leaves its connection half-open. */
     async silenceAfter(pattern: RegExp) {
