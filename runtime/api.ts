@@ -126,7 +126,7 @@ export interface Runtime<A extends Api = Api> {
   ): Promise<Outcome<A['queries'][Type]['result'], A['queries'][Type]['code']>>;
   read<Name extends keyof A['collections'] & string>(
     collection: Name,
-    key: string,
+    key: string | number,
   ): Promise<A['collections'][Name] | null>;
   start(): Promise<void>;
   drain(): Promise<void>;

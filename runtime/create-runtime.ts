@@ -13,7 +13,7 @@ import type { Api } from './registry.js';
 import { plain } from './support/objects.js';
 import { InFlight } from './support/waiting.js';
 
-async function readRecord({ context }: Engine, collection: string, key: string): Promise<unknown> {
+async function readRecord({ context }: Engine, collection: string, key: string | number): Promise<unknown> {
   const { table, lineage } = context.catalog.collection(collection);
   if (!isKey(key)) throw new TypeError(`A key of ${collection} must be a string.`);
   const [stored] = await context.store.load([{ table, key: storableKey(String(key), 'the key') }]);

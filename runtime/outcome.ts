@@ -27,12 +27,25 @@ export interface Accepted<Result = unknown> {
   readonly result: Result;
 }
 
-export interface Rejected<Code extends string = string> {
+export interface Rejected<Code extends string = string, P extends Params = Params> {
   readonly ok: false;
   readonly code: Code;
-  readonly params: Params;
+  readonly params: P;
   /** The code and its cause as one line, for logs. */
   readonly reason: string;
 }
 
-export type Outcome<Result = unknown, Code extends string = string> = Accepted<Result> | Rejected<Code | RuntimeCode>;
+/** The runtime's codes that come with params. */
+export interface RuntimeParams {
+  readonly 'invalid-input': { readonly issues: readonly { readonly path: string; readonly message: string }[] };
+  readonly conflict: { readonly attempts: number };
+  /** The SQLSTATE. */
+  readonly 'store-rejected': { readonly code: string };
+}
+
+type RejectedWithParams = {
+  [Code in keyof RuntimeParams]: Rejected<Code, Params & RuntimeParams[Code]>;
+}[keyof RuntimeParams];
+
+export type Outcome<Result = unknown, Code extends string = string> =
+  Accepted<Result> | Rejected<Code | Exclude<RuntimeCode, keyof RuntimeParams>> | RejectedWithParams;

@@ -278,3 +278,8 @@ export type Api = {
     products: ProductsRecord;
   };
 };
+
+// For simulation
+
+/** Rules over these collections. For rules across capabilities, import the type from `../registry.js`. */
+export type Invariants = atlas.InvariantsOver<Api['collections']>;

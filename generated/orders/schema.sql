@@ -48,7 +48,7 @@ BEGIN
 END
 $body$;
 
-CREATE TABLE IF NOT EXISTS "atlas"."orders$view_a6ec2e8c724f" (
+CREATE TABLE IF NOT EXISTS "atlas"."orders$view_11fca4570dbf" (
   "orderId" text COLLATE "C" PRIMARY KEY,
   "customerId" text COLLATE "C" NOT NULL,
   "total" bigint NOT NULL,
@@ -56,4 +56,4 @@ CREATE TABLE IF NOT EXISTS "atlas"."orders$view_a6ec2e8c724f" (
   "placedAt" text COLLATE "C" NOT NULL
 );
 
-CREATE INDEX IF NOT EXISTS "orders$view_a6ec2e8c724f$index_9b8745cf" ON "atlas"."orders$view_a6ec2e8c724f" ("customerId", "placedAt", "orderId");
+CREATE INDEX IF NOT EXISTS "orders$view_11fca4570dbf$index_9b8745cf" ON "atlas"."orders$view_11fca4570dbf" ("customerId", "placedAt", "orderId");

@@ -421,3 +421,8 @@ export type Api = {
     orders: OrdersRecord;
   };
 };
+
+// For simulation
+
+/** Rules over these collections. For rules across capabilities, import the type from `../registry.js`. */
+export type Invariants = atlas.InvariantsOver<Api['collections']>;

@@ -382,3 +382,8 @@ export type Api = {
     payments: PaymentsRecord;
   };
 };
+
+// For simulation
+
+/** Rules over these collections. For rules across capabilities, import the type from `../registry.js`. */
+export type Invariants = atlas.InvariantsOver<Api['collections']>;

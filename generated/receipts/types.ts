@@ -156,3 +156,8 @@ export type Api = {
     receipts: ReceiptsRecord;
   };
 };
+
+// For simulation
+
+/** Rules over these collections. For rules across capabilities, import the type from `../registry.js`. */
+export type Invariants = atlas.InvariantsOver<Api['collections']>;

@@ -198,3 +198,8 @@ export type Api = {
     stock: StockRecord;
   };
 };
+
+// For simulation
+
+/** Rules over these collections. For rules across capabilities, import the type from `../registry.js`. */
+export type Invariants = atlas.InvariantsOver<Api['collections']>;

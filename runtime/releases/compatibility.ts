@@ -1,10 +1,12 @@
 // Refuses code that could not read what is stored. The shapes of earlier releases say where to look; the values decide.
 import type { Context } from '../context.js';
 import { UnreadableStore } from '../decide/failure.js';
-import { type Lineage, readAsStored } from '../decide/upgrade.js';
+import type { Lineage } from '../decide/upgrade.js';
 import type { Cursor } from '../delivery/follower.js';
 import { isRefusal, misfits } from '../shapes/fits.js';
 import { describeIssues } from '../shapes/issue.js';
+import { parse } from '../shapes/parse.js';
+import type { ScopedShape } from '../shapes/shape.js';
 import { fitIdentifier } from '../stores/table.js';
 import { type KnownShape, type Release, SURPLUS, splitSubject } from './contract.js';
 import type { Peers } from './presence.js';
@@ -25,29 +27,36 @@ const STORED_AS = {
   command: 'pending commands or timers of type',
 } as const;
 
-/** How a stored shape differs from what this code reads, or undefined if every value of it is readable. */
-function changeFrom(known: KnownShape, subject: string, { shapes }: Lineage): string | undefined {
-  const mine = shapes[known.version - 1];
-  if (!mine)
-    return `newer code wrote version ${known.version}, and this code knows only up to version ${shapes.length}`;
-  const found = misfits(JSON.parse(known.shape), mine, SURPLUS[splitSubject(subject).kind], 'stored').filter(isRefusal);
-  return found.length > 0 ? `in version ${known.version}, ${describeIssues(found)}` : undefined;
+const UPGRADE = 'Declare the earlier shape under `upgrades:`, or deploy the code that wrote them';
+
+/** Why values of one stored shape may be unreadable, and what to do. */
+interface Doubt {
+  readonly known: KnownShape;
+  readonly why: string;
 }
 
-/** What to say if a subject that this release lacks still has values; undefined if those do no harm. */
+/** Undefined if every value of the stored shape is readable. */
+function changeFrom(known: KnownShape, subject: string, { shapes }: Lineage, { ranBefore }: Stock): string | undefined {
+  const mine = shapes[known.version - 1];
+  if (!mine)
+    return `newer code wrote version ${known.version}, and this code knows only up to version ${shapes.length}. Deploy that code`;
+  const found = misfits(JSON.parse(known.shape), mine, SURPLUS[splitSubject(subject).kind], 'stored').filter(isRefusal);
+  if (found.length === 0) return undefined;
+  return `in version ${known.version}, ${describeIssues(found)}. ${ranBefore ? 'Deploy the code that wrote them' : UPGRADE}`;
+}
+
+/** For a subject that this release lacks. Undefined if its values do no harm. */
 function removal(context: Context, subject: string, { ranBefore, peers }: Stock): string | undefined {
   const { kind, name } = splitSubject(subject);
   if (kind === 'fact' || context.catalog.registry.retired?.some((retired) => fitIdentifier(retired) === name))
     return undefined;
-  const retire = `If it was removed on purpose, add \`retired: [${name}]\` to a capability`;
-  if (kind === 'collection') {
-    return ranBefore
-      ? undefined
-      : `this code has no such collection. If it was renamed, give it \`renamedFrom: ${name}\`. ${retire}`;
-  }
-  return peers.shapesOf(subject).length > 0
-    ? undefined
-    : `no running code handles them. Let the code that does deliver them first. ${retire}`;
+  // An old process may restart beside the release that added the subject.
+  if (ranBefore && (kind === 'collection' || peers.shapesOf(subject).length > 0)) return undefined;
+  const advice =
+    kind === 'collection'
+      ? `it has no such collection. If it was renamed, give it \`renamedFrom: ${name}\``
+      : 'it has no handler for them. Let the code that does deliver them first';
+  return `${advice}. If it was removed on purpose, add \`retired: [${name}]\` to a capability`;
 }
 
 /** Throws `UnreadableStore`. Otherwise gives, by subject, the hashes of earlier shapes of which no value is left. */
@@ -56,39 +65,39 @@ export async function checkCompatibility(
   release: Release,
   stock: Stock,
 ): Promise<Map<string, string[]>> {
-  const doubts = new Map<string, { readonly why: string; readonly hashes: string[] }>();
-  for (const [subject, known] of stock.shapes) {
+  const doubts = new Map<string, Doubt[]>();
+  for (const [subject, shapes] of stock.shapes) {
     const mine = release.subjects.get(subject);
-    const changes = known.flatMap((shape) => {
-      const why = !mine
-        ? removal(context, subject, stock)
-        : shape.hash !== mine.written.hash && changeFrom(shape, subject, mine.lineage);
-      return why ? [{ why, hash: shape.hash }] : [];
+    const found = shapes.flatMap((known) => {
+      const why = mine
+        ? known.hash !== mine.written.hash && changeFrom(known, subject, mine.lineage, stock)
+        : removal(context, subject, stock);
+      return why ? [{ known, why }] : [];
     });
-    if (changes.length === 0) continue;
-    const why = [...new Set(changes.map((change) => change.why))].join('; ');
-    const advice = mine ? '. Declare the earlier shape under `upgrades:`, or deploy the code that wrote them' : '';
-    doubts.set(subject, { why: why + advice, hashes: changes.map(({ hash }) => hash) });
+    if (found.length > 0) doubts.set(subject, found);
   }
-  for await (const values of storedValues(context, [...doubts.keys()], stock.cursors)) {
-    for (const { subject, shapeVersion, value } of values) {
-      const doubt = doubts.get(subject);
-      const { kind, name } = splitSubject(subject);
-      const lineage = release.subjects.get(subject)?.lineage;
-      if (!doubt || (lineage && isReadable(() => readAsStored(lineage, shapeVersion, value, SURPLUS[kind])))) continue;
-      throw new UnreadableStore(
-        `This code cannot read the stored ${STORED_AS[kind]} ${lineage?.name ?? name}: ${doubt.why}. Nothing was changed.`,
-      );
-    }
-  }
-  return new Map([...doubts].map(([subject, { hashes }]) => [subject, hashes]));
-}
 
-function isReadable(read: () => unknown): boolean {
-  try {
-    read();
-    return true;
-  } catch {
-    return false;
+  const refusals = new Map<string, string>();
+  const isOpen = (subject: string): boolean => doubts.has(subject) && !refusals.has(subject);
+  for await (const { subject, shapeVersion, value } of storedValues(
+    context,
+    [...doubts.keys()],
+    stock.cursors,
+    isOpen,
+  )) {
+    const { kind, name } = splitSubject(subject);
+    const lineage = release.subjects.get(subject)?.lineage;
+    const reads = (shape: ScopedShape | undefined): boolean =>
+      shape !== undefined && parse(shape, value, SURPLUS[kind], Infinity).ok;
+    if (reads(lineage?.shapes[shapeVersion - 1])) continue;
+    const all = doubts.get(subject) ?? [];
+    const doubt =
+      all.findLast(({ known }) => known.version === shapeVersion && reads(JSON.parse(known.shape))) ?? all[0];
+    refusals.set(
+      subject,
+      `This code cannot read the stored ${STORED_AS[kind]} ${lineage?.name ?? name}: ${doubt?.why}.`,
+    );
   }
+  if (refusals.size > 0) throw new UnreadableStore([...refusals.values(), 'Nothing was changed.'].join('\n'));
+  return new Map([...doubts].map(([subject, found]) => [subject, found.map(({ known }) => known.hash)]));
 }

@@ -6,7 +6,7 @@ import { OWN } from '../stores/own-tables.js';
 import type { Message } from '../stores/store.js';
 import { RECORD_KEY } from '../stores/table.js';
 import { nextMessages, ordered, scan } from '../transaction/scan.js';
-import { splitSubject, subjectOf } from './contract.js';
+import { type SubjectKind, splitSubject, subjectOf } from './contract.js';
 
 const MESSAGES_AT_ONCE = 2000;
 
@@ -16,11 +16,13 @@ export interface StoredValue {
   readonly value: unknown;
 }
 
+type Runs = AsyncGenerator<readonly StoredValue[]>;
+
 function fromMessage(message: Message): StoredValue {
   return { subject: subjectOf(message), shapeVersion: message.shapeVersion, value: message.payload };
 }
 
-async function* logged(context: Context, topics: readonly string[], after: number): AsyncGenerator<StoredValue[]> {
+async function* logged(context: Context, topics: readonly string[], after: number): Runs {
   const head = await context.head();
   for (let position = after; position < head; ) {
     const { messages, end } = await nextMessages(context.store, topics, position, head, MESSAGES_AT_ONCE);
@@ -29,26 +31,47 @@ async function* logged(context: Context, topics: readonly string[], after: numbe
   }
 }
 
-/** A run at a time. With any command among the subjects, it gives the pending commands of every type. */
+async function* each<T>(runs: AsyncIterable<readonly T[]>, toValue: (item: T) => StoredValue): Runs {
+  for await (const run of runs) yield run.map(toValue);
+}
+
+/** In the order in which a command travels, so that one on its way is not missed. */
+async function* pending(context: Context, cursors: ReadonlyMap<string, Cursor>): Runs {
+  yield* each(scan(context.store, ordered(OWN.timers)), ({ value }) => fromMessage(value as Message));
+  for (const [key, { position }] of cursors) if (key.startsWith('@')) yield* logged(context, [key], position);
+  yield* each(scan(context.store, ordered(OWN.tasks)), ({ value }) => fromMessage((value as PendingTask).message));
+}
+
+function records({ store }: Context, subject: string): Runs {
+  const { name } = splitSubject(subject);
+  const table = { kind: 'records', name, shapeVersion: 1, columns: [], indexes: [], keyField: RECORD_KEY } as const;
+  return each(scan(store, ordered(table)), (stored) => ({ ...stored, subject }));
+}
+
+/** The values of these subjects, each for as long as it is still `wanted`. */
 export async function* storedValues(
   context: Context,
   subjects: readonly string[],
   cursors: ReadonlyMap<string, Cursor>,
-): AsyncGenerator<readonly StoredValue[]> {
-  const { store } = context;
-  const names = (wanted: string): string[] =>
-    subjects.map(splitSubject).flatMap(({ kind, name }) => (kind === wanted ? [name] : []));
-  for (const name of names('collection')) {
-    const table = { kind: 'records', name, shapeVersion: 1, columns: [], indexes: [], keyField: RECORD_KEY } as const;
-    for await (const rows of scan(store, ordered(table)))
-      yield rows.map((row) => ({ ...row, subject: `collection:${name}` }));
+  wanted: (subject: string) => boolean,
+): AsyncGenerator<StoredValue> {
+  const ofKind = (kind: SubjectKind): string[] => subjects.filter((subject) => splitSubject(subject).kind === kind);
+  const sources: (readonly [readonly string[], Runs])[] = [
+    ...ofKind('collection').map((subject) => [[subject], records(context, subject)] as const),
+    [
+      ofKind('fact'),
+      logged(
+        context,
+        ofKind('fact').map((subject) => splitSubject(subject).name),
+        0,
+      ),
+    ],
+    [ofKind('command'), pending(context, cursors)],
+  ];
+  for (const [held, runs] of sources) {
+    for await (const run of held.length > 0 ? runs : []) {
+      for (const value of run) if (wanted(value.subject)) yield value;
+      if (!held.some(wanted)) break;
+    }
   }
-  if (names('fact').length > 0) yield* logged(context, names('fact'), 0);
-  if (names('command').length === 0) return;
-  // In the order in which a command travels, so that one on its way is not missed.
-  for await (const rows of scan(store, ordered(OWN.timers)))
-    yield rows.map(({ value }) => fromMessage(value as Message));
-  for (const [key, { position }] of cursors) if (key.startsWith('@')) yield* logged(context, [key], position);
-  for await (const rows of scan(store, ordered(OWN.tasks)))
-    yield rows.map(({ value }) => fromMessage((value as PendingTask).message));
 }

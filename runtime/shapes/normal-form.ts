@@ -1,32 +1,55 @@
-import { reachableShapes, type ScopedShape, type Shape } from './shape.js';
+import { childrenOf, type NamedShapes, reachableShapes, resolve, type ScopedShape, type Shape } from './shape.js';
 
-function tidy(shape: Shape): Shape {
-  const parts = Object.entries(shape).filter(([name, value]) => {
+/** Named shapes are written out in place up to this many parts, since they can nest exponentially. */
+const MOST_INLINED = 500;
+
+function byName<T extends { readonly name: string }>(items: readonly T[]): T[] {
+  return items.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+/** False for a recursive shape too. */
+function isSmall(root: Shape, named: NamedShapes): boolean {
+  const parts = [root];
+  for (const part of parts) if (parts.push(...childrenOf(resolve(part, named))) > MOST_INLINED) return false;
+  return true;
+}
+
+function tidy(given: Shape, inlined: NamedShapes | undefined): Shape {
+  const parts = Object.entries(inlined ? resolve(given, inlined) : given).filter(([name, value]) => {
     return name !== 'doc' && value !== undefined && (value !== false || name === 'default');
   });
-  const result = Object.fromEntries(parts.sort(([a], [b]) => (a < b ? -1 : 1))) as unknown as Shape;
-  switch (result.kind) {
+  const shape = Object.fromEntries(parts.sort(([a], [b]) => (a < b ? -1 : 1))) as unknown as Shape;
+  switch (shape.kind) {
+    case 'enum':
+      return { ...shape, values: shape.values.toSorted() };
     case 'list':
-      return { ...result, item: tidy(result.item) };
+      return { ...shape, item: tidy(shape.item, inlined) };
     case 'map':
-      return { ...result, value: tidy(result.value) };
+      return { ...shape, value: tidy(shape.value, inlined) };
     case 'object': {
-      const fields = result.fields.map(({ name, shape, optional }) => ({
+      const fields = byName(shape.fields).map(({ name, shape, optional }) => ({
         name,
-        shape: tidy(shape),
+        shape: tidy(shape, inlined),
         ...(optional && { optional }),
       }));
-      return { ...result, fields: fields.sort((a, b) => (a.name < b.name ? -1 : 1)) };
+      return { ...shape, fields };
     }
     case 'union':
-      return { ...result, variants: result.variants.map(({ name, shape }) => ({ name, shape: tidy(shape) })) };
+      return {
+        ...shape,
+        variants: byName(shape.variants).map(({ name, shape }) => ({ name, shape: tidy(shape, inlined) })),
+      };
     default:
-      return result;
+      return shape;
   }
 }
 
-/** A shape without docs, field order or unused names, so that its JSON can be hashed and stored. */
+/** A shape without its docs, its order and, unless it is recursive or huge, its names: what is hashed and stored. */
 export function normalForm({ shape, named }: ScopedShape): ScopedShape {
-  const reached = Object.entries(reachableShapes([shape], named));
-  return { shape: tidy(shape), named: Object.fromEntries(reached.map(([name, target]) => [name, tidy(target)])) };
+  if (isSmall(shape, named)) return { shape: tidy(shape, named), named: {} };
+  const reached = Object.entries(reachableShapes([shape], named)).map(([name, target]) => [
+    name,
+    tidy(target, undefined),
+  ]);
+  return { shape: tidy(shape, undefined), named: Object.fromEntries(reached) };
 }

@@ -94,7 +94,14 @@ function stableJson(value: unknown): string {
 /** The table is named by the view's definition, so a changed view is a new one, built beside the old. */
 export function viewTable(view: ViewSpec<ScopedShape>): ViewTable {
   const projections = view.on.map(({ name, needs, key }) => [name, normalForm(needs), key]);
-  const definition = stableJson([view.name, view.version, normalForm(view.row), view.key, view.indexes, projections]);
+  const definition = stableJson([
+    view.name,
+    view.version,
+    normalForm(view.row),
+    view.key,
+    view.indexes.map(stableJson).sort(),
+    projections,
+  ]);
   return {
     kind: 'view',
     name: fitIdentifier(`${view.name}$view_${sha256(definition).slice(0, 12)}`),

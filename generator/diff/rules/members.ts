@@ -17,8 +17,8 @@ function about(member: Member, message: string): Observation {
 function lossOf(command: Handled, release: Release): string {
   const callers = ' Its callers get unknown-command. Keep it until they have moved.';
   const pending =
-    ' Any that are pending, as timers too, have no handler: the new release is refused at start, or makes dead letters' +
-    ' of them once the last old process has gone. Stop sending it, keep it until none is left, then list it under retired:.';
+    ' Any that are pending, as timers too, have no handler: the new release is refused at start.' +
+    ' Stop sending it, keep it until none is left, then list it under retired:.';
   const stranded = mayBePending(command, release) && !release.retired.after.has(command.name);
   return (command.access === 'internal' ? '' : callers) + (stranded ? pending : '');
 }

@@ -218,6 +218,15 @@ queries: { All: { access: public, output: { items: [{ grams: int }] }, reads: { 
       expect(await start(release({ record: 'size: int(1..)' })).runtime.read('items', 'a')).toEqual({ size: 1 });
     });
 
+    it('names every change that it is refused for, though the old code still runs', async () => {
+      const old = await first();
+      await old.send('Put', { key: 'b', size: 2, at: TOMORROW });
+      const { runtime } = open(old.store, release({ record: 'size: int(2..)', fact: 'size: int(2..)', ping: '' }));
+      await expect(runtime.migrate()).rejects.toThrow(
+        /records of items.*\n.*type Placed.*\n.*type Ping.*\nNothing was changed/,
+      );
+    });
+
     it('refuses to lose a collection, unless it is renamed or retired', async () => {
       const start = await afterFirst();
       await expect(start(release({ collection: 'goods' })).runtime.migrate()).rejects.toThrow(/`renamedFrom: items`/);
@@ -232,7 +241,7 @@ queries: { All: { access: public, output: { items: [{ grams: int }] }, reads: { 
     it('refuses to strand a timer, and delivers one that was stranded on purpose once its handler is back', async () => {
       const start = await afterFirst((old) => old.send('Put', { key: 'b', size: 2, at: TOMORROW }));
       await expect(start(release({ ping: '' })).runtime.migrate()).rejects.toThrow(
-        /timers of type Ping: no running code handles them/,
+        /timers of type Ping: it has no handler for them/,
       );
       const without = start(release({ ping: '', more: 'retired: [Ping]' }));
       without.clock.now += DAY;
