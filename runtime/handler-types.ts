@@ -1,6 +1,5 @@
 // The parts that all generated `types.ts` files share.
-import type { Json } from './shapes/shape.js';
-import type { Exact, Given } from './value-types.js';
+import type { Exact, Given, JsonObject } from './value-types.js';
 
 export type * from './read-types.js';
 export type { Json } from './shapes/shape.js';
@@ -69,9 +68,9 @@ export interface EffectsAndResult<Result> extends EffectLists {
 
 /** The part of `d` that every command, reaction and query has. A shared helper can ask for just this. */
 export interface Rejecter<Code extends string> {
-  readonly reject: (
+  readonly reject: <Params extends object>(
     code: Code | OrDeclareItIn<'an example or rejects:'>,
-    params?: { readonly [name: string]: Given<Json> | undefined },
+    params?: JsonObject<Params>,
   ) => Decision;
 }
 

@@ -31,7 +31,7 @@ export interface ProjectionContext<Fact, Row> {
   readonly row: Row | null;
   /** The fact's time, as an instant. */
   readonly at: string;
-  /** The key of the row. */
+  /** The key of the row, as text even where the key field is an int. */
   readonly key: string;
 }
 

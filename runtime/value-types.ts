@@ -1,4 +1,5 @@
 // How the type of a value that a handler reads becomes the check on a value that it writes.
+import type { Json } from './shapes/shape.js';
 
 /** TypeScript finds `toString` and its kin on every object, so such a field never looks absent to it. */
 type Inherited<K> = K extends keyof typeof Object.prototype ? (typeof Object.prototype)[K] : never;
@@ -47,6 +48,20 @@ type Declared<V, T> = V extends string | number | boolean | null | undefined
 
 /** `V`, unless it has a field, at any depth, that `T` lacks. TypeScript alone misses those that come from a spread. */
 export type Exact<V, T> = [V] extends [Declared<V, T>] ? V : NoInfer<Declared<V, T>>;
+
+type JsonFields<V> = { readonly [K in keyof V]: AsJson<V[K]> };
+type AsJson<V> = V extends readonly (infer Item)[]
+  ? readonly AsJson<Item>[]
+  : V extends bigint | symbol | ((...args: never) => unknown)
+    ? never
+    : V extends object
+      ? JsonFields<V>
+      : V;
+
+/** An object of JSON values. TypeScript gives an interface no index signature, so `V` is checked field by field. */
+export type JsonObject<V> =
+  | { readonly [name: string]: Given<Json> | undefined }
+  | (V & NoInfer<V extends readonly unknown[] ? never : JsonFields<V>>);
 
 type LeftBehind<Source, T> = Exclude<KeysOf<ObjectsIn<Source>>, KeysOf<T> | keyof typeof Object.prototype>;
 type Without<Names extends PropertyKey> = { readonly [K in Names]?: FieldNotInTheSpec | undefined };

@@ -6,7 +6,7 @@ import { Code } from './print/literal.js';
 import { Names, pascalCase } from './print/names.js';
 
 /** The names that `types.ts` declares whatever the spec holds. */
-const FIXED_NAMES = ['Handlers', 'Tasks', 'Actor', 'Effects', 'Api'];
+const FIXED_NAMES = ['Handlers', 'Tasks', 'Invariants', 'Actor', 'Effects', 'Api'];
 
 /** A shape in its place. `name` is that of its codec and of its type; in a literal it prints as the codec. */
 export class Slot extends Code implements ScopedShape {

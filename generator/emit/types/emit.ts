@@ -14,6 +14,12 @@ interface Section {
 
 const render = template<{ sections: readonly Section[] }>(new URL('../templates/types.hbs', import.meta.url));
 
+const INVARIANTS = typeAlias(
+  'Invariants',
+  "atlas.InvariantsOver<Api['collections']>",
+  'Rules over these collections. For rules across capabilities, import the type from `../registry.js`.',
+);
+
 function tables(blocks: Readonly<Record<string, readonly Member[]>>): string {
   return blockType(Object.entries(blocks).map(([name, members]) => ({ name, type: blockType(members) })));
 }
@@ -99,6 +105,7 @@ export function emitTypes(plan: Plan): TypesModule {
       declarations: declare([row, ...on.map(({ needs }) => needs)]),
     })),
     { title: 'For callers', declarations: [api] },
+    { title: 'For simulation', declarations: spec.collections.length > 0 ? [INVARIANTS] : [] },
   ];
   const filled = sections.flatMap(({ title, declarations }) =>
     declarations.length > 0 ? { title: commentText(title), declarations } : [],

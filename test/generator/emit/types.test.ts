@@ -35,6 +35,12 @@ const MISTAKES: Record<string, [code: string, ...mentions: string[]]> = {
     'owns:',
   ],
   'an undeclared code': [borrow(`d.reject('timer-stale')`), '"timer-stale"', 'rejects:'],
+  'a Date in params': [borrow(`d.reject('loan-exists', { due: [{ at: new Date(now) }] })`), 'Date'],
+  'a list as params': [borrow(`d.reject('loan-exists', [now])`), 'string[]'],
+  "another capability's collection in its own invariants": [
+    handler('loans', 'Invariants', `{ rule: ({ all }) => all('members').length > 0 }`),
+    '"members"',
+  ],
   "another handler's fact": [
     overdue(`d.accept({ emit: [d.fact('CopyLent', { loanId: 'l', memberId: 'm' })] })`),
     '"CopyLent"',
@@ -150,13 +156,29 @@ export default { rule: ({ all }) => all('books').length > 0 } satisfies Invarian
   ],
 };
 
+/** Right code that a careless type would refuse. */
+const HABITS = {
+  'right/params.ts': `import type { Rejecter } from 'atlas-spec/runtime';
+interface Problem { field: string; causes?: readonly Problem[] }
+type D = Rejecter<'invalid'>;
+export const whole = (d: D, problem: Problem) => d.reject('invalid', problem);
+export const nested = (d: D, problems: Problem[]) => d.reject('invalid', { problems });
+export const loose = (d: D, params?: Record<string, unknown>) => d.reject('invalid', params);
+export const generic = <Id extends string>(d: D, id: Id) => d.reject('invalid', { id });`,
+  'right/invariants.ts': handler(
+    'loans',
+    'Invariants',
+    `{ rule: ({ all }) => all('loans').every(({ value }) => value.gen > 0) }`,
+  ),
+};
+
 const fileOf = (name: string) => `wrong/${name.replace(/\W+/g, '-')}.ts`;
 let project: Awaited<ReturnType<typeof userProject>>;
 
 beforeAll(async () => {
   const files = libraryFiles();
   const wrong = Object.entries(MISTAKES).map(([name, [code]]) => [fileOf(name), code]);
-  project = await userProject({ ...files, ...generatedCode(files), ...Object.fromEntries(wrong) });
+  project = await userProject({ ...files, ...generatedCode(files), ...HABITS, ...Object.fromEntries(wrong) });
 });
 afterAll(() => project?.remove());
 
