@@ -27,6 +27,11 @@ function assumptions(handler: Handler, example: HandlerExample, { missed }: Exam
   return lines.join('\n');
 }
 
+/** The runtime's reason names the mistake, and a word on absent records would only point away from it. */
+function explainsItself(observed: Observed): boolean {
+  return !observed.accepted && observed.code === 'effects-invalid';
+}
+
 export function runHandler(handler: Handler, example: HandlerExample, actorShape: ScopedShape | undefined): Report {
   const secrets = new Secrets();
   const state = new ExampleState(handler.capability, example.state ?? {}, secrets);
@@ -55,9 +60,10 @@ export function runHandler(handler: Handler, example: HandlerExample, actorShape
     cause = error.thrown;
   }
   const found = unmet(example.expect, observed);
+  const isSurprise = found.some(({ key }) => key === 'outcome') && !explainsItself(observed);
   return {
     unmet: [...found, ...(observed.accepted ? leaks(secrets.values, observed.messages) : [])],
     cause,
-    footer: found.some(({ key }) => key === 'outcome') ? assumptions(handler, example, state) : undefined,
+    footer: isSurprise ? assumptions(handler, example, state) : undefined,
   };
 }

@@ -126,6 +126,11 @@ describe('a failure', () => {
     expect(message).toContain('names no actor, so it ran as SYSTEM');
   });
 
+  test('leaves that out when the mistake is in an effect', () => {
+    const { message } = failureOf(act((_, d) => d.accept({}), { input: { id: 'a' }, expect: { emits: [] } }));
+    expect(message).toMatch(/Act declares an `output`, but gave no result$/);
+  });
+
   test('has what the handler threw as its cause', () => {
     const thrown = new TypeError('oops');
     const handler = () => {
