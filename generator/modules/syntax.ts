@@ -2,7 +2,8 @@
 import type * as oxc from 'oxc-parser';
 import { parseSync, visitorKeys } from 'oxc-parser';
 import type { Diagnostic, SourceFile } from '../diagnostics/diagnostic.js';
-import { nestedTooDeeply, syntaxError } from '../diagnostics/rules/modules.js';
+import { syntaxError } from '../diagnostics/rules/modules.js';
+import { checkDepth } from './depth.js';
 
 export type Node = oxc.Node;
 export type Program = oxc.Program;
@@ -26,11 +27,8 @@ export interface Syntax {
 const WRAPPERS = /^(TS(As|Satisfies|NonNull|Instantiation)Expression|TSTypeAssertion|ChainExpression)$/;
 const TYPESCRIPT_VALUES = /^TS(Enum|Module|ParameterProperty|ExportAssignment|ImportEquals)/;
 
-/** The parser is native code that recurses, and far deeper nesting would crash the process. */
-const DEEPEST = 1000;
-
 export function parse(file: SourceFile): Syntax {
-  const tooDeep = checkNesting(file);
+  const tooDeep = checkDepth(file);
   if (tooDeep) return unparsed(tooDeep);
   const { program, errors } = parseSync(file.path, file.text, { sourceType: 'module', preserveParens: false });
   // Errors after the first mostly follow from it.
@@ -50,15 +48,6 @@ export function parse(file: SourceFile): Syntax {
 
 function unparsed(error: Diagnostic): Syntax {
   return { program: parseSync('empty.ts', '').program, nodes: [], typeNames: new Set(), errors: [error] };
-}
-
-function checkNesting(file: SourceFile): Diagnostic | undefined {
-  let depth = 0;
-  for (const { 0: bracket, index: start } of file.text.matchAll(/[[\](){}]/g)) {
-    depth += '[({'.includes(bracket) ? 1 : -1;
-    if (depth > DEEPEST) return nestedTooDeeply.at({ file, start, end: start + 1 }, { limit: DEEPEST });
-  }
-  return undefined;
 }
 
 function isType(node: Node): boolean {

@@ -101,14 +101,15 @@ export const missingModule = rule<{ readonly path: string }>(
   }),
 );
 
-export const nestedTooDeeply = rule<{ readonly limit: number }>(
+export const nestedTooDeeply = rule<{ readonly problem: string }>(
   {
     code: 'ATLAS107',
     severity: 'error',
     title: 'A module nests too deeply',
-    explanation: 'At most 1,000 brackets may be open at once in a module, counting those in strings and comments.',
+    explanation:
+      'At most 1,000 brackets may be open at once in a module, counting those in strings and comments. One expression or `else if` chain may hold at most 2,000 operator signs, dots and calls.',
   },
-  ({ limit }) => ({ message: `more than ${limit} brackets are open here`, help: 'Flatten the code, or split it up.' }),
+  ({ problem }) => ({ message: problem, help: 'Flatten the code, or split it up.' }),
 );
 
 export const moduleRules: readonly RuleInfo[] = [
