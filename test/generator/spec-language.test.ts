@@ -35,6 +35,16 @@ test('every form in the table of shapes is accepted', () => {
 
 test('the stated limits are the enforced ones', () => {
   const { fileBytes, nesting, aliasedValues, shapeRenames, optionalEqualities, mistakes } = SPEC_LIMITS;
+  const { patternLength, patternSteps } = SPEC_LIMITS;
   const stated = rowsUnder('| What | Limit |').map(([, limit]) => Number(limit.replaceAll(',', '')));
-  expect(stated).toEqual([fileBytes / 2 ** 20, nesting, aliasedValues, shapeRenames, optionalEqualities, mistakes]);
+  expect(stated).toEqual([
+    fileBytes / 2 ** 20,
+    nesting,
+    aliasedValues,
+    shapeRenames,
+    optionalEqualities,
+    patternLength,
+    patternSteps,
+    mistakes,
+  ]);
 });

@@ -52,4 +52,17 @@ export const rules = {
       help: `To allow null, write ${quote(meant)}.`,
     }),
   ),
+  slowPattern: rule<{ repetition: string }>(
+    {
+      code: 'ATLAS056',
+      severity: 'error',
+      title: 'A pattern can take exponential time',
+      explanation:
+        'When a repeated group can match one text in several ways, as in `(a+)+` or `(\\w+ ?)*`, JavaScript tries every combination before it refuses a value, and a few dozen characters stall the process. A group that is repeated at most 8 times is exempt. Lookarounds and `\\b` are taken to hold, and a backreference to be one character. Patterns that are only polynomial, such as `\\s+$`, are accepted: give their strings a maximum length, which is checked first.',
+    },
+    ({ repetition }) => ({
+      message: `${quote(repetition)} can match the same text in many ways, so a short value could stall the server`,
+      help: 'Leave one way to split the text: `\\w+( \\w+)*` for `(\\w+ ?)+`, and `[a-z]+` for `([a-z]+)+`.',
+    }),
+  ),
 };

@@ -2,11 +2,12 @@
 import type { Range, ResolvedShape } from '../../../runtime/shapes/shape.js';
 import { messageOf } from '../../../runtime/support/text.js';
 import { rules } from '../../diagnostics/catalogue.js';
-import type { Span } from '../../diagnostics/diagnostic.js';
+import type { Diagnostic, Span } from '../../diagnostics/diagnostic.js';
 import type { Findings } from '../../diagnostics/findings.js';
 import { quote } from '../../diagnostics/wording.js';
 import type { YamlNode } from '../../load/nodes.js';
 import { readBoolean, readInt, readString } from '../../load/readers.js';
+import { ambiguousRepetition, TooIntricate } from './backtracking.js';
 import { isUnknown, spell, UNKNOWN } from './inspect.js';
 import type { LongForm } from './long-form.js';
 import { readRange } from './short-form.js';
@@ -31,7 +32,6 @@ function readPattern(findings: Findings, node: YamlNode): { pattern: string } | 
   if (pattern === undefined) return undefined;
   try {
     new RegExp(pattern, 'u').test('');
-    return { pattern };
   } catch (error) {
     return findings.add(
       rules.badConstraint.at(node.at, {
@@ -39,6 +39,27 @@ function readPattern(findings: Findings, node: YamlNode): { pattern: string } | 
         help: 'Write a JavaScript pattern, without slashes. It runs in Unicode mode, where only signs with a meaning may be escaped.',
       }),
     );
+  }
+  const flaw = flawOf(pattern, node.at);
+  return flaw ? findings.add(flaw) : { pattern };
+}
+
+function flawOf(pattern: string, at: Span): Diagnostic | undefined {
+  const slashed = /^\/(\^.*|.*[^\\]\$)\/[a-z]*$/.exec(pattern)?.[1];
+  if (slashed && !pattern.includes('|/')) {
+    return rules.badConstraint.at(at, {
+      message: 'the slashes around this pattern would be matched as text',
+      help: `Write ${quote(slashed)}, without slashes or flags.`,
+    });
+  }
+  try {
+    const repetition = ambiguousRepetition(pattern);
+    return repetition === undefined ? undefined : rules.slowPattern.at(at, { repetition });
+  } catch (error) {
+    if (!(error instanceof TooIntricate)) throw error;
+    const help =
+      'Shorten it, or write `+` for a large count inside a repeated group and bound the string with `$size`.';
+    return rules.limit.at(at, { message: 'this pattern is too large for its speed to be checked', help });
   }
 }
 

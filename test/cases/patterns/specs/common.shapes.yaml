@@ -1,0 +1,6 @@
+shapes:
+  Words: { $type: string, $pattern: '^(\w+ ?)+$' }
+  Slug: { $type: string, $pattern: '^[a-z]+(-[a-z]+)*$' }
+  Slashed: { $type: string, $pattern: '/^[a-z]+$/i' }
+  Folder: { $type: string, $pattern: '/tmp/' }
+  Huge: { $type: string, $pattern: '^(a{1,9999999}b)+$' }
