@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { template } from '../emit/print/template.js';
-import { findSpecFiles, isFile, isIgnored, SPECS } from '../project/sources.js';
+import { findSpecFiles, isFile, isIgnored, SPECS, YAML_FILE } from '../project/sources.js';
 import { completeManifest, type ManifestEdit, newManifest } from './manifest.js';
 
 const STARTER = ['todos.yaml', 'todos.decide.ts', 'demo.ts'].map((name) => `${SPECS}/${name}`);
@@ -23,7 +23,7 @@ export function initProject(root: string): Initialisation {
   const read = (path: string): string | undefined =>
     isFile(join(root, path)) ? fs.readFileSync(join(root, path), 'utf8') : undefined;
 
-  const addedStarter = !exists(SPECS) || findSpecFiles(root, /\.ya?ml$/).length === 0;
+  const addedStarter = !exists(SPECS) || findSpecFiles(root, YAML_FILE).length === 0;
   const { text: manifest, ...edit } = completeManifest(read('package.json') ?? newManifest(basename(root)), {
     hasCode: exists('.') && holdsCode(root),
     hasDemo: addedStarter && !exists(`${SPECS}/demo.ts`),

@@ -54,7 +54,7 @@ export interface Unit {
 }
 
 function stemOf({ path }: SourceFile): string {
-  return path.replace(/\.ya?ml$/, '');
+  return path.replace(/\.ya?ml$/i, '');
 }
 
 function readName(findings: Findings, file: SourceFile, top: TopBlock): Named {

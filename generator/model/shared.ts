@@ -14,7 +14,7 @@ import { NOTHING_SHARED, ShapeTable, type SharedShapes } from './shapes/table.js
 const KEYS = ['shapes', 'actor', 'fixtures'] as const;
 const MISPLACED = { capability: 'A capability goes in a file whose name does not end in `.shapes.yaml`.' };
 
-const SUFFIX = /\.shapes\.ya?ml$/;
+const SUFFIX = /\.shapes\.ya?ml$/i;
 
 /** Also true of one that lacks the suffix, so that its shapes are not reported as unknown wherever they are used. */
 export function isShapesFile({ path, text }: SourceFile): boolean {
@@ -32,7 +32,7 @@ function readShapesFiles(findings: Findings, files: readonly SourceFile[]): Shar
     const root = loadYaml(findings, file);
     const at = { file, start: 0, end: 0 };
     if (!SUFFIX.test(file.path)) {
-      const help = `If it only shares shapes, rename it to ${quote(file.path.replace(/ya?ml$/, 'shapes.yaml'))}.`;
+      const help = `If it only shares shapes, rename it to ${quote(file.path.replace(/ya?ml$/i, 'shapes.yaml'))}.`;
       findings.add(rules.missingKey.at(at, { key: 'capability', owner: 'this file', help }));
     }
     const block = new Block(findings, root, { owner: 'a shapes file', at, keys: KEYS, misplaced: MISPLACED });

@@ -6,6 +6,7 @@ import { notUtf8 } from '../diagnostics/rules/modules.js';
 import { Failure, Misuse } from './errors.js';
 
 export const SPECS = 'specs';
+export const YAML_FILE = /\.ya?ml$/i;
 const LARGEST_FILE_MIB = 16;
 
 /** Hidden files, what editors leave beside a file while it is open, and installed packages. */

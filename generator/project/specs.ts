@@ -1,10 +1,10 @@
 import type { AnalysisCache } from '../analyse.js';
 import { type Compilation, compile, type Specs } from '../compile.js';
 import { Findings, Misuse } from './errors.js';
-import { findSpecFiles, Sources } from './sources.js';
+import { findSpecFiles, Sources, YAML_FILE } from './sources.js';
 
 export function compileSources(sources: Sources, cache?: AnalysisCache): Compilation {
-  const files = findSpecFiles(sources.root, /\.ya?ml$/).map((path) => sources.read(path));
+  const files = findSpecFiles(sources.root, YAML_FILE).map((path) => sources.read(path));
   const compilation = files.length > 0 ? compile(files, cache) : undefined;
   if (!compilation || compilation.specs?.system.capabilities.length === 0) {
     throw new Misuse(

@@ -22,12 +22,12 @@ export interface ScenarioSuite {
 }
 
 export function isScenarioFile(path: string): boolean {
-  return /\.scenarios\.ya?ml$/.test(path);
+  return /\.scenarios\.ya?ml$/i.test(path);
 }
 
 /** Its path under generated/. */
 export function testFileOf(path: string): string {
-  return path.replace(/^specs\//, '').replace(/\.ya?ml$/, '.test.ts');
+  return path.replace(/^specs\//, '').replace(/\.ya?ml$/i, '.test.ts');
 }
 
 function readScenario(findings: Findings, node: YamlNode, members: Members, names: Map<string, Span>): Scenario {

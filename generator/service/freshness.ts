@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { GENERATED } from '../project/output.js';
-import { findSpecFiles, isFile } from '../project/sources.js';
+import { findSpecFiles, isFile, YAML_FILE } from '../project/sources.js';
 
 export const STALE = 'generated/ is out of date, so the specs as they stand are not what runs. Run `atlas generate`.';
 
@@ -15,7 +15,7 @@ export async function isStale(root: string): Promise<boolean> {
   const generated = join(root, GENERATED);
   if (!isFile(join(generated, 'registry.ts'))) return false;
   const outputs = readdirSync(generated, { recursive: true, encoding: 'utf8' });
-  if (lastChange(root, findSpecFiles(root, /\.ya?ml$/)) <= lastChange(generated, outputs)) return false;
+  if (lastChange(root, findSpecFiles(root, YAML_FILE)) <= lastChange(generated, outputs)) return false;
   const { Project } = await import('../project/project.js');
   const { specs, changes } = new Project(root).compare();
   return !specs || changes.length > 0;
