@@ -59,10 +59,11 @@ function checkSend(findings: Findings, directory: Directory, claim: SendClaim): 
     const otherwise = directory.facts.has(name)
       ? 'It is a fact, which is emitted and not sent.'
       : 'Declare it under `commands:` or `tasks:` in the capability that should handle it.';
-    findings.once(
-      `receiver ${name}`,
-      rules.unhandledSend.at(at, { name, help: suggestion(name, directory.receivers.keys(), otherwise) }),
-    );
+    const near = directory.receivers.get(closest(name, directory.receivers.keys()) ?? '');
+    findings.once(`receiver ${name}`, {
+      ...rules.unhandledSend.at(at, { name, help: suggestion(name, directory.receivers.keys(), otherwise) }),
+      ...(near && { related: [{ at: near.item.at, label: 'a similar name' }] }),
+    });
   }
   if (!found) return [`unsent ${closest(name, directory.receivers.keys())}`];
   if (!receiver || form === 'own') return [];

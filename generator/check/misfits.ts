@@ -126,11 +126,21 @@ export function misfitsOf(claim: Claim, other: Counterpart, role: 'reader' | 'se
   return role === 'reader' ? relevant : withoutEchoes(relevant, other.shape);
 }
 
-/** A misspelt field of a claim also explains why its own file finds the right name missing. */
-function echoOf({ segments }: Misfit, claim: Claim, other: Counterpart): string[] {
-  const meant = closest(segments.at(-1) ?? '', siblingsOf(other.shape, segments));
-  const parent = locate(claim.shape, segments.slice(0, -1)).shape;
-  return meant && parent ? [fieldCause(parent, meant)] : [];
+/** A field that two sides spell differently. Either may have the slip. */
+interface Slip {
+  /** The field as the other side spells it. */
+  readonly meant: readonly string[];
+  /** The causes of each side lacking the other's spelling. */
+  readonly mine: string;
+  readonly theirs: string;
+}
+
+function slipOf({ segments }: Misfit, claim: Claim, other: Counterpart): Slip | undefined {
+  const [parent, name] = [segments.slice(0, -1), segments.at(-1) ?? ''];
+  const meant = closest(name, siblingsOf(other.shape, segments));
+  const [mine, theirs] = [claim, other].map(({ shape }) => locate(shape, parent).shape);
+  if (!meant || !mine || !theirs) return undefined;
+  return { meant: [...parent, meant], mine: fieldCause(mine, meant), theirs: fieldCause(theirs, name) };
 }
 
 /**
@@ -144,22 +154,23 @@ export function checkFit(
   role: 'reader' | 'sender',
   pointAtFields: boolean,
 ): string[] {
-  const found = misfitsOf(claim, other, role);
-  for (const misfit of found) {
+  const explained: string[] = [];
+  for (const misfit of misfitsOf(claim, other, role)) {
     const field = misfit.path ? quote(misfit.path) : 'the value';
     const words = (role === 'reader' ? readerWords : senderWords)(misfit, field, other);
     const mine = locate(claim.shape, misfit.segments).at;
-    const theirs = locate(other.shape, misfit.segments);
+    const slip = misfit.problem === (role === 'reader' ? 'missing' : 'surplus') && slipOf(misfit, claim, other);
+    const theirs = locate(other.shape, slip ? slip.meant : misfit.segments);
     const at = (pointAtFields && mine) || claim.shapeAt;
     const related = [
       ...(mine && mine !== at ? [{ at: mine, label: 'the field on this side' }] : []),
       { at: theirs.at ?? other.at, label: theirs.shape ? 'declared here' : 'not among these fields' },
     ];
+    if (slip) explained.push(slip.mine);
     findings.once(
-      `fit ${at.file.path} ${at.start} ${other.title} ${misfit.path}`,
+      slip ? findings.unite(slip.theirs, slip.mine) : `fit ${at.file.path} ${at.start} ${other.title} ${misfit.path}`,
       rules.contractMisfit.at(at, { ...words, related }),
     );
   }
-  const lacking = found.filter(({ problem }) => problem === (role === 'reader' ? 'missing' : 'surplus'));
-  return lacking.flatMap((misfit) => echoOf(misfit, claim, other));
+  return explained;
 }

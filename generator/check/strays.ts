@@ -24,10 +24,14 @@ export function unknownCollection(
 ): Diagnostic | undefined {
   if (directory.unread.has(name)) return undefined;
   const near = closest(name, namesOf(capability.collections)) ?? closest(name, directory.collections.keys());
-  const help = directory.views.has(name)
-    ? `It is a view: write ${quote(`view: ${name}`)}.`
-    : suggestion(name, near ? [near] : [], 'Declare it under `owns:`.');
-  return rules.unknownName.at(at, { message: `there is no collection ${quote(name)}`, help });
+  const misspelt = near && !directory.views.has(near);
+  const help =
+    directory.views.has(name) && !misspelt
+      ? `It is a view: write ${quote(`view: ${name}`)}.`
+      : suggestion(name, near ? [near] : [], 'Declare it under `owns:`.');
+  const similar = misspelt ? directory.collections.get(near) : undefined;
+  const wording = { message: `there is no collection ${quote(name)}`, help };
+  return rules.unknownName.at(at, { ...wording, ...(similar && declaredBy(similar)) });
 }
 
 function strayRead(directory: Directory, capability: Capability, stray: Stray): Diagnostic | undefined {

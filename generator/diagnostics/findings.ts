@@ -17,6 +17,7 @@ export class Findings {
   /** The warnings that the handler being read allows. */
   allowed: readonly string[] = [];
   readonly byCause = new Map<string, Diagnostic>();
+  private readonly aliases = new Map<string, string>();
   private bounded = false;
 
   /** Runs a search, and cuts it short past the limit, since wording each mistake means looking through the names. */
@@ -47,15 +48,33 @@ export class Findings {
     if (this.bounded && this.errors >= SPEC_LIMITS.mistakes) throw new Enough(diagnostic.at);
     if (diagnostic.severity === 'error') this.errors++;
     else if (this.allowed.includes(diagnostic.code)) return;
+    this.keep(cause, diagnostic, []);
+  }
+
+  /** Takes over what another search found. If the cause is known, all its places are added to the first. */
+  adopt(cause: string, diagnostic: Diagnostic): void {
+    this.keep(cause, diagnostic, diagnostic.related ?? []);
+  }
+
+  private keep(cause: string, diagnostic: Diagnostic, further: NonNullable<Diagnostic['related']>): void {
     const first = this.byCause.get(cause);
     if (!first) {
       this.byCause.set(cause, diagnostic);
       return;
     }
-    const related = first.related ?? [];
-    const known = [first, ...related].some(({ at }) => samePlace(at, diagnostic.at));
-    if (known || related.length >= MOST_RELATED) return;
-    this.byCause.set(cause, { ...first, related: [...related, { at: diagnostic.at, label: 'also here' }] });
+    const related = [...(first.related ?? [])];
+    for (const place of [{ at: diagnostic.at, label: 'also here' }, ...further]) {
+      const known = [first, ...related].some(({ at }) => samePlace(at, place.at));
+      if (!known && related.length < MOST_RELATED) related.push(place);
+    }
+    if (related.length > 0) this.byCause.set(cause, { ...first, related });
+  }
+
+  /** One name for causes that are the same mistake, seen from different sides. */
+  unite(cause: string, other: string): string {
+    const name = this.aliases.get(cause) ?? this.aliases.get(other) ?? cause;
+    this.aliases.set(cause, name).set(other, name);
+    return name;
   }
 
   list(): Diagnostic[] {

@@ -115,9 +115,12 @@ class ValueCheck {
     const otherwise = declared.length > 0 ? `Its fields are ${listOf(new Set(declared))}.` : 'It has no fields.';
     const help = declared.includes(name) ? 'It belongs to another variant.' : suggestion(name, absent, otherwise);
     const message = `${this.nameOf(parent)} has no field ${quote(name)}`;
+    // The slip may just as well be in the declaration.
+    const near = closest(name, absent);
+    const related = near === undefined ? [] : this.declaredAt([...parent, near]);
     this.findings.once(
       fieldCause(shape, name),
-      rules.valueMisfit.at(entry.at, { message, help: slipOf(entry) ?? help }),
+      rules.valueMisfit.at(entry.at, { message, help: slipOf(entry) ?? help, related }),
     );
   }
 

@@ -33,6 +33,10 @@ export function fieldCause(parent: ResolvedShape, name: string): string {
   return `field ${number} ${name}`;
 }
 
+export function isFieldCause(cause: string): boolean {
+  return /^field \d/.test(cause);
+}
+
 export function isUnknown(shape: Shape): boolean {
   return UNREAD in shape;
 }

@@ -1,0 +1,3 @@
+capability: reports
+reactions:
+  CopyLent: { needs: { loanId: string } }
