@@ -3,7 +3,7 @@ import { checkSystem } from './check/system.js';
 import { type Diagnostic, hasErrors, type SourceFile } from './diagnostics/diagnostic.js';
 import { Findings, inReadingOrder } from './diagnostics/findings.js';
 import { readCapability, type Unit } from './model/capability.js';
-import type { System } from './model/model.js';
+import type { Capability, System } from './model/model.js';
 import { byName } from './model/names.js';
 import type { SharedShapes } from './model/shapes/table.js';
 import { isShapesFile, readSharedShapes } from './model/shared.js';
@@ -24,6 +24,11 @@ interface Shared {
 export class AnalysisCache {
   private shared: Shared | undefined;
   private units = new Map<string, { readonly text: string; readonly unit: Unit }>();
+
+  /** What the last run read. The capability of a file with errors is incomplete. */
+  get capabilities(): Capability[] {
+    return [...this.units.values()].flatMap(({ unit }) => unit.capability ?? []);
+  }
 
   sharedFrom(files: readonly SourceFile[]): Shared {
     const same = ({ path, text }: SourceFile, at: number): boolean =>

@@ -28,14 +28,33 @@ export class ModuleChecker {
   }
 
   check(system: System): Diagnostic[] {
+    return this.#check(system, () => true);
+  }
+
+  /**
+   * While the YAML has errors. A spec that one of them points into is no measure for its modules, which are then
+   * checked for syntax and purity alone. A missing module does not count, since `generate` cannot create it yet.
+   */
+  checkDrafts(capabilities: readonly Capability[], ofYaml: readonly Diagnostic[]): Diagnostic[] {
+    const errors = ofYaml.filter(({ severity }) => severity === 'error');
+    const places = errors.flatMap((error) => [error, ...(error.related ?? [])]);
+    const doubtful = new Set(places.map(({ at }) => at.file.path));
+    const found = this.#check({ capabilities }, ({ file }) => !doubtful.has(file.path));
+    return found.filter(({ code }) => code !== missingModule.code);
+  }
+
+  #check(system: System, isSound: (capability: Capability) => boolean): Diagnostic[] {
     const finder = new ModuleFinder(this.#sources);
     const diagnostics = system.capabilities.flatMap((capability) =>
       outlinesOf(capability).flatMap((outline) => {
         if (outline.type === 'Tasks' && isEmpty(outline.root)) return [];
         const entry = finder.find(outline.path);
         if (!entry) return isEmpty(outline.root) ? [] : [missingModule.at(capability.at, outline)];
-        const { diagnostics, foreign } = this.#verdict(capability, outline, entry, finder.graphOf(entry));
-        return [...diagnostics, ...foreign.map((name) => foreignWrite(name, capability, system))];
+        const graph = finder.graphOf(entry);
+        const alone = [...graph.keys()].flatMap((module) => this.#checkAlone(module, outline));
+        if (!isSound(capability)) return alone;
+        const { diagnostics, foreign } = this.#verdict(capability, outline, entry, graph);
+        return [...alone, ...diagnostics, ...foreign.map((name) => foreignWrite(name, capability, system))];
       }),
     );
     this.paths = finder.paths;
@@ -46,17 +65,19 @@ export class ModuleChecker {
     return inReadingOrder([...byCause.values()]);
   }
 
+  /** What needs no spec. */
+  #checkAlone(module: Module, { type }: ModuleOutline): Diagnostic[] {
+    const unreadable = [...this.#sources.checkEncoding(module.file), ...module.errors].slice(0, 1);
+    return type === 'Tasks' ? unreadable : [...unreadable, ...checkPurity(module)];
+  }
+
   #verdict(capability: Capability, outline: ModuleOutline, entry: Module, graph: Graph): Verdict {
     const modules = [...graph.keys()];
     const verdicts = this.#verdicts.get(capability) ?? new Map<string, Verdict>();
     const known = verdicts.get(outline.path);
     if (known?.modules.length === modules.length && known.modules.every((module) => graph.has(module))) return known;
 
-    const unreadable = modules.flatMap(({ file, errors }) =>
-      [...this.#sources.checkEncoding(file), ...errors].slice(0, 1),
-    );
-    const { diagnostics, foreign } = judge(capability, outline, entry, graph);
-    const verdict = { modules, foreign, diagnostics: [...unreadable, ...diagnostics] };
+    const verdict = { modules, ...judge(capability, outline, entry, graph) };
     this.#verdicts.set(capability, verdicts.set(outline.path, verdict));
     return verdict;
   }
@@ -68,5 +89,5 @@ function judge(capability: Capability, outline: ModuleOutline, entry: Module, gr
   const match = matchHandlers(flow, entry, outline);
   if (outline.type === 'Tasks') return { diagnostics: match.diagnostics, foreign: [] };
   const { diagnostics, foreign } = checkEffects(capability, flow, graph, match.handlers);
-  return { diagnostics: [...match.diagnostics, ...diagnostics, ...[...graph.keys()].flatMap(checkPurity)], foreign };
+  return { diagnostics: [...match.diagnostics, ...diagnostics], foreign };
 }

@@ -37,10 +37,11 @@ export class Project {
     return this.#modules.paths;
   }
 
-  /** Every diagnostic. Modules are judged against the specs, so only once those have no error. */
   check(): Compilation {
     const { specs, diagnostics } = compileSources(this.#sources, this.#analyses);
-    return specs ? { specs, diagnostics: this.#withModules(specs, diagnostics) } : { diagnostics };
+    return specs
+      ? { specs, diagnostics: this.#withModules(specs, diagnostics) }
+      : { diagnostics: this.#withDrafts(diagnostics) };
   }
 
   /** What `generate` would change. */
@@ -52,7 +53,10 @@ export class Project {
   generate(): Generation {
     const started = performance.now();
     const { specs, diagnostics } = compileSources(this.#sources, this.#analyses);
-    if (!specs) return { diagnostics, changes: [], scaffolded: [], durationMs: performance.now() - started };
+    if (!specs) {
+      const all = this.#withDrafts(diagnostics);
+      return { diagnostics: all, changes: [], scaffolded: [], durationMs: performance.now() - started };
+    }
     const changes = this.#output.write(emit(specs));
     const scaffolded = scaffoldModules(this.#sources.root, specs.system);
     const all = this.#withModules(specs, diagnostics);
@@ -61,6 +65,10 @@ export class Project {
 
   #withModules({ system }: Specs, diagnostics: readonly Diagnostic[]): Diagnostic[] {
     return [...diagnostics, ...this.#modules.check(system)];
+  }
+
+  #withDrafts(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+    return [...diagnostics, ...this.#modules.checkDrafts(this.#analyses.capabilities, diagnostics)];
   }
 }
 

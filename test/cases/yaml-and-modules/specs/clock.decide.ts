@@ -1,0 +1,3 @@
+export default {
+  queries: { GetTheTime: (_, d) => d.answer({ ms: Date.now() }) },
+};

@@ -1,0 +1,3 @@
+capability: clock
+queries:
+  GetTime: { access: public, output: { ms: integer } }

@@ -1,0 +1,3 @@
+export default {
+  queries: { Gret: (_, d) => d.answer({ text: 'Hello' }) },
+};

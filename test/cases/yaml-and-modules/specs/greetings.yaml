@@ -1,0 +1,3 @@
+capability: greetings
+queries:
+  Greet: { access: public, output: { text: string } }

@@ -1,0 +1,3 @@
+capability: unwritten
+queries:
+  Ping: { access: public, output: {} }
