@@ -1,3 +1,4 @@
+import type { Happening } from '../../runtime/testing/scenarios/journal.js';
 import { TIMERS } from '../../runtime/testing/scenarios/scenario.js';
 import { DAY, HOUR, MINUTE } from './inputs/scalars.js';
 import type { Player } from './player.js';
@@ -21,8 +22,11 @@ export class Clock {
     this.end = player.world.now + HORIZON;
   }
 
-  noteTimer(type: string, waitMs: number): void {
-    if (waitMs > 0 && this.player.subject.recurring.has(type)) this.period = Math.min(this.period, waitMs);
+  observe({ decision, at: now }: Happening): void {
+    for (const { type, at } of decision?.accepted ? decision.effects.messages : []) {
+      const waitMs = at === undefined ? 0 : Date.parse(at) - now;
+      if (waitMs > 0 && this.player.subject.recurring.has(type)) this.period = Math.min(this.period, waitMs);
+    }
   }
 
   /** To the next timer, to any timer, part of the way to one, or by a round amount. */

@@ -1,7 +1,7 @@
 // The stories that are one change simpler than a given one.
 import type { Json } from '../../runtime/shapes/shape.js';
 import { isObject } from '../../runtime/support/objects.js';
-import { type CallStep, partiesOf } from '../../runtime/testing/scenarios/scenario.js';
+import { type CallStep, partiesOf, spellDuration } from '../../runtime/testing/scenarios/scenario.js';
 import { eachLeaf, type Leaf, mapLeaves } from './inputs/leaves.js';
 import { DAY, HOUR, MINUTE } from './inputs/scalars.js';
 import { ACTOR_ID } from './inputs/vocabulary.js';
@@ -138,8 +138,7 @@ export function complexity(moves: Moves): number[] {
   let size = 0;
   for (const { step, outcome } of moves) {
     if ('task' in step) size += (outcome === 0 ? 0 : 10) + ('input' in step ? 1 : 0);
-    else if ('advance' in step)
-      size += Math.log2(step.advance) + 10 * [DAY, HOUR, MINUTE].filter((unit) => step.advance % unit).length;
+    else if ('advance' in step) size += Math.log2(step.advance) + 4 * spellDuration(step.advance).split(/\d+/).length;
     else {
       eachLeaf(step, '', (_, leaf) => {
         size += typeof leaf === 'number' ? 1 + Math.log2(1 + Math.abs(leaf)) : 1;

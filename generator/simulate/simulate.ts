@@ -4,6 +4,7 @@ import { Finding } from '../../runtime/testing/scenarios/finding.js';
 import { playScenario } from '../../runtime/testing/scenarios/run.js';
 import type { Scenario } from '../../runtime/testing/scenarios/scenario.js';
 import { Coverage } from './coverage.js';
+import { Frontier } from './frontier.js';
 import { Novelty } from './inputs/novelty.js';
 import { type Failing, withPlayer } from './player.js';
 import { Random } from './random.js';
@@ -12,8 +13,11 @@ import { isSimpler, shrink, tellable } from './shrink.js';
 import type { Subject } from './subject.js';
 import { scenarioOf } from './tell.js';
 
+/** After the first runs, most go on from a rare situation of an earlier one. */
+const FIRST_RUNS = 10;
+const SHARE_RESUMED = 0.8;
 /** Shrinking can get stuck. A story longer than this is compared with those of a few other runs that fail alike. */
-const SHORT_ENOUGH = 8;
+const SHORT_ENOUGH = 10;
 const MOST_SHRINKS = 4;
 const MOST_FURTHER_RUNS = 300;
 
@@ -59,17 +63,19 @@ export async function simulate(
   { seed, runs: mostRuns, stop, onProgress }: Options,
 ): Promise<Simulation> {
   const coverage = new Coverage(subject.system);
-  const novelty = new Novelty();
+  const experience = { novelty: new Novelty(), frontier: new Frontier() };
   let runs = 0;
   const report = (isShrinking: boolean): void => onProgress?.({ runs, decisions: coverage.decisions, isShrinking });
 
   async function search(lastRun: number, headline?: string): Promise<Failing | undefined> {
     while (runs < lastRun && !stop?.aborted) {
       const random = new Random(seed, ++runs);
+      const earlier =
+        random.chance(SHARE_RESUMED) && runs > FIRST_RUNS ? experience.frontier.choose(random) : undefined;
       const start = random.pick(subject.lore.clocks) ?? Date.parse(instantOf());
-      const failing = await withPlayer(subject, start, (player) =>
-        new Scheduler(player, random, novelty)
-          .run()
+      const failing = await withPlayer(subject, earlier ?? start, (player) =>
+        new Scheduler(player, random, experience)
+          .run(earlier?.moves ?? [])
           .finally(() => coverage.add(player.world.journal.happenings, player.world.checks)),
       );
       report(headline !== undefined);

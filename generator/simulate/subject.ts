@@ -3,12 +3,13 @@ import type { Access, Registry } from '../../runtime/registry.js';
 import type { ScopedShape } from '../../runtime/shapes/shape.js';
 import { type Invariant, loadInvariants } from '../../runtime/testing/scenarios/invariants.js';
 import type { Specs } from '../compile.js';
-import type { Capability, System, Task } from '../model/model.js';
-import { Failure } from '../project/errors.js';
+import type { System, Task } from '../model/model.js';
 import { isFile, Sources } from '../project/sources.js';
 import { loadSpecs } from '../project/specs.js';
 import { importUserModule } from '../project/user-code.js';
+import { eachLeaf } from './inputs/leaves.js';
 import { Lore, mayCall } from './inputs/lore.js';
+import { buildRegistry } from './registry.js';
 import { type Ending, taskEndings } from './task-endings.js';
 
 /** A command or query that comes from outside the system. */
@@ -19,6 +20,8 @@ export interface EntryPoint {
   readonly input: ScopedShape;
   /** Only SYSTEM may call it, and no other handler sends it, so the application's own code must. */
   readonly isWebhook: boolean;
+  /** The fields of its input that are ids. */
+  readonly ids: readonly string[];
 }
 
 /** The system under simulation. */
@@ -66,7 +69,17 @@ function subjectOf(
       ...queries.map((query) => ({ kind: 'query' as const, ...query })),
     ])
     .map(({ kind, name, access, input }) => {
-      return { kind, name, access, input, isWebhook: !lore.actors.some((actor) => mayCall(access, actor)) };
+      const ids = new Set<string>();
+      for (const template of lore.templates.get(name) ?? [])
+        eachLeaf(template.input, '', (field) => lore.vocabulary.about(field).isId && ids.add(field));
+      return {
+        kind,
+        name,
+        access,
+        input,
+        ids: [...ids],
+        isWebhook: !lore.actors.some((actor) => mayCall(access, actor)),
+      };
     })
     .filter(({ kind, name, isWebhook }) => !(isWebhook && kind === 'command' && sent.has(name)));
   const consumers = system.capabilities
@@ -81,30 +94,14 @@ function subjectOf(
   return { system, registry, invariants, lore, entryPoints, tasks, endings, consumers, recurring };
 }
 
-async function handlersOf(
-  root: string,
-  { decideModule, commands, reactions, queries, views }: Capability,
-): Promise<unknown> {
-  if (isFile(join(root, decideModule))) return (await importUserModule(root, decideModule)).default ?? {};
-  if (commands.length + reactions.length + queries.length + views.length === 0) return {};
-  throw new Failure(`there is no ${decideModule}`, 'Run `atlas generate`, which writes one to start from.');
-}
-
-/**
- * Straight from specs/, so that it is never behind them. Shapes stand in for the generated validators, and the tasks
- * modules are read but not loaded, since they may need keys and connections.
- */
 export async function loadSubject(root: string): Promise<Subject> {
   const specs = loadSpecs(root);
   const sources = new Sources(root);
-  const capabilities = [];
-  const endings = [];
-  for (const capability of specs.system.capabilities) {
+  const endings = specs.system.capabilities.flatMap((capability) => {
     const { tasksModule } = capability;
-    capabilities.push({ ...capability, handlers: await handlersOf(root, capability) });
-    endings.push(...taskEndings(capability, isFile(join(root, tasksModule)) ? sources.read(tasksModule) : undefined));
-  }
-  const registry = { capabilities, actor: specs.system.actor } as unknown as Registry;
+    return [...taskEndings(capability, isFile(join(root, tasksModule)) ? sources.read(tasksModule) : undefined)];
+  });
+  const registry = await buildRegistry(root, specs.system);
   const invariants = await loadInvariants(root, (file) => importUserModule(root, file));
   return subjectOf(specs, registry, invariants, new Map(endings));
 }

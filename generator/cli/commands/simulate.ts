@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { SimulateOptions } from '../../simulate/run.js';
 import { contextOf, examples, wholeNumber } from '../context.js';
 
-export const DEFAULT_RUNS = 1000;
+export const DEFAULT_RUNS = 2000;
 
 export function addSimulateCommand(program: Command): void {
   program

@@ -18,12 +18,18 @@ export class Pools {
   /** With repeats: those who have got something done. */
   readonly actors: Actor[] = [];
   private readonly byKind = new Map<string, Seen[]>();
+  private latest: Sighting[] = [];
   private readonly all = new Set<Leaf>();
 
   constructor(private readonly vocabulary: Vocabulary) {}
 
   has(value: Leaf): boolean {
     return this.all.has(value);
+  }
+
+  /** Whether one of the last few sightings had a value of this kind. */
+  isTopical(name: string): boolean {
+    return this.latest.includes(this.like(name).at(-1)?.among as Sighting);
   }
 
   like(name: string): readonly Seen[] {
@@ -33,6 +39,7 @@ export class Pools {
   add(values: unknown, actor: Actor | undefined): void {
     const fields = new Map<string, Leaf>();
     const among = { fields, actor };
+    this.latest = [...this.latest.slice(-2), among];
     eachLeaf(values, '', (name, value) => {
       const kind = this.vocabulary.kindOf(name);
       if (!fields.has(name)) fields.set(name, value);

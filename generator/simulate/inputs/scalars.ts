@@ -16,8 +16,9 @@ const byPattern = new Map<string, readonly string[]>();
 
 export function fits(shape: ResolvedShape, value: unknown): boolean {
   if (value === undefined || value === null) return false;
-  if (shape.kind === 'string' && !shape.format && !shape.pattern && !shape.max && (shape.min ?? 0) <= 1)
-    return typeof value === 'string' && value !== '';
+  // Most values are plain ids, for which the whole check would take a tenth of a run's time.
+  if (shape.kind === 'string' && !shape.format && !shape.pattern && (shape.min ?? 0) <= 1)
+    return typeof value === 'string' && value !== '' && value.length <= (shape.max ?? Infinity);
   return parse({ shape, named: {} }, value, 'refuse').ok;
 }
 

@@ -1,6 +1,7 @@
 import type { TraceEntry } from '../../api.js';
 import { type Decision, decide } from '../../decide/decide.js';
 import { asFailure } from '../../decide/failure.js';
+import type { KeysRead } from '../../decide/reads.js';
 import { deriveId } from '../../support/ids.js';
 import { type Finding, findingIn } from './finding.js';
 import type { Change } from './ledger.js';
@@ -12,6 +13,7 @@ export interface Happening {
   readonly at: number;
   /** Absent for a task, a projection, and where the runtime refused the message itself. */
   readonly decision: Decision | undefined;
+  readonly reads: readonly KeysRead[];
   readonly changes: readonly Change[];
   /** What an accepted decision drew from `d.id()`. */
   readonly freshIds: readonly string[];
@@ -22,7 +24,7 @@ export interface Happening {
 export class Journal {
   readonly happenings: Happening[] = [];
   private idsDrawn = 0;
-  private last: { decision?: Decision; thrown?: unknown; freshIds: string[] } | undefined;
+  private last: { decision?: Decision; reads?: readonly KeysRead[]; thrown?: unknown; freshIds: string[] } | undefined;
 
   /**
    * The runtime's `decide`, watched. The nth `d.id()` of a world is always the same, so a story that names one
@@ -35,7 +37,7 @@ export class Journal {
         freshIds.push(deriveId('scenario', this.idsDrawn + count));
         return freshIds[count - 1] as string;
       });
-      this.last = { decision, freshIds: decision.accepted ? freshIds : [] };
+      this.last = { decision, reads, freshIds: decision.accepted ? freshIds : [] };
       return decision;
     } catch (error) {
       this.last = { thrown: asFailure(error).thrown, freshIds: [] };
@@ -44,10 +46,10 @@ export class Journal {
   };
 
   add(entry: TraceEntry, at: number, changes: readonly Change[]): Happening {
-    const { decision, thrown, freshIds = [] } = this.last ?? {};
+    const { decision, reads = [], thrown, freshIds = [] } = this.last ?? {};
     this.last = undefined;
     this.idsDrawn += freshIds.length;
-    const happening = { entry, at, decision, changes, freshIds, finding: findingIn(entry, thrown) };
+    const happening = { entry, at, decision, reads, changes, freshIds, finding: findingIn(entry, thrown) };
     this.happenings.push(happening);
     return happening;
   }

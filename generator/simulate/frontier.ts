@@ -1,0 +1,99 @@
+import type { Happening } from '../../runtime/testing/scenarios/journal.js';
+import type { World } from '../../runtime/testing/scenarios/world.js';
+import type { Move, Player, Story } from './player.js';
+import type { Random } from './random.js';
+import { Threads } from './threads.js';
+
+interface Situation {
+  /** How often runs have come upon it, and more for each that started from it. */
+  wear: number;
+  /** A way to it. */
+  story: Story;
+}
+
+const WEAR_OF_A_START = 4;
+/** The least worn of this many is chosen. */
+const CONTENDERS = 4;
+const LONGEST_STORY = 100;
+
+/** The messages and tasks that are under way: the id of one of each type. */
+function underWay({ ledger }: World): Map<string, string> {
+  const found = new Map<string, string>();
+  for (const [party, positions] of ledger.queues)
+    for (const message of positions.flatMap((position) => ledger.log[position - 1] ?? []))
+      found.set(`${message.type} to ${party}`, message.id);
+  for (const { message } of ledger.tasks.values()) found.set(message.type, message.id);
+  return found;
+}
+
+function mayMatter({ entry: { kind, outcome } }: Happening): boolean {
+  return kind === 'command' ? outcome === 'accepted' : kind !== 'query' && kind !== 'projection';
+}
+
+/** How a handler ended, and roughly how much it did. */
+function endingOf({ entry: { capability, type, code, produced }, changes }: Happening): string {
+  return `${capability} ${type} ${code} ${Math.min(3, changes.length)} ${produced.slice(0, 3).map((message) => message.type)}`;
+}
+
+/**
+ * The situations that runs have been in, each with a short way to it. A situation is a handler ending in some way,
+ * perhaps for the second or third time, or while some message is under way. A run that starts from a rare one has
+ * only the next piece of bad luck to find, and not all of them at once.
+ */
+export class Frontier {
+  private readonly byName = new Map<string, Situation>();
+  private readonly situations: Situation[] = [];
+
+  /** Gives what one run calls after each turn, with that turn's happenings. */
+  watch({ world, moves, births }: Player, random: Random): (happenings: readonly Happening[]) => void {
+    const start = world.now;
+    const threads = new Threads(moves);
+    const counts = new Map<string, number>();
+    const met = new Set<string>();
+    const meet = (name: string, tell: () => readonly Move[]): void => {
+      if (met.has(name)) return;
+      met.add(name);
+      this.note(name, { start, births, moves: tell() }, random);
+    };
+    let played = 0;
+    return (all) => {
+      const from = played;
+      played = moves.length;
+      const happenings = all.filter(mayMatter);
+      if (happenings.length === 0 || moves.length > LONGEST_STORY) return;
+      const thread = threads.follow(from, happenings);
+      const waiting = underWay(world);
+      for (const ending of happenings.map(endingOf)) {
+        const count = Math.min(3, (counts.get(ending) ?? 0) + 1);
+        counts.set(ending, count);
+        meet(`${ending} ${count}`, () => (count === 1 ? threads.retell(thread) : [...moves]));
+        // A message that has nothing to do with what just happened makes no new situation.
+        for (const [message, id] of waiting)
+          if (threads.meets(thread, id)) meet(`${ending} ${message}`, () => threads.retell(thread));
+      }
+    };
+  }
+
+  choose(random: Random): Story | undefined {
+    let best: Situation | undefined;
+    for (let count = 0; count < CONTENDERS; count++) {
+      const situation = random.pick(this.situations);
+      if (!best || (situation && situation.wear < best.wear)) best = situation;
+    }
+    if (best) best.wear += WEAR_OF_A_START;
+    return best?.story;
+  }
+
+  private note(name: string, story: Story, random: Random): void {
+    const known = this.byName.get(name);
+    if (!known) {
+      const situation = { wear: 1, story };
+      this.byName.set(name, situation);
+      this.situations.push(situation);
+      return;
+    }
+    known.wear++;
+    // Now and then a longer way is taken, for the sake of other values.
+    if (story.moves.length < known.story.moves.length || random.chance(0.05)) known.story = story;
+  }
+}

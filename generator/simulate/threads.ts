@@ -1,0 +1,39 @@
+import type { Happening } from '../../runtime/testing/scenarios/journal.js';
+import type { Move } from './player.js';
+
+/** Positions of moves. */
+export type Thread = ReadonlySet<number>;
+
+/** Follows which moves each record and message of a run rests on, so that a story can be told without its asides. */
+export class Threads {
+  /** By `collection/key`, or by a message's id. */
+  private readonly behind = new Map<string, Thread>();
+
+  constructor(private readonly moves: readonly Move[]) {}
+
+  /** Takes in the moves from a position on, with what they caused, and gives all that those rest on. */
+  follow(from: number, happenings: readonly Happening[]): Thread {
+    const thread = new Set<number>();
+    for (let at = from; at < this.moves.length; at++) thread.add(at);
+    const restOn = (name: string): void => {
+      for (const at of this.behind.get(name) ?? []) thread.add(at);
+    };
+    for (const { entry, reads, changes } of happenings) {
+      restOn(entry.messageId);
+      for (const { read, keys } of reads) for (const key of keys) restOn(`${read.collection}/${key}`);
+      for (const { collection, key } of changes) this.behind.set(`${collection}/${key}`, thread);
+      for (const { id } of entry.produced) this.behind.set(id, thread);
+    }
+    return thread;
+  }
+
+  /** Whether the thread has all that a message rests on. */
+  meets(thread: Thread, messageId: string): boolean {
+    return [...(this.behind.get(messageId) ?? [])].every((at) => thread.has(at));
+  }
+
+  /** The thread's moves, under the same holds. */
+  retell(thread: Thread): Move[] {
+    return this.moves.filter(({ step }, at) => thread.has(at) || 'hold' in step || 'release' in step);
+  }
+}

@@ -1,0 +1,8 @@
+export default {
+  'a closed rental has a filed invoice': ({ all }) =>
+    all('rentals').every(
+      ({ key, value }) =>
+        value.status !== 'closed' ||
+        all('invoices').some(({ value }) => value.rentalId === key && value.status !== 'new'),
+    ),
+};
