@@ -44,6 +44,17 @@ export function tooDeep(at: Span): Diagnostic {
   });
 }
 
+/** Each stray sign becomes an `Error`, whose stack trace is most of its cost and is never shown. */
+function compose(tokens: readonly CST.Token[], length: number): Document.Parsed[] {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    return [...new Composer(OPTIONS).compose(tokens, true, length)];
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
 /** Feeds the parser by hand, to stop at absurd nesting before anything recurses into it. */
 export function parseSource(source: Source): Parsed | Diagnostic {
   const parser = new Parser();
@@ -57,7 +68,7 @@ export function parseSource(source: Source): Parsed | Diagnostic {
     if (tokens.at(-1)?.type === 'error') break;
   }
   tokens.push(...parser.end());
-  const documents = [...new Composer(OPTIONS).compose(tokens, true, source.text.length)];
+  const documents = compose(tokens, source.text.length);
   const errors = documents.flatMap((document) => [
     ...document.errors,
     ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED'),

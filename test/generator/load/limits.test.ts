@@ -35,6 +35,12 @@ test('the check stops at the limit of mistakes, and says so', () => {
   expect(messages.at(-1)).toMatch(/^ATLAS034 the check stopped here/);
 });
 
+test('a flood of stray commas gives one message, and leaves stack traces as they were', () => {
+  const { stackTraceLimit } = Error;
+  expect(messagesOf(`fixtures: [${','.repeat(20_000)}]`)).toEqual(['ATLAS030 there is one comma too many here']);
+  expect(Error.stackTraceLimit).toBe(stackTraceLimit);
+});
+
 test('the deepest nesting allowed is read', () => {
   expect(messagesOf(nested(SPEC_LIMITS.nesting))).toEqual([]);
 });
