@@ -54,8 +54,9 @@ export interface BlockForm<Key extends string> {
 }
 
 /** What a key with no value says about the typing, inside `{ }`. */
-export function slipOf({ key, value }: Entry): string | undefined {
-  if (!isNull(value) || !/[:\s]/.test(key)) return undefined;
+export function slipOf({ key, at, value }: Entry): string | undefined {
+  const hasColon = /^ *:/.test(at.file.text.slice(at.end, at.end + 8));
+  if (!isNull(value) || (hasColon && !/[:\s]/.test(key))) return undefined;
   if (key.includes(':')) return `Put a space after the colon: ${quote(key.replace(':', ': '))}.`;
   return 'Inside `{ }` a comma ends a value: put quotes around text that holds one.';
 }

@@ -10,7 +10,7 @@ const LONGEST_LINE = 2000;
 const LONGEST_KEY = 80;
 /** What follows a value: `| null` or `?` after a bracket, `[]` after a name, or a list after `sensitive`. */
 const TRAILER =
-  /(?<=[\]}]) *\| *null\b|(?<=[\]}])\?|(?<=[\w)\]}])(?:\[\])+(?: *\| *null\b)?|(?<=\bsensitive) +\[\w+\]/g;
+  /(?<=[\]}]) *\| *null\b|(?<=[\]}])\?|(?<=[\w)\]}])(?:\[\])+(?: *\| *null\b)?|(?<=\bsensitive) +(?:\[\w+\]|\{[^{}]*\})/g;
 
 /** The key that a value stands under, if it is on the same line. */
 export function keyBefore({ file, start }: Span): string {

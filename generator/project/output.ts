@@ -39,7 +39,7 @@ export class OutputFolder {
     if (obstacles.size > 0) {
       throw new Failure(
         `Atlas did not write ${[...obstacles].join(', ')}, and needs to put its output there`,
-        'Move or delete what is in the way, then generate again. Nothing was changed.',
+        'Move or delete what is in the way, then generate again. generated/ was left as it is.',
       );
     }
     for (const { path } of writes) this.#replace(path, files.get(path.slice(GENERATED.length + 1)) as string);

@@ -45,7 +45,10 @@ function readLimit(scope: PathScope, node: YamlNode, inQuery: boolean): number |
       return altered ? findings.add(altered) : Number(node.value);
     }
     const message = `\`limit\` must be a whole number from 1 to ${LARGEST_PAGE}, but is ${quote(sourceOf(node.at))}`;
-    return refuse(message, "To go through more, pass each page's `next` as the `after` of the following one.");
+    if (node.kind === 'scalar' && Number(node.value) > LARGEST_PAGE) {
+      return refuse(message, "To go through more, pass each page's `next` as the `after` of the following one.");
+    }
+    return refuse(message, 'Write a plain number, such as `limit: 50`.');
   }
   if (!inQuery)
     return refuse('only a query may take its `limit` from a path', `Write a number from 1 to ${LARGEST_PAGE}.`);
