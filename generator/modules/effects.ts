@@ -102,7 +102,7 @@ function unknownCode({ text, node }: Text, call: Call, owner: Deciding | undefin
     : `no handler of this capability has the code ${quote(text)}`;
   // An example that expects one of the runtime's own codes does not give it to the handler.
   const declare = Object.hasOwn(RUNTIME_CODES, text)
-    ? "List it under the handler's `rejects:`."
+    ? "The runtime has this code too, so an example is not enough. List it under the handler's `rejects:`."
     : `Add an example with \`expect: { rejects: ${text} }\`, or list the code under the handler's \`rejects:\`.`;
   const related = [
     ...(node.parent === call ? [] : [{ at: spanOf(call.callee), label: 'it is used here' }]),

@@ -4,8 +4,8 @@ import type { Span } from '../../diagnostics/diagnostic.js';
 import type { Findings } from '../../diagnostics/findings.js';
 import { quote, suggestion } from '../../diagnostics/wording.js';
 import { Block } from '../../load/block.js';
-import { type Entry, isNull, toJson, type YamlNode } from '../../load/nodes.js';
-import { readEntries, readList, readString } from '../../load/readers.js';
+import { type Entry, isNull, textOf, toJson, type YamlNode } from '../../load/nodes.js';
+import { readEntries, readList, readString, wrongValue } from '../../load/readers.js';
 import type { Claim, Context } from '../context.js';
 import type { Example } from '../model.js';
 import type { Reads, StateEntry } from '../reads/reads.js';
@@ -73,6 +73,15 @@ export function checkGiven(
     );
 }
 
+function checkActor({ findings, actor }: Context, entry: Entry | undefined): void {
+  if (entry && textOf(entry.value)?.toLowerCase() === 'system') {
+    const help = 'To run as SYSTEM, leave `actor` out.';
+    wrongValue(findings, entry.value, '`actor`', 'null or such as `{ id: ada, roles: [] }`', help);
+  } else {
+    checkGiven(findings, entry, actor, true);
+  }
+}
+
 /** An example may leave out any part of a page. */
 function givenShape({ read, shape: { shape, named } }: StateEntry): ScopedShape {
   if (read?.kind !== 'page' || shape.kind !== 'object') return { shape, named };
@@ -84,6 +93,8 @@ function checkState(context: Context, node: YamlNode | undefined, state: Reads['
   for (const { key: name, at, value } of readEntries(findings, node, '`state`')) {
     const entry = state?.get(name);
     if (entry) {
+      // Null stands for a read that is left out, whatever its kind.
+      if (isNull(value)) continue;
       const levels = entry.shape.shape.kind === 'map' ? 1 : 0;
       checkValue(findings, value, givenShape(entry), {
         label: `state.${name}`,
@@ -127,7 +138,7 @@ export function readHandlerExamples(context: Context, node: YamlNode | undefined
     const expect = block.entry('expect');
     const expectation = expect && readExpect({ findings, kind, output, record, payload }, expect);
     if (expectation) expectations.push(expectation);
-    checkGiven(findings, block.entry('actor'), context.actor, true);
+    checkActor(context, block.entry('actor'));
     checkGiven(findings, block.entry('now'), INSTANT);
     checkState(context, block.get('state'), handler.state);
     const given = block.entry('input') ?? block.entry('fact');

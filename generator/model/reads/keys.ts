@@ -25,6 +25,10 @@ function readKeyPath(scope: PathScope, node: YamlNode, what: string): TypedPath 
       `For a fixed key, write ${quote(`{ const: '${node.text}' }`)}.`,
     );
   }
+  if (node.kind === 'map') {
+    const help = 'For any other mix of keys, write a key function: `{ fn: name }`, with `many: true` for several.';
+    return wrongValue(scope.context.findings, node, what, 'a path', help);
+  }
   const typed = readPath(scope, node, what);
   if (!typed || isUnknownPath(typed)) return undefined;
   const { shapes, many } = itemsOf(typed);

@@ -33,10 +33,14 @@ function readPattern(findings: Findings, node: YamlNode): { pattern: string } | 
   try {
     new RegExp(pattern, 'u').test('');
   } catch (error) {
+    const problem = messageOf(error).split(': ').at(-1)?.toLowerCase();
     return findings.add(
       rules.badConstraint.at(node.at, {
-        message: `this is not a regular expression: ${messageOf(error).split(': ').at(-1)?.toLowerCase()}`,
-        help: 'Write a JavaScript pattern, without slashes. It runs in Unicode mode, where only signs with a meaning may be escaped.',
+        message: `this is not a regular expression: ${problem}`,
+        help:
+          problem === 'invalid character class'
+            ? 'Inside `[ ]`, a `-` beside `\\w` or `\\d` starts a range. Put it last, or write `\\-`.'
+            : 'Write a JavaScript pattern, without slashes. It runs in Unicode mode, where only signs with a meaning may be escaped.',
       }),
     );
   }

@@ -4,3 +4,4 @@ shapes:
   Slashed: { $type: string, $pattern: '/^[a-z]+$/i' }
   Folder: { $type: string, $pattern: '/tmp/' }
   Huge: { $type: string, $pattern: '^(a{1,9999999}b)+$' }
+  Handle: { $type: string, $pattern: '^[\w-.]+$' }
