@@ -20,6 +20,7 @@ export interface ListenOptions extends Address {
 
 export interface Listener {
   readonly url: string;
+  readonly port: number;
   /** Takes no more connections, answers the requests in flight, and then closes all. */
   close(): Promise<void>;
 }
@@ -37,15 +38,14 @@ const MOST_CONNECTIONS = 10_000;
 /** Ends a connection whose client has stopped reading its answer. */
 const LONGEST_SILENCE_MS = 120_000;
 
-/** Gives the server's URL. */
-export async function bind(server: Server, { host, port }: Address): Promise<string> {
+export async function bind(server: Server, { host, port }: Address): Promise<Omit<Listener, 'close'>> {
   await once(server.listen(port, host), 'listening').catch((error: NodeJS.ErrnoException) => {
     throw error.code === 'EADDRINUSE'
       ? new Failure(`port ${port} is in use on ${host}`, 'Stop what is using it, or choose another with --port.')
       : new Failure(`cannot listen on ${host}, port ${port}: ${messageOf(error)}`);
   });
   const { address, family, port: bound } = server.address() as AddressInfo;
-  return `http://${family === 'IPv6' ? `[${address}]` : address}:${bound}`;
+  return { url: `http://${family === 'IPv6' ? `[${address}]` : address}:${bound}`, port: bound };
 }
 
 export async function listen(
@@ -67,7 +67,7 @@ export async function listen(
   server.maxConnections = MOST_CONNECTIONS;
   server.timeout = LONGEST_SILENCE_MS;
   return {
-    url: await bind(server, options),
+    ...(await bind(server, options)),
     async close() {
       const deadline = setTimeout(() => server.closeAllConnections(), unanswered > 0 ? options.graceMs : 0);
       await once(server.close(), 'close');

@@ -67,7 +67,12 @@ export async function serve({ root, terminal }: Context, options: ServeOptions):
     // Any first use migrates, or with --no-migrate checks that it has been done.
     await explained<unknown>(database, only === 'http' ? runtime.deadLetters.list({ limit: 0 }) : runtime.start());
     started = true;
-    const about = { url: listener?.url, runs: only ?? 'http and consumers', database: database.description };
+    const about = {
+      url: listener?.url,
+      port: listener?.port,
+      runs: only ?? 'http and consumers',
+      database: database.description,
+    };
     log.always('info', listener ? 'listening' : 'started', about);
     if (!stopping.aborted) await once(stopping, 'abort');
     log.always('info', 'stopping');

@@ -24,7 +24,7 @@ export async function openFrontDoor(port: number, target: () => Promise<number |
     socket.pipe(worker).pipe(socket);
   });
   return {
-    url: await bind(server, { host: LOOPBACK, port }),
+    ...(await bind(server, { host: LOOPBACK, port })),
     async close() {
       for (const socket of sockets) socket.destroy();
       await once(server.close(), 'close');

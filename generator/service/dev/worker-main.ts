@@ -48,7 +48,7 @@ async function open({ registry, database, origins }: Loaded): Promise<number> {
   const handler = withProbes(apiHandler({ runtime, authenticate }, log), runtime, () => true);
   const listener = await listen(localOnly(handler, origins), { host: LOOPBACK, port: 0, origins, graceMs: GRACE_MS });
   closers.unshift(listener.close);
-  return Number(new URL(listener.url).port);
+  return listener.port;
 }
 
 async function close(): Promise<void> {

@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import pg from 'pg';
@@ -5,8 +6,8 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { bearer, beginPost, post } from '../../runtime/http/support.js';
 import { freePort } from '../../support/cluster.js';
 import { describePostgres, freshDatabase, postgresUrl, sql } from '../../support/postgres.js';
-import { runAtlas, startAtlas } from '../../support/project.js';
-import { freshSchema, notesProject, SECRET, sign, startServer } from './support.js';
+import { ATLAS_PROCESS, runAtlas, startAtlas } from '../../support/project.js';
+import { freshSchema, NOTES_FILES, notesProject, SECRET, sign, startServer } from './support.js';
 
 let project;
 beforeAll(async () => {
@@ -23,6 +24,7 @@ const eventually = (check: () => Promise<void>) => vi.waitFor(check, { timeout: 
 test('with no settings it is on loopback and the embedded database, and everyone is anonymous', async () => {
   const { url, logs } = await startServer(project.root, {});
   expect(url).toMatch(/^http:\/\/127\.0\.0\.1:/);
+  expect(logs().at(-1)).toMatchObject({ message: 'listening', port: Number(new URL(url).port) });
   expect((await post(`${url}/queries/WhoAmI`, {}, await asAda())).body.result).toEqual({ actor: null });
   expect(logs().filter(({ level }) => level === 'warn')).toMatchObject([
     { message: expect.stringContaining('embedded database in .atlas/') },
@@ -144,6 +146,24 @@ describePostgres('on PostgreSQL', () => {
     expect(await inFlight.status).toBe(200);
     await idleClosed;
     expect([(await finished).code, server.logs().at(-1).message]).toEqual([0, 'stopped']);
+  });
+
+  test("SIGTERM ends the process even though the project's code holds it open", async () => {
+    const holding = await notesProject();
+    // As a task's own pool would.
+    holding.write({ 'specs/audit.decide.ts': `${NOTES_FILES['specs/audit.decide.ts']}setInterval(() => {}, 1000);` });
+    const env = freshSchema();
+    const server = spawn(process.execPath, [...ATLAS_PROCESS, 'serve', '--port', '0'], { cwd: holding.root, env });
+    onTestFinished(() => {
+      server.kill('SIGKILL');
+      holding.remove();
+    });
+    let printed = '';
+    server.stdout.on('data', (text) => (printed += text));
+    await eventually(async () => expect(printed).toContain('"listening"'));
+    server.kill('SIGTERM');
+    expect(await once(server, 'close')).toEqual([0, null]);
+    expect(printed).toContain('"stopped"');
   });
 
   test('HTTP and consumers can run apart', async () => {

@@ -71,8 +71,8 @@ reactions:
 };
 
 /** The notes system, generated. The caller removes it. */
-export async function notesProject() {
-  const project = createProject(NOTES_FILES);
+export async function notesProject(changed: Record<string, string> = {}) {
+  const project = createProject({ ...NOTES_FILES, ...changed });
   const { code, output } = await project.atlas('generate');
   if (code !== 0) throw new Error(output);
   return project;
