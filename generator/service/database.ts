@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { embedded, postgres, type Store } from '../../runtime/index.js';
-import { StoreFailed } from '../../runtime/stores/errors.js';
+import { Refused, StoreFailed } from '../../runtime/stores/errors.js';
 import type { Terminal } from '../cli/terminal.js';
 import { Failure, Misuse } from '../project/errors.js';
 
@@ -47,9 +47,17 @@ export function databaseOf(root: string, { DATABASE_URL, ATLAS_SCHEMA }: Environ
   };
 }
 
+/** The runtime advises migrating, which is wrong for whoever has merely checked out another release. */
+export function adviceOnRelease(refusal: string): string | undefined {
+  if (!refusal.includes('`atlas migrate`')) return undefined;
+  return 'Migrating deploys this release. To work with one that is already deployed, run this from its checkout.';
+}
+
 /** The driver's "connect ECONNREFUSED" does not say what was being connected to. */
 export function explained<T>({ description, isEmbedded }: Database, work: Promise<T>): Promise<T> {
   return work.catch((error: unknown) => {
+    const advice = error instanceof Refused && adviceOnRelease(error.message);
+    if (advice) throw new Failure(`cannot use ${description}: ${error.message}`, advice);
     if (!(error instanceof StoreFailed)) throw error;
     const help = isEmbedded ? undefined : 'Check DATABASE_URL, and that the server is running.';
     throw new Failure(`cannot use ${description}: ${error.message}`, help);

@@ -27,9 +27,13 @@ async function operate(command: Command, work: Work, migrates = false): Promise<
 function asCall(command: Command, kind: 'command' | 'query'): Command {
   return command
     .argument(`<${kind}>`, 'its name')
-    .argument('[input]', 'JSON, @file.json, or - for standard input', '{}')
+    .argument('[input]', 'JSON, @file.json, or - for standard input (default: {})')
+    .option('--input <input>', 'the same, as an option')
     .option('--as, --actor <actor>', 'who asks: ada, grace:admin,staff, system, or JSON (default: anonymous)')
-    .action(async (type: string, input: string, options: CallOptions) => {
+    .action(async (type: string, argument: string | undefined, options: CallOptions & { input?: string }) => {
+      if (argument !== undefined && options.input !== undefined)
+        throw new Misuse('the input is given twice', 'Give it as an argument or with --input.');
+      const input = argument ?? options.input ?? '{}';
       const { call } = await import('../../service/operator/index.js');
       await call(contextOf(command), { ...options, kind, type, input });
     });

@@ -46,7 +46,7 @@ export function addServiceCommands(program: Command): void {
     .addOption(new Option('--only <part>', 'run one part, and the other elsewhere').choices(['http', 'consumers']))
     .addOption(corsOption())
     .addOption(new Option('--log-level <level>', 'the least to log; else $ATLAS_LOG_LEVEL or info').choices(LOG_LEVELS))
-    .option('--no-migrate', 'create no tables: refuse to start until `atlas migrate` has run')
+    .option('--no-migrate', 'refuse to start until `atlas migrate` has run for this release')
     .option('--max-body-bytes <number>', 'refuse a larger body (default: 1048576)', count)
     .option('--max-in-flight <number>', 'answer 503 past this many requests at once (default: 1024)', count)
     .option('--task-concurrency <number>', 'how many tasks run at once (default: 10)', count)

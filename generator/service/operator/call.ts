@@ -8,6 +8,7 @@ import type { Context } from '../../cli/context.js';
 import { printable } from '../../diagnostics/render/visible.js';
 import { closest } from '../../diagnostics/wording.js';
 import { Misuse } from '../../project/errors.js';
+import { adviceOnRelease } from '../database.js';
 import { ACTOR_FORMS, namedActor } from '../named-actor.js';
 import { type Session, withSession } from './session.js';
 
@@ -44,7 +45,11 @@ function readActor(text: string | undefined): Actor | null {
   return actor;
 }
 
-function adviceOn({ kind, type, actor }: Call, { code }: Rejected, { capabilities }: Registry): string | undefined {
+function adviceOn(
+  { kind, type, actor }: Call,
+  { code, reason }: Rejected,
+  { capabilities }: Registry,
+): string | undefined {
   const own = capabilities.flatMap((owner): readonly { name: string; access: unknown }[] =>
     kind === 'command' ? owner.commands : owner.queries,
   );
@@ -58,7 +63,7 @@ function adviceOn({ kind, type, actor }: Call, { code }: Rejected, { capabilitie
   if (code === 'forbidden' && own.some(({ name, access }) => name === type && access === 'internal'))
     return 'Add --as system.';
   if (code === 'unauthenticated' && actor === undefined) return 'Say who asks: --as ada, or --as grace:admin.';
-  return undefined;
+  return code === 'store-failed' ? adviceOnRelease(reason) : undefined;
 }
 
 function describe(session: Session, call: Call, outcome: Outcome): string[] {

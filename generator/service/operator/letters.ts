@@ -1,5 +1,5 @@
 // `atlas dead-letters`.
-import type { DeadLetter } from '../../../runtime/index.js';
+import type { DeadLetter, Runtime } from '../../../runtime/index.js';
 import { counted } from '../../diagnostics/render/text.js';
 import { printable } from '../../diagnostics/render/visible.js';
 import type { Session } from './session.js';
@@ -20,35 +20,39 @@ function handlerOf({ kind, capability, view }: DeadLetter): string {
   return view ? `view ${view}` : `${capability} ${kind === 'sent' ? 'command' : kind}`;
 }
 
-export async function listLetters({ runtime, show, colours }: Session, limit: number): Promise<void> {
+export function allLetters({ deadLetters }: Runtime): Promise<readonly DeadLetter[]> {
+  return deadLetters.list({ limit: 2 ** 31 - 2 });
+}
+
+export async function listLetters({ runtime, show, warn, colours }: Session, limit: number): Promise<void> {
   const found = await runtime.deadLetters.list({ limit: limit + 1 });
   const letters = found.slice(0, limit);
   show(letters, () => {
     if (letters.length === 0) return [NONE];
     const cells = letters.map((letter) => [letter.id, moment(letter.at), letter.type, handlerOf(letter)]);
     const [heading = '', ...rows] = table(['Id', 'Failed at', 'Message', 'Handler'], cells, colours);
-    const count = counted(letters.length, 'dead letter');
     return [
       heading,
       ...letters.map(({ reason, rootId }, at) => {
         return `${rows[at]}\n  ${colours.red(printable(reason))} ${colours.dim(`(trace ${rootId})`)}`;
       }),
       '',
-      found.length > limit ? 'There are more: raise --limit to see them.' : `${count}.`,
+      ...(found.length > limit ? [] : [`${counted(letters.length, 'dead letter')}.`]),
       'Mend the cause, then `atlas dead-letters retry <id>`. `discard <id>` drops one for good.',
     ];
   });
+  if (found.length > limit) warn('There are more: raise --limit to see them.');
 }
 
 /** With no ids, it handles every letter, oldest first. */
 async function handleEach(
   { runtime, show, fail, colours }: Session,
   given: readonly string[],
-  verb: string,
+  [done, failed]: readonly [done: string, failed: string],
   handle: (id: string) => Promise<Omit<Handled, 'id'>>,
 ): Promise<void> {
   const all = given.length === 0;
-  const ids = all ? (await runtime.deadLetters.list({ limit: 2 ** 31 - 2 })).map(({ id }) => id) : given;
+  const ids = all ? (await allLetters(runtime)).map(({ id }) => id) : given;
   const results: Handled[] = [];
   for (const id of ids) {
     const result = await handle(id.toLowerCase());
@@ -57,13 +61,14 @@ async function handleEach(
   }
   if (results.some(({ ok }) => !ok)) fail();
   const line = ({ id, ok, reason }: Handled): string =>
-    printable(id) + (ok ? `  ${colours.green(verb)}` : `  ${colours.red(`not ${verb}`)}: ${printable(reason ?? '')}`);
+    printable(id) + (ok ? `  ${colours.green(done)}` : `  ${colours.red(failed)}: ${printable(reason ?? '')}`);
   show(results, () => (results.length > 0 ? results.map(line) : [NONE]));
 }
 
 export async function retryLetters(session: Session, ids: readonly string[]): Promise<void> {
   const { runtime, database } = session;
-  await handleEach(session, ids, 'delivered', async (id) => {
+  // Not "delivered": a task has only been queued again.
+  await handleEach(session, ids, ['retried', 'not delivered'], async (id) => {
     const outcome = await runtime.deadLetters.retry(id);
     return outcome.ok ? { ok: true } : { ok: false, code: outcome.code, reason: outcome.reason };
   });
@@ -71,7 +76,7 @@ export async function retryLetters(session: Session, ids: readonly string[]): Pr
 }
 
 export function discardLetters(session: Session, ids: readonly string[]): Promise<void> {
-  return handleEach(session, ids, 'discarded', async (id) =>
+  return handleEach(session, ids, ['discarded', 'not discarded'], async (id) =>
     (await session.runtime.deadLetters.discard(id)) ? { ok: true } : { ok: false, ...UNKNOWN },
   );
 }

@@ -4,6 +4,7 @@ import { counted } from '../../diagnostics/render/text.js';
 import { printable } from '../../diagnostics/render/visible.js';
 import { closest } from '../../diagnostics/wording.js';
 import { Misuse } from '../../project/errors.js';
+import { allLetters } from './letters.js';
 import type { Session } from './session.js';
 import { grouped } from './table.js';
 
@@ -47,7 +48,7 @@ export async function rebuild({ runtime, terminal, show, fail, colours }: Sessio
   };
   await runtime.rebuild(view, { onProgress }).finally(() => draw(''));
   const durationMs = Math.round(performance.now() - startedAt);
-  const deadLetters = (await runtime.deadLetters.list()).filter((letter) => letter.view === view).length;
+  const deadLetters = (await allLetters(runtime)).filter((letter) => letter.view === view).length;
   if (deadLetters > 0) fail();
   const log = `${grouped(messages)} ${messages === 1 ? 'message' : 'messages'}`;
   const gaps = `${counted(deadLetters, 'fact')} could not be projected: see \`atlas dead-letters\`.`;

@@ -1,5 +1,5 @@
 import { utimesSync } from 'node:fs';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { describePostgres, sql } from '../../support/postgres.js';
 import { runAtlas } from '../../support/project.js';
 import { freshSchema, NOTES_FILES, notesProject } from './support.js';
@@ -46,6 +46,7 @@ describePostgres('on PostgreSQL', () => {
   test('the input may come from a file or standard input', async () => {
     project.write({ 'note.json': '\uFEFF{"noteId":"n1",\r\n"text":"é"}\r\n' });
     expect(await json('dispatch', 'AddNote', '@note.json', '--as', 'ada')).toMatchObject({ result: { length: 1 } });
+    expect((await atlas('dispatch', 'AddNote', '--input', '{"noteId":"n3","text":"hi"}', '--as', 'a')).code).toBe(0);
     const stdin = '{"noteId":"n2","text":"hi"}';
     expect((await runAtlas(['dispatch', 'AddNote', '-', '--as', 'a'], { cwd: project.root, env, stdin })).code).toBe(0);
   });
@@ -58,6 +59,7 @@ describePostgres('on PostgreSQL', () => {
     [['dispatch', 'AddNote', '{noteId:n1}'], 2, /not valid JSON\nhelp: .*single quotes/],
     [['dispatch', 'AddNote', '@nothing.json'], 2, /no such file.*nothing\.json/],
     [['dispatch', 'Ping', '--as', '{ada'], 2, /does not name an actor/],
+    [['dispatch', 'Ping', '{}', '--input', '{}'], 2, /given twice/],
     [['rebuild', 'text'], 2, /Did you mean texts\?/],
     [['dead-letters', 'discard', '--all', '--limit', '1'], 2, /--limit is for listing/],
     [['dead-letters', 'discard'], 2, /either the ids of letters or --all/],
@@ -71,6 +73,44 @@ describePostgres('on PostgreSQL', () => {
     expect(await sql('SELECT FROM pg_namespace WHERE nspname = $1', [env.ATLAS_SCHEMA])).toEqual([]);
     expect((await atlas('migrate')).output).toMatch(/^Ready: 2 collections and 1 view on PostgreSQL at /);
     expect((await atlas('status')).code).toBe(0);
+  });
+
+  test('from a release that is not deployed, they deploy nothing and point to the one that is', async () => {
+    await atlas('migrate');
+    const next = await notesProject({
+      'specs/audit.yaml': NOTES_FILES['specs/audit.yaml'].replace('string }', 'string, by?: string }'),
+    });
+    onTestFinished(() => next.remove());
+    for (const commandLine of [
+      ['status'],
+      ['dead-letters'],
+      ['query', 'WhoAmI'],
+      ['serve', '--no-migrate', '--port', '0'],
+    ]) {
+      const { code, output } = await runAtlas(commandLine, { cwd: next.root, env });
+      expect([code, output]).toEqual([
+        1,
+        expect.stringMatching(/not been migrated for this release.*\nhelp: .*already deployed/),
+      ]);
+    }
+    expect((await atlas('status')).code).toBe(0);
+  });
+
+  test('a rebuild counts every fact that it could not project', async () => {
+    const decide = NOTES_FILES['specs/notes.decide.ts'].replace(
+      '({ fact }) => fact',
+      '() => { throw new Error("no"); }',
+    );
+    const broken = await notesProject({ 'specs/notes.decide.ts': decide });
+    onTestFinished(() => broken.remove());
+    await atlas(...note('n1', 'poison'), '--drain');
+    // More older letters than one list holds by default.
+    const letters = `${env.ATLAS_SCHEMA}."atlas$dead_letters"`;
+    await sql(
+      `INSERT INTO ${letters} SELECT (jsonb_populate_record(l, jsonb_build_object('key', n))).* FROM ${letters} l, generate_series(1, 1000) n`,
+    );
+    const { code, stdout } = await runAtlas(['rebuild', 'texts', '--json'], { cwd: broken.root, env });
+    expect([code, JSON.parse(stdout).deadLetters]).toEqual([1, 1]);
   });
 
   test('a dead letter is counted, traced, listed, retried and discarded', async () => {
@@ -97,12 +137,13 @@ describePostgres('on PostgreSQL', () => {
       <id>  <time>  NoteAdded  audit reaction
         decide-failed: NoteAdded threw: cannot \\u001b[2Jswallow it (trace <id>)
 
-      There are more: raise --limit to see them.
       Mend the cause, then \`atlas dead-letters retry <id>\`. \`discard <id>\` drops one for good.
+      There are more: raise --limit to see them.
       "
     `);
     expect((await atlas('trace', 'k1')).stderr).toContain('there is no trace of "k1"');
 
+    expect((await atlas('dead-letters', '--json', '--limit', '1')).stderr).toContain('There are more');
     const letters = await json('dead-letters');
     expect(letters.map(({ payload }) => payload.noteId).sort()).toEqual(['n1', 'n2']);
     const again = await atlas('dead-letters', 'retry', letters[0].id);
@@ -112,7 +153,7 @@ describePostgres('on PostgreSQL', () => {
     await atlas(...note('mended', 'yes'));
     expect(await atlas('dead-letters', 'retry', '--all')).toMatchObject({
       code: 0,
-      output: `${letters[0].id}  delivered\n`,
+      output: `${letters[0].id}  retried\n`,
     });
     expect(await sql(`SELECT key FROM ${env.ATLAS_SCHEMA}.seen`)).toEqual([{ key: letters[0].payload.noteId }]);
     expect((await atlas('dead-letters')).output).toBe('There are no dead letters.\n');
