@@ -39,9 +39,9 @@ async function headersFor({ token, headers }: ClientOptions, id: string | undefi
 export function httpClient<Commands extends Operations, Queries extends Operations>(
   options: ClientOptions,
 ): HttpClient<Commands, Queries> {
-  if (!/^(?:https?:\/\/|\/|$)/i.test(options?.baseUrl))
+  const baseUrl = String(options?.baseUrl).replace(/\/$/, '');
+  if (!/^(?:https?:\/\/|\/|$)/i.test(baseUrl))
     throw new TypeError('createClient needs a `baseUrl` that starts with http://, https:// or /.');
-  const baseUrl = options.baseUrl.replace(/\/$/, '');
   const { attempts = 5, baseMs = 200, maxMs = 5000 } = options.retry ?? {};
 
   async function call(path: string, input: unknown, signal?: AbortSignal, id?: string): Promise<Accepted | Refused> {

@@ -7,7 +7,7 @@ type Lazy<T> = T | (() => T | Promise<T>);
 
 export interface ClientOptions {
   /** What comes before `/commands` and `/queries`, such as `https://shop.example/api` or, in a browser, `/api`. */
-  readonly baseUrl: string;
+  readonly baseUrl: string | URL;
   /** A bearer token. A function is asked before each attempt. */
   readonly token?: Lazy<string | null | undefined>;
   readonly headers?: Lazy<Readonly<Record<string, string>> | undefined>;

@@ -106,6 +106,12 @@ test.each(['<html>', 'null', '{"result":1}'])('a 200 with %s is no success', asy
   expect(await client.dispatch('Ping', {})).toMatchObject({ ok: false, code: 'unexpected-response', status: 200 });
 });
 
+test('the base may be a URL object', async () => {
+  const { client, requests } = clientWith([], { baseUrl: new URL('http://app.test') });
+  await client.dispatch('Ping', {});
+  expect(requests.map(({ url }) => url)).toEqual(['http://app.test/commands/Ping']);
+});
+
 test("the caller's own mistakes throw", async () => {
   expect(() => httpClient({ baseUrl: 'localhost:3000' })).toThrow('needs a `baseUrl`');
   await expect(clientWith([]).client.dispatch('AddNote', { extra: Number.NaN })).rejects.toThrow('"extra" is NaN');
