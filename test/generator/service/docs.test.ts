@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { createClient } from '../../../generated/client.js';
+import { callProvider } from '../../../specs/provider/client.js';
 import { bearer, post } from '../../runtime/http/support.js';
 import { freePort } from '../../support/cluster.js';
 import { codeBlocks } from '../../support/docs.js';
@@ -59,6 +60,19 @@ test("the README's shop is served, and driven by curl", async () => {
   await vi.waitFor(() => expect(printed).toMatch(/command PlaceOrder accepted.*\n├─ fact OrderPlaced/), 20_000);
 });
 
+test('the stand-in provider starts by itself, and takes a charge', async () => {
+  const [, script] = /^npx tsx (\S+)/.exec(sample('docs/operating.md', 'provider')) as string[];
+  const provider = spawn(process.execPath, ['--import', 'tsx', script, '0'], { cwd: CHECKOUT });
+  onTestFinished(() => void provider.kill());
+  const [name, url] = String(await once(provider.stdout, 'data'))
+    .trim()
+    .split('=');
+  vi.stubEnv(name, url);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const task = { id: 'k1', signal: new AbortController().signal };
+  expect(await callProvider('charges', { reference: 'r1', amount: 900, cardToken: 'tok_visa' }, task)).toBe('done');
+});
+
 test('the samples compile', async () => {
   const compilerOptions = { types: ['node'], rootDir: '/' };
   const config = { extends: join(CHECKOUT, 'tsconfig.json'), compilerOptions, include: ['*.ts'] };
@@ -89,6 +103,7 @@ describePostgres('on PostgreSQL', () => {
     const logIn = async (name: string) => (await post(`${url}/login`, { name, password: 'open sesame' })).body.token;
 
     expect((await send('/login', '{"name":"ada","password":"guess"}')).status).toBe(401);
+    expect((await send('/login', '{"name":')).status).toBe(400);
     expect((await post(`${baseUrl}/queries/MyOrders`, {}, bearer('guess'))).status).toBe(401);
     const grace = createClient({ baseUrl, token: await logIn('grace') });
     await grace.dispatch('AddCategory', { categoryId: 'kitchen', name: 'Kitchen' });
