@@ -91,6 +91,7 @@ const step = {
     save: described('Keeps the result, for later steps to use as `{ $saved: name.field }`.', TEXT),
     send: described('The commands that the task sends: `type` and the payload.', matchers),
     fail: described('The task fails for good.', FLAG),
+    repeat: described('Gives this answer for as long as such a task is pending.', FLAG),
     retry: described('This attempt fails, and the task stays pending.', FLAG),
     hold: described('Holds back deliveries to these capabilities, or `$timers`, until `release`.', consumers),
     release: described('Lets held deliveries go on.', consumers),

@@ -112,6 +112,7 @@ export function checkTask(story: Story, block: StepBlock, type: Named | undefine
   const { findings, members } = story;
   const owned = members.find('task', type);
   const flags = ['fail', 'retry'].filter((key) => readBoolean(findings, block.get(key), quote(key)));
+  readBoolean(findings, block.get('repeat'), '`repeat`');
   const [first, second] = ['send', ...flags].flatMap((key) => block.entry(key) ?? []);
   if (first && second) {
     const message = `a task cannot both ${quote(first.key)} and ${quote(second.key)}`;

@@ -17,7 +17,7 @@ const STEP_KEYS = {
   query: ['actor', 'input', 'expect', 'save'],
   record: ['expect', 'save'],
   advance: [],
-  task: ['input', 'expect', 'send', 'fail', 'retry', 'save'],
+  task: ['input', 'expect', 'send', 'fail', 'retry', 'repeat', 'save'],
   hold: [],
   release: [],
   deliver: [],

@@ -1,8 +1,8 @@
 import type { Happening } from '../../runtime/testing/scenarios/journal.js';
 import type { World } from '../../runtime/testing/scenarios/world.js';
-import type { Move, Player, Story } from './player.js';
+import type { Player, Story } from './player.js';
 import type { Random } from './random.js';
-import { Threads } from './threads.js';
+import { type Thread, Threads } from './threads.js';
 
 interface Situation {
   /** How often runs have come upon it, and more for each that started from it. */
@@ -50,10 +50,17 @@ export class Frontier {
     const threads = new Threads(moves);
     const counts = new Map<string, number>();
     const met = new Set<string>();
-    const meet = (name: string, tell: () => readonly Move[]): void => {
+    const meet = (name: string, thread: Thread | undefined): void => {
       if (met.has(name)) return;
       met.add(name);
-      this.note(name, { start, births, moves: tell() }, random);
+      const known = this.byName.get(name);
+      if (known) known.wear++;
+      // Now and then a longer way is taken, for the sake of other values.
+      const longest = known && !random.chance(0.05) ? known.story.moves.length - 1 : Infinity;
+      if ((thread?.size ?? moves.length) > longest) return;
+      const story = { start, births, moves: thread ? threads.retell(thread) : [...moves] };
+      if (!known) this.add(name, story);
+      else if (story.moves.length <= longest) known.story = story;
     };
     let played = 0;
     return (all) => {
@@ -66,10 +73,9 @@ export class Frontier {
       for (const ending of happenings.map(endingOf)) {
         const count = Math.min(3, (counts.get(ending) ?? 0) + 1);
         counts.set(ending, count);
-        meet(`${ending} ${count}`, () => (count === 1 ? threads.retell(thread) : [...moves]));
+        meet(`${ending} ${count}`, count === 1 ? thread : undefined);
         // A message that has nothing to do with what just happened makes no new situation.
-        for (const [message, id] of waiting)
-          if (threads.meets(thread, id)) meet(`${ending} ${message}`, () => threads.retell(thread));
+        for (const [message, id] of waiting) if (threads.meets(thread, id)) meet(`${ending} ${message}`, thread);
       }
     };
   }
@@ -84,16 +90,9 @@ export class Frontier {
     return best?.story;
   }
 
-  private note(name: string, story: Story, random: Random): void {
-    const known = this.byName.get(name);
-    if (!known) {
-      const situation = { wear: 1, story };
-      this.byName.set(name, situation);
-      this.situations.push(situation);
-      return;
-    }
-    known.wear++;
-    // Now and then a longer way is taken, for the sake of other values.
-    if (story.moves.length < known.story.moves.length || random.chance(0.05)) known.story = story;
+  private add(name: string, story: Story): void {
+    const situation = { wear: 1, story };
+    this.byName.set(name, situation);
+    this.situations.push(situation);
   }
 }

@@ -9,7 +9,7 @@ import {
   type TaskAnswer,
   type TaskStep,
 } from '../../runtime/testing/scenarios/scenario.js';
-import { callOf, playDelivery, taskOf } from '../../runtime/testing/scenarios/steps.js';
+import { callOf, playDelivery, repeatTask, taskOf } from '../../runtime/testing/scenarios/steps.js';
 import { World } from '../../runtime/testing/scenarios/world.js';
 import { Births } from './births.js';
 import { draftSends } from './inputs/answers.js';
@@ -43,8 +43,11 @@ export interface Failing extends Story {
 
 /** One `advance` ends after this many timers, so that a recurring one costs a bounded time. */
 const MOST_STOPS = 40;
-/** Tasks that lead to further tasks, as in polling, may never run out. */
-const MOST_TASKS_AT_ONCE = 50;
+const MOST_TASKS_AT_ONCE = 100;
+/** Tasks may lead to further tasks, as in polling. Past this many in a row, each of their endings is tried in turn. */
+const SHORT_CHAIN = 5;
+/** A chain that no ending has stopped by now is repeated, until it ends or shows that it never will. */
+const LONGEST_CHAIN = 60;
 
 /** Plays moves just as a scenario would, and keeps those that had an effect. The others leave no trace. */
 export class Player {
@@ -66,9 +69,9 @@ export class Player {
     return this.play({ tag: ++this.lastTag, step });
   }
 
-  answer(task: PendingTask, outcome: TaskOutcome): Promise<boolean> {
+  answer(task: PendingTask, outcome: TaskOutcome, repeat = false): Promise<boolean> {
     const origin = this.roots.get(task.message.rootId)?.tag;
-    return this.play({ tag: ++this.lastTag, step: { task: task.message.type }, origin, outcome });
+    return this.play({ tag: ++this.lastTag, step: { task: task.message.type, repeat }, origin, outcome });
   }
 
   async play(move: Move): Promise<boolean> {
@@ -76,7 +79,7 @@ export class Player {
     try {
       let played: boolean;
       if ('advance' in step) played = await this.advance(move, step.advance);
-      else if ('task' in step) played = await this.attempt(move, step.task);
+      else if ('task' in step) played = await this.attempt(move, step);
       else if ('dispatch' in step || 'query' in step) played = await this.call(move, step);
       else played = await this.deliver(move, step);
       if (played) await this.world.settle();
@@ -86,15 +89,18 @@ export class Player {
     }
   }
 
-  /** Lets everything be delivered and every task succeed, which is when the invariants are checked. */
+  /** Lets everything be delivered and every task be done, so that no invariant is excused. */
   async quieten(): Promise<void> {
     await this.add({ release: [...this.world.held] });
+    let chain = 0;
     for (let count = 0; count < MOST_TASKS_AT_ONCE; count++) {
-      const [task] = this.world.ledger.tasks.values();
+      const before = this.world.ledger.tasks.size;
+      // The newest, so that one chain of tasks is followed to its end.
+      const task = [...this.world.ledger.tasks.values()].at(-1);
       if (!task) return;
-      // The first ending, unless that seems to go round in circles.
       const endings = this.subject.endings.get(task.message.type)?.length ?? 1;
-      await this.answer(task, count < MOST_TASKS_AT_ONCE / 5 ? 0 : count % endings);
+      await this.answer(task, chain < SHORT_CHAIN ? 0 : chain % endings, chain === LONGEST_CHAIN);
+      chain = this.world.ledger.tasks.size < before ? 0 : chain + 1;
     }
   }
 
@@ -139,7 +145,7 @@ export class Player {
     return playDelivery(world, step);
   }
 
-  private async attempt(move: Move, type: string): Promise<boolean> {
+  private async attempt(move: Move, { task: type, repeat }: TaskStep): Promise<boolean> {
     const { world, subject } = this;
     const { tag, origin, outcome = 0 } = move;
     const pending = [...world.ledger.tasks.values()].filter(({ message }) => message.type === type);
@@ -157,9 +163,10 @@ export class Player {
       const ending = typeof outcome === 'number' ? (subject.endings.get(type)?.[outcome] ?? []) : [];
       const send = draftSends(subject.lore, ending, given, tag, world.now);
       const answer: TaskAnswer = typeof outcome === 'string' ? { [outcome]: true } : send.length > 0 ? { send } : {};
-      this.moves[at] = { ...move, step: { ...chosen, ...answer } };
+      this.moves[at] = { ...move, step: { ...chosen, ...answer, ...(repeat && { repeat }) } };
       return answer;
     });
+    await repeatTask(world, this.moves[at]?.step as TaskStep);
     return true;
   }
 }

@@ -57,25 +57,22 @@ if (values.only !== 'planted') {
 }
 
 if (values.only !== 'sound') {
-  const rows: Record<string, object> = {};
+  console.log('Planted bugs (median / most), with the time to find and to shrink:');
   for (const bug of PLANTED) {
     const project = shopWith(bug);
     const results = await loadSubject(project.root).then(measure).finally(project.remove);
     const found = results.flatMap((result) => result.found ?? []);
     const steps = found.map(({ scenario }) => scenario.steps.length);
-    rows[bug.name] = {
-      found: `${found.length} of ${seeds.length}`,
-      run: spread(found.map(({ run }) => run)),
-      steps: spread(steps),
-      seconds: spread(
-        results.map(({ seconds }) => seconds),
+    const time = (kind: 'seconds' | 'cpuSeconds') =>
+      spread(
+        results.map((result) => result[kind]),
         1,
-      ),
-      cpu: spread(
-        results.map(({ cpuSeconds }) => cpuSeconds),
-        1,
-      ),
-    };
+      );
+    const run = spread(found.map((each) => each.run));
+    console.log(`  ${bug.name}`);
+    console.log(
+      `    found by ${found.length} of ${seeds.length} seeds, in run ${run}; ${spread(steps)} steps; ${time('seconds')} s, of CPU ${time('cpuSeconds')} s`,
+    );
     demand(found.length === seeds.length, `every seed finds that ${bug.name}`);
     demand(
       found.every(({ trace }) => trace !== undefined),
@@ -87,6 +84,4 @@ if (values.only !== 'sound') {
       `${TARGET.seconds} s where ${bug.name}`,
     );
   }
-  console.log('Planted bugs (median / most), with the time to find and to shrink:');
-  console.table(rows);
 }

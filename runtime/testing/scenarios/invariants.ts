@@ -41,12 +41,17 @@ function contextOf({ records }: Ledger, now: number, read: Set<string>): Invaria
     read.add(collection);
     return found;
   };
+  const listed = new Map<string, { key: string; value: unknown }[]>();
   // Copies, so that a rule which sorts a list in place changes no record.
   return {
-    all: (collection) =>
-      Array.from(recordsOf(collection), ([key, value]) => ({ key, value: copy(value) })).sort((a, b) =>
-        compareText(a.key, b.key),
-      ),
+    all(collection) {
+      const found = recordsOf(collection);
+      const list =
+        listed.get(collection) ??
+        [...found.keys()].sort(compareText).map((key) => ({ key, value: copy(found.get(key)) }));
+      listed.set(collection, list);
+      return [...list];
+    },
     get: (collection, key) => copy(recordsOf(collection).get(String(key)) ?? null),
     now: new Date(now).toISOString(),
   };

@@ -25,7 +25,8 @@ export interface TaskAnswer {
 }
 
 export type CallStep = ({ readonly dispatch: string } | { readonly query: string }) & Call;
-export type TaskStep = { readonly task: string; readonly input?: Json } & TaskAnswer & Checked;
+export type TaskStep = { readonly task: string; readonly input?: Json; readonly repeat?: boolean } & TaskAnswer &
+  Checked;
 export type RecordStep = { readonly record: string | readonly [collection: string, key: Json] } & Checked;
 export type Parties = string | readonly string[];
 export type DeliveryStep = { readonly hold: Parties } | { readonly release: Parties } | { readonly deliver: string };

@@ -6,9 +6,12 @@ import { type Fields, plain } from '../../support/objects.js';
 import { type Expect, type Observed, type Unmet, unmet, unmetValue } from '../expect/expectation.js';
 import { mismatches } from '../expect/match.js';
 import { listed, shown } from '../expect/wording.js';
+import { neverSettles } from './finding.js';
 import { Unplayable } from './saved.js';
 import { type CallStep, type DeliveryStep, partiesOf, type RecordStep, type Step, type TaskStep } from './scenario.js';
 import type { World } from './world.js';
+
+const MOST_REPEATS = 1000;
 
 export interface Played {
   readonly unmet: readonly Unmet[];
@@ -59,6 +62,17 @@ export function taskOf({ ledger }: World, { task, input = {} }: TaskStep): Pendi
   );
 }
 
+/** With `repeat`, gives the step's answer again for as long as such a task is pending. */
+export async function repeatTask(world: World, step: TaskStep): Promise<void> {
+  for (let count = 0; step.repeat; count++) {
+    await world.settle();
+    const task = taskOf(world, step);
+    if (!task) return;
+    if (count === MOST_REPEATS) throw neverSettles(`${step.task} is still pending after ${MOST_REPEATS} answers.`);
+    await world.attempt(task, () => step);
+  }
+}
+
 async function playTask(world: World, step: TaskStep): Promise<Played> {
   const task = taskOf(world, step);
   if (!task) {
@@ -73,6 +87,7 @@ async function playTask(world: World, step: TaskStep): Promise<Played> {
     if (state !== undefined) found.push(...unmetValue('state', state, given.state, `the state of ${step.task}`));
     return step;
   });
+  if (found.length === 0) await repeatTask(world, step);
   return { unmet: found, value };
 }
 

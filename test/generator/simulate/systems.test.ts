@@ -82,6 +82,18 @@ describe('it finds', () => {
     expect([headline, actions(steps)]).toEqual(['the system never settles', ['Open', 'advance']]);
   });
 
+  test('a task that leads to itself for ever', async () => {
+    const { headline, steps } = await find(
+      copyOf(
+        'rentals',
+        ['invoices.yaml', 'expect: { emits: [] }', 'expect: { sends: [File] }'],
+        ['invoices.decide.ts', "status: 'filed' })]", "status: 'filed' })], send: [d.send('File', { invoiceId })]"],
+      ),
+    );
+    expect([headline, actions(steps)]).toEqual(['the system never settles', ['Open', 'BankPaid', 'Close', 'File']]);
+    expect(steps[3].repeat).toBe(true);
+  });
+
   test('an onFailure that leaves the work undone', async () => {
     const giveUp =
       '  GiveUp:\n    access: internal\n    input: { invoiceId: uuid }\n    allow: [ATLAS009]\n    examples:\n      - { name: ok, input: { invoiceId: *id }, expect: { emits: [] } }\nreactions:';

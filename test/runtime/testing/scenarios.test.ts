@@ -134,6 +134,12 @@ describe('a scenario passes where', () => {
         'task: Call, fail: true',
         logged('third 01T00:00', 'b 01T00:00'),
       ],
+      'an answer is repeated while such a task is pending': [
+        ring('a'),
+        ring('b'),
+        'task: Call, retry: true, repeat: true',
+        logged('a 01T00:00', 'b 01T00:00'),
+      ],
       'the last retry is a failure for good': [
         ring('a'),
         'task: Call, retry: true',
