@@ -86,12 +86,14 @@ export class PgDriver implements Driver {
 
   private async withClient<T>(work: (client: pg.PoolClient, since: number) => Promise<T>): Promise<T> {
     const since = performance.now();
-    const connecting = this.pool.connect();
+    // The callback, because an error can arrive with the connection, before a promise would let anyone listen.
+    const connecting = new Promise<pg.PoolClient>((resolve, reject) => {
+      this.pool.connect((error, client) => (client ? resolve(client.on('error', ignore)) : reject(error)));
+    });
     const client = await inTime(this.timeoutMs, connecting).catch((error: unknown) => {
-      connecting.then((late) => late.release(), ignore);
+      connecting.then((late) => late.off('error', ignore).release(), ignore);
       throw storeError(error);
     });
-    client.on('error', ignore);
     let failure: StoreFailed | undefined;
     try {
       return await work(client, since);
