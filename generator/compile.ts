@@ -26,5 +26,7 @@ export function compile(files: readonly SourceFile[], cache?: AnalysisCache): Co
     system,
   );
   const diagnostics = [...analysis.diagnostics, ...stories.diagnostics];
-  return system && !hasErrors(diagnostics) ? { specs: { system, scenarios: stories.suites }, diagnostics } : { diagnostics };
+  return system && !hasErrors(diagnostics)
+    ? { specs: { system, scenarios: stories.suites }, diagnostics }
+    : { diagnostics };
 }

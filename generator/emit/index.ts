@@ -5,9 +5,9 @@ import { emitMap } from '../map/emit.js';
 import type { Capability } from '../model/model.js';
 import { emitScenarioTests } from '../scenarios/emit.js';
 import { emitClient } from './client.js';
+import { emitCapabilityCode, emitSystemCode } from './code.js';
 import { emitExampleTests } from './examples.js';
 import { emitOpenApi } from './openapi.js';
-import { emitCapabilityCode, emitSystemCode } from './code.js';
 
 /** Pairs of a path under `generated/` and its text. */
 export type Files = readonly (readonly [path: string, text: string])[];

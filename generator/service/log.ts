@@ -42,9 +42,8 @@ export function rounded(ms: number): number {
   return Math.round(ms * 10) / 10;
 }
 
-/** A caller's own mistake is no news to an operator, and the runtime itself logs a task's failed attempt. */
+/** A caller's own mistake is no news to an operator, and the runtime itself logs dead letters and failed tasks. */
 function levelOf({ kind, outcome, code }: TraceEntry): LogLevel {
-  if (outcome === 'dead-letter') return 'error';
   if (outcome !== 'failed' || kind === 'task') return 'debug';
   if (code === 'conflict') return 'warn';
   return (kind === 'command' || kind === 'query') && SERVER_CODES[code as ServerCode] < 500 ? 'debug' : 'error';

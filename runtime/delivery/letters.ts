@@ -45,7 +45,7 @@ export function writeLetter(
 
 /** Once the letter has committed. */
 export function logLetter(context: Context, letter: Letter): void {
-  const { capability, message, reason } = letter;
-  const details = { id: letterId(letter), capability, type: message.type, reason };
+  const { capability, message, code, reason, rootId } = letter;
+  const details = { id: letterId(letter), capability, type: message.type, code, reason, rootId };
   context.log({ level: 'error', message: 'a message became a dead letter', details });
 }

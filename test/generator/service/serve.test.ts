@@ -84,7 +84,7 @@ describePostgres('on PostgreSQL', () => {
     await post(`${server.url}/commands/AddNote?key=in-the-query`, { noteId: 'in-the-body', text: 'crash' }, headers);
     await post(`${server.url}/commands/AddNote`, { noteId: 'n1', text: 'rude' }, headers);
     await post(`${server.url}/commands/AddNote`, { noteId: 'n1', text: 'poison' }, headers);
-    await server.until(/reaction dead-letter/);
+    await server.until(/a message became a dead letter/);
     const { output } = await server.stop();
     const logs = server.logs();
     expect(logs.filter(({ message }) => message === 'request').map(({ status }) => status)).toEqual([500, 422, 200]);
