@@ -56,7 +56,7 @@ export async function maintain<T>(
       await sleep(timeoutMs / 2, undefined, { signal: over.signal });
       const statement = current;
       const running = await holds(
-        `EXISTS (SELECT FROM pg_stat_activity WHERE state <> 'idle' AND starts_with(query, $1))`,
+        `current_setting('track_activities') = 'off' OR EXISTS (SELECT FROM pg_stat_activity WHERE state <> 'idle' AND starts_with(query, $1))`,
         statement,
       );
       if (!running && missed === statement && current === statement)
