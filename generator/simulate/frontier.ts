@@ -1,8 +1,9 @@
+import type { Message } from '../../runtime/stores/store.js';
 import type { Happening } from '../../runtime/testing/scenarios/journal.js';
 import type { World } from '../../runtime/testing/scenarios/world.js';
 import type { Player, Story } from './player.js';
 import type { Random } from './random.js';
-import { type Thread, Threads } from './threads.js';
+import { joint, type Thread, Threads } from './threads.js';
 
 interface Situation {
   /** How often runs have come upon it, and more for each that started from it. */
@@ -16,13 +17,13 @@ const WEAR_OF_A_START = 4;
 const CONTENDERS = 4;
 const LONGEST_STORY = 100;
 
-/** The messages and tasks that are under way: the id of one of each type. */
-function underWay({ ledger }: World): Map<string, string> {
-  const found = new Map<string, string>();
+/** The messages and tasks that are under way: one of each type. */
+function underWay({ ledger }: World): Map<string, Message> {
+  const found = new Map<string, Message>();
   for (const [party, positions] of ledger.queues)
     for (const message of positions.flatMap((position) => ledger.log[position - 1] ?? []))
-      found.set(`${message.type} to ${party}`, message.id);
-  for (const { message } of ledger.tasks.values()) found.set(message.type, message.id);
+      found.set(`${message.type} to ${party}`, message);
+  for (const { message } of ledger.tasks.values()) found.set(message.type, message);
   return found;
 }
 
@@ -37,7 +38,7 @@ function endingOf({ entry: { capability, type, code, produced }, changes }: Happ
 
 /**
  * The situations that runs have been in, each with a short way to it. A situation is a handler ending in some way,
- * perhaps for the second or third time, or while some message is under way. A run that starts from a rare one has
+ * perhaps for the second or third time, or while some message is under way; or it is a timer that has fired while another message is under way. A run that starts from a rare one has
  * only the next piece of bad luck to find, and not all of them at once.
  */
 export class Frontier {
@@ -50,7 +51,7 @@ export class Frontier {
     const threads = new Threads(moves);
     const counts = new Map<string, number>();
     const met = new Set<string>();
-    const meet = (name: string, thread: Thread | undefined): void => {
+    const meet = (name: string, thread: Thread | undefined, isTimed = false): void => {
       if (met.has(name)) return;
       met.add(name);
       const known = this.byName.get(name);
@@ -58,7 +59,7 @@ export class Frontier {
       // Now and then a longer way is taken, for the sake of other values.
       const longest = known && !random.chance(0.05) ? known.story.moves.length - 1 : Infinity;
       if ((thread?.size ?? moves.length) > longest) return;
-      const story = { start, births, moves: thread ? threads.retell(thread) : [...moves] };
+      const story = { start, births, moves: thread ? threads.retell(thread, isTimed) : [...moves] };
       if (!known) this.add(name, story);
       else if (story.moves.length <= longest) known.story = story;
     };
@@ -67,16 +68,24 @@ export class Frontier {
       const from = played;
       played = moves.length;
       const happenings = all.filter(mayMatter);
-      if (happenings.length === 0 || moves.length > LONGEST_STORY) return;
+      if (played === from || played > LONGEST_STORY) return;
       const thread = threads.follow(from, happenings);
-      const waiting = underWay(world);
+      const waiting = [...underWay(world)];
+      const isTimed = waiting.some(([, message]) => message.scheduled);
+      // A message that is about something else makes no new situation.
+      const meetBeside = (name: string, own: Thread): void => {
+        for (const [other, { id }] of waiting) {
+          const both = met.has(`${name} ${other}`) ? undefined : joint(own, threads.of(id));
+          if (both) meet(`${name} ${other}`, both, isTimed);
+        }
+      };
       for (const ending of happenings.map(endingOf)) {
         const count = Math.min(3, (counts.get(ending) ?? 0) + 1);
         counts.set(ending, count);
         meet(`${ending} ${count}`, count === 1 ? thread : undefined);
-        // A message that has nothing to do with what just happened makes no new situation.
-        for (const [message, id] of waiting) if (threads.meets(thread, id)) meet(`${ending} ${message}`, thread);
+        meetBeside(ending, thread);
       }
+      for (const [name, { id, scheduled }] of waiting) if (scheduled) meetBeside(name, threads.of(id));
     };
   }
 

@@ -7,6 +7,7 @@ import type { Frontier } from './frontier.js';
 import type { Novelty } from './inputs/novelty.js';
 import type { Move, Player } from './player.js';
 import type { Random } from './random.js';
+import { chooseId, doubled } from './twins.js';
 
 const MOST_TURNS = 400;
 const MOST_FURTHER_TURNS = 16;
@@ -44,10 +45,12 @@ export class Scheduler {
     const tasks = random.pick([1, 4, 8]);
     const waiting = (): string[] => [...world.held].filter((party) => world.hasWaiting(party));
     const hasTasks = (): boolean => world.ledger.tasks.size > 0;
+    const timerWouldWait = (): boolean =>
+      world.held.size > 0 && [...world.ledger.timers.values()].some(({ recipient }) => world.held.has(recipient ?? ''));
     this.turns = [
       [() => 10, () => this.callers.call()],
       [() => 0.6, () => this.callers.repeat()],
-      [() => (world.nextDueAt < Infinity ? time : 0.15), () => this.clock.advance()],
+      [() => (world.nextDueAt < Infinity ? time * (timerWouldWait() ? 3 : 1) : 0.15), () => this.clock.advance()],
       [() => holding / (1 + world.held.size), () => this.hold()],
       [() => waiting().length * releasing, () => player.add({ deliver: random.pick(waiting()) as string })],
       [() => waiting().length * releasing * 0.5, () => player.add({ release: random.pick(waiting()) as string })],
@@ -61,10 +64,13 @@ export class Scheduler {
     const { player, random } = this;
     // Half of the time, the last few moves meet a consumer that is slower than it was.
     const heldFrom = random.chance(0.5) ? prefix.length - random.between(1, 3) : -1;
+    const id = random.chance(0.3) ? chooseId(prefix, player.subject.lore.vocabulary, random) : undefined;
     for (const [at, move] of prefix.entries()) {
       if (at === heldFrom) await this.hold();
-      await player.play(move);
+      const [step, twin] = doubled(move.step, id);
+      await player.play({ ...move, step });
       this.observe();
+      if (twin && (await player.add(twin))) this.observe();
     }
     const longest =
       prefix.length > 0 ? MOST_FURTHER_TURNS : Math.min(MOST_TURNS, 40 + 4 * player.subject.entryPoints.length);
@@ -81,7 +87,13 @@ export class Scheduler {
     const { random, player } = this;
     const { consumers } = player.subject;
     if (random.chance(0.1)) return player.add({ hold: consumers });
-    return player.add({ hold: random.chance(0.08) ? TIMERS : (random.pick(consumers) ?? []) });
+    if (random.chance(0.08)) return player.add({ hold: TIMERS });
+    // Those who have just been busy, or have a timer coming, are the likeliest to get a message.
+    const { ledger, journal } = player.world;
+    const busy = journal.happenings.slice(-10).filter(({ decision }) => decision?.accepted);
+    const likely = [...busy.map(({ entry }) => entry.capability), random.pick([...ledger.timers.values()])?.recipient];
+    const party = random.chance(0.5) ? random.pick(consumers.filter((name) => likely.includes(name))) : undefined;
+    return player.add({ hold: party ?? random.pick(consumers) ?? [] });
   }
 
   private answerTask(): Promise<boolean> {

@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { DEFAULT_RUNS } from '../../../generator/cli/commands/simulate.js';
@@ -16,7 +17,7 @@ afterAll(project.remove);
 
 test('the page shows what its system makes simulate print, with nothing generated', async () => {
   expect(await project.atlas('simulate', '--seed', '1')).toMatchObject({ code: 1, stdout: printed, stderr: '' });
-  expect((await project.atlas('simulate', '--help')).stdout).toContain(`default: ${DEFAULT_RUNS}`);
+  expect(readFileSync(join(CHECKOUT, 'docs/simulation.md'), 'utf8')).toContain(`${DEFAULT_RUNS} by default`);
 });
 
 test('under vitest the examples and the scenario pass, and the pasted one fails in the same way', async () => {

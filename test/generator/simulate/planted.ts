@@ -77,6 +77,14 @@ export const PLANTED: PlantedBug[] = [
     to: '...fact.lines.map(',
   },
   {
+    name: 'a timer that fires between a payment and its reaction leads to no refund',
+    needsBadLuck: true,
+    module: 'payments',
+    from: 'OrderExpired: refundIfTaken,',
+    // An example covers this reaction, so the bug spares the instant at which examples play.
+    to: "OrderExpired: (context, d) => context.now.startsWith('2026-01-01T00:00') ? refundIfTaken(context, d) : d.reject('nothing-to-refund'),",
+  },
+  {
     name: 'the view cannot hold a paid order',
     needsBadLuck: false,
     module: 'orders',
