@@ -16,9 +16,13 @@ const byPattern = new Map<string, readonly string[]>();
 
 export function fits(shape: ResolvedShape, value: unknown): boolean {
   if (value === undefined || value === null) return false;
-  // Most values are plain ids, for which the whole check would take a tenth of a run's time.
+  // Most values are plain ids and numbers, for which the whole check would take a tenth of a run's time.
   if (shape.kind === 'string' && !shape.format && !shape.pattern && (shape.min ?? 0) <= 1)
     return typeof value === 'string' && value !== '' && value.length <= (shape.max ?? Infinity);
+  if (shape.kind === 'int' || shape.kind === 'number') {
+    const isNumber = shape.kind === 'int' ? Number.isSafeInteger(value) : Number.isFinite(value);
+    return isNumber && (value as number) >= (shape.min ?? -Infinity) && (value as number) <= (shape.max ?? Infinity);
+  }
   return parse({ shape, named: {} }, value, 'refuse').ok;
 }
 
