@@ -14,8 +14,8 @@ const POLL_MS = { log: 500, timers: 1000, tasks: 1000, progress: 60_000, prune: 
 const REST_MS = 250;
 /** A step that takes this long, behind a lock say, gives up its place to other followers. */
 const STALLED_AFTER_MS = 1000;
-/** When so many commits come during one look at the log, the next look waits a moment, and takes a longer run. */
-const BUSY = { commits: 3, pauseMs: 20 };
+/** When callers commit this often between two looks at the log, the next waits a moment, and takes a longer run. */
+const BUSY = { commits: 2, pauseMs: 20 };
 const SAME_ERROR_EVERY_MS = 30_000;
 
 export class Background {
@@ -27,6 +27,8 @@ export class Background {
   private commitsSeen = 0;
   /** Whether the last look left work undone, which no pause should delay. */
   private backlogged = false;
+  /** Whether it found a follower behind, but still in an earlier step. */
+  private passedOver = false;
 
   constructor(private readonly engine: Engine) {}
 
@@ -71,13 +73,16 @@ export class Background {
 
   private async deliver(): Promise<number> {
     const { delivery, context } = this.engine;
-    const isReady = (follower: Follower): boolean =>
-      !this.stepping.has(follower) && (this.restingUntil.get(follower) ?? 0) <= performance.now();
-    if (context.hints.commits - this.commitsSeen >= BUSY.commits && !this.backlogged) await sleep(BUSY.pauseMs);
-    this.commitsSeen = context.hints.commits;
-    this.backlogged = false;
+    const isReady = (follower: Follower): boolean => {
+      this.passedOver ||= this.stepping.has(follower);
+      return !this.stepping.has(follower) && (this.restingUntil.get(follower) ?? 0) <= performance.now();
+    };
+    if (context.hints.callersCommits - this.commitsSeen >= BUSY.commits && !this.backlogged) await sleep(BUSY.pauseMs);
+    this.commitsSeen = context.hints.callersCommits;
+    [this.backlogged, this.passedOver] = [false, false];
     const backlog = await delivery.backlog(isReady);
     const moving = [...this.stepping.values()].filter((since) => performance.now() - since < STALLED_AFTER_MS).length;
+    this.backlogged ||= backlog.behind.length > FOLLOWERS_AT_ONCE - moving;
     for (const follower of context.stopping.aborted
       ? []
       : backlog.behind.slice(0, Math.max(0, FOLLOWERS_AT_ONCE - moving))) {
@@ -91,8 +96,9 @@ export class Background {
         .then((obstacle) => {
           this.stepping.delete(follower);
           if (obstacle) this.restingUntil.set(follower, performance.now() + REST_MS);
-          else this.backlogged ||= follower.position < backlog.head || backlog.behind.length > FOLLOWERS_AT_ONCE;
-          context.hints.signals.log.raise();
+          else this.backlogged ||= follower.position < backlog.head;
+          // No commit will announce again what the last look had to leave.
+          if (this.backlogged || this.passedOver) context.hints.signals.log.raise();
         });
       void this.work.track(step);
     }

@@ -14,8 +14,8 @@ export class Hints {
     timers: new Signal(),
     tasks: new Signal(),
   };
-  /** This process's commits with messages, so far. */
-  commits = 0;
+  /** How many batches of callers' commands this process has answered. It tells delivery when to pace itself. */
+  callersCommits = 0;
   private readonly untold = new Set<Subject>();
   private stopListening: (() => void) | undefined;
   private quiet: NodeJS.Timeout | undefined;
@@ -23,10 +23,7 @@ export class Hints {
   constructor(private readonly store: Store) {}
 
   committed({ messages, records }: Commit): void {
-    if (messages?.length) {
-      this.commits++;
-      this.raise('log');
-    }
+    if (messages?.length) this.raise('log');
     for (const { table, action } of records) {
       if (action === 'write' && table === OWN.timers) this.raise('timers');
       if (action === 'write' && table === OWN.tasks) this.raise('tasks');

@@ -97,6 +97,7 @@ export class GroupCommit {
         },
         (conflict, conflicts) => this.charge(flight, conflict, conflicts),
       );
+      this.context.hints.callersCommits++;
       for (const [at, verdict] of verdicts.entries()) flight.open[at]?.resolve(verdict);
       this.queue.putBack(flight.open.slice(verdicts.length));
     } catch (error) {

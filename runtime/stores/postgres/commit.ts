@@ -15,13 +15,13 @@ function inLockOrder(a: Ref, b: Ref): number {
   return a.key < b.key ? -1 : 1;
 }
 
-function insertMessages(schema: string, messages: readonly Message[], parameters: Parameters): string {
+function appendCall(schema: string, messages: readonly Message[], parameters: Parameters): string {
   const text = JSON.stringify(messages);
   const weight = messages.length + Math.floor(text.length / 1000);
-  return `INSERT INTO ${ownName(schema, 'outbox')} (weight, messages) SELECT ${weight}, ${parameters.add(text, 'text')}`;
+  return `${ownName(schema, 'append')}(${weight}, ${parameters.add(text, 'text')})`;
 }
 
-/** One statement: everything is locked, in one order, before the outbox takes its id. */
+/** One statement, whose calls run from left to right: everything is locked, in one order, before the outbox takes its id. */
 async function applyChanges(
   connection: Connection,
   schema: string,
@@ -38,11 +38,9 @@ async function applyChanges(
     calls.push(`${applyFunction(schema, table)}(${list}, ${table.shapeVersion}, ${first})`);
     first += group.length;
   }
-  const apply = `SELECT ${calls.join(', ')}`;
+  if (messages.length > 0) calls.push(appendCall(schema, messages, parameters));
   try {
-    const text =
-      messages.length === 0 ? apply : `${insertMessages(schema, messages, parameters)} FROM (${apply}) applied`;
-    await connection.query(text, parameters.values);
+    await connection.query(`SELECT ${calls.join(', ')}`, parameters.values);
   } catch (error) {
     throw error instanceof StaleChange ? new Conflict(changes[error.place]) : error;
   }

@@ -9,7 +9,10 @@ export const FORMAT_VERSION = 1;
 /** One round of the sequencer: at most this many commits, and about this many messages or kilobytes. */
 const ROUND = { commits: 5000, weight: 20_000 };
 
-export function ownName(schema: string, name: 'format' | 'versions' | 'outbox' | 'log' | 'sequence'): string {
+export function ownName(
+  schema: string,
+  name: 'format' | 'versions' | 'outbox' | 'append' | 'log' | 'sequence',
+): string {
   return qualified(schema, `atlas$${name}`);
 }
 
@@ -63,6 +66,8 @@ export function ownStatements(schema: string): string[] {
     )`,
     `CREATE INDEX ${identifier('atlas$log_roots')} ON ${name('log')} (root_id)`,
     `CREATE INDEX ${identifier('atlas$log_commands')} ON ${name('log')} (at) WHERE topic <> type`,
+    `CREATE FUNCTION ${name('append')}(weight integer, messages text) RETURNS void LANGUAGE plpgsql
+      AS ${dollarQuoted(`BEGIN INSERT INTO ${name('outbox')} (weight, messages) VALUES (weight, messages); END`)}`,
     createSequencer(schema),
     ...Object.values(OWN).flatMap((table) => [
       ...tableStatements(schema, table),
