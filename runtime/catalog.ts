@@ -28,6 +28,8 @@ export class Catalog {
   /** By capability, then by fact. */
   readonly reactions = new Map<string, Map<string, Handler>>();
   readonly facts = new Map<string, Lineage>();
+  /** The facts that have a reaction or a projection. */
+  readonly followed = new Set<string>();
   readonly collections = new Map<string, Collection>();
   readonly views = new Map<string, View>();
 
@@ -58,6 +60,8 @@ export class Catalog {
         this.recipients.set(handler.name, { handler, task, lineage: lineageOf(capability, handler, handler.input) });
       }
     }
+    for (const { name } of [...capability.reactions, ...capability.views.flatMap(({ on }) => on)])
+      this.followed.add(name);
     for (const spec of capability.facts) this.facts.set(spec.name, lineageOf(capability, spec, spec.payload));
     for (const spec of capability.collections) {
       this.collections.set(spec.name, {

@@ -8,6 +8,7 @@ import { mintId } from './support/ids.js';
 import { oneLine } from './support/text.js';
 import { coalesce } from './support/waiting.js';
 import { CursorSeal } from './transaction/cursor-seal.js';
+import { RecentRecords } from './transaction/recent-records.js';
 
 const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
 
@@ -23,6 +24,7 @@ export interface Context extends Seams {
   readonly catalog: Catalog;
   readonly store: Store;
   readonly hints: Hints;
+  readonly recent: RecentRecords;
   readonly retry: RetryPolicy;
   readonly maxDepth: number;
   readonly retentionMs: number;
@@ -73,11 +75,14 @@ export function createContext(options: RuntimeOptions, stopping: AbortSignal, se
   const { newSecret = (): string => randomBytes(32).toString('hex') } = seams;
   let last: LogState | undefined;
   let era = 0;
+  const catalog = catalogOf(registry);
+  const recent = new RecentRecords();
   let clockOffset = Date.now() - performance.now();
   return {
-    catalog: catalogOf(registry),
+    catalog,
     store,
-    hints: new Hints(store),
+    hints: new Hints(store, catalog),
+    recent,
     retry: {
       attempts: atLeast(1, 'retry.attempts', retry.attempts ?? 5),
       baseMs: atLeast(0, 'retry.baseMs', retry.baseMs ?? 10),
@@ -97,7 +102,10 @@ export function createContext(options: RuntimeOptions, stopping: AbortSignal, se
     head: coalesce(async () => {
       const state = await store.sequence();
       const { head, now } = state;
-      if (last && (head < last.head || state.incarnation !== last.incarnation)) era++;
+      if (last && (head < last.head || state.incarnation !== last.incarnation)) {
+        era++;
+        recent.distrust();
+      }
       last = state;
       clockOffset = now - performance.now();
       return head;

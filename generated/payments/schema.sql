@@ -13,7 +13,7 @@ CREATE TABLE IF NOT EXISTS "atlas"."payments" (
 
 -- Locks, checks and changes records in the order given; each change is [key, expected version, action, value].
 CREATE OR REPLACE FUNCTION "atlas"."payments$apply"(changes jsonb, shape integer, first integer)
-RETURNS void LANGUAGE plpgsql SET enable_seqscan = off AS $body$
+RETURNS bigint LANGUAGE plpgsql SET enable_seqscan = off AS $body$
 DECLARE
   change jsonb; target text; expected bigint; action text; next_version bigint;
 BEGIN
@@ -45,5 +45,6 @@ BEGIN
     END IF;
     IF NOT FOUND THEN RAISE EXCEPTION '%', first + place USING ERRCODE = 'AT409'; END IF;
   END LOOP;
+  RETURN next_version;
 END
 $body$;

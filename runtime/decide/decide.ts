@@ -65,7 +65,9 @@ export function decide(
   const [input, actor] = [copy(scope.input), copy(scope.actor)];
   const context = handler.kind === 'reaction' ? { fact: input, state, actor, now } : { input, state, actor, now };
   let ids = 0;
-  const returned = guarded(handler.name, () => run(context, { ...BUILD, id: (): string => idAt(++ids) }));
+  const { reject, accept, answer, write, remove, fact, send, schedule } = BUILD;
+  const d = { reject, accept, answer, write, remove, fact, send, schedule, id: (): string => idAt(++ids) };
+  const returned = guarded(handler.name, () => run(context, d));
 
   const positive = handler.kind === 'query' ? 'answer' : 'accept';
   if (isObject(returned) && returned.decision === 'reject') return rejection(handler, returned);

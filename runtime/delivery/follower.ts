@@ -4,7 +4,7 @@ import type { Peers } from '../releases/presence.js';
 import { Conflict, Refused } from '../stores/errors.js';
 import { OWN } from '../stores/own-tables.js';
 import type { Stored } from '../stores/store.js';
-import { type OnConflict, transact } from '../transaction/transact.js';
+import { transact } from '../transaction/transact.js';
 import type { Transaction } from '../transaction/transaction.js';
 import { RunLength } from './run-length.js';
 
@@ -94,7 +94,7 @@ export abstract class Follower {
     work: (transaction: Transaction) => Promise<T>,
   ): Promise<T> {
     const from = stored.value as Cursor;
-    const onConflict: OnConflict = ({ stale }) => {
+    const onConflict = ({ stale }: Conflict): void => {
       if (stale?.table === OWN.cursors || this.context.stopping.aborted) throw new Overtaken();
     };
     const done = await transact(
@@ -109,7 +109,7 @@ export abstract class Follower {
         if (result.end > from.position) transaction.set(OWN.cursors, this.key, { ...from, position: result.end });
         return result;
       },
-      onConflict,
+      { onConflict },
     );
     this.adopt({ ...from, position: Math.max(from.position, done.end) });
     return done;

@@ -1,3 +1,4 @@
+import type { Catalog } from '../catalog.js';
 import { OWN } from '../stores/own-tables.js';
 import type { Commit, Store } from '../stores/store.js';
 import { Signal } from '../support/waiting.js';
@@ -20,10 +21,15 @@ export class Hints {
   private stopListening: (() => void) | undefined;
   private quiet: NodeJS.Timeout | undefined;
 
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly store: Store,
+    private readonly catalog: Catalog,
+  ) {}
 
   committed({ messages, records }: Commit): void {
-    if (messages?.length) this.raise('log');
+    // Polling numbers the facts that nothing here follows.
+    if (messages?.some(({ recipient, type }) => recipient !== null || this.catalog.followed.has(type)))
+      this.raise('log');
     for (const { table, action } of records) {
       if (action === 'write' && table === OWN.timers) this.raise('timers');
       if (action === 'write' && table === OWN.tasks) this.raise('tasks');

@@ -30,7 +30,7 @@ export async function releaseTimers(context: Context, limit: number): Promise<vo
           transaction.messages.push(stored.value as Message);
         }
       },
-      giveUpAtOnce,
+      { onConflict: giveUpAtOnce },
     );
   } catch (error) {
     // Another process was quicker.

@@ -5,14 +5,12 @@ import { assertWhole, type Builds, ViewRebuilt } from '../delivery/view-builds.j
 import { type Conflict, StoreFailed, StoreRejected } from '../stores/errors.js';
 import { decideBatch } from '../transaction/batch.js';
 import type { Job, Verdict } from '../transaction/job.js';
-import { transact } from '../transaction/transact.js';
+import { SPARE_ROUNDS, transact } from '../transaction/transact.js';
 import { Queue, type Waiting } from './queue.js';
 
 /** A batch that takes this long, behind a lock say, no longer holds up commands on other records. */
 const STALLED_AFTER_MS = 50;
 const MOST_IN_FLIGHT = 4;
-/** The conflicts that a batch may meet on top of `retry.attempts`, since some are no command's own. */
-const SPARE_ROUNDS = 10;
 
 interface Flight {
   /** Its commands that are neither answered nor back in the queue. */
@@ -95,7 +93,12 @@ export class GroupCommit {
           if (builds.length > 0) await assertWhole(transaction.session, builds);
           return decided;
         },
-        (conflict, conflicts) => this.charge(flight, conflict, conflicts),
+        {
+          onConflict: (conflict, conflicts) => this.charge(flight, conflict, conflicts),
+          guessing: flight.open.every(({ job }) =>
+            job.handler.reads.every((read) => read.kind === 'record' && read.checked),
+          ),
+        },
       );
       this.context.hints.callersCommits++;
       for (const [at, verdict] of verdicts.entries()) flight.open[at]?.resolve(verdict);

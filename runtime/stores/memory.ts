@@ -18,8 +18,9 @@ export function memory(): Store {
     page: async (query) => tables.page(query),
     index: async (table, upgraded) => tables.index(table, upgraded),
     async commit(changes) {
-      tables.apply(changes);
+      const versions = tables.apply(changes);
       for (const message of changes.messages ?? []) log.append(message);
+      return versions;
     },
   };
 

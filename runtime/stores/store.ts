@@ -62,6 +62,9 @@ export interface Commit {
   readonly messages?: readonly Message[];
 }
 
+/** By table: the version that a commit gave the records that it wrote. */
+export type Versions = ReadonlyMap<Table, number>;
+
 export type Condition =
   | { readonly field: string; readonly is: Exclude<Comparison, 'in'>; readonly value: Scalar }
   | { readonly field: string; readonly is: 'in'; readonly values: readonly Scalar[] };
@@ -115,7 +118,7 @@ export interface Session {
   /** Lets the table's indexes find records of an earlier shape by their upgraded values, without rewriting them. */
   index(table: RecordTable, upgraded: readonly Stored[]): Promise<void>;
   /** All or nothing. Throws `Conflict` if a record is not as expected. */
-  commit(commit: Commit): Promise<void>;
+  commit(commit: Commit): Promise<Versions>;
 }
 
 export interface Store extends Session {

@@ -21,18 +21,22 @@ export function dictionary<T>(): Record<string, T> {
   return Object.create(null);
 }
 
+function copyJson<T>(value: T, keepDictionaries: boolean): T {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map((item) => copyJson(item, keepDictionaries)) as T;
+  const result: Fields = keepDictionaries && Object.getPrototypeOf(value) === null ? dictionary() : {};
+  for (const name of Object.keys(value)) put(result, name, copyJson((value as Fields)[name], keepDictionaries));
+  return result as T;
+}
+
 /** A deep copy of a JSON value whose dictionaries stay dictionaries. Several times quicker than `structuredClone`. */
 export function copy<T>(value: T): T {
-  if (typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map(copy) as T;
-  const result: Fields = Object.getPrototypeOf(value) === null ? dictionary() : {};
-  for (const name of Object.keys(value)) put(result, name, copy((value as Fields)[name]));
-  return result as T;
+  return copyJson(value, true);
 }
 
 /** A copy made of ordinary objects alone, for callers. */
 export function plain<T>(value: T): T {
-  return value === undefined ? value : JSON.parse(JSON.stringify(value));
+  return copyJson(value, false);
 }
 
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {

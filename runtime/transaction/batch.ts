@@ -164,8 +164,10 @@ class Batch {
   /** Throws for a record that newer code wrote: replacing it unread would lose what that code added. */
   private checkOverwrite({ collection, key }: RecordEffect): void {
     const { table, lineage } = this.context.catalog.collection(collection);
-    const { stored } = this.transaction.entry(table, key);
-    if (stored) readAsStored(lineage, stored.shapeVersion, stored.value, 'exact');
+    const entry = this.transaction.entry(table, key);
+    // A refusal rests on it as much as the write would.
+    entry.checked = true;
+    if (entry.stored) readAsStored(lineage, entry.stored.shapeVersion, entry.stored.value, 'exact');
   }
 }
 

@@ -1,13 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../context.js';
-import { Conflict } from '../stores/errors.js';
+import { Conflict, StoreFailed } from '../stores/errors.js';
 import type { Ref, Session } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
 import { backoffMs } from '../support/waiting.js';
 import { Transaction } from './transaction.js';
 
-/** Sees each conflict, counted from 1, before the work is run again. It throws to give up. */
-export type OnConflict = (conflict: Conflict, conflicts: number) => void;
+export interface Tactics {
+  /** Sees each conflict, counted from 1, before the work is run again. It throws to give up. */
+  readonly onConflict?: (conflict: Conflict, conflicts: number) => void;
+  /** Lets the first run start from recent records. Only for work that checks everything that it reads. */
+  readonly guessing?: boolean;
+}
+
+/** The conflicts that work may meet on top of `retry.attempts`, where they are no caller's own. */
+export const SPARE_ROUNDS = 10;
 
 export function giveUpAtOnce(conflict: Conflict): never {
   throw conflict;
@@ -20,29 +27,40 @@ export function giveUpAtOnce(conflict: Conflict): never {
 export async function transact<T>(
   context: Context,
   work: (transaction: Transaction) => Promise<T>,
-  onConflict: OnConflict = (conflict, conflicts) => conflicts < context.retry.attempts + 10 || giveUpAtOnce(conflict),
+  { onConflict, guessing = false }: Tactics = {},
 ): Promise<T> {
+  const { store, recent, retry } = context;
   const locks = new Map<string, Ref<RecordTable>>();
-  for (let conflicts = 1; ; conflicts++) {
+  for (let conflicts = 0, mayGuess = guessing; ; mayGuess = false) {
     let transaction: Transaction | undefined;
     const run = async (session: Session) => {
-      transaction = new Transaction(session);
-      for (const { table, key } of locks.values()) transaction.want(transaction.entry(table, key));
-      const result = await work(transaction);
-      return { result, commit: await transaction.commit() };
+      const current = new Transaction(session, mayGuess ? recent : undefined);
+      transaction = current;
+      for (const { table, key } of locks.values()) current.want(current.entry(table, key));
+      const result = await work(current);
+      return { result, entries: current.entries, committed: await current.commit() };
     };
     try {
-      const { result, commit } = await (locks.size > 0
-        ? context.store.locked([...locks.values()], run)
-        : run(context.store));
-      if (commit) context.hints.committed(commit);
+      const { result, entries, committed } = await (locks.size > 0
+        ? store.locked([...locks.values()], run)
+        : run(store));
+      if (committed) context.hints.committed(committed.commit);
+      // What a mere reader found may be older than what a commit has taught meanwhile.
+      if (committed || guessing) recent.learn(entries, committed?.versions);
       return result;
     } catch (error) {
+      if (error instanceof StoreFailed) recent.distrust();
       if (!(error instanceof Conflict)) throw error;
-      onConflict(error, conflicts);
+      if (transaction?.guessed && error.stale) {
+        recent.distrust();
+        continue;
+      }
+      conflicts++;
+      if (onConflict) onConflict(error, conflicts);
+      else if (conflicts >= retry.attempts + SPARE_ROUNDS) throw error;
       for (const { table, key } of transaction?.footprint ?? []) locks.set(`${table.name}/${key}`, { table, key });
       // The first time, waiting for the locks is backoff enough.
-      if (conflicts > 1) await sleep(backoffMs(context.retry, conflicts - 1));
+      if (conflicts > 1) await sleep(backoffMs(retry, conflicts - 1));
     }
   }
 }

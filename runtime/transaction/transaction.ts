@@ -1,6 +1,7 @@
 import { Conflict } from '../stores/errors.js';
-import type { Commit, Message, RecordChange, Ref, RowChange, Session, Stored } from '../stores/store.js';
+import type { Commit, Message, RecordChange, Ref, RowChange, Session, Stored, Versions } from '../stores/store.js';
 import type { RecordTable, Table } from '../stores/table.js';
+import type { RecentRecords } from './recent-records.js';
 
 /** One record or row, as this transaction found it and as it will leave it. */
 export interface Entry extends Ref {
@@ -18,11 +19,16 @@ export interface Entry extends Ref {
 export class Transaction {
   readonly entries: Entry[] = [];
   messages: Message[] = [];
+  /** Whether some records came from `recent`, and so from no snapshot at all. */
+  guessed = false;
   private readonly byTable = new Map<Table, Map<string, Entry>>();
   private wanted: Entry[] = [];
   private snapshots = 0;
 
-  constructor(readonly session: Session) {}
+  constructor(
+    readonly session: Session,
+    private readonly recent?: RecentRecords,
+  ) {}
 
   get hasWanted(): boolean {
     return this.wanted.length > 0;
@@ -73,7 +79,9 @@ export class Transaction {
     if (wanted.length === 0) return;
     this.wanted = [];
     this.snapshots++;
-    const found = await this.session.load(wanted);
+    const guesses = this.recent?.guess(wanted);
+    this.guessed ||= guesses !== undefined;
+    const found = guesses ?? (await this.session.load(wanted));
     for (const [at, entry] of wanted.entries()) {
       entry.stored = found[at];
       entry.load = 'done';
@@ -120,7 +128,7 @@ export class Transaction {
   }
 
   /** Gives what was committed, if anything. Throws `Conflict` when a checked record has changed. */
-  async commit(): Promise<Commit | undefined> {
+  async commit(): Promise<{ commit: Commit; versions: Versions } | undefined> {
     if (this.messages.length === 0 && !this.entries.some(({ action }) => action)) return this.verify();
     await this.fetchOverwritten();
     const records = this.footprint.map(({ table, key, stored, action, value }): RecordChange => {
@@ -130,14 +138,13 @@ export class Transaction {
       return table.kind === 'view' && action ? [{ table, key, row: value ?? null }] : [];
     });
     const commit = { records, rows, messages: this.messages };
-    await this.session.commit(commit);
-    return commit;
+    return { commit, versions: await this.session.commit(commit) };
   }
 
   /** With nothing to write, it is enough that one snapshot held everything that was read. */
   private async verify(): Promise<undefined> {
     const read = this.footprint;
-    if (this.snapshots < 2 || read.length < 2) return;
+    if (!this.guessed && (this.snapshots < 2 || read.length < 2)) return;
     const current = await this.session.load(read);
     const stale = read.find(({ stored }, at) => stored?.version !== current[at]?.version);
     if (stale) throw new Conflict(stale);

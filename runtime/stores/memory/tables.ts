@@ -1,6 +1,6 @@
 import { Conflict } from '../errors.js';
 import { matches, slicePage } from '../page-order.js';
-import type { Commit, Page, PageQuery, Ref, Stored } from '../store.js';
+import type { Commit, Page, PageQuery, Ref, Stored, Versions } from '../store.js';
 import type { RecordTable, Table } from '../table.js';
 
 export class MemoryTables {
@@ -55,7 +55,7 @@ export class MemoryTables {
     }
   }
 
-  apply({ records, clear = [], rows = [] }: Commit): void {
+  apply({ records, clear = [], rows = [] }: Commit): Versions {
     const stale = records.find((change) => (this.get(change)?.version ?? 0) !== change.expect);
     if (stale) throw new Conflict(stale);
     const version = ++this.lastVersion;
@@ -68,5 +68,6 @@ export class MemoryTables {
       if (row === null) this.rowsOf(table).delete(key);
       else this.rowsOf(table).set(key, { key, version: 0, shapeVersion: 1, value: row });
     }
+    return new Map(records.map(({ table }) => [table, version]));
   }
 }

@@ -1,6 +1,6 @@
 import { type Fields, groupBy, own, put } from '../../support/objects.js';
 import { Conflict } from '../errors.js';
-import type { Commit, Message, RecordChange, Ref, RowChange } from '../store.js';
+import type { Commit, Message, RecordChange, Ref, RowChange, Versions } from '../store.js';
 import type { RecordTable, ViewTable } from '../table.js';
 import { applyFunction } from './ddl.js';
 import { type Connection, StaleChange } from './driver.js';
@@ -28,19 +28,22 @@ async function applyChanges(
   unordered: readonly Change[],
   messages: readonly Message[],
   lockTimeoutMs?: number,
-): Promise<void> {
+): Promise<Versions> {
   const changes = unordered.toSorted(inLockOrder);
   const parameters = new Parameters();
   const calls = lockTimeoutMs ? [`set_config('lock_timeout', '${lockTimeoutMs}', true)`] : [];
+  const groups = groupBy(changes, ({ table }) => table);
+  const offset = calls.length;
   let first = 0;
-  for (const [table, group] of groupBy(changes, ({ table }) => table)) {
+  for (const [table, group] of groups) {
     const list = parameters.json(group.map(({ key, expect, action, value }) => [key, expect, action, value]));
-    calls.push(`${applyFunction(schema, table)}(${list}, ${table.shapeVersion}, ${first})`);
+    calls.push(`${applyFunction(schema, table)}(${list}, ${table.shapeVersion}, ${first})::text`);
     first += group.length;
   }
   if (messages.length > 0) calls.push(appendCall(schema, messages, parameters));
   try {
-    await connection.query(`SELECT ${calls.join(', ')}`, parameters.values);
+    const [row = []] = await connection.query(`SELECT ${calls.join(', ')}`, parameters.values);
+    return new Map([...groups.keys()].map((table, at) => [table, Number(row[offset + at])]));
   } catch (error) {
     throw error instanceof StaleChange ? new Conflict(changes[error.place]) : error;
   }
@@ -73,8 +76,8 @@ async function changeRows(
   );
 }
 
-export function lock(connection: Connection, schema: string, refs: readonly Ref<RecordTable>[]): Promise<void> {
-  return applyChanges(
+export async function lock(connection: Connection, schema: string, refs: readonly Ref<RecordTable>[]): Promise<void> {
+  await applyChanges(
     connection,
     schema,
     refs.map(({ table, key }) => ({ table, key, action: 'lock', expect: 0 })),
@@ -92,9 +95,10 @@ export async function commit(
   schema: string,
   changes: Commit,
   lockTimeoutMs?: number,
-): Promise<void> {
-  await applyChanges(connection, schema, changes.records, changes.messages ?? [], lockTimeoutMs);
+): Promise<Versions> {
+  const versions = await applyChanges(connection, schema, changes.records, changes.messages ?? [], lockTimeoutMs);
   for (const table of changes.clear ?? []) await connection.query(`TRUNCATE ${qualified(schema, table.name)}`);
   for (const [table, rows] of groupBy(changes.rows ?? [], ({ table }) => table))
     await changeRows(connection, schema, table, rows);
+  return versions;
 }

@@ -72,10 +72,11 @@ BEGIN
     END IF;
     IF NOT FOUND THEN RAISE EXCEPTION '%', first + place USING ERRCODE = '${STALE_SQLSTATE}'; END IF;
   END LOOP;
+  RETURN next_version;
 END`;
   return `-- Locks, checks and changes records in the order given; each change is [key, expected version, action, value].
 CREATE OR REPLACE FUNCTION ${applyFunction(schema, table)}(changes jsonb, shape integer, first integer)
-RETURNS void LANGUAGE plpgsql SET enable_seqscan = off AS ${dollarQuoted(body)}`;
+RETURNS bigint LANGUAGE plpgsql SET enable_seqscan = off AS ${dollarQuoted(body)}`;
 }
 
 function createView(schema: string, table: ViewTable): string {

@@ -35,7 +35,7 @@ function createSequencer(schema: string): string {
     INSERT INTO ${log}
     SELECT head + row_number() OVER (ORDER BY moved.id, m.ordinality), m.at, m.id, m."causeId", m."rootId", m.depth,
       m."shapeVersion", m.bytes, m.scheduled, COALESCE('@' || m.recipient, m.type), m.type, m.sender, m."causeType", m.payload
-    FROM moved, ROWS FROM (jsonb_to_recordset(moved.messages::jsonb) AS (
+    FROM moved, ROWS FROM (json_to_recordset(moved.messages::json) AS (
       id uuid, type text, recipient text, "shapeVersion" integer, payload jsonb, bytes integer, at bigint,
       scheduled boolean, depth integer, sender text, "causeId" uuid, "causeType" text, "rootId" uuid
     )) WITH ORDINALITY m

@@ -54,7 +54,14 @@ export class World {
     const ledger = new Ledger(catalogOf(registry));
     const plain = memory();
     // Nothing runs side by side, so no commit meets a conflict and goes through `locked`.
-    const store: Store = { ...plain, commit: (commit) => plain.commit(commit).then(() => ledger.note(commit)) };
+    const store: Store = {
+      ...plain,
+      async commit(commit) {
+        const versions = await plain.commit(commit);
+        ledger.note(commit);
+        return versions;
+      },
+    };
     let messages = 0;
     this.ledger = ledger;
     this.checked = { version: 0, now };

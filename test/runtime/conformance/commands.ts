@@ -223,6 +223,34 @@ export function commands(makeStore: MakeStore) {
       expect([neighbour.ok, unchecked.ok]).toEqual([true, true]);
     });
 
+    it.each([
+      ['a write', ({ send }) => send('Deposit', { account: 'a', amount: 1 }), { result: { balance: 12 } }],
+      ['a rejection', ({ send }) => send('Withdraw', { account: 'a', amount: 11 }), { ok: true }],
+      [
+        'a repeated id',
+        ({ send }) => send('Deposit', { account: 'a', amount: 9 }, 'theirs'),
+        { result: { balance: 11 } },
+      ],
+      ['an unchecked read', ({ send }) => send('Script', { advice: 'a' }), { result: { said: { balance: 11 } } }],
+    ])(
+      'skips the load of a record that it has just seen, yet rests %s on nothing stale',
+      async (_name, act, expected) => {
+        const other = await openBank(makeStore, {
+          Script: ({ state }, d) => d.accept({ result: { said: state.advice } }),
+        });
+        let loads = 0;
+        const load = (refs) => {
+          loads += Number(refs.some(({ key }) => key === 'a'));
+          return other.store.load(refs);
+        };
+        const mine = open({ ...other.store, load }, other.registry, { retry: { attempts: 1 } });
+        for (const amount of [1, 1]) await mine.send('Deposit', { account: 'a', amount });
+        expect(loads).toBe(1);
+        await other.send('Deposit', { account: 'a', amount: 9 }, 'theirs');
+        expect(await act(mine)).toMatchObject(expected);
+      },
+    );
+
     it('keeps a handler that mutates its state from reaching the next one', async () => {
       const Script = ({ state }, d) => {
         state.accounts.a.balance = 1000;

@@ -172,7 +172,7 @@ export function delivery(makeStore: MakeStore) {
       const setBack = {
         ...store,
         commit: (changes) =>
-          store.commit(changes).then(() => changes.messages?.length && Object.assign(clock, { now: START })),
+          store.commit(changes).finally(() => changes.messages?.length && Object.assign(clock, { now: START })),
       };
       clock.now += 5000;
       await open(setBack, registry, { clock: () => clock.now }).runtime.drain();

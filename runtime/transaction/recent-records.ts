@@ -1,0 +1,95 @@
+import { OWN } from '../stores/own-tables.js';
+import type { Ref, Stored, Versions } from '../stores/store.js';
+import type { Table } from '../stores/table.js';
+import type { Entry } from './transaction.js';
+
+/** Two generations are kept, each of at most so many records and for at most so long. */
+const GENERATION = { records: 16_384, ms: 10_000 };
+const LARGEST_VALUE = 1024;
+/** After a wrong guess it makes none for a while, twice as long each time, since another process shares the records. */
+const DISTRUST = { leastMs: 1000, mostMs: 60_000 };
+
+type Generation = Map<Table, Map<string, Stored | null>>;
+
+/** What is left of a budget, roughly in bytes, once a value is counted. It stops counting below zero. */
+function leftAfter(value: unknown, budget: number): number {
+  if (typeof value === 'string') return budget - 16 - value.length;
+  let left = budget - 16;
+  if (typeof value !== 'object' || value === null) return left;
+  for (const name in value) {
+    left = leftAfter((value as Record<string, unknown>)[name], left - name.length);
+    if (left < 0) break;
+  }
+  return left;
+}
+
+/**
+ * Records as this process last saw them, so that a command can skip its load. They are only guesses: the commit
+ * checks every version as always, and a wrong guess costs a re-run.
+ */
+export class RecentRecords {
+  private young: Generation = new Map();
+  private old: Generation = new Map();
+  private count = 0;
+  private since = performance.now();
+  private distrustMs = DISTRUST.leastMs;
+  private distrustedUntil = 0;
+
+  /** For all of the records or none, since one load would serve them all. */
+  guess(refs: readonly Ref[]): (Stored | undefined)[] | undefined {
+    if (!this.isTrusted()) return undefined;
+    const guesses: (Stored | undefined)[] = [];
+    for (const { table, key } of refs) {
+      const young = this.young.get(table)?.get(key);
+      const known = young === undefined ? this.old.get(table)?.get(key) : young;
+      // Nearly every id is new.
+      if (known === undefined && table !== OWN.receipts) return undefined;
+      guesses.push(known ?? undefined);
+    }
+    return guesses;
+  }
+
+  /** Takes in what a transaction found and left. */
+  learn(entries: readonly Entry[], versions: Versions | undefined): void {
+    if (!this.isTrusted()) return;
+    for (const { table, key, load, stored, action, value } of entries) {
+      if (table.kind === 'view' || load !== 'done' || (table.name.startsWith('atlas$') && table !== OWN.receipts))
+        continue;
+      const version = versions?.get(table);
+      const written =
+        action === 'write' && version ? { key, version, shapeVersion: table.shapeVersion, value } : undefined;
+      const current = action ? written : stored;
+      if (leftAfter(current?.value, LARGEST_VALUE) < 0) {
+        for (const generation of [this.young, this.old]) generation.get(table)?.delete(key);
+        continue;
+      }
+      let records = this.young.get(table);
+      if (!records) {
+        records = new Map();
+        this.young.set(table, records);
+      }
+      const before = records.size;
+      this.count += records.set(key, current ?? null).size - before;
+    }
+  }
+
+  /** After a wrong guess or a failure of the store, which may come back with an older state. */
+  distrust(): void {
+    const now = performance.now();
+    if (now < this.distrustedUntil) return;
+    const isRepeat = now < this.distrustedUntil + DISTRUST.mostMs;
+    this.distrustMs = isRepeat ? Math.min(DISTRUST.mostMs, this.distrustMs * 2) : DISTRUST.leastMs;
+    this.distrustedUntil = now + this.distrustMs;
+    [this.young, this.old, this.count] = [new Map(), new Map(), 0];
+  }
+
+  private isTrusted(): boolean {
+    const now = performance.now();
+    const age = now - this.since;
+    if (age > GENERATION.ms || this.count >= GENERATION.records) {
+      this.old = age > 2 * GENERATION.ms ? new Map() : this.young;
+      [this.young, this.count, this.since] = [new Map(), 0, now];
+    }
+    return now >= this.distrustedUntil;
+  }
+}
