@@ -42,6 +42,11 @@ export function handlersOf(capability: Capability): Handler[] {
   ];
 }
 
+/** Whether the commit checks everything that it reads. */
+export function checksAllReads({ reads }: Handler): boolean {
+  return reads.every((read) => read.kind === 'record' && read.checked);
+}
+
 /** A user's function, to be called with arguments whose exact types only its generated `Handlers` knows. */
 export function callable(run: UserFunction | undefined, what: string): (...parameters: unknown[]) => unknown {
   if (typeof run !== 'function')

@@ -1,5 +1,6 @@
 import type { Context } from '../context.js';
 import { asFailure, Failure } from '../decide/failure.js';
+import { checksAllReads } from '../decide/handler.js';
 import { Secrets } from '../decide/secrets.js';
 import type { Peers } from '../releases/presence.js';
 import { StoreRejected } from '../stores/errors.js';
@@ -85,11 +86,15 @@ export class Consumer extends Follower {
     let run: Run;
     try {
       run = await this.views.reading(handlers, deliveries.at(-1)?.message.position ?? end, (builds) =>
-        this.commitMove(stored, async (transaction) => {
-          const decided = await this.decide(transaction, deliveries, end);
-          await assertWhole(transaction.session, builds);
-          return decided;
-        }),
+        this.commitMove(
+          stored,
+          async (transaction) => {
+            const decided = await this.decide(transaction, deliveries, end);
+            await assertWhole(transaction.session, builds);
+            return decided;
+          },
+          handlers.every(checksAllReads),
+        ),
       );
     } catch (error) {
       // A view that cannot be caught up.

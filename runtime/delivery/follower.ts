@@ -92,6 +92,7 @@ export abstract class Follower {
   protected async commitMove<T extends { readonly end: number }>(
     stored: Stored,
     work: (transaction: Transaction) => Promise<T>,
+    guessing = false,
   ): Promise<T> {
     const from = stored.value as Cursor;
     const onConflict = ({ stale }: Conflict): void => {
@@ -109,7 +110,7 @@ export abstract class Follower {
         if (result.end > from.position) transaction.set(OWN.cursors, this.key, { ...from, position: result.end });
         return result;
       },
-      { onConflict },
+      { onConflict, guessing },
     );
     this.adopt({ ...from, position: Math.max(from.position, done.end) });
     return done;

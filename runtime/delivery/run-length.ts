@@ -1,6 +1,6 @@
 import { StoreFailed } from '../stores/errors.js';
 
-export const LARGEST_RUN = 500;
+export const LARGEST_RUN = 1000;
 
 /** How many messages to take at once. A run that is too heavy to finish in time would never, at the same length. */
 export class RunLength {

@@ -1,6 +1,7 @@
 // Commands that arrive while a commit is in flight share the next one. A command that is alone never waits.
 import type { Context } from '../context.js';
 import { asFailure, Failure } from '../decide/failure.js';
+import { checksAllReads } from '../decide/handler.js';
 import { assertWhole, type Builds, ViewRebuilt } from '../delivery/view-builds.js';
 import { type Conflict, StoreFailed, StoreRejected } from '../stores/errors.js';
 import { decideBatch } from '../transaction/batch.js';
@@ -95,9 +96,7 @@ export class GroupCommit {
         },
         {
           onConflict: (conflict, conflicts) => this.charge(flight, conflict, conflicts),
-          guessing: flight.open.every(({ job }) =>
-            job.handler.reads.every((read) => read.kind === 'record' && read.checked),
-          ),
+          guessing: flight.open.every(({ job }) => checksAllReads(job.handler)),
         },
       );
       this.context.hints.callersCommits++;
