@@ -25,7 +25,7 @@ async function onCluster(section: (url: string) => Promise<void>) {
 
 function simulate() {
   const script = fileURLToPath(new URL('simulate.ts', import.meta.url));
-  execFileSync(process.execPath, ['--conditions=atlas-source', '--import', 'tsx', script], { stdio: 'inherit' });
+  execFileSync(process.execPath, ['--import', 'tsx', script], { stdio: 'inherit' });
 }
 
 const SECTIONS = {

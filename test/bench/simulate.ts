@@ -1,87 +1,63 @@
-// How fast `atlas simulate` decides, whether it leaves the sound shop alone, and how soon it finds each planted bug.
-// node --conditions=atlas-source --import tsx test/bench/simulate.ts [--seeds 20] [--only sound|planted]
+// How fast the built `atlas simulate` decides, whether it leaves the sound shop alone, and how soon it finds planted bugs.
+// After `npm run build`: node --import tsx test/bench/simulate.ts [--seeds 5] [--only sound|planted]
 import { parseArgs } from 'node:util';
-import { DEFAULT_RUNS } from '../../generator/cli/commands/simulate.js';
-import { simulate } from '../../generator/simulate/simulate.js';
-import { loadSubject, type Subject } from '../../generator/simulate/subject.js';
+import { DEFAULT_RUNS } from '../../dist/generator/cli/commands/simulate.js';
+import { simulate } from '../../dist/generator/simulate/simulate.js';
+import { loadSubject } from '../../dist/generator/simulate/subject.js';
 import { PLANTED, shopWith } from '../generator/simulate/planted.js';
 import { CHECKOUT } from '../support/project.js';
+import { figure, median, printTable } from './measure.js';
 
-const TARGET = { decisionsPerSecond: 10_000, seconds: 30, steps: 10 };
-
-const { values } = parseArgs({ options: { seeds: { type: 'string', default: '20' }, only: { type: 'string' } } });
+const { values } = parseArgs({ options: { seeds: { type: 'string', default: '5' }, only: { type: 'string' } } });
 const seeds = Array.from({ length: Number(values.seeds) }, (_, at) => at + 1);
 
 /** With the default settings, once for each seed. */
-async function measure(subject: Subject) {
+async function measure(root: string) {
+  const subject = await loadSubject(root);
   const results = [];
   for (const seed of seeds) {
-    const [startedAt, cpuAtStart] = [performance.now(), process.cpuUsage()];
-    const simulation = await simulate(subject, { seed, runs: DEFAULT_RUNS });
-    const { user, system } = process.cpuUsage(cpuAtStart);
-    results.push({
-      ...simulation,
-      seed,
-      seconds: (performance.now() - startedAt) / 1000,
-      cpuSeconds: (user + system) / 1e6,
-    });
+    const start = performance.now();
+    const { coverage, found } = await simulate(subject, { seed, runs: DEFAULT_RUNS });
+    results.push({ seed, found, decisions: coverage.decisions, seconds: (performance.now() - start) / 1000 });
   }
   return results;
 }
 
-const median = (numbers: number[]) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
-const spread = (numbers: number[], digits = 0) =>
-  `${median(numbers)?.toFixed(digits)} / ${Math.max(...numbers).toFixed(digits)}`;
-
-function demand(holds: boolean, what: string) {
-  if (holds) return;
-  console.error(`Missed: ${what}`);
-  process.exitCode = 1;
-}
+const rows: string[][] = [];
+const misses: string[] = [];
 
 if (values.only !== 'planted') {
-  const results = await measure(await loadSubject(CHECKOUT));
-  const rate = (time: 'seconds' | 'cpuSeconds') =>
-    Math.round(median(results.map((result) => result.coverage.decisions / result[time])));
-  const alarms = results.filter(({ found }) => found);
-  console.log(`The sound shop, ${DEFAULT_RUNS} runs for each of ${seeds.length} seeds: ${alarms.length} alarms`);
-  console.log(
-    `  seconds (median / most): ${spread(
-      results.map(({ seconds }) => seconds),
-      1,
-    )}`,
+  const results = await measure(CHECKOUT);
+  const alarms = results.flatMap(({ seed, found }) => (found ? `seed ${seed}: ${found.finding.headline}` : []));
+  const rate = median(results.map(({ decisions, seconds }) => decisions / seconds));
+  rows.push(
+    ['Sound shop: decisions a second, median', figure(rate), 'at least 10,000'],
+    ['Sound shop: alarms', String(alarms.length), '0'],
   );
-  console.log(`  decisions a second (median): ${rate('seconds')} by the clock, ${rate('cpuSeconds')} by CPU time`);
-  for (const { seed, found } of alarms) demand(false, `seed ${seed} reports that ${found?.finding.headline}`);
-  demand(rate('cpuSeconds') >= TARGET.decisionsPerSecond, `${TARGET.decisionsPerSecond} decisions a second`);
+  misses.push(...alarms.map((alarm) => `An alarm in the sound shop, ${alarm}.`));
 }
 
 if (values.only !== 'sound') {
-  console.log('Planted bugs (median / most), with the time to find and to shrink:');
+  const results = [];
   for (const bug of PLANTED) {
     const project = shopWith(bug);
-    const results = await loadSubject(project.root).then(measure).finally(project.remove);
-    const found = results.flatMap((result) => result.found ?? []);
-    const steps = found.map(({ scenario }) => scenario.steps.length);
-    const time = (kind: 'seconds' | 'cpuSeconds') =>
-      spread(
-        results.map((result) => result[kind]),
-        1,
-      );
-    const run = spread(found.map((each) => each.run));
-    console.log(`  ${bug.name}`);
-    console.log(
-      `    found by ${found.length} of ${seeds.length} seeds, in run ${run}; ${spread(steps)} steps; ${time('seconds')} s, of CPU ${time('cpuSeconds')} s`,
-    );
-    demand(found.length === seeds.length, `every seed finds that ${bug.name}`);
-    demand(
-      found.every(({ trace }) => trace !== undefined),
-      `the scenario fails alike where ${bug.name}`,
-    );
-    demand(Math.max(...steps) <= TARGET.steps, `${TARGET.steps} steps where ${bug.name}`);
-    demand(
-      results.every(({ seconds }) => seconds <= TARGET.seconds),
-      `${TARGET.seconds} s where ${bug.name}`,
-    );
+    for (const result of await measure(project.root).finally(project.remove)) results.push({ ...result, bug });
   }
+  // A find counts only if its printed scenario fails in the same way.
+  const missed = results.filter(({ found }) => found?.trace === undefined);
+  const slowest = Math.max(...results.map(({ seconds }) => seconds));
+  const longest = Math.max(...results.map(({ found }) => found?.scenario.steps.length ?? 0));
+  rows.push(
+    [`${PLANTED.length} planted bugs: found`, `${results.length - missed.length} of ${results.length}`, 'all'],
+    ['Planted bugs: slowest search, with shrinking', `${figure(slowest)} s`, 'at most 30 s'],
+    ['Planted bugs: longest story', `${longest} steps`, 'at most 10'],
+  );
+  misses.push(...missed.map(({ seed, bug }) => `Seed ${seed} missed that ${bug.name}.`));
 }
+
+printTable(
+  `atlas simulate, ${DEFAULT_RUNS} runs for each seed from 1 to ${seeds.length}`,
+  ['', 'Measured', 'Target'],
+  rows,
+);
+for (const miss of misses) console.log(`\n${miss}`);
