@@ -48,10 +48,11 @@ function playRecord({ ledger }: World, { record, expect }: RecordStep): Played {
   const name = `${collection}/${key}`;
   const records = ledger.records.get(collection as string);
   const value = plain(records?.get(String(key)) ?? null);
-  if (value === null && expect !== null)
-    throw new Unplayable(
-      `there is no record ${name}; the keys of ${collection} are: ${listed([...(records?.keys() ?? [])])}`,
-    );
+  if (value === null && expect !== null) {
+    const keys = [...(records?.keys() ?? [])];
+    const others = keys.length > 0 ? `the keys of ${collection} are: ${listed(keys)}` : `${collection} is empty`;
+    throw new Unplayable(`there is no record ${name}; ${others}`);
+  }
   return { unmet: expect === undefined ? [] : unmetValue('record', expect, value, `the record ${name}`), value };
 }
 
@@ -78,7 +79,8 @@ async function playTask(world: World, step: TaskStep): Promise<Played> {
   if (!task) {
     const pending = [...world.ledger.tasks.values()].map(({ message }) => `${message.type} ${shown(message.payload)}`);
     const wanted = step.input === undefined ? step.task : `${step.task} ${shown(step.input)}`;
-    throw new Unplayable(`no task ${wanted} is pending; pending are: ${listed(pending)}`);
+    const others = pending.length > 0 ? `; pending are: ${listed(pending)}` : ', nor is any other';
+    throw new Unplayable(`no task ${wanted} is pending${others}`);
   }
   const { input, state } = (step.expect ?? {}) as Fields;
   const value = plain(task.message.payload);

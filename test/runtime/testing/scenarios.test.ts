@@ -200,6 +200,8 @@ describe('a scenario fails on', () => {
     ],
     ["a task's other input", [ring('a'), 'task: Call, expect: { input: { label: b } }'], /should be "b", but is "a"/],
     ['a record that is missing', [arm('a'), 'record: copies/b'], /no record copies\/b; the keys of copies are: a/],
+    ['a record of an empty collection', ['record: copies/b'], /no record copies\/b; copies is empty/],
+    ['a task when none is pending', ['task: Call'], /no task Call is pending, nor is any other/],
     ['a record that should be missing', [arm('a'), 'record: copies/a, expect: null'], /should be null/],
     ['nothing to deliver', ['hold: copies', 'deliver: copies'], /nothing is waiting/],
     [
