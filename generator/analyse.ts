@@ -1,10 +1,10 @@
+import { byName } from '../runtime/support/objects.js';
 import { compareText } from '../runtime/support/text.js';
 import { checkSystem } from './check/system.js';
 import { type Diagnostic, hasErrors, type SourceFile } from './diagnostics/diagnostic.js';
 import { Findings, inReadingOrder } from './diagnostics/findings.js';
 import { readCapability, type Unit } from './model/capability.js';
 import type { Capability, System } from './model/model.js';
-import { byName } from './model/names.js';
 import type { SharedShapes } from './model/shapes/table.js';
 import { isShapesFile, readSharedShapes } from './model/shared.js';
 

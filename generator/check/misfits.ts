@@ -25,7 +25,7 @@ interface Words {
   readonly help: string;
 }
 
-export function siblingsOf(scoped: ScopedShape, segments: readonly (string | number)[]): string[] {
+function siblingsOf(scoped: ScopedShape, segments: readonly (string | number)[]): string[] {
   const { shape } = locate(scoped, segments.slice(0, -1));
   return shape ? fieldsOf(shape, scoped.named).map(({ name }) => name) : [];
 }

@@ -1,7 +1,8 @@
-import type { Filter, KeySpec, Operand, Ordering, Path, Versioned } from '../../runtime/registry.js';
+import type { Filter, KeySpec, Operand, Path, Versioned } from '../../runtime/registry.js';
 import type { Json, ScopedShape } from '../../runtime/shapes/shape.js';
 import { groupBy, own } from '../../runtime/support/objects.js';
 import type { Capability, Command, Query, Reaction, Read } from '../model/model.js';
+import { spellFields } from '../model/reads/columns.js';
 import type { Contract, Effects, Operation, ReadContract, Table, Upgraded } from './contract.js';
 
 const DEFAULT_STATUS = 422;
@@ -48,10 +49,6 @@ function spellFilters(filters: readonly Filter[]): Json {
   return Object.fromEntries(filters.map(({ is, to }) => [is, spellOperand(to)]));
 }
 
-function spellOrder(order: readonly Ordering[]): string[] {
-  return order.map(({ field, descending }) => (descending ? `${field} desc` : field));
-}
-
 function spellAmount(amount: number | Path | undefined): Json | undefined {
   return typeof amount === 'object' ? spellPath(amount) : amount;
 }
@@ -72,7 +69,7 @@ function readOf(read: Read): ReadContract {
   return {
     ...('view' in read.source ? { view: read.source.view } : { from: read.source.collection }),
     where: new Map(filters.map(([field, group]) => [field, spellFilters(group)])),
-    order: spellOrder(read.order),
+    order: spellFields(read.order),
     after: read.after && spellPath(read.after),
     limit: spellAmount(read.limit),
     offset: spellAmount(read.offset),
@@ -89,7 +86,7 @@ function effectsOf({ emits, sends, schedules }: Command | Reaction): Effects {
 }
 
 /** The HTTP status of each rejection code of a command or query. */
-export function statusesOf({ rejects }: Command | Query, { statuses }: Capability): Table<number> {
+function statusesOf({ rejects }: Command | Query, { statuses }: Capability): Table<number> {
   return new Map(rejects.map((code) => [code, own(statuses, code) ?? DEFAULT_STATUS]));
 }
 
@@ -107,7 +104,7 @@ export function contractOf(capability: Capability): Contract {
     actor: capability.actor,
     owns: tableOf(capability.collections, (collection) => {
       const { intent, renamedFrom, record, indexes } = collection;
-      return { intent, renamedFrom, record, indexes: indexes.map(spellOrder), ...upgradesOf(collection) };
+      return { intent, renamedFrom, record, indexes: indexes.map(spellFields), ...upgradesOf(collection) };
     }),
     emits: tableOf(capability.facts, (fact) => ({ payload: fact.payload, ...upgradesOf(fact) })),
     sends: tableOf(
@@ -138,7 +135,7 @@ export function contractOf(capability: Capability): Contract {
       version: version === 1 ? undefined : version,
       key,
       row,
-      indexes: indexes.map(spellOrder),
+      indexes: indexes.map(spellFields),
       on: tableOf(on, ({ key, needs }) => ({ key: spellKey(key), needs })),
     })),
   };

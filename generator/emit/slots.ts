@@ -35,7 +35,7 @@ export function reactionName(fact: string): string {
   return `On${fact}`;
 }
 
-export function projectionName(view: string, fact: string): string {
+function projectionName(view: string, fact: string): string {
   return pascalCase(view) + reactionName(fact);
 }
 

@@ -1,5 +1,5 @@
 // Builds one capability from its own file and the shared shapes. What it says of others is left in `links`.
-import { groupBy } from '../../runtime/support/objects.js';
+import { byName, groupBy } from '../../runtime/support/objects.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Diagnostic, SourceFile } from '../diagnostics/diagnostic.js';
 import { Findings } from '../diagnostics/findings.js';
@@ -15,7 +15,7 @@ import { readDeclarations } from './declarations.js';
 import { readQuery, readReaction, startCommand } from './handlers.js';
 import { readFact, readSend } from './messages.js';
 import type { Capability } from './model.js';
-import { byName, checkCapabilityName, sortedNames, wordsOf } from './names.js';
+import { checkCapabilityName, sortedNames, wordsOf } from './names.js';
 import { NOTHING_SHARED, ShapeTable, type SharedShapes } from './shapes/table.js';
 import { readStatuses } from './statuses.js';
 import { startTask } from './tasks.js';

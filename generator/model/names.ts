@@ -74,10 +74,6 @@ export function checkRejectionCode(findings: Findings, { name, at }: Named): boo
   return false;
 }
 
-export function byName<T extends { readonly name: string }>(items: Iterable<T>): T[] {
-  return [...items].sort((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name)));
-}
-
 export function sortedNames(items: readonly Named[]): string[] {
   return [...new Set(items.map(({ name }) => name))].sort();
 }

@@ -1,10 +1,11 @@
 import { RUNTIME_CODES } from '../../runtime/outcome.js';
+import { byName } from '../../runtime/support/objects.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { closest, quote } from '../diagnostics/wording.js';
 import type { YamlNode } from '../load/nodes.js';
 import { readEntries, readInt } from '../load/readers.js';
-import { byName, checkRejectionCode } from './names.js';
+import { checkRejectionCode } from './names.js';
 
 /** `codes` are those of all the handlers, or absent when some handler could not be read. */
 export function readStatuses(

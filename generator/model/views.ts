@@ -1,4 +1,5 @@
 import { resolve, type ScopedShape } from '../../runtime/shapes/shape.js';
+import { byName } from '../../runtime/support/objects.js';
 import { checkNotSensitive } from '../check/sensitive.js';
 import { rules } from '../diagnostics/catalogue.js';
 import { quote, suggestion } from '../diagnostics/wording.js';
@@ -11,7 +12,6 @@ import { readExpect } from './examples/expect.js';
 import { INSTANT } from './examples/messages.js';
 import { Member } from './member.js';
 import type { Projection, View } from './model.js';
-import { byName } from './names.js';
 import { readIndexes } from './reads/columns.js';
 import { isKeyShape, readKey } from './reads/keys.js';
 import { fieldCause, fieldOf, fieldPlaces, fieldsOf, isUnknown, spell, spellField, UNKNOWN } from './shapes/inspect.js';

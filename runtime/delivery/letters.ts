@@ -25,7 +25,7 @@ export interface Letter {
 export type Addressee = Pick<Letter, 'kind' | 'capability' | 'view' | 'build'>;
 
 /** One handler has at most one letter for one message. */
-export function letterId({ capability, view, message }: Letter): string {
+function letterId({ capability, view, message }: Letter): string {
   return deriveId(message.id, 'dead letter', capability, view ?? '');
 }
 

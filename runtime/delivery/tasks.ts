@@ -19,7 +19,7 @@ import { assertWhole } from './view-builds.js';
 import type { Views } from './views.js';
 
 /** A lease outlasts the attempt's timeout by this much, to leave time for recording the result. */
-export const LEASE_MARGIN_MS = 5000;
+const LEASE_MARGIN_MS = 5000;
 /** How long a task that only other code can run is left alone. */
 const SET_ASIDE_MS = 5000;
 

@@ -1,7 +1,7 @@
 import { RUNTIME_CODES } from '../outcome.js';
 
 /** Why a request is refused before it reaches the runtime, each with its status. */
-export const REQUEST_CODES = {
+const REQUEST_CODES = {
   'unknown-route': 404,
   'method-not-allowed': 405,
   'body-timeout': 408,

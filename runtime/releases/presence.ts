@@ -8,7 +8,7 @@ import { type Contract, type Release, releaseOf, subjectOf } from './contract.js
 
 const HEARTBEAT_MS = 5000;
 /** How long a process that died without a word is still waited for. */
-export const PRESUMED_ALIVE_MS = 30_000;
+const PRESUMED_ALIVE_MS = 30_000;
 /** After an outage, how long the others are given to be heard again. */
 const GRACE_MS = 3 * HEARTBEAT_MS;
 

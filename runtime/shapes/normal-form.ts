@@ -1,11 +1,8 @@
+import { byName } from '../support/objects.js';
 import { childrenOf, type NamedShapes, reachableShapes, resolve, type ScopedShape, type Shape } from './shape.js';
 
 /** Named shapes are written out in place up to this many parts, since they can nest exponentially. */
 const MOST_INLINED = 500;
-
-function byName<T extends { readonly name: string }>(items: readonly T[]): T[] {
-  return items.toSorted((a, b) => (a.name < b.name ? -1 : 1));
-}
 
 /** False for a recursive shape too. */
 function isSmall(root: Shape, named: NamedShapes): boolean {

@@ -39,6 +39,11 @@ export function plain<T>(value: T): T {
   return copyJson(value, false);
 }
 
+/** A sorted copy. */
+export function byName<T extends { readonly name: string }>(items: Iterable<T>): T[] {
+  return [...items].sort((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name)));
+}
+
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();
   for (const item of items) {

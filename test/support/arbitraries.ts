@@ -37,7 +37,7 @@ export const FIELD_NAMES = [
   'a*/b',
   'new',
 ];
-export const SHAPE_NAMES = ['Line', 'Record', 'Date', 'Handlers', 'Object', 'Array', 'Promise', 'Actor', 'Json'];
+const SHAPE_NAMES = ['Line', 'Record', 'Date', 'Handlers', 'Object', 'Array', 'Promise', 'Actor', 'Json'];
 const WORDS = ['open', 'closed', 'NO', 'constructor', '__proto__', 'on-hold'];
 const TAGS = ['kind', 'type', 'valueOf'];
 

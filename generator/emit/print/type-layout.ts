@@ -16,7 +16,7 @@ function indented(text: string): string {
 }
 
 /** What follows `:` or `=`. A union that is too long for one line starts on the next. */
-export function afterSign(type: string): string {
+function afterSign(type: string): string {
   return type.startsWith('\n') ? type : ` ${type}`;
 }
 

@@ -1,6 +1,6 @@
 // `Handlers` and `Tasks`: the types of a capability's two modules.
 import type { KeySpec, Versioned } from '../../../runtime/registry.js';
-import { groupBy } from '../../../runtime/support/objects.js';
+import { byName, groupBy } from '../../../runtime/support/objects.js';
 import { stringLiteral } from '../print/encode.js';
 import { blockType, type Member, tupleType } from '../print/type-layout.js';
 import type { Plan, Slot } from '../slots.js';
@@ -12,10 +12,6 @@ interface KeyUse {
   readonly subject: string;
   readonly context: string;
   readonly result: string;
-}
-
-function byName(a: { name: string }, b: { name: string }): number {
-  return a.name < b.name ? -1 : 1;
 }
 
 export function handlerMembers(handlers: readonly HandlerTypes[]): Member[] {
@@ -51,7 +47,7 @@ function keyMembers(allUses: readonly KeyUse[]): Member[] {
       type: `(\n  subject: ${anyOf('subject')},\n  context: ${anyOf('context')},\n) => ${anyOf('result')}`,
     };
   });
-  return functions.sort(byName);
+  return byName(functions);
 }
 
 function viewMembers({ spec, capability }: Plan, values: ValueTypes): Member[] {

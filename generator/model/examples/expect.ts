@@ -22,7 +22,7 @@ const EFFECT_KEYS = [
   'scheduled',
   'records',
 ] as const;
-export const EXPECT_KEYS = {
+const EXPECT_KEYS = {
   command: ['rejects', 'params', ...EFFECT_KEYS, 'result'],
   reaction: ['rejects', 'params', ...EFFECT_KEYS],
   query: ['rejects', 'params', 'result'],

@@ -29,7 +29,7 @@ function checkUntyped({ findings, payload }: ExpectScope, effect: Effect, matche
 }
 
 /** Checks one matcher, and gives the type that it names. */
-export function readMatcher(scope: ExpectScope, effect: Effect, matcher: YamlNode, listed?: Named): Named | undefined {
+function readMatcher(scope: ExpectScope, effect: Effect, matcher: YamlNode, listed?: Named): Named | undefined {
   const { findings } = scope;
   if (matcher.kind !== 'map') {
     const help = `Write ${quote(`{ type: ${textOf(matcher) ?? 'Name'}, … }`)}, or list types alone under ${quote(effect)}.`;

@@ -65,8 +65,13 @@ export function readOrder(
   return known && findings.errors === errors ? [...order.values()] : undefined;
 }
 
+/** Each field as a spec writes it: `dueAt desc`. */
+export function spellFields(order: readonly Ordering[]): string[] {
+  return order.map(({ field, descending }) => (descending ? `${field} desc` : field));
+}
+
 export function spellOrder(order: readonly Ordering[]): string {
-  return `[${order.map(({ field, descending }) => (descending ? `${field} desc` : field)).join(', ')}]`;
+  return `[${spellFields(order).join(', ')}]`;
 }
 
 export function readIndexes(findings: Findings, table: Shaped, node: YamlNode | undefined): IndexSpec[] | undefined {

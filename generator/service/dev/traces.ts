@@ -23,7 +23,7 @@ function verdict({ outcome, reason, attempts, durationMs }: TraceEntry, colours:
 }
 
 /** Each entry goes under the message that it handled. One whose message came earlier starts a tree of its own. */
-export function traceTrees(entries: readonly TraceEntry[], colours: Colours): Tree[] {
+function traceTrees(entries: readonly TraceEntry[], colours: Colours): Tree[] {
   const { bold, dim } = colours;
   const handling = groupBy(entries, ({ messageId }) => messageId);
   const produced = new Set(entries.flatMap((entry) => entry.produced.map(({ id }) => id)));
