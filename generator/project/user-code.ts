@@ -41,7 +41,8 @@ export async function importUserModule(root: string, path: string): Promise<Expo
 }
 
 function adviceOn(error: unknown): string {
-  if (/Cannot find (package|module) 'atlas-spec/.test(messageOf(error))) return 'Run `npm install atlas-spec`.';
+  if (/Cannot find (package|module) 'atlas-spec/.test(messageOf(error)))
+    return 'Install atlas-spec in this project, from its tarball or git URL.';
   const frames = error instanceof Error ? (error.stack?.match(/(?<=^\s+at ).+/gm) ?? []) : [];
   const thrower = frames.find((frame) => /\.[cm]?ts:\d/.test(frame) && !/node_modules|user-code\.ts/.test(frame));
   return thrower ? `It was thrown at ${thrower}.` : 'Run `atlas generate`, which also checks the modules.';

@@ -87,7 +87,7 @@ test.concurrent('from a tarball, the tutorial works as written', { timeout: INST
     else if (lang === 'text') {
       for (const line of code.trim().split('\n')) expect(printed).toContain(line.trim());
     } else {
-      const script = `set -e\n${code.replace('npm install atlas-spec', `npm install ../${packed.filename}`)}`;
+      const script = `set -e\n${code.replace(`/path/to/${packed.filename}`, `../${packed.filename}`)}`;
       const { ok, output } = await shell(project, script);
       const next = blocks[index + 1];
       expect(ok, `${code}\n${output}`).toBe(!(next?.lang === 'text' && next.code.startsWith('error')));
