@@ -52,5 +52,5 @@ test('the CI step fails on a break until it is accepted', async () => {
 test('the table lists every rule', () => {
   const rows = DIFF_RULES.map(({ id, severity, purpose }) => `| \`${id}\` | ${severity} | ${purpose} |`);
   const page = readFileSync(new URL(`../../../${PAGE}`, import.meta.url), 'utf8');
-  expect(page.replace(/ +/g, ' ').match(/^\| `[a-z-]+` \|.*/gm)).toEqual(rows);
+  expect(page.match(/^\| `[a-z-]+` \|.*/gm)).toEqual(rows);
 });
