@@ -15,6 +15,9 @@ export interface Terminal {
   interruption(): AbortSignal;
 }
 
+/** Erases a progress line, so that the next one takes its place. */
+export const CLEAR_LINE = '\r\u001b[K';
+
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 export function processTerminal(): Terminal {

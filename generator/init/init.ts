@@ -25,6 +25,7 @@ export function initProject(root: string): Initialisation {
 
   const addedStarter = !exists(SPECS) || findSpecFiles(root, YAML_FILE).length === 0;
   const { text: manifest, ...edit } = completeManifest(read('package.json') ?? newManifest(basename(root)), {
+    root,
     hasCode: exists('.') && holdsCode(root),
     hasDemo: addedStarter && !exists(`${SPECS}/demo.ts`),
   });

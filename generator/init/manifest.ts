@@ -1,7 +1,8 @@
+import { relative, sep } from 'node:path';
 import { isObject } from '../../runtime/support/objects.js';
 import { messageOf } from '../../runtime/support/text.js';
 import { Failure } from '../project/errors.js';
-import { type Manifest, ownPackage } from '../project/own-package.js';
+import { type Manifest, ownFolder, ownPackage } from '../project/own-package.js';
 import { withString } from './json-edit.js';
 
 const SCRIPTS = {
@@ -36,7 +37,10 @@ export function newManifest(folderName: string): string {
 }
 
 /** Adds to the text of a package.json what it lacks. */
-export function completeManifest(original: string, project: { hasCode: boolean; hasDemo: boolean }): ManifestEdit {
+export function completeManifest(
+  original: string,
+  project: { root: string; hasCode: boolean; hasDemo: boolean },
+): ManifestEdit {
   const manifest = parseManifest(original);
   let text = original;
   const set = (path: readonly string[], value: string): void => {
@@ -64,7 +68,9 @@ export function completeManifest(original: string, project: { hasCode: boolean; 
   const ranges = { ...ownPackage.dependencies, ...ownPackage.devDependencies };
   const absent = [ownPackage.name, ...TOOLS].filter((name) => !present[name]);
   for (const name of absent) {
-    if (name === ownPackage.name) set(['dependencies', name], `^${ownPackage.version}`);
+    // Atlas is in no registry, where a version range would fetch whatever else has its name.
+    if (name === ownPackage.name)
+      set(['dependencies', name], `file:${relative(project.root, ownFolder).replaceAll(sep, '/')}`);
     else set(['devDependencies', name], ranges[name] as string);
   }
   return { text, scripts, needsInstall: absent.length > 0, becomesModule };

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
 
 export interface Manifest {
   readonly name?: string;
@@ -9,5 +10,9 @@ export interface Manifest {
   readonly devDependencies?: Readonly<Record<string, string>>;
 }
 
-/** The package.json of Atlas itself. */
-export const ownPackage: Required<Manifest> = createRequire(import.meta.url)('atlas-spec/package.json');
+const require = createRequire(import.meta.url);
+const manifestPath = require.resolve('atlas-spec/package.json');
+
+/** The package.json of Atlas itself, and the folder that holds it. */
+export const ownPackage: Required<Manifest> = require(manifestPath);
+export const ownFolder: string = dirname(manifestPath);

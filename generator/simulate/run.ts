@@ -1,5 +1,6 @@
 import { randomInt } from 'node:crypto';
 import type { Context } from '../cli/context.js';
+import { CLEAR_LINE } from '../cli/terminal.js';
 import { describeSimulation } from './report.js';
 import { type Progress, simulate } from './simulate.js';
 import { loadSubject } from './subject.js';
@@ -10,7 +11,6 @@ export interface SimulateOptions {
 }
 
 const REDRAW_EVERY_MS = 100;
-const CLEAR_LINE = '\r\u001b[K';
 const BAR_WIDTH = 20;
 /** As a shell reports a process that SIGINT ended. */
 const INTERRUPTED = 130;

@@ -1,5 +1,7 @@
 // `atlas migrate` and `atlas rebuild`.
+
 import type { RebuildProgress } from '../../../runtime/index.js';
+import { CLEAR_LINE } from '../../cli/terminal.js';
 import { counted } from '../../diagnostics/render/text.js';
 import { printable } from '../../diagnostics/render/visible.js';
 import { closest } from '../../diagnostics/wording.js';
@@ -9,7 +11,6 @@ import type { Session } from './session.js';
 import { grouped } from './table.js';
 
 const BAR_CELLS = 24;
-const CLEAR_LINE = '\r\u001b[K';
 
 export async function migrate({ runtime, database, show, colours }: Session): Promise<void> {
   await runtime.migrate();

@@ -21,8 +21,11 @@ test('an empty folder gets a capability without a finding, and a second run chan
   expect(project.manifest).toMatchObject({
     type: 'module',
     scripts: { generate: 'atlas generate' },
-    dependencies: { 'atlas-spec': expect.any(String) },
+    dependencies: { 'atlas-spec': expect.stringMatching(/^file:/) },
   });
+  expect(project.read(`${project.manifest.dependencies['atlas-spec'].slice(5)}/package.json`)).toContain(
+    '"atlas-spec"',
+  );
   expect(await project.atlas('generate', '--check')).toMatchObject({ code: 0, stderr: '' });
   const before = project.list().map(project.read);
   expect((await project.atlas('init')).code).toBe(0);
