@@ -13,9 +13,9 @@ import { scale } from './sections/scale.js';
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { only: { type: 'string' } } });
 
-/** Each section has a new cluster, with PostgreSQL's default settings and so with durable commits. */
+/** Each section has a new cluster, with room for every contender's pools and otherwise default settings, so durable commits. */
 async function onCluster(section: (url: string) => Promise<void>) {
-  const cluster = await startCluster();
+  const cluster = await startCluster({ max_connections: '400' });
   try {
     await section(cluster.url);
   } finally {

@@ -54,6 +54,14 @@ export function seam(makeStore: MakeStore) {
       expect([await version('a'), (await store.sequence()).head]).toEqual([0, 0]);
     });
 
+    it('names the one of many new records that exists already', async () => {
+      const { store, version, change } = await openStore();
+      await change('b', 'write');
+      const records = ['c', 'b', 'a'].map((key) => ({ table, key, expect: 0, action: 'write', value: 2 }));
+      expect((await store.commit({ records }).catch((thrown) => thrown)).stale.key).toBe('b');
+      expect(await version('a')).toBe(0);
+    });
+
     it('never reuses a version, and leaves nothing behind for a locked absence', async () => {
       const { store, version, change } = await openStore();
       await change('a', 'write');
