@@ -6,7 +6,7 @@ import { parseArgs } from 'node:util';
 import { startCluster } from '../support/cluster.js';
 import { sql } from './measure.js';
 import { generateProject } from './project.js';
-import { commands, MODES } from './sections/commands.js';
+import { CONTENDERS, commands, MODES } from './sections/commands.js';
 import { delivery } from './sections/delivery.js';
 import { generator } from './sections/generator.js';
 import { scale } from './sections/scale.js';
@@ -41,11 +41,15 @@ const SECTIONS = {
   simulate,
 };
 
-const unknown = positionals.find((name) => !Object.hasOwn(SECTIONS, name));
-if (unknown) {
-  console.error(`There is no section called ${unknown}. There are: ${Object.keys(SECTIONS).join(', ')}.`);
+function demandKnown(what: string, names: string[], known: object) {
+  const unknown = names.find((name) => !Object.hasOwn(known, name));
+  if (unknown === undefined) return;
+  console.error(`There is no ${what} called ${unknown}. There are: ${Object.keys(known).join(', ')}.`);
   process.exit(2);
 }
+
+demandKnown('section', positionals, SECTIONS);
+demandKnown('contender', values.only?.split(',') ?? [], CONTENDERS);
 await onCluster(async (url) => {
   const [{ server_version }] = await sql(url, 'SHOW server_version');
   console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.versions.node}, PostgreSQL ${server_version}`);

@@ -23,8 +23,8 @@ export async function open(url: string): Promise<Contender> {
   return {
     deposit: depositOn(runtime),
     fetch: createHandler({ runtime, authenticate: () => CALLER }),
+    settle: runtime.drain,
     async totals() {
-      await runtime.drain();
       const totals = `SELECT sum((value -> 'balance')::int) AS balance, (SELECT count(*) FROM atlas."atlas$log") AS facts FROM atlas.accounts`;
       return (await sql(url, totals))[0];
     },

@@ -6,6 +6,8 @@ export interface Contender {
   deposit(account: string, id?: string): Promise<unknown>;
   /** Its own HTTP layer, if it has one. */
   fetch?(request: Request): Promise<Response>;
+  /** Finishes what it does in the background. The time counts as part of the round. */
+  settle?(): Promise<unknown>;
   /** The sum of all balances, and the number of facts. */
   totals(): Promise<{ balance: unknown; facts: unknown }>;
   close(): Promise<unknown>;

@@ -22,6 +22,8 @@ export function listen() {
   return new Promise((resolve) => serve({ fetch, hostname: '127.0.0.1', port: 0 }, ({ port }) => resolve(port)));
 }
 
+export const settle = () => contender.settle?.();
+
 export const totals = () => contender.totals();
 
 export async function close() {

@@ -9,6 +9,7 @@ import {
   newDatabase,
   percentile,
   printTable,
+  seconds,
   spawnHost,
   verify,
 } from '../measure.js';
@@ -16,7 +17,7 @@ import {
 const ROUNDS = 5;
 const ROUND_MS = 1500;
 
-const CONTENDERS = {
+export const CONTENDERS = {
   'by-hand': 'By hand',
   emmett: 'Emmett',
   dbos: 'DBOS',
@@ -71,21 +72,27 @@ async function enter(serverUrl: string, name: string, mode) {
       const runs = await Promise.all(
         hosts.map((host) => (post ? drive(share, post) : host.call('run', share, mode.withId))),
       );
+      const settling = await seconds(() => hosts[0].call('settle'));
       const latencies = runs.flatMap((run) => run.latencies);
       accepted += latencies.length;
-      // After every round, so that no contender's background work runs in another's time.
       const { balance, facts } = await hosts[0].call('totals');
       verify(`${name}'s balances`, balance, accepted);
       verify(`${name}'s facts`, facts, accepted);
       const sum = (field: string) => runs.reduce((total, run) => total + run[field], 0);
-      return { rate: sum('rate'), failed: sum('failed'), p99: percentile(latencies, 0.99) };
+      return {
+        rate: latencies.length / (latencies.length / sum('rate') + settling),
+        failed: sum('failed'),
+        p99: percentile(latencies, 0.99),
+      };
     },
     leave: () => Promise.all(hosts.map((host) => host.call('close').then(host.end))),
   };
 }
 
 export async function commands(serverUrl: string, mode, only?: string[]) {
-  const names = Object.keys(CONTENDERS).filter((name) => name !== mode.without && (!only || only.includes(name)));
+  const names = Object.keys(CONTENDERS).filter(
+    (name) => name !== mode.without && (!only || ['by-hand', 'atlas', ...only].includes(name)),
+  );
   const entrants = [];
   for (const name of names) entrants.push(await enter(serverUrl, name, mode));
   const rows = [];
