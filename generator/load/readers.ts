@@ -1,4 +1,5 @@
 // Each reader gives the value or, having reported why not, undefined. An absent node gives undefined in silence.
+import { UNIT_MS } from '../../runtime/support/durations.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { quote } from '../diagnostics/wording.js';
@@ -6,8 +7,6 @@ import { type Entry, isNull, type Named, textOf, type YamlNode } from './nodes.j
 import { alteredNumber, needsQuotes } from './scalars.js';
 
 type Given = YamlNode | undefined;
-
-const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
 function describe(node: YamlNode): string {
   if (node.kind === 'scalar') return node.text === '' ? 'empty' : quote(node.text);

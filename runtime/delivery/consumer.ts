@@ -30,6 +30,11 @@ interface Run {
   readonly delivered: readonly (Delivery & { readonly verdict: Verdict; readonly letter?: Letter })[];
 }
 
+/** A task is only queued here, and decides nothing. */
+function jobsToDecide(deliveries: readonly Delivery[]): Job[] {
+  return deliveries.flatMap(({ job }) => (job && job.handler.kind !== 'task' ? [job] : []));
+}
+
 /** Newer code may yet read it, so the message waits. Any other failure would only repeat. */
 function mustWait({ code }: Failure): boolean {
   return code === 'record-unreadable';
@@ -82,7 +87,7 @@ export class Consumer extends Follower {
 
   private async deliver(stored: Stored, deliveries: readonly Delivery[], end: number): Promise<Obstacle | undefined> {
     const startedAt = performance.now();
-    const handlers = deliveries.flatMap(({ job }) => (job && job.handler.kind !== 'task' ? [job.handler] : []));
+    const handlers = jobsToDecide(deliveries).map(({ handler }) => handler);
     let run: Run;
     try {
       run = await this.views.reading(handlers, deliveries.at(-1)?.message.position ?? end, (builds) =>
@@ -129,8 +134,7 @@ export class Consumer extends Follower {
   }
 
   private async decide(transaction: Transaction, deliveries: readonly Delivery[], end: number): Promise<Run> {
-    const jobs = deliveries.flatMap(({ job }) => (job && job.handler.kind !== 'task' ? [job] : []));
-    const verdicts = (await decideBatch(this.context, transaction, jobs, mustWait)).values();
+    const verdicts = (await decideBatch(this.context, transaction, jobsToDecide(deliveries), mustWait)).values();
     const delivered: Run['delivered'][number][] = [];
     for (const delivery of deliveries) {
       const { message, job, failure } = delivery;

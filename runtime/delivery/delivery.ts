@@ -1,6 +1,7 @@
 import type { Context } from '../context.js';
 import type { Peers, Presence } from '../releases/presence.js';
 import { OWN } from '../stores/own-tables.js';
+import { recipientOf } from '../stores/store.js';
 import { groupBy } from '../support/objects.js';
 import { LOG_WINDOW } from '../transaction/scan.js';
 import { transact } from '../transaction/transact.js';
@@ -36,7 +37,7 @@ export class Delivery {
 
   /** Takes in the stored cursors, by key. */
   adopt(cursors: ReadonlyMap<string, Cursor>): void {
-    for (const key of cursors.keys()) if (key.startsWith('@')) this.addConsumer(key.slice(1));
+    for (const capability of [...cursors.keys()].map(recipientOf)) if (capability) this.addConsumer(capability);
     for (const follower of this.followers) {
       const cursor = cursors.get(follower.key);
       if (cursor && follower.position < 0) follower.adopt(cursor);

@@ -4,7 +4,7 @@ import { readAll } from '../releases/migrate.js';
 import type { Heartbeat } from '../releases/presence.js';
 import { Conflict } from '../stores/errors.js';
 import { OWN } from '../stores/own-tables.js';
-import type { Stored } from '../stores/store.js';
+import { recipientOf, type Stored } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
 import { ordered, scan } from '../transaction/scan.js';
 
@@ -40,7 +40,10 @@ export async function prune(context: Context): Promise<void> {
       rows.filter(({ value }) => (value as Heartbeat).seenAt < longGone),
     );
   }
-  const cursors = [...(await readAll<Cursor>(context, OWN.cursors))].filter(([key]) => key.startsWith('@'));
-  const delivered = new Map(cursors.map(([key, { position }]) => [key.slice(1), position]));
+  const delivered = new Map<string, number>();
+  for (const [key, { position }] of await readAll<Cursor>(context, OWN.cursors)) {
+    const capability = recipientOf(key);
+    if (capability) delivered.set(capability, position);
+  }
   while (!stopping.aborted && (await store.pruneLog(delivered, Math.floor(now - context.retentionMs))) > 0);
 }

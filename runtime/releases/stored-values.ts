@@ -3,7 +3,7 @@ import type { Context } from '../context.js';
 import type { Cursor } from '../delivery/follower.js';
 import type { PendingTask } from '../delivery/task-records.js';
 import { OWN } from '../stores/own-tables.js';
-import type { Message } from '../stores/store.js';
+import { type Message, recipientOf } from '../stores/store.js';
 import { RECORD_KEY } from '../stores/table.js';
 import { nextMessages, ordered, scan } from '../transaction/scan.js';
 import { type SubjectKind, splitSubject, subjectOf } from './contract.js';
@@ -38,7 +38,7 @@ async function* each<T>(runs: AsyncIterable<readonly T[]>, toValue: (item: T) =>
 /** In the order in which a command travels, so that one on its way is not missed. */
 async function* pending(context: Context, cursors: ReadonlyMap<string, Cursor>): Runs {
   yield* each(scan(context.store, ordered(OWN.timers)), ({ value }) => fromMessage(value as Message));
-  for (const [key, { position }] of cursors) if (key.startsWith('@')) yield* logged(context, [key], position);
+  for (const [key, { position }] of cursors) if (recipientOf(key)) yield* logged(context, [key], position);
   yield* each(scan(context.store, ordered(OWN.tasks)), ({ value }) => fromMessage((value as PendingTask).message));
 }
 

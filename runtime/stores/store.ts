@@ -151,6 +151,11 @@ export function commandTopic(recipient: string): string {
   return `@${recipient}`;
 }
 
+/** The inverse of `commandTopic`. Undefined for a fact's topic, and for the key of a view's cursor. */
+export function recipientOf(topic: string): string | undefined {
+  return topic.startsWith('@') ? topic.slice(1) : undefined;
+}
+
 export function topicOf({ type, recipient }: Message): string {
   return recipient === null ? type : commandTopic(recipient);
 }

@@ -1,5 +1,5 @@
 import { Conflict } from '../errors.js';
-import { commandTopic, type LoggedMessage, type LogQuery, type LogState } from '../store.js';
+import { commandTopic, type LoggedMessage, type LogQuery, type LogState, recipientOf } from '../store.js';
 import type { Connection, Driver, Row } from './driver.js';
 import { ownName } from './own-schema.js';
 import { literal, Parameters } from './sql.js';
@@ -15,7 +15,7 @@ function toMessage(row: Row): LoggedMessage {
     position: Number(text(0)),
     id: text(1),
     type: text(2),
-    recipient: text(3) === text(2) ? null : text(3).slice(1),
+    recipient: recipientOf(text(3)) ?? null,
     shapeVersion: Number(text(4)),
     payload: JSON.parse(row[5] ?? 'null'),
     bytes: Number(text(6)),

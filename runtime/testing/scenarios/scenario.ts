@@ -1,5 +1,7 @@
 // A scenario as its YAML spells it, but for `advance`, which is in milliseconds.
+
 import type { Json } from '../../shapes/shape.js';
+import { UNIT_MS } from '../../support/durations.js';
 
 export type JsonFields = { readonly [key: string]: Json };
 
@@ -46,7 +48,7 @@ export function partiesOf(parties: Parties): readonly string[] {
   return typeof parties === 'string' ? [parties] : parties;
 }
 
-const UNITS = Object.entries({ d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 });
+const UNITS = Object.entries(UNIT_MS);
 
 /** As a spec writes it: `1h30m`. */
 export function spellDuration(ms: number): string {
