@@ -1,5 +1,4 @@
-import { byName } from '../runtime/support/objects.js';
-import { compareText } from '../runtime/support/text.js';
+import { byName, compareText } from '../runtime/spec-entry.js';
 import { checkSystem } from './check/system.js';
 import { type Diagnostic, hasErrors, type SourceFile } from './diagnostics/diagnostic.js';
 import { Findings, inReadingOrder } from './diagnostics/findings.js';

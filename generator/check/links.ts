@@ -1,15 +1,17 @@
 // Holds what a capability reads, needs and sends against what the other side declares.
+
+import { closest } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
-import { closest, quote, suggestion } from '../diagnostics/wording.js';
+import { quote, suggestion } from '../diagnostics/wording.js';
 import type { Named } from '../load/nodes.js';
 import type { Claim, Links, SendClaim } from '../model/context.js';
 import type { Capability } from '../model/model.js';
 import { PASCAL } from '../model/names.js';
+import { checkNotSensitive } from '../model/sensitive.js';
 import { locate, spellFields } from '../model/shapes/inspect.js';
 import { type Directory, kindOf } from './directory.js';
 import { type Counterpart, checkFit, lackingHelp, misfitsOf } from './misfits.js';
-import { checkNotSensitive } from './sensitive.js';
 import { unknownCollection } from './strays.js';
 
 /** A name in the wrong form has had its message. */

@@ -1,12 +1,11 @@
 // Words the ways in which one side of a contract fails the other.
 
-import { type Misfit, misfits } from '../../runtime/shapes/fits.js';
-import type { ScopedShape } from '../../runtime/shapes/shape.js';
+import { closest, type Misfit, misfits, type ScopedShape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
-import { closest, listOf, quote } from '../diagnostics/wording.js';
-import { SPEC_LIMITS } from '../load/limits.js';
+import { SPEC_LIMITS } from '../diagnostics/limits.js';
+import { listOf, quote } from '../diagnostics/wording.js';
 import type { Claim } from '../model/context.js';
 import { fieldCause, fieldsOf, holdsUnknown, isUnknown, locate, spell } from '../model/shapes/inspect.js';
 

@@ -1,8 +1,10 @@
 // Names that a capability uses as its own, and does not declare.
+
+import { closest } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
-import { closest, quote, suggestion } from '../diagnostics/wording.js';
+import { quote, suggestion } from '../diagnostics/wording.js';
 import type { Named } from '../load/nodes.js';
 import type { Links, Stray } from '../model/context.js';
 import type { Capability } from '../model/model.js';

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
+import { processTerminal } from '../../runtime/spec-entry.js';
 import { run } from './program.js';
-import { processTerminal } from './terminal.js';
 
 const status = await run(process.argv.slice(2), processTerminal());
 // The project's code may hold the process open for ever, with a pool of its own or a task that has timed out.

@@ -1,13 +1,13 @@
 import { Command, CommanderError } from 'commander';
-import { ownPackage } from '../project/own-package.js';
+import { showsColour, type Terminal } from '../../runtime/spec-entry.js';
+import { ownPackage } from '../files/own-package.js';
+import { reportError } from '../project/report.js';
 import { addAuthoringCommands } from './commands/authoring.js';
 import { addContractCommands } from './commands/contracts.js';
 import { addOperatorCommands } from './commands/operator.js';
 import { addServiceCommands } from './commands/service.js';
 import { addSimulateCommand } from './commands/simulate.js';
-import { attachContext, examples } from './context.js';
-import { reportError } from './report.js';
-import { showsColour, type Terminal } from './terminal.js';
+import { attachInvocation, examples } from './invocation.js';
 
 const MISUSE = 2;
 
@@ -45,12 +45,12 @@ function createProgram({ stdout, stderr, env }: Terminal): Command {
 /** Runs one command line and gives its exit status. */
 export async function run(commandLine: readonly string[], terminal: Terminal): Promise<number> {
   const program = createProgram(terminal);
-  const context = attachContext(program, terminal);
+  const invocation = attachInvocation(program, terminal);
   try {
     await program.parseAsync(commandLine, { from: 'user' });
-    return context.exitCode;
+    return invocation.exitCode;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : MISUSE;
-    return reportError(context, error);
+    return reportError(invocation, error);
   }
 }

@@ -1,7 +1,6 @@
 // What a `contract.yaml` holds, key for key. `atlas diff` compares two sets of these: one made from the working
 // specs, the other read back from files that an earlier version of Atlas may have written.
-import type { Access } from '../../runtime/registry.js';
-import type { Json, ScopedShape } from '../../runtime/shapes/shape.js';
+import type { Access, Json, ScopedShape } from '../../runtime/spec-entry.js';
 
 export type Table<T> = ReadonlyMap<string, T>;
 

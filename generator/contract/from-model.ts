@@ -1,6 +1,14 @@
-import type { Filter, KeySpec, Operand, Path, Versioned } from '../../runtime/registry.js';
-import type { Json, ScopedShape } from '../../runtime/shapes/shape.js';
-import { groupBy, own } from '../../runtime/support/objects.js';
+import {
+  type Filter,
+  groupBy,
+  type Json,
+  type KeySpec,
+  type Operand,
+  own,
+  type Path,
+  type ScopedShape,
+  type Versioned,
+} from '../../runtime/spec-entry.js';
 import type { Capability, Command, Query, Reaction, Read } from '../model/model.js';
 import { spellFields } from '../model/reads/columns.js';
 import type { Contract, Effects, Operation, ReadContract, Table, Upgraded } from './contract.js';

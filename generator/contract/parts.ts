@@ -1,9 +1,8 @@
 // Each part knows how to write a value and how to read it back, so that the two cannot drift apart.
-import type { Access } from '../../runtime/registry.js';
-import type { Json, ScopedShape } from '../../runtime/shapes/shape.js';
+import type { Access, Json, ScopedShape } from '../../runtime/spec-entry.js';
 import type { Span } from '../diagnostics/diagnostic.js';
-import type { SchemaStyle } from '../emit/json-schema.js';
 import { entryOf, type MapNode, toJson, type YamlNode } from '../load/nodes.js';
+import type { SchemaStyle } from '../print/json-schema.js';
 import type { Table } from './contract.js';
 import type { Yaml } from './yaml.js';
 

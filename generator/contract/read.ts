@@ -1,14 +1,14 @@
 import { parseDocument } from 'yaml';
+import { Misuse } from '../../runtime/spec-entry.js';
 import type { SourceFile } from '../diagnostics/diagnostic.js';
 import { Findings } from '../diagnostics/findings.js';
+import { SPEC_LIMITS } from '../diagnostics/limits.js';
 import { positionOf } from '../diagnostics/render/position.js';
-import { SPEC_LIMITS } from '../load/limits.js';
 import { entryOf, type YamlNode } from '../load/nodes.js';
 import { Source } from '../load/parse.js';
 import { readEntries } from '../load/readers.js';
 import { PastLimit, Resolver } from '../load/resolve.js';
 import { ShapeTable } from '../model/shapes/table.js';
-import { Misuse } from '../project/errors.js';
 import type { Contract } from './contract.js';
 import { contractLayout } from './layout.js';
 import { Damage } from './parts.js';

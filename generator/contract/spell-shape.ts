@@ -1,6 +1,12 @@
 // Shapes in the spec's own spellings, with named shapes written out where they are used.
-import { childrenOf, type NamedShapes, type Range, resolve, type Shape } from '../../runtime/shapes/shape.js';
-import { compareText } from '../../runtime/support/text.js';
+import {
+  childrenOf,
+  compareText,
+  type NamedShapes,
+  type Range,
+  resolve,
+  type Shape,
+} from '../../runtime/spec-entry.js';
 import { spell } from '../model/shapes/inspect.js';
 import type { Yaml } from './yaml.js';
 

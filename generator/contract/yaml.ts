@@ -1,5 +1,5 @@
 // The only place where a user's text becomes YAML. The yaml library's stringifier would be many times slower.
-import type { Json } from '../../runtime/shapes/shape.js';
+import type { Json } from '../../runtime/spec-entry.js';
 
 /** A `Map` is written one entry a line, as is a list that holds one. Everything else stays on its line. */
 export type Yaml = Json | ReadonlyMap<string, Yaml> | readonly Yaml[];

@@ -1,3 +1,5 @@
+import { UserError } from '../../runtime/spec-entry.js';
+
 export interface SourceFile {
   /** Relative to the project's root, with forward slashes. */
   readonly path: string;
@@ -49,4 +51,14 @@ export function rule<Details = void>(info: RuleInfo, word: (details: Details) =>
 
 export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
   return diagnostics.some(({ severity }) => severity === 'error');
+}
+
+/** The project has errors, which are shown in full. */
+export class ProjectErrors extends UserError {
+  readonly diagnostics: readonly Diagnostic[];
+
+  constructor(diagnostics: readonly Diagnostic[]) {
+    super(diagnostics.map(({ code, at, message }) => `${at.file.path}: ${code} ${message}`).join('\n'));
+    this.diagnostics = diagnostics;
+  }
 }

@@ -1,7 +1,7 @@
-import { compareText } from '../../runtime/support/text.js';
-import { SPEC_LIMITS } from '../load/limits.js';
+import { compareText } from '../../runtime/spec-entry.js';
 import { rules } from './catalogue.js';
 import type { Diagnostic, Span } from './diagnostic.js';
+import { SPEC_LIMITS } from './limits.js';
 
 const MOST_RELATED = 8;
 

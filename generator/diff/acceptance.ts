@@ -1,6 +1,6 @@
 // Breaking on purpose. A line in the file counts only until it is part of the baseline, so the file can stay as a
 // log, and an old line never covers a later break in the same place.
-import { groupBy } from '../../runtime/support/objects.js';
+import { groupBy } from '../../runtime/spec-entry.js';
 import { type Change, idOf } from './change.js';
 
 export const ACCEPTANCE_FILE = 'accepted-breaks.txt';

@@ -1,9 +1,9 @@
 // Finds the contracts to compare against: in a folder, or committed at a git ref.
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { Misuse } from '../../runtime/spec-entry.js';
 import { CONTRACT_FILE } from '../contract/contract.js';
 import type { SourceFile } from '../diagnostics/diagnostic.js';
-import { Misuse } from '../project/errors.js';
 import { ACCEPTANCE_FILE } from './acceptance.js';
 import { type Environment, Git } from './git.js';
 

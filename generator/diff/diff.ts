@@ -1,4 +1,4 @@
-import { compareText } from '../../runtime/support/text.js';
+import { compareText } from '../../runtime/spec-entry.js';
 import type { Contract } from '../contract/contract.js';
 import { type Change, type DiffRule, idOf, SEVERITIES } from './change.js';
 import { releaseOf } from './release.js';

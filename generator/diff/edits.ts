@@ -1,13 +1,16 @@
 // Turns misfits between an old and a new shape into edits, worded as what the author did.
-import { isRefusal, type Misfit, misfits, type Origin } from '../../runtime/shapes/fits.js';
 import {
+  groupBy,
+  isRefusal,
+  type Misfit,
+  misfits,
+  type Origin,
   type ResolvedShape,
   reachableShapes,
   type ScopedShape,
   type Shape,
   type Surplus,
-} from '../../runtime/shapes/shape.js';
-import { groupBy } from '../../runtime/support/objects.js';
+} from '../../runtime/spec-entry.js';
 import { spell } from '../model/shapes/inspect.js';
 import type { Observation } from './change.js';
 import type { Kept } from './release.js';

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { Misuse } from '../project/errors.js';
+import { Misuse } from '../../runtime/spec-entry.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 

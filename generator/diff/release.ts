@@ -1,7 +1,6 @@
 // Pairs what was deployed with what is about to be. Names are unique over the system, so a member is matched
 // wherever it lives, and moving it to another capability is no removal.
-import type { Access } from '../../runtime/registry.js';
-import type { ScopedShape } from '../../runtime/shapes/shape.js';
+import type { Access, ScopedShape } from '../../runtime/spec-entry.js';
 import type {
   CollectionContract,
   CommandContract,

@@ -1,7 +1,4 @@
-import { groupBy } from '../../runtime/support/objects.js';
-import { oneLine } from '../../runtime/support/text.js';
-import type { Colours } from '../diagnostics/render/colours.js';
-import { printable } from '../diagnostics/render/visible.js';
+import { type Colours, groupBy, oneLine, printable } from '../../runtime/spec-entry.js';
 import { ACCEPTANCE_FILE, isOpenBreak } from './acceptance.js';
 import { type Change, idOf } from './change.js';
 

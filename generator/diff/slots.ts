@@ -1,5 +1,5 @@
 // The shapes that both releases have, grouped by who depends on them.
-import type { ScopedShape } from '../../runtime/shapes/shape.js';
+import type { ScopedShape } from '../../runtime/spec-entry.js';
 import type { Operation, Upgraded } from '../contract/contract.js';
 import type { Slot } from './edits.js';
 import { type Kept, type Member, mayBePending, type Release } from './release.js';

@@ -1,5 +1,4 @@
-import type { Files } from '../emit/index.js';
-import { MARKER } from '../emit/marker.js';
+import { type Files, MARKER } from '../print/marker.js';
 import { capabilityBlocks } from './capability-schema.js';
 import { example, projectionExample, scenario, upgradeExample } from './example-schema.js';
 import { key, read } from './read-schema.js';

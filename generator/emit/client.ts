@@ -1,13 +1,13 @@
 // `client.ts` declares its own types, so that a front end needs no other generated file.
-import { childrenOf, type NamedShapes, reachableShapes, type Shape } from '../../runtime/shapes/shape.js';
+import { childrenOf, type NamedShapes, reachableShapes, type Shape } from '../../runtime/spec-entry.js';
 import type { Capability, Command, Query, System } from '../model/model.js';
+import { docComment } from '../print/encode.js';
+import type { Files } from '../print/marker.js';
+import { Names, pascalCase } from '../print/names.js';
+import { declaredType, shapeType, type TypeStyle } from '../print/shape-type.js';
+import { template } from '../print/template.js';
+import { blockType, type Member, stringUnion, typeAlias } from '../print/type-layout.js';
 import { exposedBy } from './exposed.js';
-import type { Files } from './index.js';
-import { docComment } from './print/encode.js';
-import { Names, pascalCase } from './print/names.js';
-import { declaredType, shapeType, type TypeStyle } from './print/shape-type.js';
-import { template } from './print/template.js';
-import { blockType, type Member, stringUnion, typeAlias } from './print/type-layout.js';
 
 type Group = 'Commands' | 'Queries';
 

@@ -1,9 +1,9 @@
-import { capabilitySql } from '../../runtime/stores/postgres/ddl.js';
+import { capabilitySql } from '../../runtime/spec-entry.js';
 import type { Capability, System } from '../model/model.js';
-import type { Files } from './index.js';
-import { commentText, docComment, importPath } from './print/encode.js';
-import { Code, literal } from './print/literal.js';
-import { template } from './print/template.js';
+import { commentText, docComment, importPath } from '../print/encode.js';
+import { Code, literal } from '../print/literal.js';
+import type { Files } from '../print/marker.js';
+import { template } from '../print/template.js';
 import { type Plan, planOf } from './slots.js';
 import { emitSystemRegistry } from './system.js';
 import { emitTypes } from './types/emit.js';

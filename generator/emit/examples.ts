@@ -1,10 +1,9 @@
-import { reachableShapes } from '../../runtime/shapes/shape.js';
-import type { Examples } from '../../runtime/testing/examples/index.js';
+import { type Examples, reachableShapes } from '../../runtime/spec-entry.js';
 import type { Capability, Example, Handler } from '../model/model.js';
-import type { Files } from './index.js';
-import { stringLiteral } from './print/encode.js';
-import { inlineLiteral, literal } from './print/literal.js';
-import { template } from './print/template.js';
+import { stringLiteral } from '../print/encode.js';
+import { inlineLiteral, literal } from '../print/literal.js';
+import type { Files } from '../print/marker.js';
+import { template } from '../print/template.js';
 
 interface Suite {
   readonly title: string;

@@ -1,16 +1,14 @@
 import type { Specs } from '../compile.js';
-import { emitContract } from '../contract/emit.js';
 import { emitSpecSchema } from '../editor/spec-schema.js';
-import { emitMap } from '../map/emit.js';
 import type { Capability } from '../model/model.js';
-import { emitScenarioTests } from '../scenarios/emit.js';
+import type { Files } from '../print/marker.js';
 import { emitClient } from './client.js';
 import { emitCapabilityCode, emitSystemCode } from './code.js';
+import { emitContract } from './contract.js';
 import { emitExampleTests } from './examples.js';
+import { emitMap } from './map/emit.js';
 import { emitOpenApi } from './openapi.js';
-
-/** Pairs of a path under `generated/` and its text. */
-export type Files = readonly (readonly [path: string, text: string])[];
+import { emitScenarioTests } from './scenarios.js';
 
 // In watch mode an unchanged capability keeps its identity, and so its output.
 const emitted = new WeakMap<Capability, Files>();

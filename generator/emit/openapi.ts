@@ -1,11 +1,11 @@
 // Each capability's part is kept as text, so that an edit prints only that capability again.
-import type { Json } from '../../runtime/shapes/shape.js';
+import type { Json } from '../../runtime/spec-entry.js';
 import type { Capability, JsonObject, System } from '../model/model.js';
-import type { Files } from './index.js';
+import { LINE_WIDTH } from '../print/literal.js';
+import type { Files } from '../print/marker.js';
+import { template } from '../print/template.js';
 import { operationsOf } from './openapi/operations.js';
 import { PROBLEM_SCHEMA, SHARED_COMPONENTS } from './openapi/responses.js';
-import { LINE_WIDTH } from './print/literal.js';
-import { template } from './print/template.js';
 
 interface Part {
   readonly tags: string;

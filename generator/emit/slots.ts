@@ -1,9 +1,9 @@
 // Names every shape of a capability before anything is printed, and strips the model down to what the runtime takes.
-import type * as spec from '../../runtime/registry.js';
-import { type NamedShapes, reachableShapes, type ScopedShape, type Shape } from '../../runtime/shapes/shape.js';
+import type * as spec from '../../runtime/spec-entry.js';
+import { type NamedShapes, reachableShapes, type ScopedShape, type Shape } from '../../runtime/spec-entry.js';
 import type { Capability, Read } from '../model/model.js';
-import { Code } from './print/literal.js';
-import { Names, pascalCase } from './print/names.js';
+import { Code } from '../print/literal.js';
+import { Names, pascalCase } from '../print/names.js';
 
 /** The names that `types.ts` declares whatever the spec holds. */
 const FIXED_NAMES = ['Handlers', 'Tasks', 'Invariants', 'Actor', 'Effects', 'Api'];

@@ -1,10 +1,10 @@
-import { reachableShapes } from '../../runtime/shapes/shape.js';
+import { reachableShapes } from '../../runtime/spec-entry.js';
 import type { System } from '../model/model.js';
-import { importPath, stringLiteral } from './print/encode.js';
-import { Code, literal } from './print/literal.js';
-import { camelCase, Names, pascalCase } from './print/names.js';
-import { template } from './print/template.js';
-import { blockType, typeAlias } from './print/type-layout.js';
+import { importPath, stringLiteral } from '../print/encode.js';
+import { Code, literal } from '../print/literal.js';
+import { camelCase, Names, pascalCase } from '../print/names.js';
+import { template } from '../print/template.js';
+import { blockType, typeAlias } from '../print/type-layout.js';
 import { nameShapes } from './slots.js';
 import { ValueTypes } from './types/values.js';
 

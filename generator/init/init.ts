@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { template } from '../emit/print/template.js';
-import { findSpecFiles, isFile, isIgnored, SPECS, YAML_FILE } from '../project/sources.js';
+import { findSpecFiles, isFile, isIgnored, SPECS, YAML_FILE } from '../files/sources.js';
+import { template } from '../print/template.js';
 import { completeManifest, type ManifestEdit, newManifest } from './manifest.js';
 
 const STARTER = ['todos.yaml', 'todos.decide.ts', 'demo.ts'].map((name) => `${SPECS}/${name}`);

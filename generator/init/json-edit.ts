@@ -1,4 +1,4 @@
-import { type Node, type NodeOf, nameOf, parse } from '../modules/syntax.js';
+import { type Node, type NodeOf, nameOf, parse } from '../check/modules/syntax.js';
 
 type ObjectNode = NodeOf<'ObjectExpression'>;
 

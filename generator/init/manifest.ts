@@ -1,8 +1,6 @@
 import { relative, sep } from 'node:path';
-import { isObject } from '../../runtime/support/objects.js';
-import { messageOf } from '../../runtime/support/text.js';
-import { Failure } from '../project/errors.js';
-import { type Manifest, ownFolder, ownPackage } from '../project/own-package.js';
+import { isObject, messageOf, UserError } from '../../runtime/spec-entry.js';
+import { type Manifest, ownFolder, ownPackage } from '../files/own-package.js';
 import { withString } from './json-edit.js';
 
 const SCRIPTS = {
@@ -82,7 +80,7 @@ function parseManifest(text: string): Manifest {
     if (isObject(manifest)) return manifest;
     throw new Error('it is not an object');
   } catch (error) {
-    throw new Failure(
+    throw new UserError(
       `package.json cannot be read: ${messageOf(error)}`,
       'Mend it, then run init again. Nothing was changed.',
     );

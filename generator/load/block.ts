@@ -1,7 +1,8 @@
+import { closest } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
-import { closest, listOf, quote } from '../diagnostics/wording.js';
+import { listOf, quote } from '../diagnostics/wording.js';
 import { type Entry, isNull, type YamlNode } from './nodes.js';
 import { readEntries } from './readers.js';
 

@@ -1,7 +1,5 @@
 // YAML with its aliases and merges resolved, and every position kept.
-import type { Scalar } from '../../runtime/registry.js';
-import type { Json } from '../../runtime/shapes/shape.js';
-import { type Fields, put } from '../../runtime/support/objects.js';
+import { type Fields, type Json, put, type Scalar } from '../../runtime/spec-entry.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 
 export interface ScalarNode {

@@ -1,7 +1,7 @@
 import { Composer, type CST, type Document, Lexer, Parser, type YAMLError } from 'yaml';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Diagnostic, SourceFile, Span } from '../diagnostics/diagnostic.js';
-import { SPEC_LIMITS } from './limits.js';
+import { SPEC_LIMITS } from '../diagnostics/limits.js';
 
 /** A file's text as the parser sees it. */
 export class Source {

@@ -1,5 +1,5 @@
 // Each reader gives the value or, having reported why not, undefined. An absent node gives undefined in silence.
-import { UNIT_MS } from '../../runtime/support/durations.js';
+import { UNIT_MS } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { quote } from '../diagnostics/wording.js';

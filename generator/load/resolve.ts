@@ -1,10 +1,10 @@
 import { type Alias, isAlias, isMap, isScalar, type ParsedNode, type YAMLMap, type YAMLSeq } from 'yaml';
-import type { Scalar } from '../../runtime/registry.js';
+import type { Scalar } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Diagnostic, Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
+import { SPEC_LIMITS } from '../diagnostics/limits.js';
 import { quote, suggestion } from '../diagnostics/wording.js';
-import { SPEC_LIMITS } from './limits.js';
 import type { Entry, YamlNode } from './nodes.js';
 import { type Source, tooDeep } from './parse.js';
 

@@ -1,7 +1,7 @@
-import type { Access } from '../../runtime/registry.js';
+import { type Access, closest } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
-import { closest, quote } from '../diagnostics/wording.js';
+import { quote } from '../diagnostics/wording.js';
 import { Block } from '../load/block.js';
 import { sourceOf, textOf } from '../load/nodes.js';
 import { readNames, wrongValue } from '../load/readers.js';

@@ -1,4 +1,4 @@
-import { type Field, resolve, type ScopedShape } from '../../runtime/shapes/shape.js';
+import { type Field, resolve, type ScopedShape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import { quote } from '../diagnostics/wording.js';
 import type { Entry } from '../load/nodes.js';

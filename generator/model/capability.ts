@@ -1,5 +1,5 @@
 // Builds one capability from its own file and the shared shapes. What it says of others is left in `links`.
-import { byName, groupBy } from '../../runtime/support/objects.js';
+import { byName, groupBy } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Diagnostic, SourceFile } from '../diagnostics/diagnostic.js';
 import { Findings } from '../diagnostics/findings.js';

@@ -1,4 +1,4 @@
-import { resolve, type ScopedShape } from '../../runtime/shapes/shape.js';
+import { resolve, type ScopedShape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import { quote } from '../diagnostics/wording.js';
 import type { Entry, YamlNode } from '../load/nodes.js';

@@ -1,6 +1,4 @@
-import type { IndexSpec } from '../../runtime/registry.js';
-import type { Segment } from '../../runtime/shapes/issue.js';
-import type { ScopedShape } from '../../runtime/shapes/shape.js';
+import type { IndexSpec, ScopedShape, Segment } from '../../runtime/spec-entry.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
 import type { Named } from '../load/nodes.js';

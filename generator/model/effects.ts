@@ -1,9 +1,9 @@
 // A handler's contract: what its examples expect, together with its own lists.
-import { RUNTIME_CODES } from '../../runtime/outcome.js';
-import type { EffectContract } from '../../runtime/registry.js';
+
+import { closest, type EffectContract, RUNTIME_CODES } from '../../runtime/spec-entry.js';
 import { catalogue, rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
-import { closest, quote, suggestion } from '../diagnostics/wording.js';
+import { quote, suggestion } from '../diagnostics/wording.js';
 import type { Block } from '../load/block.js';
 import type { Named, YamlNode } from '../load/nodes.js';
 import { readNames } from '../load/readers.js';

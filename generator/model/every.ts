@@ -1,8 +1,8 @@
 import { Cron } from 'croner';
-import { parse } from '../../runtime/shapes/parse.js';
+import { closest, parse } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
-import { closest, quote } from '../diagnostics/wording.js';
+import { quote } from '../diagnostics/wording.js';
 import { Block } from '../load/block.js';
 import { type Entry, textOf, type YamlNode } from '../load/nodes.js';
 import { readInt, readString, wrongValue } from '../load/readers.js';

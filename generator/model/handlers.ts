@@ -1,5 +1,4 @@
-import type { EffectContract } from '../../runtime/registry.js';
-import type { ScopedShape } from '../../runtime/shapes/shape.js';
+import type { EffectContract, ScopedShape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import { type Entry, isNull } from '../load/nodes.js';
 import { readBoolean } from '../load/readers.js';

@@ -1,4 +1,4 @@
-import type { ScopedShape } from '../../runtime/shapes/shape.js';
+import type { ScopedShape } from '../../runtime/spec-entry.js';
 import { quote } from '../diagnostics/wording.js';
 import { Block } from '../load/block.js';
 import type { Entry, Named } from '../load/nodes.js';

@@ -1,10 +1,10 @@
 // The top-level `emits` and `sends`.
-import type { ScopedShape } from '../../runtime/shapes/shape.js';
-import { checkNotSensitive } from '../check/sensitive.js';
+import type { ScopedShape } from '../../runtime/spec-entry.js';
 import { quote } from '../diagnostics/wording.js';
 import { type Entry, isNull } from '../load/nodes.js';
 import type { Context } from './context.js';
 import type { Fact, Send } from './model.js';
+import { checkNotSensitive } from './sensitive.js';
 import { UNKNOWN } from './shapes/inspect.js';
 
 export function readFact({ findings, shapes, facts }: Context, { key: name, at, value }: Entry): Fact {

@@ -1,8 +1,8 @@
 // The resolved specs, which checks, emitters, `schema`, `map` and `diff` all read.
 // Capabilities, their members, named shapes and lists of codes or types are sorted by name, in code-unit order,
 // so that reordering a spec changes no output. Fields, reads, indexes and examples keep their written order.
-import type * as spec from '../../runtime/registry.js';
-import type { Json, NamedShapes, ScopedShape } from '../../runtime/shapes/shape.js';
+import type * as spec from '../../runtime/spec-entry.js';
+import type { Json, NamedShapes, ScopedShape } from '../../runtime/spec-entry.js';
 import type { SourceFile, Span } from '../diagnostics/diagnostic.js';
 
 export type JsonObject = { readonly [key: string]: Json };

@@ -1,8 +1,7 @@
-import { RUNTIME_CODES } from '../../runtime/outcome.js';
-import { byName } from '../../runtime/support/objects.js';
+import { byName, closest, RUNTIME_CODES } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
-import { closest, quote } from '../diagnostics/wording.js';
+import { quote } from '../diagnostics/wording.js';
 import type { YamlNode } from '../load/nodes.js';
 import { readEntries, readInt } from '../load/readers.js';
 import { checkRejectionCode } from './names.js';

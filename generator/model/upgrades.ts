@@ -1,4 +1,4 @@
-import type { ScopedShape } from '../../runtime/shapes/shape.js';
+import type { ScopedShape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import { quote, suggestion } from '../diagnostics/wording.js';
 import { Block } from '../load/block.js';

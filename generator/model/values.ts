@@ -1,12 +1,19 @@
 // Checks a value written in YAML against its shape, and reports each misfit at its own node.
-import { type Issue, issueAt, type Segment } from '../../runtime/shapes/issue.js';
-import { parse } from '../../runtime/shapes/parse.js';
-import type { ResolvedShape, ScopedShape } from '../../runtime/shapes/shape.js';
-import { groupBy } from '../../runtime/support/objects.js';
+
+import {
+  closest,
+  groupBy,
+  type Issue,
+  issueAt,
+  parse,
+  type ResolvedShape,
+  type ScopedShape,
+  type Segment,
+} from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Diagnostic, Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
-import { closest, listOf, quote, suggestion } from '../diagnostics/wording.js';
+import { listOf, quote, suggestion } from '../diagnostics/wording.js';
 import { slipOf } from '../load/block.js';
 import { entryOf, textOf, toJson, type YamlNode } from '../load/nodes.js';
 import { alteredNumber, isRespelt, needsQuotes } from '../load/scalars.js';

@@ -1,6 +1,4 @@
-import { resolve, type ScopedShape } from '../../runtime/shapes/shape.js';
-import { byName } from '../../runtime/support/objects.js';
-import { checkNotSensitive } from '../check/sensitive.js';
+import { byName, resolve, type ScopedShape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import { quote, suggestion } from '../diagnostics/wording.js';
 import { type Entry, isNull, type YamlNode } from '../load/nodes.js';
@@ -14,6 +12,7 @@ import { Member } from './member.js';
 import type { Projection, View } from './model.js';
 import { readIndexes } from './reads/columns.js';
 import { isKeyShape, readKey } from './reads/keys.js';
+import { checkNotSensitive } from './sensitive.js';
 import { fieldCause, fieldOf, fieldPlaces, fieldsOf, isUnknown, spell, spellField, UNKNOWN } from './shapes/inspect.js';
 import { checkFreeValue } from './values.js';
 

@@ -1,11 +1,11 @@
 import { AnalysisCache } from '../analyse.js';
+import { ModuleChecker } from '../check/modules/check.js';
 import type { Compilation, Specs } from '../compile.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { emit } from '../emit/index.js';
-import { ModuleChecker } from '../modules/check.js';
-import { scaffoldModules } from '../modules/scaffold.js';
-import { type Change, OutputFolder } from './output.js';
-import { Sources } from './sources.js';
+import { type Change, OutputFolder } from '../files/output.js';
+import { Sources } from '../files/sources.js';
+import { scaffoldModules } from './scaffold.js';
 import { compileSources } from './specs.js';
 
 export interface Comparison extends Compilation {

@@ -1,7 +1,8 @@
+import { Misuse } from '../../runtime/spec-entry.js';
 import type { AnalysisCache } from '../analyse.js';
 import { type Compilation, compile, type Specs } from '../compile.js';
-import { Findings, Misuse } from './errors.js';
-import { findSpecFiles, Sources, YAML_FILE } from './sources.js';
+import { ProjectErrors } from '../diagnostics/diagnostic.js';
+import { findSpecFiles, Sources, YAML_FILE } from '../files/sources.js';
 
 export function compileSources(sources: Sources, cache?: AnalysisCache): Compilation {
   const files = findSpecFiles(sources.root, YAML_FILE).map((path) => sources.read(path));
@@ -15,9 +16,9 @@ export function compileSources(sources: Sources, cache?: AnalysisCache): Compila
   return compilation;
 }
 
-/** The project's YAML, checked. Errors are thrown as `Findings`; warnings are left to `atlas check`. */
+/** The project's YAML, checked. Errors are thrown as `ProjectErrors`; warnings are left to `atlas check`. */
 export function loadSpecs(root: string): Specs {
   const { specs, diagnostics } = compileSources(new Sources(root));
-  if (!specs) throw new Findings(diagnostics.filter(({ severity }) => severity === 'error'));
+  if (!specs) throw new ProjectErrors(diagnostics.filter(({ severity }) => severity === 'error'));
   return specs;
 }

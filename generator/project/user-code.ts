@@ -1,10 +1,8 @@
 import { createRequire, Module } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import type { Registry } from '../../runtime/registry.js';
-import { messageOf } from '../../runtime/support/text.js';
-import { Failure } from './errors.js';
-import { isFile, requireSpecsFolder } from './sources.js';
+import { messageOf, type Registry, UserError } from '../../runtime/spec-entry.js';
+import { isFile, requireSpecsFolder } from '../files/sources.js';
 
 export type Exports = Readonly<Record<string, unknown>>;
 
@@ -36,7 +34,7 @@ export async function importUserModule(root: string, path: string): Promise<Expo
     const compiled = loaded.default as Exports | undefined;
     return compiled?.__esModule ? compiled : loaded;
   } catch (error) {
-    throw new Failure(`${path} could not be loaded: ${messageOf(error)}`, adviceOn(error));
+    throw new UserError(`${path} could not be loaded: ${messageOf(error)}`, adviceOn(error));
   }
 }
 
@@ -53,7 +51,7 @@ export async function loadRegistry(root: string): Promise<Registry> {
   const path = 'generated/registry.ts';
   if (!isFile(join(root, path))) {
     requireSpecsFolder(root);
-    throw new Failure(`there is no ${path} in ${root}`, 'Run `atlas generate` first.');
+    throw new UserError(`there is no ${path} in ${root}`, 'Run `atlas generate` first.');
   }
   return (await importUserModule(root, path)).registry as Registry;
 }

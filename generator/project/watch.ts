@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { basename, join } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
+import { isIgnored, requireSpecsFolder, SPECS } from '../files/sources.js';
 import { type Generation, Project } from './project.js';
-import { isIgnored, requireSpecsFolder, SPECS } from './sources.js';
 
 export interface WatchOptions {
   /** Ends the watch. */

@@ -1,9 +1,9 @@
 // The steps that reach a handler: `dispatch`, `query` and `task`.
-import { RUNTIME_CODES } from '../../runtime/outcome.js';
+import { closest, RUNTIME_CODES } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
-import { closest, listOf, quote, suggestion } from '../diagnostics/wording.js';
+import { listOf, quote, suggestion } from '../diagnostics/wording.js';
 import { Block } from '../load/block.js';
 import { type Entry, entryOf, isNull, type Named, textOf, type YamlNode } from '../load/nodes.js';
 import { readBoolean, readEntries, readList, wrongValue } from '../load/readers.js';

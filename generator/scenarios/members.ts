@@ -1,8 +1,7 @@
-import type { ScopedShape } from '../../runtime/shapes/shape.js';
-import { TIMERS } from '../../runtime/testing/scenarios/scenario.js';
+import { closest, type ScopedShape, TIMERS } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
-import { closest, quote, suggestion } from '../diagnostics/wording.js';
+import { quote, suggestion } from '../diagnostics/wording.js';
 import type { Named } from '../load/nodes.js';
 import { actorShape } from '../model/actor.js';
 import type { Capability, Collection, Command, Query, System, Task } from '../model/model.js';

@@ -1,5 +1,4 @@
-import { compareText } from '../../runtime/support/text.js';
-import type { Scenario } from '../../runtime/testing/scenarios/scenario.js';
+import { compareText, type Scenario } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Diagnostic, SourceFile, Span } from '../diagnostics/diagnostic.js';
 import { Findings, inReadingOrder } from '../diagnostics/findings.js';

@@ -1,8 +1,7 @@
-import type { Fields } from '../../runtime/support/objects.js';
-import type { Step } from '../../runtime/testing/scenarios/scenario.js';
+import { closest, type Fields, type Step } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Span } from '../diagnostics/diagnostic.js';
-import { closest, listOf, quote } from '../diagnostics/wording.js';
+import { listOf, quote } from '../diagnostics/wording.js';
 import { Block, slipOf } from '../load/block.js';
 import { type MapNode, type Named, toJson, type YamlNode } from '../load/nodes.js';
 import { readDuration, readNames, readString, wrongValue } from '../load/readers.js';

@@ -1,5 +1,4 @@
-import type { ScopedShape } from '../../runtime/shapes/shape.js';
-import { savedPath } from '../../runtime/testing/scenarios/saved.js';
+import { type ScopedShape, savedPath } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { quote, suggestion } from '../diagnostics/wording.js';

@@ -1,4 +1,4 @@
-import type { Happening } from '../../runtime/testing/scenarios/journal.js';
+import type { Happening } from '../../runtime/tools-entry.js';
 
 const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 

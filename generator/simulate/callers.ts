@@ -1,6 +1,5 @@
-import type { Actor } from '../../runtime/registry.js';
-import type { Happening } from '../../runtime/testing/scenarios/journal.js';
-import type { CallStep } from '../../runtime/testing/scenarios/scenario.js';
+import type { Actor, CallStep } from '../../runtime/spec-entry.js';
+import type { Happening } from '../../runtime/tools-entry.js';
 import { draftCall } from './inputs/calls.js';
 import type { Sources } from './inputs/choose.js';
 import type { Novelty } from './inputs/novelty.js';

@@ -1,5 +1,5 @@
-import type { Happening } from '../../runtime/testing/scenarios/journal.js';
-import { TIMERS } from '../../runtime/testing/scenarios/scenario.js';
+import { TIMERS } from '../../runtime/spec-entry.js';
+import type { Happening } from '../../runtime/tools-entry.js';
 import { DAY, HOUR, MINUTE } from './inputs/scalars.js';
 import type { Player } from './player.js';
 import type { Random } from './random.js';

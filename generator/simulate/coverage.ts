@@ -1,6 +1,4 @@
-import type { TraceEntry } from '../../runtime/api.js';
-import { handlerLabel } from '../../runtime/testing/scenarios/finding.js';
-import type { Happening } from '../../runtime/testing/scenarios/journal.js';
+import { type Happening, handlerLabel, type TraceEntry } from '../../runtime/tools-entry.js';
 import type { System } from '../model/model.js';
 
 export interface HandlerCoverage {

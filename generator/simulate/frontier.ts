@@ -1,6 +1,4 @@
-import type { Message } from '../../runtime/stores/store.js';
-import type { Happening } from '../../runtime/testing/scenarios/journal.js';
-import type { World } from '../../runtime/testing/scenarios/world.js';
+import type { Happening, Message, World } from '../../runtime/tools-entry.js';
 import type { Player, Story } from './player.js';
 import type { Random } from './random.js';
 import { joint, type Thread, Threads } from './threads.js';

@@ -1,16 +1,21 @@
-import type { PendingTask } from '../../runtime/delivery/task-records.js';
-import type { Json } from '../../runtime/shapes/shape.js';
-import { plain } from '../../runtime/support/objects.js';
-import { Finding } from '../../runtime/testing/scenarios/finding.js';
 import {
   type CallStep,
   type DeliveryStep,
+  type Json,
   partiesOf,
+  plain,
   type TaskAnswer,
   type TaskStep,
-} from '../../runtime/testing/scenarios/scenario.js';
-import { callOf, playDelivery, repeatTask, taskOf } from '../../runtime/testing/scenarios/steps.js';
-import { World } from '../../runtime/testing/scenarios/world.js';
+} from '../../runtime/spec-entry.js';
+import {
+  callOf,
+  Finding,
+  type PendingTask,
+  playDelivery,
+  repeatTask,
+  taskOf,
+  World,
+} from '../../runtime/tools-entry.js';
 import { Births } from './births.js';
 import { draftSends } from './inputs/answers.js';
 import type { Subject } from './subject.js';

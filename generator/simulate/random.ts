@@ -1,4 +1,4 @@
-import { sha256 } from '../../runtime/support/text.js';
+import { sha256 } from '../../runtime/spec-entry.js';
 
 /** A seeded source of choices: the same labels give the same choices on any machine. */
 export class Random {

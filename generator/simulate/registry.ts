@@ -1,14 +1,10 @@
 // A registry straight from specs/, so that a simulation is never behind them.
 import { join } from 'node:path';
-import type { Registry } from '../../runtime/registry.js';
-import { formats } from '../../runtime/shapes/formats.js';
-import type { Codec, Shape } from '../../runtime/shapes/shape.js';
-import { isObject } from '../../runtime/support/objects.js';
+import { type Codec, formats, isObject, type Registry, type Shape, UserError } from '../../runtime/spec-entry.js';
 import { ValidatorSchemas } from '../emit/validators/schemas.js';
 import { standaloneValidators } from '../emit/validators/standalone.js';
+import { isFile } from '../files/sources.js';
 import type { Capability, System } from '../model/model.js';
-import { Failure } from '../project/errors.js';
-import { isFile } from '../project/sources.js';
 import { importUserModule } from '../project/user-code.js';
 
 /** A copy in which each shape has the validator that `generate` would write for it. */
@@ -40,7 +36,7 @@ async function handlersOf(
 ): Promise<unknown> {
   if (isFile(join(root, decideModule))) return (await importUserModule(root, decideModule)).default ?? {};
   if (commands.length + reactions.length + queries.length + views.length === 0) return {};
-  throw new Failure(`there is no ${decideModule}`, 'Run `atlas generate`, which writes one to start from.');
+  throw new UserError(`there is no ${decideModule}`, 'Run `atlas generate`, which writes one to start from.');
 }
 
 /** It has no task functions: they never run, and their modules may need keys and connections to load. */

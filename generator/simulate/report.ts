@@ -1,9 +1,7 @@
 // It holds no timing, so that one seed prints the same bytes every time.
 import { relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Colours } from '../diagnostics/render/colours.js';
-import { counted } from '../diagnostics/render/text.js';
-import { printable } from '../diagnostics/render/visible.js';
+import { type Colours, counted, printable } from '../../runtime/spec-entry.js';
 import type { Coverage } from './coverage.js';
 import type { Found, Simulation } from './simulate.js';
 import type { Subject } from './subject.js';

@@ -1,6 +1,5 @@
 import { randomInt } from 'node:crypto';
-import type { Context } from '../cli/context.js';
-import { CLEAR_LINE } from '../cli/terminal.js';
+import { CLEAR_LINE, type Invocation } from '../../runtime/spec-entry.js';
 import { describeSimulation } from './report.js';
 import { type Progress, simulate } from './simulate.js';
 import { loadSubject } from './subject.js';
@@ -23,10 +22,10 @@ function progressLine({ runs, decisions, isShrinking }: Progress, total: number,
 
 /** `atlas simulate`. */
 export async function runSimulation(
-  context: Context,
+  invocation: Invocation,
   { seed = randomInt(1_000_000), runs }: SimulateOptions,
 ): Promise<void> {
-  const { root, colours, terminal } = context;
+  const { root, colours, terminal } = invocation;
   const { stderr } = terminal;
   const subject = await loadSubject(root);
   const stop = terminal.interruption();
@@ -39,7 +38,7 @@ export async function runSimulation(
   const simulation = await simulate(subject, { seed, runs, stop, ...(stderr.isTTY && { onProgress }) }).finally(() => {
     if (stderr.isTTY) stderr.write(CLEAR_LINE);
   });
-  if (stop.aborted) context.warn('Interrupted. This is what there is so far.');
-  context.print(describeSimulation(subject, simulation, { root, seed, colours }));
-  context.exitCode = simulation.found ? 1 : stop.aborted ? INTERRUPTED : 0;
+  if (stop.aborted) invocation.warn('Interrupted. This is what there is so far.');
+  invocation.print(describeSimulation(subject, simulation, { root, seed, colours }));
+  invocation.exitCode = simulation.found ? 1 : stop.aborted ? INTERRUPTED : 0;
 }

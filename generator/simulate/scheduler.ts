@@ -1,6 +1,7 @@
 // One run: at each turn a caller, a consumer, the clock or a task gets to move.
-import type { PendingTask } from '../../runtime/delivery/task-records.js';
-import { TIMERS } from '../../runtime/testing/scenarios/scenario.js';
+
+import { TIMERS } from '../../runtime/spec-entry.js';
+import type { PendingTask } from '../../runtime/tools-entry.js';
 import { Callers } from './callers.js';
 import { Clock } from './clock.js';
 import type { Frontier } from './frontier.js';

@@ -1,7 +1,5 @@
 // The stories that are one change simpler than a given one.
-import type { Json } from '../../runtime/shapes/shape.js';
-import { isObject } from '../../runtime/support/objects.js';
-import { type CallStep, partiesOf, spellDuration } from '../../runtime/testing/scenarios/scenario.js';
+import { type CallStep, isObject, type Json, partiesOf, spellDuration } from '../../runtime/spec-entry.js';
 import { eachLeaf, type Leaf, mapLeaves } from './inputs/leaves.js';
 import { DAY, HOUR, MINUTE } from './inputs/scalars.js';
 import { ACTOR_ID } from './inputs/vocabulary.js';

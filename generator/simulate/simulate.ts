@@ -1,8 +1,6 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import { instantOf } from '../../runtime/testing/examples/example.js';
-import { Finding } from '../../runtime/testing/scenarios/finding.js';
-import { playScenario } from '../../runtime/testing/scenarios/run.js';
-import type { Scenario } from '../../runtime/testing/scenarios/scenario.js';
+import type { Scenario } from '../../runtime/spec-entry.js';
+import { Finding, instantOf, playScenario } from '../../runtime/tools-entry.js';
 import { Coverage } from './coverage.js';
 import { Frontier } from './frontier.js';
 import { Novelty } from './inputs/novelty.js';

@@ -1,10 +1,9 @@
 import { join } from 'node:path';
-import type { Access, Registry } from '../../runtime/registry.js';
-import type { ScopedShape } from '../../runtime/shapes/shape.js';
-import { type Invariant, loadInvariants } from '../../runtime/testing/scenarios/invariants.js';
+import type { Access, Registry, ScopedShape } from '../../runtime/spec-entry.js';
+import { type Invariant, loadInvariants } from '../../runtime/tools-entry.js';
 import type { Specs } from '../compile.js';
+import { isFile, Sources } from '../files/sources.js';
 import type { System, Task } from '../model/model.js';
-import { isFile, Sources } from '../project/sources.js';
 import { loadSpecs } from '../project/specs.js';
 import { importUserModule } from '../project/user-code.js';
 import { eachLeaf } from './inputs/leaves.js';

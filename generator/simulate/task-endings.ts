@@ -1,8 +1,5 @@
 // A task never runs here, so what it may send when it is done is read off its code.
-import type { Scalar } from '../../runtime/registry.js';
-import type { ScopedShape } from '../../runtime/shapes/shape.js';
-import type { SourceFile } from '../diagnostics/diagnostic.js';
-import type { Capability, Task } from '../model/model.js';
+import type { Scalar, ScopedShape } from '../../runtime/spec-entry.js';
 import {
   type Call,
   descendants,
@@ -12,7 +9,9 @@ import {
   nameOf,
   parse,
   unwrapped,
-} from '../modules/syntax.js';
+} from '../check/modules/syntax.js';
+import type { SourceFile } from '../diagnostics/diagnostic.js';
+import type { Capability, Task } from '../model/model.js';
 
 export interface Sending {
   readonly type: string;

@@ -1,8 +1,7 @@
 // A failing story as a scenario.
-import type { Json } from '../../runtime/shapes/shape.js';
-import { type Scenario, type Step, spellDuration } from '../../runtime/testing/scenarios/scenario.js';
+import { type Json, type Scenario, type Step, spellDuration } from '../../runtime/spec-entry.js';
 import { type Yaml, yamlEntry } from '../contract/yaml.js';
-import { camelCase } from '../emit/print/names.js';
+import { camelCase } from '../print/names.js';
 import { mapLeaves } from './inputs/leaves.js';
 import type { Failing } from './player.js';
 import { tellable } from './shrink.js';

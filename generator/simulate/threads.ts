@@ -1,4 +1,4 @@
-import type { Happening } from '../../runtime/testing/scenarios/journal.js';
+import type { Happening } from '../../runtime/tools-entry.js';
 import type { Move } from './player.js';
 
 /** Positions of moves. */

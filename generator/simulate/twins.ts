@@ -1,6 +1,5 @@
 // A short story has one of everything. Many bugs need two: a second line, a second order, a second customer.
-import type { Json } from '../../runtime/shapes/shape.js';
-import { isObject } from '../../runtime/support/objects.js';
+import { isObject, type Json } from '../../runtime/spec-entry.js';
 import { eachLeaf, mapLeaves } from './inputs/leaves.js';
 import type { Vocabulary } from './inputs/vocabulary.js';
 import type { Move } from './player.js';

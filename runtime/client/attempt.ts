@@ -1,5 +1,5 @@
 // One request, and what its response means.
-import type { Accepted } from '../outcome.js';
+import type { Accepted } from '../spec/outcome.js';
 import type { ClientOptions, Refused } from './types.js';
 
 export interface Attempt {

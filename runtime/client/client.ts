@@ -1,5 +1,5 @@
 // It runs in browsers too, so it imports nothing but types from the rest of the runtime.
-import type { Accepted } from '../outcome.js';
+import type { Accepted } from '../spec/outcome.js';
 import { attempt } from './attempt.js';
 import type { ClientOptions, HttpClient, Operations, Refused } from './types.js';
 

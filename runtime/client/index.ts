@@ -1,4 +1,4 @@
-export type { Accepted } from '../outcome.js';
-export type { Json } from '../shapes/shape.js';
+export type { Accepted } from '../spec/outcome.js';
+export type { Json } from '../spec/shapes/shape.js';
 export { httpClient } from './client.js';
 export type * from './types.js';

@@ -1,7 +1,7 @@
+import type { Given } from '../api/value-types.js';
 import type { ServerCode } from '../http/codes.js';
-import type { Accepted, Rejected } from '../outcome.js';
-import type { Operation } from '../registry.js';
-import type { Given } from '../value-types.js';
+import type { Accepted, Rejected } from '../spec/outcome.js';
+import type { Operation } from '../spec/registry.js';
 
 type Lazy<T> = T | (() => T | Promise<T>);
 

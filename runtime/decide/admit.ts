@@ -1,8 +1,8 @@
 // The first two steps of a command or query: access, then the input.
-import type { Actor } from '../registry.js';
-import { describeIssues } from '../shapes/issue.js';
-import { parse } from '../shapes/parse.js';
-import type { ScopedShape } from '../shapes/shape.js';
+import type { Actor } from '../spec/registry.js';
+import { describeIssues } from '../spec/shapes/issue.js';
+import { parse } from '../spec/shapes/parse.js';
+import type { ScopedShape } from '../spec/shapes/shape.js';
 import { type Fields, isObject } from '../support/objects.js';
 import { Failure, invalidInput } from './failure.js';
 import type { Handler } from './handler.js';

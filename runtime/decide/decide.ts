@@ -1,8 +1,8 @@
-import { LIMITS } from '../limits.js';
-import type { Params } from '../outcome.js';
-import { describeIssues } from '../shapes/issue.js';
-import { parse } from '../shapes/parse.js';
-import type { ScopedShape } from '../shapes/shape.js';
+import { LIMITS } from '../spec/limits.js';
+import type { Params } from '../spec/outcome.js';
+import { describeIssues } from '../spec/shapes/issue.js';
+import { parse } from '../spec/shapes/parse.js';
+import type { ScopedShape } from '../spec/shapes/shape.js';
 import { copy, type Fields, isObject, plain } from '../support/objects.js';
 import { checkEffects, type Effects, effectsInvalid } from './effects.js';
 import { Failure, guarded } from './failure.js';

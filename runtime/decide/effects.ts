@@ -1,9 +1,9 @@
 // Checks what a handler asked for against its contract, and puts every value in canonical form.
-import { LIMITS } from '../limits.js';
-import { canonicalInstant } from '../shapes/formats.js';
-import { describeIssues } from '../shapes/issue.js';
-import { parse, type Valid } from '../shapes/parse.js';
-import type { ScopedShape } from '../shapes/shape.js';
+import { LIMITS } from '../spec/limits.js';
+import { canonicalInstant } from '../spec/shapes/formats.js';
+import { describeIssues } from '../spec/shapes/issue.js';
+import { parse, type Valid } from '../spec/shapes/parse.js';
+import type { ScopedShape } from '../spec/shapes/shape.js';
 import { type Fields, isObject } from '../support/objects.js';
 import { Failure, storeRejected } from './failure.js';
 import type { Handler } from './handler.js';

@@ -1,5 +1,5 @@
-import type { Params, RuntimeCode } from '../outcome.js';
-import { describeIssues } from '../shapes/issue.js';
+import type { Params, RuntimeCode } from '../spec/outcome.js';
+import { describeIssues } from '../spec/shapes/issue.js';
 import { Conflict, Refused, StoreFailed, StoreRejected } from '../stores/errors.js';
 import { messageOf } from '../support/text.js';
 

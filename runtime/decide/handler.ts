@@ -1,5 +1,5 @@
-import type { Access, Capability, EffectContract, Read, UserFunction, UserFunctions } from '../registry.js';
-import type { Codec } from '../shapes/shape.js';
+import type { Access, Capability, EffectContract, Read, UserFunction, UserFunctions } from '../spec/registry.js';
+import type { Codec } from '../spec/shapes/shape.js';
 import { own } from '../support/objects.js';
 import { Failure } from './failure.js';
 

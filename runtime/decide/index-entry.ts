@@ -1,5 +1,5 @@
-import { LIMITS } from '../limits.js';
-import type { IndexSpec } from '../registry.js';
+import { LIMITS } from '../spec/limits.js';
+import type { IndexSpec } from '../spec/registry.js';
 import { type Fields, own } from '../support/objects.js';
 
 /** What one field costs in an index beside its text. */

@@ -1,6 +1,6 @@
-import { key as joinKey } from '../key.js';
-import { LIMITS } from '../limits.js';
-import type { Actor, Capability, KeySpec, Operand, Path } from '../registry.js';
+import { key as joinKey } from '../api/key.js';
+import { LIMITS } from '../spec/limits.js';
+import type { Actor, Capability, KeySpec, Operand, Path } from '../spec/registry.js';
 import { copy, type Fields, isObject, own } from '../support/objects.js';
 import { unstorable } from '../support/text.js';
 import { Failure, guarded, invalidInput, storeRejected } from './failure.js';

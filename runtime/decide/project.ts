@@ -1,6 +1,6 @@
-import type { Capability, ProjectionSpec, ViewSpec } from '../registry.js';
-import type { Valid } from '../shapes/parse.js';
-import { resolve } from '../shapes/shape.js';
+import type { Capability, ProjectionSpec, ViewSpec } from '../spec/registry.js';
+import type { Valid } from '../spec/shapes/parse.js';
+import { resolve } from '../spec/shapes/shape.js';
 import { copy, type Fields, own, put } from '../support/objects.js';
 import { SYSTEM } from './admit.js';
 import { effectsInvalid, storable } from './effects.js';

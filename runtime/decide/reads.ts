@@ -1,4 +1,4 @@
-import type { PageRead, RecordRead, RowRead } from '../registry.js';
+import type { PageRead, RecordRead, RowRead } from '../spec/registry.js';
 import { dictionary, put } from '../support/objects.js';
 import type { Handler } from './handler.js';
 import { isMany, keyNeedsState, keysOf, type Scope } from './keys.js';

@@ -1,9 +1,9 @@
 // Finds the values of sensitive fields, so that they can be struck from whatever the user's code says about them.
-import { key } from '../key.js';
-import { LIMITS } from '../limits.js';
-import { holdsSensitive } from '../shapes/fits.js';
-import { type Issue, issueAt, type Segment } from '../shapes/issue.js';
-import { type Json, resolve, type ScopedShape, type Shape } from '../shapes/shape.js';
+import { key } from '../api/key.js';
+import { LIMITS } from '../spec/limits.js';
+import { holdsSensitive } from '../spec/shapes/fits.js';
+import { type Issue, issueAt, type Segment } from '../spec/shapes/issue.js';
+import { type Json, resolve, type ScopedShape, type Shape } from '../spec/shapes/shape.js';
 import { isObject, own } from '../support/objects.js';
 
 export const REDACTED = '[redacted]';

@@ -1,7 +1,7 @@
-import type { Capability, UserFunction, Versioned } from '../registry.js';
-import { describeIssues } from '../shapes/issue.js';
-import { parse } from '../shapes/parse.js';
-import type { Codec, Surplus } from '../shapes/shape.js';
+import type { Capability, UserFunction, Versioned } from '../spec/registry.js';
+import { describeIssues } from '../spec/shapes/issue.js';
+import { parse } from '../spec/shapes/parse.js';
+import type { Codec, Surplus } from '../spec/shapes/shape.js';
 import { own } from '../support/objects.js';
 import { Failure, guarded } from './failure.js';
 import { callable } from './handler.js';

@@ -1,18 +1,18 @@
-import type { Context } from '../context.js';
 import { asFailure, Failure } from '../decide/failure.js';
 import { checksAllReads } from '../decide/handler.js';
 import { Secrets } from '../decide/secrets.js';
+import { decideBatch } from '../jobs/batch.js';
+import { type Obstacle, openJob } from '../jobs/inbound.js';
+import { type Job, trace, type Verdict } from '../jobs/job.js';
+import { type Letter, logLetter, writeLetter } from '../jobs/letters.js';
 import type { Peers } from '../releases/presence.js';
+import type { Services } from '../services/services.js';
 import { StoreRejected } from '../stores/errors.js';
+import { nextMessages } from '../stores/scan.js';
 import { commandTopic, type LoggedMessage, type Stored } from '../stores/store.js';
 import { own } from '../support/objects.js';
-import { decideBatch } from '../transaction/batch.js';
-import { type Job, trace, type Verdict } from '../transaction/job.js';
-import { nextMessages } from '../transaction/scan.js';
 import type { Transaction } from '../transaction/transaction.js';
-import { Follower, type Obstacle } from './follower.js';
-import { openJob } from './inbound.js';
-import { type Letter, logLetter, writeLetter } from './letters.js';
+import { Follower } from './follower.js';
 import { enqueueTask } from './task-records.js';
 import { assertWhole } from './view-builds.js';
 import type { Views } from './views.js';
@@ -43,40 +43,40 @@ function mustWait({ code }: Failure): boolean {
 /** Delivers to one capability: the facts that it reacts to, and the commands and tasks that are sent to it. */
 export class Consumer extends Follower {
   constructor(
-    context: Context,
+    services: Services,
     readonly capability: string,
     private readonly views: Views,
   ) {
-    super(context, commandTopic(capability), capability);
+    super(services, commandTopic(capability), capability);
   }
 
   /** A capability that this code lacks has a consumer only for the commands that were sent to it before it went. */
   override get savesIdleProgress(): boolean {
-    return this.context.catalog.reactions.has(this.capability);
+    return this.services.catalog.reactions.has(this.capability);
   }
 
   topics(peers: Peers): string[] {
     return [
       this.key,
-      ...(this.context.catalog.reactions.get(this.capability)?.keys() ?? []),
+      ...(this.services.catalog.reactions.get(this.capability)?.keys() ?? []),
       ...peers.reactionsOf(this.capability),
     ];
   }
 
   protected async advance(stored: Stored, head: number, peers: Peers, limit: number): Promise<Obstacle | undefined> {
-    const next = await nextMessages(this.context.store, this.topics(peers), this.position, head, limit);
+    const next = await nextMessages(this.services.store, this.topics(peers), this.position, head, limit);
     let { end } = next;
     let obstacle: Obstacle | undefined;
     const deliveries: Delivery[] = [];
     for (const message of next.messages) {
       if (message.recipient === null && message.position <= (own(this.cursor.since, message.type) ?? 0)) continue;
-      const opened = openJob(this.context, this.capability, message, peers);
+      const opened = openJob(this.services, this.capability, message, peers);
       if ('obstacle' in opened) {
         [end, obstacle] = [message.position - 1, opened.obstacle];
         break;
       }
-      if (message.depth > this.context.maxDepth) {
-        const cause = `it is ${message.depth} causes deep, past the maxDepth of ${this.context.maxDepth}`;
+      if (message.depth > this.services.maxDepth) {
+        const cause = `it is ${message.depth} causes deep, past the maxDepth of ${this.services.maxDepth}`;
         deliveries.push({ message, failure: new Failure('depth-exceeded', cause) });
       } else deliveries.push('value' in opened ? { message, job: opened.value } : { message, failure: opened.failure });
     }
@@ -114,7 +114,7 @@ export class Consumer extends Follower {
       return this.deliver(stored, half, (half.at(-1) as Delivery).message.position);
     }
     for (const { message, job, verdict, letter } of run.delivered) {
-      if (letter) logLetter(this.context, letter);
+      if (letter) logLetter(this.services, letter);
       const kind = message.recipient === null ? 'reaction' : 'sent';
       const traced = {
         capability: this.capability,
@@ -124,7 +124,7 @@ export class Consumer extends Follower {
         startedAt,
       };
       trace(
-        this.context,
+        this.services,
         { kind, ...traced },
         verdict,
         letter ? 'dead-letter' : verdict.kind === 'rejected' ? 'ignored' : 'accepted',
@@ -134,12 +134,12 @@ export class Consumer extends Follower {
   }
 
   private async decide(transaction: Transaction, deliveries: readonly Delivery[], end: number): Promise<Run> {
-    const verdicts = (await decideBatch(this.context, transaction, jobsToDecide(deliveries), mustWait)).values();
+    const verdicts = (await decideBatch(this.services, transaction, jobsToDecide(deliveries), mustWait)).values();
     const delivered: Run['delivered'][number][] = [];
     for (const delivery of deliveries) {
       const { message, job, failure } = delivery;
       if (job?.handler.kind === 'task') {
-        enqueueTask(transaction, message, this.context.clock());
+        enqueueTask(transaction, message, this.services.clock());
         continue;
       }
       const verdict: Verdict | undefined = failure ? { kind: 'failed', failure } : verdicts.next().value;
@@ -154,7 +154,7 @@ export class Consumer extends Follower {
         delivered.push({
           ...delivery,
           verdict,
-          letter: writeLetter(this.context, transaction, addressee, message, verdict.failure, job?.secrets),
+          letter: writeLetter(this.services, transaction, addressee, message, verdict.failure, job?.secrets),
         });
       }
     }

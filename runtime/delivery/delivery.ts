@@ -1,12 +1,13 @@
-import type { Context } from '../context.js';
+import type { Obstacle } from '../jobs/inbound.js';
 import type { Peers, Presence } from '../releases/presence.js';
-import { OWN } from '../stores/own-tables.js';
+import type { Services } from '../services/services.js';
+import { type Cursor, OWN } from '../stores/own-tables.js';
+import { LOG_WINDOW } from '../stores/scan.js';
 import { recipientOf } from '../stores/store.js';
 import { groupBy } from '../support/objects.js';
-import { LOG_WINDOW } from '../transaction/scan.js';
 import { transact } from '../transaction/transact.js';
 import { Consumer } from './consumer.js';
-import type { Cursor, Follower, Obstacle } from './follower.js';
+import type { Follower } from './follower.js';
 import type { Views } from './views.js';
 
 /** The rest of the pool stays free for commands. */
@@ -27,12 +28,12 @@ export class Delivery {
   private readonly reported = new WeakMap<Follower, number>();
 
   constructor(
-    private readonly context: Context,
-    private readonly presence: Presence,
-    private readonly views: Views,
+    readonly services: Services,
+    readonly presence: Presence,
+    readonly views: Views,
   ) {
     this.followers = new Set(views.projectors.values());
-    for (const { name } of context.catalog.registry.capabilities) this.addConsumer(name);
+    for (const { name } of services.catalog.registry.capabilities) this.addConsumer(name);
   }
 
   /** Takes in the stored cursors, by key. */
@@ -45,7 +46,7 @@ export class Delivery {
   }
 
   async backlog(ready: (follower: Follower) => boolean): Promise<Backlog> {
-    const head = await this.context.head();
+    const head = await this.services.head();
     const isBehind = (follower: Follower): boolean => follower.position < head && ready(follower);
     if (![...this.followers].some(isBehind)) return { head, peers: this.presence.lastSeen, behind: [] };
 
@@ -58,7 +59,7 @@ export class Delivery {
     for (const [from, group] of groupBy(idle, ({ position }) => position)) {
       if (group.length < 2) continue;
       const upTo = Math.min(head, from + LOG_WINDOW * 5);
-      const topics = await this.context.store.topics(from, upTo);
+      const topics = await this.services.store.topics(from, upTo);
       for (const follower of group) {
         if (follower.position !== from || follower.busy || follower.topics(peers).some((topic) => topics.has(topic)))
           continue;
@@ -78,9 +79,9 @@ export class Delivery {
     const obstacle = await follower.step(head, peers);
     if (!obstacle || this.reported.get(follower) === follower.position) return obstacle;
     this.reported.set(follower, follower.position);
-    if (obstacle === 'peer') this.context.hints.tellOthers('log');
+    if (obstacle === 'peer') this.services.hints.tellOthers('log');
     else
-      this.context.log({
+      this.services.log({
         level: 'warn',
         message: `${follower.label} waits for code that can read what is stored`,
         details: { reason: obstacle.cause },
@@ -93,12 +94,12 @@ export class Delivery {
     const isAhead = (follower: Follower): boolean =>
       follower.savesIdleProgress && !follower.busy && follower.position > Math.max(0, follower.cursor.position);
     // Finds out whether the positions still hold.
-    if ([...this.followers].some(isAhead)) await this.context.head();
+    if ([...this.followers].some(isAhead)) await this.services.head();
     const ahead = [...this.followers]
       .filter(isAhead)
       .map((follower) => ({ follower, position: follower.position, build: follower.cursor.build }));
     if (ahead.length === 0) return;
-    await transact(this.context, async (transaction) => {
+    await transact(this.services, async (transaction) => {
       for (const { follower } of ahead) transaction.want(transaction.entry(OWN.cursors, follower.key));
       for (const { follower, position, build } of ahead) {
         const cursor = await transaction.get<Cursor>(OWN.cursors, follower.key);
@@ -114,7 +115,7 @@ export class Delivery {
 
   private addConsumer(capability: string): void {
     if (this.consumers.has(capability)) return;
-    const consumer = new Consumer(this.context, capability, this.views);
+    const consumer = new Consumer(this.services, capability, this.views);
     this.consumers.set(capability, consumer);
     this.followers.add(consumer);
   }

@@ -1,24 +1,12 @@
-import type { Context } from '../context.js';
-import type { Failure } from '../decide/failure.js';
+import type { Obstacle } from '../jobs/inbound.js';
 import type { Peers } from '../releases/presence.js';
+import type { Services } from '../services/services.js';
 import { Conflict, Refused } from '../stores/errors.js';
-import { OWN } from '../stores/own-tables.js';
+import { type Cursor, OWN } from '../stores/own-tables.js';
 import type { Stored } from '../stores/store.js';
 import { transact } from '../transaction/transact.js';
 import type { Transaction } from '../transaction/transaction.js';
 import { RunLength } from './run-length.js';
-
-export interface Cursor {
-  readonly position: number;
-  /** A consumer's: by fact, the head of the log when its reaction was deployed. */
-  readonly since?: Readonly<Record<string, number>>;
-  /** A view's: how often it was emptied, and the position from which it is whole. */
-  readonly build?: number;
-  readonly wholeAt?: number;
-}
-
-/** Why a follower cannot pass a message: another live process must handle it, or this code cannot read something. */
-export type Obstacle = 'peer' | Failure;
 
 class Overtaken extends Error {}
 
@@ -33,7 +21,7 @@ export abstract class Follower {
   private running: Promise<Obstacle | undefined> | undefined;
 
   constructor(
-    protected readonly context: Context,
+    protected readonly services: Services,
     /** The key of its cursor. */
     readonly key: string,
     /** For logs. */
@@ -45,7 +33,7 @@ export abstract class Follower {
    * that are of no concern to it, so that those cost no write.
    */
   get position(): number {
-    return this.era === this.context.era() ? this.reached : -1;
+    return this.era === this.services.era() ? this.reached : -1;
   }
 
   get busy(): boolean {
@@ -96,10 +84,10 @@ export abstract class Follower {
   ): Promise<T> {
     const from = stored.value as Cursor;
     const onConflict = ({ stale }: Conflict): void => {
-      if (stale?.table === OWN.cursors || this.context.stopping.aborted) throw new Overtaken();
+      if (stale?.table === OWN.cursors || this.services.stopping.aborted) throw new Overtaken();
     };
     const done = await transact(
-      this.context,
+      this.services,
       async (transaction) => {
         // If it is wanted, this run holds its lock, and may see that it has moved.
         transaction.assume(OWN.cursors, this.key, stored);
@@ -117,8 +105,8 @@ export abstract class Follower {
   }
 
   private async stepAlone(head: number, peers: Peers, limit: number): Promise<Obstacle | undefined> {
-    [this.reached, this.era] = [this.position, this.context.era()];
-    const [stored] = await this.context.store.load([{ table: OWN.cursors, key: this.key }]);
+    [this.reached, this.era] = [this.position, this.services.era()];
+    const [stored] = await this.services.store.load([{ table: OWN.cursors, key: this.key }]);
     if (!stored) throw new Refused(`The cursor of ${this.label} is gone from the database. Restart this process.`);
     this.adopt(stored.value as Cursor);
     if (this.position < 0 || this.position >= head) return undefined;

@@ -1,17 +1,17 @@
-import type { View } from '../catalog.js';
-import type { Context } from '../context.js';
+import type { View } from '../decide/catalog.js';
 import { asFailure, type Failure } from '../decide/failure.js';
 import { type Projection, project, rowKeys } from '../decide/project.js';
 import { Secrets } from '../decide/secrets.js';
+import { type Obstacle, openPayload } from '../jobs/inbound.js';
+import { trace, type Verdict } from '../jobs/job.js';
+import { type Letter, logLetter, writeLetter } from '../jobs/letters.js';
 import type { Peers, Presence } from '../releases/presence.js';
+import type { Services } from '../services/services.js';
 import { StoreRejected } from '../stores/errors.js';
+import { BATCH_BYTES, nextMessages } from '../stores/scan.js';
 import type { LoggedMessage, Stored } from '../stores/store.js';
-import { trace, type Verdict } from '../transaction/job.js';
-import { BATCH_BYTES, nextMessages } from '../transaction/scan.js';
 import type { Transaction } from '../transaction/transaction.js';
-import { Follower, type Obstacle } from './follower.js';
-import { openPayload } from './inbound.js';
-import { type Letter, logLetter, writeLetter } from './letters.js';
+import { Follower } from './follower.js';
 
 /** A run ends once its facts concern this many rows. */
 const MOST_ROWS = 5000;
@@ -32,11 +32,11 @@ const PROJECTED: Verdict = { kind: 'accepted', result: undefined, produced: [] }
 /** Keeps one view. Having its own position makes a new view, a rebuild and a rolling deploy the same case. */
 export class Projector extends Follower {
   constructor(
-    context: Context,
+    services: Services,
     private readonly presence: Presence,
     readonly view: View,
   ) {
-    super(context, view.table.name, `the view ${view.spec.name}`);
+    super(services, view.table.name, `the view ${view.spec.name}`);
   }
 
   /** Names the table's present contents, for the dead letters that belong to them. */
@@ -49,7 +49,7 @@ export class Projector extends Follower {
   }
 
   protected async advance(stored: Stored, head: number, _peers: Peers, limit: number): Promise<Obstacle | undefined> {
-    const next = await nextMessages(this.context.store, this.topics(), this.position, head, limit);
+    const next = await nextMessages(this.services.store, this.topics(), this.position, head, limit);
     let { end } = next;
     let obstacle: Obstacle | undefined;
     let rows = 0;
@@ -71,7 +71,7 @@ export class Projector extends Follower {
   private async open(message: LoggedMessage): Promise<Work | { readonly obstacle: Obstacle }> {
     const { capability, spec: view } = this.view;
     const spec = view.on.find(({ name }) => name === message.type);
-    const lineage = this.context.catalog.facts.get(message.type);
+    const lineage = this.services.catalog.facts.get(message.type);
     if (!spec || !lineage)
       throw new Error(`The view ${view.name} projects ${message.type}, which nothing in the registry emits.`);
     const opened = await this.presence.confirm((peers) =>
@@ -98,8 +98,8 @@ export class Projector extends Follower {
         startedAt,
       } as const;
       for (const { message, verdict, letter } of projected) {
-        if (letter) logLetter(this.context, letter);
-        trace(this.context, { ...traced, message }, verdict, letter ? 'dead-letter' : 'accepted');
+        if (letter) logLetter(this.services, letter);
+        trace(this.services, { ...traced, message }, verdict, letter ? 'dead-letter' : 'accepted');
       }
     } catch (error) {
       const [first] = works;
@@ -156,7 +156,7 @@ export class Projector extends Follower {
         projected.push({
           message,
           verdict: { kind: 'failed', failure },
-          letter: writeLetter(this.context, transaction, addressee, message, failure),
+          letter: writeLetter(this.services, transaction, addressee, message, failure),
         });
       }
     }

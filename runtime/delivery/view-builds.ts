@@ -1,6 +1,5 @@
-import { OWN } from '../stores/own-tables.js';
+import { type Cursor, OWN } from '../stores/own-tables.js';
 import type { Session } from '../stores/store.js';
-import type { Cursor } from './follower.js';
 
 /** The views that a reader caught up, by their cursor's key, each with the build that it then was. */
 export type Builds = readonly { readonly cursor: string; readonly build: number }[];

@@ -1,15 +1,14 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import type { RebuildProgress } from '../api.js';
-import type { Context } from '../context.js';
+import type { RebuildProgress } from '../api/runtime.js';
 import { Failure } from '../decide/failure.js';
 import type { Handler } from '../decide/handler.js';
+import type { Letter } from '../jobs/letters.js';
 import type { Presence } from '../releases/presence.js';
+import type { Services } from '../services/services.js';
 import { Conflict, StoreFailed } from '../stores/errors.js';
-import { OWN } from '../stores/own-tables.js';
-import { ordered, scan } from '../transaction/scan.js';
+import { type Cursor, OWN } from '../stores/own-tables.js';
+import { ordered, scan } from '../stores/scan.js';
 import { transact } from '../transaction/transact.js';
-import type { Cursor } from './follower.js';
-import type { Letter } from './letters.js';
 import { Projector } from './projector.js';
 import { LARGEST_RUN } from './run-length.js';
 import { type Builds, ViewRebuilt } from './view-builds.js';
@@ -22,10 +21,11 @@ export class Views {
   private readonly readBy = new WeakMap<Handler, readonly Projector[]>();
 
   constructor(
-    private readonly context: Context,
+    private readonly services: Services,
     private readonly presence: Presence,
   ) {
-    for (const [name, view] of context.catalog.views) this.projectors.set(name, new Projector(context, presence, view));
+    for (const [name, view] of services.catalog.views)
+      this.projectors.set(name, new Projector(services, presence, view));
   }
 
   /**
@@ -47,8 +47,8 @@ export class Views {
     await this.catchUp(projector, head, (done) => onProgress?.({ done: Math.min(done, head), total: head }));
     // What still fails has written its letter again, under the new build.
     const letters = ordered(OWN.letters, undefined, [{ field: 'view', is: 'eq', value: name }]);
-    for await (const rows of scan(this.context.store, letters)) {
-      await transact(this.context, async (transaction) => {
+    for await (const rows of scan(this.services.store, letters)) {
+      await transact(this.services, async (transaction) => {
         for (const { key } of rows) transaction.want(transaction.entry(OWN.letters, key));
         for (const { key } of rows) {
           if ((await transaction.get<Letter>(OWN.letters, key))?.build !== projector.buildName)
@@ -59,7 +59,7 @@ export class Views {
   }
 
   private projector(name: string): Projector {
-    return this.projectors.get(this.context.catalog.view(name).spec.name) as Projector;
+    return this.projectors.get(this.services.catalog.view(name).spec.name) as Projector;
   }
 
   private projectorsOf(handler: Handler): readonly Projector[] {
@@ -77,7 +77,7 @@ export class Views {
     position: number | 'head',
     work: (builds: Builds) => Promise<T>,
   ): Promise<T> {
-    const target = position === 'head' ? await this.context.head() : position;
+    const target = position === 'head' ? await this.services.head() : position;
     for (;;) {
       const builds: Builds[number][] = [];
       for (const projector of projectors)
@@ -96,7 +96,7 @@ export class Views {
     const target = (): number => Math.max(position, projector.cursor.wholeAt ?? 0);
     for (let steps = 0; projector.position < target(); steps++) {
       // A query in flight may finish its catch-up, but a long replay does not hold up `stop`.
-      if (this.context.stopping.aborted && target() - projector.position > LARGEST_RUN * 10 && steps > 0) {
+      if (this.services.stopping.aborted && target() - projector.position > LARGEST_RUN * 10 && steps > 0) {
         throw new StoreFailed(`the runtime stopped before ${projector.label} was built`);
       }
       if (steps > 0) await breathe();
@@ -113,10 +113,10 @@ export class Views {
 
   /** Starts a new build, and gives the position at which it will be whole. */
   private async empty(projector: Projector): Promise<number> {
-    const { store } = this.context;
+    const { store } = this.services;
     const ref = { table: OWN.cursors, key: projector.key };
     for (;;) {
-      const head = await this.context.head();
+      const head = await this.services.head();
       try {
         await store.locked([ref], async (session) => {
           const [stored] = await session.load([ref]);
@@ -133,7 +133,7 @@ export class Views {
         projector.forget();
         return head;
       } catch (error) {
-        if (!(error instanceof Conflict) || this.context.stopping.aborted) throw error;
+        if (!(error instanceof Conflict) || this.services.stopping.aborted) throw error;
       }
     }
   }

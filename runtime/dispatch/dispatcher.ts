@@ -1,16 +1,16 @@
-import type { Context } from '../context.js';
 import { admitActor, admitInput, checkAccess } from '../decide/admit.js';
 import { asFailure, Failure, invalidInput } from '../decide/failure.js';
 import type { Handler } from '../decide/handler.js';
 import { Secrets } from '../decide/secrets.js';
 import { assertWhole, type Builds } from '../delivery/view-builds.js';
 import type { Views } from '../delivery/views.js';
-import type { Outcome } from '../outcome.js';
+import { decideBatch } from '../jobs/batch.js';
+import { type Cause, describeRefusal, type Job, trace, type Verdict } from '../jobs/job.js';
+import { claimReceipt } from '../jobs/receipts.js';
+import type { Services } from '../services/services.js';
+import type { Outcome } from '../spec/outcome.js';
 import { Conflict } from '../stores/errors.js';
 import { oneLine } from '../support/text.js';
-import { decideBatch } from '../transaction/batch.js';
-import { type Cause, describeRefusal, type Job, trace, type Verdict } from '../transaction/job.js';
-import { claimReceipt } from '../transaction/receipts.js';
 import { transact } from '../transaction/transact.js';
 import { conflictVerdict, GroupCommit } from './group-commit.js';
 
@@ -29,21 +29,21 @@ export class Dispatcher {
 
   /** `opening` gives a promise for as long as the runtime is not ready for use. */
   constructor(
-    private readonly context: Context,
+    private readonly services: Services,
     private readonly views: Views,
     private readonly opening: () => Promise<void> | undefined,
   ) {
-    this.groupCommit = new GroupCommit(context);
+    this.groupCommit = new GroupCommit(services);
   }
 
   /** It never throws. */
   async answer(call: Call): Promise<Outcome> {
-    const { context } = this;
+    const { services } = this;
     const { kind, type } = call;
-    const startedAt = context.trace ? performance.now() : 0;
+    const startedAt = services.trace ? performance.now() : 0;
     const handler =
-      kind === 'query' ? context.catalog.queries.get(type) : context.catalog.recipients.get(type)?.handler;
-    const id = context.mintId();
+      kind === 'query' ? services.catalog.queries.get(type) : services.catalog.recipients.get(type)?.handler;
+    const id = services.mintId();
     const name = handler?.name ?? oneLine(typeof type === 'string' ? type : typeof type, LONGEST_TYPE);
     const message: Cause = { id, type: name, causeId: null, rootId: id, depth: 0 };
     const secrets = new Secrets();
@@ -63,7 +63,7 @@ export class Dispatcher {
     }
     const capability = handler?.capability.name ?? null;
     trace(
-      context,
+      services,
       { kind, capability, message, secrets, attempts: job?.attempts ?? 0, startedAt },
       verdict,
       verdict.kind,
@@ -75,7 +75,7 @@ export class Dispatcher {
   }
 
   private unknown(kind: Call['kind'], type: string): Failure {
-    const { queries, recipients } = this.context.catalog;
+    const { queries, recipients } = this.services.catalog;
     const other = (queries.get(type) ?? recipients.get(type)?.handler)?.kind;
     return new Failure(
       `unknown-${kind}`,
@@ -84,7 +84,7 @@ export class Dispatcher {
   }
 
   private admit(handler: Handler, { kind, input: given, options }: Call, message: Cause, secrets: Secrets): Job {
-    const { actor: extras } = this.context.catalog.registry;
+    const { actor: extras } = this.services.catalog.registry;
     const actor = admitActor(options?.actor, extras);
     checkAccess(handler, actor);
     const input = admitInput(handler, given);
@@ -100,8 +100,8 @@ export class Dispatcher {
 
   private async ask(job: Job, builds: Builds): Promise<Verdict> {
     try {
-      return await transact(this.context, async (transaction) => {
-        const [verdict] = await decideBatch(this.context, transaction, [job]);
+      return await transact(this.services, async (transaction) => {
+        const [verdict] = await decideBatch(this.services, transaction, [job]);
         await assertWhole(transaction.session, builds);
         return verdict as Verdict;
       });

@@ -1,11 +1,12 @@
 // Commands that arrive while a commit is in flight share the next one. A command that is alone never waits.
-import type { Context } from '../context.js';
+
 import { asFailure, Failure } from '../decide/failure.js';
 import { checksAllReads } from '../decide/handler.js';
 import { assertWhole, type Builds, ViewRebuilt } from '../delivery/view-builds.js';
+import { decideBatch } from '../jobs/batch.js';
+import type { Job, Verdict } from '../jobs/job.js';
+import type { Services } from '../services/services.js';
 import { type Conflict, StoreFailed, StoreRejected } from '../stores/errors.js';
-import { decideBatch } from '../transaction/batch.js';
-import type { Job, Verdict } from '../transaction/job.js';
 import { SPARE_ROUNDS, transact } from '../transaction/transact.js';
 import { Queue, type Waiting } from './queue.js';
 
@@ -32,8 +33,8 @@ export class GroupCommit {
   private pumpDue = false;
   private stallTimer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly context: Context) {
-    this.queue = new Queue(context.clock);
+  constructor(private readonly services: Services) {
+    this.queue = new Queue(services.clock);
   }
 
   /** Rejects only with `ViewRebuilt`. */
@@ -83,10 +84,10 @@ export class GroupCommit {
   private async commit(flight: Flight): Promise<void> {
     try {
       const verdicts = await transact(
-        this.context,
+        this.services,
         async (transaction) => {
           const decided = await decideBatch(
-            this.context,
+            this.services,
             transaction,
             flight.open.map(({ job }) => job),
           );
@@ -99,7 +100,7 @@ export class GroupCommit {
           guessing: flight.open.every(({ job }) => checksAllReads(job.handler)),
         },
       );
-      this.context.hints.callersCommits++;
+      this.services.hints.callersCommits++;
       for (const [at, verdict] of verdicts.entries()) flight.open[at]?.resolve(verdict);
       this.queue.putBack(flight.open.slice(verdicts.length));
     } catch (error) {
@@ -109,7 +110,7 @@ export class GroupCommit {
 
   /** A conflict uses up an attempt only of the commands that it concerns. */
   private charge(flight: Flight, conflict: Conflict, conflicts: number): void {
-    const { attempts } = this.context.retry;
+    const { attempts } = this.services.retry;
     const { stale } = conflict;
     if (!stale && this.queue.separate(flight.open)) flight.open = [];
     flight.open = flight.open.filter((waiting) => {

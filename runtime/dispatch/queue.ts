@@ -1,7 +1,7 @@
 import { keyNeedsState, keysOf } from '../decide/keys.js';
 import type { Builds, ViewRebuilt } from '../delivery/view-builds.js';
+import type { Job, Verdict } from '../jobs/job.js';
 import { groupBy } from '../support/objects.js';
-import type { Job, Verdict } from '../transaction/job.js';
 
 const LARGEST_BATCH = 256;
 /** How far into the queue to look for commands that a stalled batch does not concern. */

@@ -1,5 +1,5 @@
 // From a request's body to the input of a command or query.
-import { LIMITS } from '../limits.js';
+import { LIMITS } from '../spec/limits.js';
 import { messageOf } from '../support/text.js';
 import type { Slot } from './capacity.js';
 import { badRequest, Refusal } from './problem.js';

@@ -1,4 +1,4 @@
-import { RUNTIME_CODES } from '../outcome.js';
+import { RUNTIME_CODES } from '../spec/outcome.js';
 
 /** Why a request is refused before it reaches the runtime, each with its status. */
 const REQUEST_CODES = {

@@ -1,10 +1,10 @@
-import type { LogEntry, Runtime } from '../api.js';
-import { logToStandardError } from '../context.js';
+import type { LogEntry, Runtime } from '../api/runtime.js';
 import { SYSTEM } from '../decide/admit.js';
 import { REDACTED } from '../decide/secrets.js';
-import { LIMITS } from '../limits.js';
-import { type Rejected, RUNTIME_CODES } from '../outcome.js';
-import type { Actor, Api, Capability } from '../registry.js';
+import { logToStandardError } from '../services/services.js';
+import { LIMITS } from '../spec/limits.js';
+import { type Rejected, RUNTIME_CODES } from '../spec/outcome.js';
+import type { Actor, Api, Capability } from '../spec/registry.js';
 import { messageOf, oneLine } from '../support/text.js';
 import { type BodyLimits, checkBodyHeaders, readInput } from './body.js';
 import { Capacity, Slot } from './capacity.js';

@@ -1,6 +1,6 @@
 // Error responses, as RFC 9457 problem details.
 import { STATUS_CODES } from 'node:http';
-import type { Params } from '../outcome.js';
+import type { Params } from '../spec/outcome.js';
 import { SERVER_CODES, type ServerCode } from './codes.js';
 
 type HeaderValues = Readonly<Record<string, string>>;

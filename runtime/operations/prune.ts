@@ -1,17 +1,16 @@
-import type { Context } from '../context.js';
-import type { Cursor } from '../delivery/follower.js';
 import { readAll } from '../releases/migrate.js';
 import type { Heartbeat } from '../releases/presence.js';
+import type { Services } from '../services/services.js';
 import { Conflict } from '../stores/errors.js';
-import { OWN } from '../stores/own-tables.js';
+import { type Cursor, OWN } from '../stores/own-tables.js';
+import { ordered, scan } from '../stores/scan.js';
 import { recipientOf, type Stored } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
-import { ordered, scan } from '../transaction/scan.js';
 
 const PRUNED_AT_ONCE = 1000;
 const DAY_MS = 24 * 60 * 60 * 1000;
 
-async function remove({ store }: Context, table: RecordTable, rows: readonly Stored[]): Promise<void> {
+async function remove({ store }: Services, table: RecordTable, rows: readonly Stored[]): Promise<void> {
   try {
     if (rows.length > 0)
       await store.commit({
@@ -24,26 +23,26 @@ async function remove({ store }: Context, table: RecordTable, rows: readonly Sto
 }
 
 /** Facts are never pruned, since views are rebuilt from them. A task's record goes when the task ends. */
-export async function prune(context: Context): Promise<void> {
-  const { store, stopping } = context;
-  const now = context.clock();
+export async function prune(services: Services): Promise<void> {
+  const { store, stopping } = services;
+  const now = services.clock();
   const expired = ordered(OWN.receipts, 'expiresAt', [{ field: 'expiresAt', is: 'lte', value: now }], PRUNED_AT_ONCE);
   for await (const rows of scan(store, expired)) {
     if (stopping.aborted) return;
-    await remove(context, OWN.receipts, rows);
+    await remove(services, OWN.receipts, rows);
   }
-  const longGone = context.storeTime() - DAY_MS;
+  const longGone = services.storeTime() - DAY_MS;
   for await (const rows of scan(store, ordered(OWN.processes))) {
     await remove(
-      context,
+      services,
       OWN.processes,
       rows.filter(({ value }) => (value as Heartbeat).seenAt < longGone),
     );
   }
   const delivered = new Map<string, number>();
-  for (const [key, { position }] of await readAll<Cursor>(context, OWN.cursors)) {
+  for (const [key, { position }] of await readAll<Cursor>(services, OWN.cursors)) {
     const capability = recipientOf(key);
     if (capability) delivered.set(capability, position);
   }
-  while (!stopping.aborted && (await store.pruneLog(delivered, Math.floor(now - context.retentionMs))) > 0);
+  while (!stopping.aborted && (await store.pruneLog(delivered, Math.floor(now - services.retentionMs))) > 0);
 }

@@ -1,14 +1,14 @@
-import type { Status } from '../api.js';
-import type { Cursor, Follower } from '../delivery/follower.js';
-import type { Engine } from '../engine.js';
+import type { Status } from '../api/runtime.js';
+import type { Delivery } from '../delivery/delivery.js';
+import type { Follower } from '../delivery/follower.js';
 import { readAll } from '../releases/migrate.js';
-import { OWN } from '../stores/own-tables.js';
+import { type Cursor, OWN } from '../stores/own-tables.js';
+import { LOG_WINDOW, ordered } from '../stores/scan.js';
 import type { RecordTable } from '../stores/table.js';
-import { LOG_WINDOW, ordered } from '../transaction/scan.js';
 
 /** Counts, for each follower, the messages of its topics between its position and the head, in one pass over the log. */
 async function lags(
-  { context, presence }: Engine,
+  { services, presence }: Delivery,
   followers: readonly Follower[],
   cursors: ReadonlyMap<string, Cursor>,
   head: number,
@@ -29,7 +29,7 @@ async function lags(
       from + LOG_WINDOW * 25,
       ...starts.map((start) => start.from).filter((start) => start > from),
     );
-    for (const [topic, count] of await context.store.topics(from, upTo)) {
+    for (const [topic, count] of await services.store.topics(from, upTo)) {
       for (const start of starts) {
         if (start.from <= from && start.topics.has(topic))
           lag.set(start.follower, (lag.get(start.follower) ?? 0) + count);
@@ -40,20 +40,20 @@ async function lags(
   return lag;
 }
 
-export async function status(engine: Engine): Promise<Status> {
-  const { context, delivery, views } = engine;
+export async function status(delivery: Delivery): Promise<Status> {
+  const { services, views } = delivery;
   const count = async (table: RecordTable): Promise<number> =>
-    (await context.store.page({ ...ordered(table, undefined, [], 0), count: true })).count;
+    (await services.store.page({ ...ordered(table, undefined, [], 0), count: true })).count;
   const consumers = [...delivery.consumers.values()];
   const projectors = [...views.projectors.values()];
   for (let tries = 1; ; tries++) {
     const timers = await count(OWN.timers);
-    const head = await context.head();
-    const lag = await lags(engine, [...consumers, ...projectors], await readAll(context, OWN.cursors), head);
+    const head = await services.head();
+    const lag = await lags(delivery, [...consumers, ...projectors], await readAll(services, OWN.cursors), head);
     const found: Status = {
       consumers: consumers
         .map((consumer) => ({ capability: consumer.capability, lag: lag.get(consumer) ?? 0 }))
-        .filter(({ capability, lag }) => lag > 0 || context.catalog.reactions.has(capability)),
+        .filter(({ capability, lag }) => lag > 0 || services.catalog.reactions.has(capability)),
       views: projectors.map((projector) => ({ name: projector.view.spec.name, lag: lag.get(projector) ?? 0 })),
       timers,
       tasks: await count(OWN.tasks),
@@ -61,6 +61,6 @@ export async function status(engine: Engine): Promise<Status> {
     };
     // Work moves from place to place while it is counted. "Nothing is waiting" is said only if none came meanwhile.
     const looksIdle = found.tasks === 0 && [...lag.values()].every((waiting) => waiting === 0);
-    if (!looksIdle || tries === 3 || (await context.head()) === head) return found;
+    if (!looksIdle || tries === 3 || (await services.head()) === head) return found;
   }
 }

@@ -1,28 +1,28 @@
-import type { TraceNode } from '../api.js';
-import type { Context } from '../context.js';
-import type { Letter } from '../delivery/letters.js';
-import { formats } from '../shapes/formats.js';
-import type { Json } from '../shapes/shape.js';
+import type { TraceNode } from '../api/runtime.js';
+import type { Letter } from '../jobs/letters.js';
+import type { Services } from '../services/services.js';
+import { formats } from '../spec/shapes/formats.js';
+import type { Json } from '../spec/shapes/shape.js';
 import { OWN } from '../stores/own-tables.js';
+import { ordered } from '../stores/scan.js';
 import type { Message, Stored } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
 import { groupBy, plain } from '../support/objects.js';
-import { ordered } from '../transaction/scan.js';
 
 /** A recurring timer's chain has no end. */
 const MOST_MESSAGES = 10_000;
 
 type Node = TraceNode & { readonly children: TraceNode[] };
 
-export async function traceTree(context: Context, id: string): Promise<TraceNode | null> {
-  const { store, catalog } = context;
+export async function traceTree(services: Services, id: string): Promise<TraceNode | null> {
+  const { store, catalog } = services;
   const rootId = String(id).toLowerCase();
   if (!formats.uuid(rootId)) return null;
   const caused = async (table: RecordTable): Promise<readonly Stored[]> =>
     (await store.page(ordered(table, undefined, [{ field: 'rootId', is: 'eq', value: rootId }], MOST_MESSAGES))).rows;
   // Timers first: one that is released meanwhile is then found in the log.
   const timers = (await caused(OWN.timers)).map(({ value }) => value as Message);
-  await context.head();
+  await services.head();
   const letters = (await caused(OWN.letters)).map(({ key, value }) => ({ id: key, ...(value as Letter) }));
   const found = [
     ...(await store.descendants(rootId, MOST_MESSAGES)),

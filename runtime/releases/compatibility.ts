@@ -1,12 +1,13 @@
 // Refuses code that could not read what is stored. The shapes of earlier releases say where to look; the values decide.
-import type { Context } from '../context.js';
+
 import { UnreadableStore } from '../decide/failure.js';
 import type { Lineage } from '../decide/upgrade.js';
-import type { Cursor } from '../delivery/follower.js';
-import { isRefusal, misfits } from '../shapes/fits.js';
-import { describeIssues } from '../shapes/issue.js';
-import { parse } from '../shapes/parse.js';
-import type { ScopedShape } from '../shapes/shape.js';
+import type { Services } from '../services/services.js';
+import { isRefusal, misfits } from '../spec/shapes/fits.js';
+import { describeIssues } from '../spec/shapes/issue.js';
+import { parse } from '../spec/shapes/parse.js';
+import type { ScopedShape } from '../spec/shapes/shape.js';
+import type { Cursor } from '../stores/own-tables.js';
 import { fitIdentifier } from '../stores/table.js';
 import { type KnownShape, type Release, SURPLUS, splitSubject } from './contract.js';
 import type { Peers } from './presence.js';
@@ -46,9 +47,9 @@ function changeFrom(known: KnownShape, subject: string, { shapes }: Lineage, { r
 }
 
 /** For a subject that this release lacks. Undefined if its values do no harm. */
-function removal(context: Context, subject: string, { ranBefore, peers }: Stock): string | undefined {
+function removal(services: Services, subject: string, { ranBefore, peers }: Stock): string | undefined {
   const { kind, name } = splitSubject(subject);
-  if (kind === 'fact' || context.catalog.registry.retired?.some((retired) => fitIdentifier(retired) === name))
+  if (kind === 'fact' || services.catalog.registry.retired?.some((retired) => fitIdentifier(retired) === name))
     return undefined;
   // An old process may restart beside the release that added the subject.
   if (ranBefore && (kind === 'collection' || peers.shapesOf(subject).length > 0)) return undefined;
@@ -61,7 +62,7 @@ function removal(context: Context, subject: string, { ranBefore, peers }: Stock)
 
 /** Throws `UnreadableStore`. Otherwise gives, by subject, the hashes of earlier shapes of which no value is left. */
 export async function checkCompatibility(
-  context: Context,
+  services: Services,
   release: Release,
   stock: Stock,
 ): Promise<Map<string, string[]>> {
@@ -71,7 +72,7 @@ export async function checkCompatibility(
     const found = shapes.flatMap((known) => {
       const why = mine
         ? known.hash !== mine.written.hash && changeFrom(known, subject, mine.lineage, stock)
-        : removal(context, subject, stock);
+        : removal(services, subject, stock);
       return why ? [{ known, why }] : [];
     });
     if (found.length > 0) doubts.set(subject, found);
@@ -80,7 +81,7 @@ export async function checkCompatibility(
   const refusals = new Map<string, string>();
   const isOpen = (subject: string): boolean => doubts.has(subject) && !refusals.has(subject);
   for await (const { subject, shapeVersion, value } of storedValues(
-    context,
+    services,
     [...doubts.keys()],
     stock.cursors,
     isOpen,

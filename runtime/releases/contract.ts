@@ -1,8 +1,8 @@
 // What a release stores and handles, in the form that other releases read from the database.
-import type { Catalog } from '../catalog.js';
+import type { Catalog } from '../decide/catalog.js';
 import type { Lineage } from '../decide/upgrade.js';
-import { normalForm } from '../shapes/normal-form.js';
-import type { Surplus } from '../shapes/shape.js';
+import { normalForm } from '../spec/shapes/normal-form.js';
+import type { Surplus } from '../spec/shapes/shape.js';
 import type { Message } from '../stores/store.js';
 import { sha256 } from '../support/text.js';
 

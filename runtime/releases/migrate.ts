@@ -1,13 +1,13 @@
 // Makes a database ready for this release. Any number of processes may do so at once.
-import type { Context } from '../context.js';
-import type { Cursor } from '../delivery/follower.js';
+
+import { CursorSeal } from '../reads/cursor-seal.js';
+import type { Services } from '../services/services.js';
 import { Refused } from '../stores/errors.js';
-import { OWN } from '../stores/own-tables.js';
+import { type Cursor, OWN } from '../stores/own-tables.js';
+import { ordered, scanAll } from '../stores/scan.js';
 import { commandTopic } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
 import { own } from '../support/objects.js';
-import { CursorSeal } from '../transaction/cursor-seal.js';
-import { ordered, scanAll } from '../transaction/scan.js';
 import { transact } from '../transaction/transact.js';
 import { checkCompatibility, type Stock } from './compatibility.js';
 import { type KnownShape, type Release, releaseOf } from './contract.js';
@@ -16,13 +16,13 @@ import type { Peers, Presence } from './presence.js';
 /** From a record's value to its next one. Giving back the same value changes nothing. */
 type Update<T> = (current: T | undefined) => T | undefined;
 
-export async function readAll<T>({ store }: Context, table: RecordTable): Promise<Map<string, T>> {
+export async function readAll<T>({ store }: Services, table: RecordTable): Promise<Map<string, T>> {
   return new Map((await scanAll(store, ordered(table))).map(({ key, value }) => [key, value as T]));
 }
 
 /** Touches only the records that need it, going by `known`, so that a plain restart disturbs no running process. */
 async function updateAll<T>(
-  context: Context,
+  services: Services,
   table: RecordTable,
   known: Map<string, T>,
   updates: ReadonlyMap<string, Update<T>>,
@@ -31,7 +31,7 @@ async function updateAll<T>(
     ([key, update]) => JSON.stringify(update(known.get(key))) !== JSON.stringify(known.get(key)),
   );
   if (needed.length === 0) return;
-  const results = await transact(context, async (transaction) => {
+  const results = await transact(services, async (transaction) => {
     for (const [key] of needed) transaction.want(transaction.entry(table, key));
     const values: [string, T | undefined][] = [];
     for (const [key, update] of needed)
@@ -66,7 +66,7 @@ function shapeUpdates(
 }
 
 /** A new view starts at the beginning of the log, and a new reaction at its head. */
-function cursorUpdates({ catalog }: Context, head: number): Map<string, Update<Cursor>> {
+function cursorUpdates({ catalog }: Services, head: number): Map<string, Update<Cursor>> {
   const updates = new Map<string, Update<Cursor>>();
   for (const { table } of catalog.views.values())
     updates.set(table.name, (cursor) => cursor ?? { position: 0, build: 1, wholeAt: head });
@@ -81,28 +81,28 @@ function cursorUpdates({ catalog }: Context, head: number): Map<string, Update<C
   return updates;
 }
 
-function cursorSeal(context: Context): Promise<CursorSeal> {
-  return transact(context, async (transaction) => {
+function cursorSeal(services: Services): Promise<CursorSeal> {
+  return transact(services, async (transaction) => {
     const secret = await transaction.get<string>(OWN.keys, 'pages');
-    return new CursorSeal(secret ?? (transaction.set(OWN.keys, 'pages', context.newSecret()).value as string));
+    return new CursorSeal(secret ?? (transaction.set(OWN.keys, 'pages', services.newSecret()).value as string));
   });
 }
 
 /** With `create` false, it refuses a release that is new here, and so deploys nothing. Gives the cursors. */
-export async function migrate(context: Context, presence: Presence, create: boolean): Promise<Map<string, Cursor>> {
-  const { store, catalog } = context;
+export async function migrate(services: Services, presence: Presence, create: boolean): Promise<Map<string, Cursor>> {
+  const { store, catalog } = services;
   const release = releaseOf(catalog);
   await store.open(create);
-  await context.head();
-  const shapes = await readAll<readonly KnownShape[]>(context, OWN.shapes);
+  await services.head();
+  const shapes = await readAll<readonly KnownShape[]>(services, OWN.shapes);
   const [contract] = await store.load([{ table: OWN.contracts, key: release.hash }]);
   const stock: Stock = {
     shapes,
-    cursors: await readAll(context, OWN.cursors),
+    cursors: await readAll(services, OWN.cursors),
     ranBefore: contract !== undefined,
     peers: await presence.peers(),
   };
-  const spent = await checkCompatibility(context, release, stock);
+  const spent = await checkCompatibility(services, release, stock);
 
   const missing = await store.prepare(catalog.tables, create);
   if (missing.length > 0) {
@@ -113,14 +113,14 @@ export async function migrate(context: Context, presence: Presence, create: bool
   if (!contract && !create)
     throw new Refused('The database has not been migrated for this release. Run `atlas migrate`, or call migrate().');
   if (!contract)
-    await transact(context, async (transaction) => transaction.set(OWN.contracts, release.hash, release.contract));
-  context.cursorSeal = await cursorSeal(context);
+    await transact(services, async (transaction) => transaction.set(OWN.contracts, release.hash, release.contract));
+  services.cursorSeal = await cursorSeal(services);
   // Announced before the head is taken: whoever passes a later message has seen what this process handles.
   await presence.announce();
-  const head = await context.head();
-  const cursors = await readAll<Cursor>(context, OWN.cursors);
+  const head = await services.head();
+  const cursors = await readAll<Cursor>(services, OWN.cursors);
   const peers = await presence.peers();
-  await updateAll(context, OWN.shapes, shapes, shapeUpdates(release, spent, [stock.peers, peers]));
-  await updateAll(context, OWN.cursors, cursors, cursorUpdates(context, head));
+  await updateAll(services, OWN.shapes, shapes, shapeUpdates(release, spent, [stock.peers, peers]));
+  await updateAll(services, OWN.cursors, cursors, cursorUpdates(services, head));
   return cursors;
 }

@@ -1,8 +1,8 @@
-import type { Context } from '../context.js';
+import type { Services } from '../services/services.js';
 import { OWN } from '../stores/own-tables.js';
+import { ordered, scanAll } from '../stores/scan.js';
 import type { Message } from '../stores/store.js';
 import { own } from '../support/objects.js';
-import { ordered, scanAll } from '../transaction/scan.js';
 import { transact } from '../transaction/transact.js';
 import { type Contract, type Release, releaseOf, subjectOf } from './contract.js';
 
@@ -56,15 +56,15 @@ export class Presence {
   private timer: NodeJS.Timeout | undefined;
   private beating: Promise<void> | undefined;
 
-  constructor(private readonly context: Context) {
-    this.release = releaseOf(context.catalog);
+  constructor(private readonly services: Services) {
+    this.release = releaseOf(services.catalog);
     this.lastSeen = new Peers(this.release.contract, []);
     this.id = crypto.randomUUID();
   }
 
   /** To be asked after the head of the log, and before acting on what lies below it. */
   async peers(): Promise<Peers> {
-    const { store } = this.context;
+    const { store } = this.services;
     const beats = new Map(
       (await scanAll(store, ordered(OWN.processes))).map(({ key, value }) => [key, value as Heartbeat]),
     );
@@ -89,7 +89,7 @@ export class Presence {
   }
 
   async announce(): Promise<void> {
-    if (this.context.stopping.aborted) return;
+    if (this.services.stopping.aborted) return;
     await this.beat();
     this.timer ??= setInterval(() => {
       // A missed beat shows in the background's own errors.
@@ -110,7 +110,7 @@ export class Presence {
 
   /** Silence counts against a process only while it could have been heard, so an outage kills nobody. */
   private lastContact(beats: ReadonlyMap<string, Heartbeat>): number {
-    const now = this.context.storeTime();
+    const now = this.services.storeTime();
     const heard = beats.get(this.id)?.seenAt ?? Math.max(0, ...[...beats.values()].map(({ seenAt }) => seenAt));
     this.noteGap(heard || now, now);
     return this.gap && now < this.gap.to + GRACE_MS ? this.gap.from : now;
@@ -122,13 +122,13 @@ export class Presence {
   }
 
   private async beat(): Promise<void> {
-    const seenAt = this.context.storeTime();
+    const seenAt = this.services.storeTime();
     await this.write({ contract: this.release.hash, seenAt });
-    this.noteGap(this.lastBeat ?? seenAt, this.context.storeTime());
+    this.noteGap(this.lastBeat ?? seenAt, this.services.storeTime());
     this.lastBeat = seenAt;
   }
 
   private async write(heartbeat: Heartbeat | undefined): Promise<void> {
-    await transact(this.context, async (transaction) => transaction.set(OWN.processes, this.id, heartbeat));
+    await transact(this.services, async (transaction) => transaction.set(OWN.processes, this.id, heartbeat));
   }
 }

@@ -1,11 +1,10 @@
 // Every value of a subject that code may still have to read.
-import type { Context } from '../context.js';
-import type { Cursor } from '../delivery/follower.js';
-import type { PendingTask } from '../delivery/task-records.js';
-import { OWN } from '../stores/own-tables.js';
+
+import type { Services } from '../services/services.js';
+import { type Cursor, OWN, type PendingTask } from '../stores/own-tables.js';
+import { nextMessages, ordered, scan } from '../stores/scan.js';
 import { type Message, recipientOf } from '../stores/store.js';
 import { RECORD_KEY } from '../stores/table.js';
-import { nextMessages, ordered, scan } from '../transaction/scan.js';
 import { type SubjectKind, splitSubject, subjectOf } from './contract.js';
 
 const MESSAGES_AT_ONCE = 2000;
@@ -22,10 +21,10 @@ function fromMessage(message: Message): StoredValue {
   return { subject: subjectOf(message), shapeVersion: message.shapeVersion, value: message.payload };
 }
 
-async function* logged(context: Context, topics: readonly string[], after: number): Runs {
-  const head = await context.head();
+async function* logged(services: Services, topics: readonly string[], after: number): Runs {
+  const head = await services.head();
   for (let position = after; position < head; ) {
-    const { messages, end } = await nextMessages(context.store, topics, position, head, MESSAGES_AT_ONCE);
+    const { messages, end } = await nextMessages(services.store, topics, position, head, MESSAGES_AT_ONCE);
     yield messages.map(fromMessage);
     position = end;
   }
@@ -36,13 +35,13 @@ async function* each<T>(runs: AsyncIterable<readonly T[]>, toValue: (item: T) =>
 }
 
 /** In the order in which a command travels, so that one on its way is not missed. */
-async function* pending(context: Context, cursors: ReadonlyMap<string, Cursor>): Runs {
-  yield* each(scan(context.store, ordered(OWN.timers)), ({ value }) => fromMessage(value as Message));
-  for (const [key, { position }] of cursors) if (recipientOf(key)) yield* logged(context, [key], position);
-  yield* each(scan(context.store, ordered(OWN.tasks)), ({ value }) => fromMessage((value as PendingTask).message));
+async function* pending(services: Services, cursors: ReadonlyMap<string, Cursor>): Runs {
+  yield* each(scan(services.store, ordered(OWN.timers)), ({ value }) => fromMessage(value as Message));
+  for (const [key, { position }] of cursors) if (recipientOf(key)) yield* logged(services, [key], position);
+  yield* each(scan(services.store, ordered(OWN.tasks)), ({ value }) => fromMessage((value as PendingTask).message));
 }
 
-function records({ store }: Context, subject: string): Runs {
+function records({ store }: Services, subject: string): Runs {
   const { name } = splitSubject(subject);
   const table = { kind: 'records', name, shapeVersion: 1, columns: [], indexes: [], keyField: RECORD_KEY } as const;
   return each(scan(store, ordered(table)), (stored) => ({ ...stored, subject }));
@@ -50,23 +49,23 @@ function records({ store }: Context, subject: string): Runs {
 
 /** The values of these subjects, each for as long as it is still `wanted`. */
 export async function* storedValues(
-  context: Context,
+  services: Services,
   subjects: readonly string[],
   cursors: ReadonlyMap<string, Cursor>,
   wanted: (subject: string) => boolean,
 ): AsyncGenerator<StoredValue> {
   const ofKind = (kind: SubjectKind): string[] => subjects.filter((subject) => splitSubject(subject).kind === kind);
   const sources: (readonly [readonly string[], Runs])[] = [
-    ...ofKind('collection').map((subject) => [[subject], records(context, subject)] as const),
+    ...ofKind('collection').map((subject) => [[subject], records(services, subject)] as const),
     [
       ofKind('fact'),
       logged(
-        context,
+        services,
         ofKind('fact').map((subject) => splitSubject(subject).name),
         0,
       ),
     ],
-    [ofKind('command'), pending(context, cursors)],
+    [ofKind('command'), pending(services, cursors)],
   ];
   for (const [held, runs] of sources) {
     for await (const run of held.length > 0 ? runs : []) {

@@ -1,4 +1,4 @@
-import type { IndexSpec, Ordering } from '../registry.js';
+import type { IndexSpec, Ordering } from '../spec/registry.js';
 
 /** The index's fields that follow `equalities`, or undefined if those are not its first fields. */
 function fieldsAfter(index: IndexSpec, equalities: readonly string[]): IndexSpec | undefined {

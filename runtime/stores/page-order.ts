@@ -1,5 +1,5 @@
 // A page's filter and order, applied in this process. They must agree with postgres/page.ts.
-import type { Scalar } from '../registry.js';
+import type { Scalar } from '../spec/registry.js';
 import { type Fields, own } from '../support/objects.js';
 import { compareText } from '../support/text.js';
 import type { Condition, PageQuery, Stored } from './store.js';

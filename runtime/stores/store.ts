@@ -1,6 +1,6 @@
 // The one seam between the runtime's rules and where things are kept. Cursors, receipts, timers, tasks and
 // dead letters are all records (see own-tables.ts), so a store knows only tables, commits and the log.
-import type { Comparison, Ordering, Scalar } from '../registry.js';
+import type { Comparison, Ordering, Scalar } from '../spec/registry.js';
 import type { RecordTable, Table, ViewTable } from './table.js';
 
 export interface Ref<T extends Table = Table> {

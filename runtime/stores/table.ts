@@ -1,7 +1,7 @@
 // How collections and views are laid out, for every store.
-import type { CapabilitySpec, CollectionSpec, IndexSpec, ViewSpec } from '../registry.js';
-import { normalForm } from '../shapes/normal-form.js';
-import { type Field, type Json, resolve, type ScopedShape } from '../shapes/shape.js';
+import type { CapabilitySpec, CollectionSpec, IndexSpec, ViewSpec } from '../spec/registry.js';
+import { normalForm } from '../spec/shapes/normal-form.js';
+import { type Field, type Json, resolve, type ScopedShape } from '../spec/shapes/shape.js';
 import { sha256 } from '../support/text.js';
 
 export type ColumnType = 'text' | 'int' | 'number' | 'boolean' | 'json';

@@ -1,5 +1,3 @@
-import type { RetryPolicy } from '../api.js';
-
 /** A wake-up call that is not lost when it comes before the wait. */
 export class Signal {
   private raised = false;
@@ -34,8 +32,13 @@ export function within<T>(limitMs: number, work: Promise<T>, late: () => Error):
   });
 }
 
+export interface Backoff {
+  readonly baseMs: number;
+  readonly maxMs: number;
+}
+
 /** Exponential, and random in its upper half, so that rivals drift apart. The first failure is number 1. */
-export function backoffMs({ baseMs, maxMs }: Pick<RetryPolicy, 'baseMs' | 'maxMs'>, failures: number): number {
+export function backoffMs({ baseMs, maxMs }: Backoff, failures: number): number {
   return Math.min(maxMs, baseMs * 2 ** Math.min(failures - 1, 30)) * (0.5 + Math.random() / 2);
 }
 

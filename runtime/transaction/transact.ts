@@ -1,10 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Context } from '../context.js';
+import type { RetryPolicy } from '../api/runtime.js';
 import { Conflict, StoreFailed } from '../stores/errors.js';
-import type { Ref, Session } from '../stores/store.js';
+import type { Commit, Ref, Session, Store } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
 import { backoffMs } from '../support/waiting.js';
+import type { RecentRecords } from './recent-records.js';
 import { Transaction } from './transaction.js';
+
+/** The part of a runtime's services that committing needs. */
+export interface Committer {
+  readonly store: Store;
+  readonly recent: RecentRecords;
+  readonly retry: RetryPolicy;
+  readonly hints: { committed(commit: Commit): void };
+}
 
 export interface Tactics {
   /** Sees each conflict, counted from 1, before the work is run again. It throws to give up. */
@@ -25,11 +34,10 @@ export function giveUpAtOnce(conflict: Conflict): never {
  * what the earlier runs touched and only then reads, so that it gets through beside a record that never rests.
  */
 export async function transact<T>(
-  context: Context,
+  { store, recent, retry, hints }: Committer,
   work: (transaction: Transaction) => Promise<T>,
   { onConflict, guessing = false }: Tactics = {},
 ): Promise<T> {
-  const { store, recent, retry } = context;
   const locks = new Map<string, Ref<RecordTable>>();
   for (let conflicts = 0, mayGuess = guessing; ; mayGuess = false) {
     let transaction: Transaction | undefined;
@@ -44,7 +52,7 @@ export async function transact<T>(
       const { result, entries, committed } = await (locks.size > 0
         ? store.locked([...locks.values()], run)
         : run(store));
-      if (committed) context.hints.committed(committed.commit);
+      if (committed) hints.committed(committed.commit);
       // What a mere reader found may be older than what a commit has taught meanwhile.
       if (committed || guessing) recent.learn(entries, committed?.versions);
       return result;

@@ -3,7 +3,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
-import { RUNTIME_CODES } from '../../runtime/outcome.js';
+import { RUNTIME_CODES } from '../../runtime/spec/outcome.js';
 import { codeBlocks } from '../support/docs.js';
 import { CHECKOUT, tempProject } from '../support/project.js';
 

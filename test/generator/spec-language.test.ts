@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { analyse } from '../../generator/analyse.js';
-import { SPEC_LIMITS } from '../../generator/load/limits.js';
+import { SPEC_LIMITS } from '../../generator/diagnostics/limits.js';
 import { codeBlocks } from '../support/docs.js';
 import { messagesOf } from '../support/specs.js';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { time } from '../../runtime/time.js';
+import { time } from '../../runtime/api/time.js';
 
 describe('instants', () => {
   test('add takes any spelling and gives the canonical one', () => {

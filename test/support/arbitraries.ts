@@ -7,7 +7,7 @@ import {
   resolve,
   type ScopedShape,
   type Shape,
-} from '../../runtime/shapes/shape.js';
+} from '../../runtime/spec/shapes/shape.js';
 
 export const AWKWARD_TEXTS = [
   'ends */ here',

@@ -1,7 +1,13 @@
 // Pairs of shapes that are one or two edits apart, as they are from one release to the next.
 import fc from 'fast-check';
-import { parse } from '../../runtime/shapes/parse.js';
-import { childrenOf, type Json, reachableShapes, type ScopedShape, type Shape } from '../../runtime/shapes/shape.js';
+import { parse } from '../../runtime/spec/shapes/parse.js';
+import {
+  childrenOf,
+  type Json,
+  reachableShapes,
+  type ScopedShape,
+  type Shape,
+} from '../../runtime/spec/shapes/shape.js';
 import { FIELD_NAMES, nearValues, scopedShapes, shapes, values } from './arbitraries.js';
 
 interface Dice {

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { contextOf, examples } from '../context.js';
+import { examples, invocationOf } from '../invocation.js';
 import type { CheckFormat, GenerateOptions } from './generate.js';
 
 export function addAuthoringCommands(program: Command): void {
@@ -8,7 +8,7 @@ export function addAuthoringCommands(program: Command): void {
     .description('add a working capability and scripts to a new or existing project; overwrites nothing')
     .addHelpText('after', examples(['atlas init', 'in this folder'], ['atlas init --cwd billing', 'in a new one']))
     .action(async (_options: unknown, command: Command) => {
-      (await import('./init.js')).init(contextOf(command));
+      (await import('./init.js')).init(invocationOf(command));
     });
 
   program
@@ -25,7 +25,7 @@ export function addAuthoringCommands(program: Command): void {
       ),
     )
     .action(async (options: GenerateOptions, command: Command) => {
-      await (await import('./generate.js')).generate(contextOf(command), options);
+      await (await import('./generate.js')).generate(invocationOf(command), options);
     });
 
   program
@@ -41,6 +41,6 @@ export function addAuthoringCommands(program: Command): void {
       ),
     )
     .action(async ({ format }: { format: CheckFormat }, command: Command) => {
-      (await import('./generate.js')).check(contextOf(command), format);
+      (await import('./generate.js')).check(invocationOf(command), format);
     });
 }

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { DiffOptions } from '../../diff/run.js';
 import type { System } from '../../model/model.js';
-import { contextOf, examples } from '../context.js';
+import { examples, invocationOf } from '../invocation.js';
 
 async function systemAt(root: string): Promise<System> {
   return (await import('../../project/specs.js')).loadSpecs(root).system;
@@ -29,7 +29,7 @@ export function addContractCommands(program: Command): void {
       ),
     )
     .action(async (options: DiffOptions, command: Command) => {
-      (await import('../../diff/run.js')).runDiff(contextOf(command), options);
+      (await import('../../diff/run.js')).runDiff(invocationOf(command), options);
     });
 
   program
@@ -44,9 +44,9 @@ export function addContractCommands(program: Command): void {
       ),
     )
     .action(async ({ capability }: { capability?: string }, command: Command) => {
-      const context = contextOf(command);
-      const { renderMap } = await import('../../map/emit.js');
-      context.print(renderMap(await systemAt(context.root), capability).trimEnd());
+      const invocation = invocationOf(command);
+      const { renderMap } = await import('../../emit/map/emit.js');
+      invocation.print(renderMap(await systemAt(invocation.root), capability).trimEnd());
     });
 
   program
@@ -54,8 +54,8 @@ export function addContractCommands(program: Command): void {
     .description('print the whole contract as JSON, shapes as JSON Schema')
     .addHelpText('after', examples(['atlas schema > contract.json', 'for tools in any language']))
     .action(async (_options: object, command: Command) => {
-      const context = contextOf(command);
-      const { systemSchema } = await import('../../schema/schema.js');
-      context.print(JSON.stringify(systemSchema(await systemAt(context.root)), null, 2));
+      const invocation = invocationOf(command);
+      const { systemSchema } = await import('../../contract/json.js');
+      invocation.print(JSON.stringify(systemSchema(await systemAt(invocation.root)), null, 2));
     });
 }

@@ -1,9 +1,9 @@
+import type { Invocation } from '../../../runtime/spec-entry.js';
 import { hasErrors } from '../../diagnostics/diagnostic.js';
 import { initProject } from '../../init/init.js';
 import type { Script } from '../../init/manifest.js';
 import { Project } from '../../project/project.js';
-import type { Context } from '../context.js';
-import { reportGeneration } from './generate.js';
+import { reportGeneration } from '../../project/report.js';
 
 const NEXT: readonly (readonly [Script, string])[] = [
   ['test', "run the spec's examples"],
@@ -11,8 +11,8 @@ const NEXT: readonly (readonly [Script, string])[] = [
   ['generate', 'after each edit of a spec'],
 ];
 
-export function init(context: Context): void {
-  const { root, colours, print } = context;
+export function init(invocation: Invocation): void {
+  const { root, colours, print } = invocation;
   const { steps, scripts, addedStarter, needsInstall, becomesModule } = initProject(root);
   for (const { action, path } of steps) {
     const note = path === 'package.json' && becomesModule ? ' (the project is new, so it is now "type": "module")' : '';
@@ -20,8 +20,8 @@ export function init(context: Context): void {
   }
   if (addedStarter) {
     const generation = new Project(root).generate();
-    reportGeneration(context, generation);
-    if (hasErrors(generation.diagnostics)) context.exitCode = 1;
+    reportGeneration(invocation, generation);
+    if (hasErrors(generation.diagnostics)) invocation.exitCode = 1;
     if (steps.some(({ path, action }) => path === 'tsconfig.json' && action === 'kept')) {
       print(
         '\nYour tsconfig.json must include specs/ and generated/, be `strict`, and resolve modules as `nodenext` or `bundler`.',
@@ -36,6 +36,6 @@ export function init(context: Context): void {
     return name ? [[name === 'test' ? 'npm test' : `npm run ${name}`, effect] as const] : [];
   });
   if (needsInstall) next.unshift(['npm install', 'fetch what was added to package.json']);
-  print(`\nNext${root === context.terminal.cwd ? '' : `, in ${root}`}:`);
+  print(`\nNext${root === invocation.terminal.cwd ? '' : `, in ${root}`}:`);
   for (const [commandLine, effect] of next) print(`  ${commandLine.padEnd(24)}${colours.dim(`# ${effect}`)}`);
 }

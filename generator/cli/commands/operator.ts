@@ -1,12 +1,11 @@
 import type { Command } from 'commander';
-import { Misuse } from '../../project/errors.js';
-import type { CallOptions } from '../../service/operator/call.js';
-import type * as Operator from '../../service/operator/index.js';
-import type { Session } from '../../service/operator/session.js';
-import { contextOf, examples, wholeNumber } from '../context.js';
+import { Misuse } from '../../../runtime/spec-entry.js';
+import type * as Tools from '../../../runtime/tools-entry.js';
+import type { CallOptions, Session } from '../../../runtime/tools-entry.js';
+import { applicationOf, examples, invocationOf, wholeNumber } from '../invocation.js';
 
 type Example = readonly [commandLine: string, effect: string];
-type Work = (operator: typeof Operator, session: Session) => Promise<void>;
+type Work = (operator: typeof Tools.operator, session: Session) => Promise<void>;
 
 const DATABASE = '\nIt works on DATABASE_URL (and ATLAS_SCHEMA), or else on the embedded database in .atlas/.';
 
@@ -19,9 +18,11 @@ function add(parent: Command, name: string, description: string, ...shown: Examp
 }
 
 async function operate(command: Command, work: Work, migrates = false): Promise<void> {
-  const operator = await import('../../service/operator/index.js');
+  const { operator } = await import('../../../runtime/tools-entry.js');
   const { json } = command.optsWithGlobals<{ json?: boolean }>();
-  await operator.withSession(contextOf(command), { json, migrates }, (session) => work(operator, session));
+  await operator.withSession(invocationOf(command), await applicationOf(command), { json, migrates }, (session) =>
+    work(operator, session),
+  );
 }
 
 function asCall(command: Command, kind: 'command' | 'query'): Command {
@@ -34,8 +35,8 @@ function asCall(command: Command, kind: 'command' | 'query'): Command {
       if (argument !== undefined && options.input !== undefined)
         throw new Misuse('the input is given twice', 'Give it as an argument or with --input.');
       const input = argument ?? options.input ?? '{}';
-      const { call } = await import('../../service/operator/index.js');
-      await call(contextOf(command), { ...options, kind, type, input });
+      const { operator } = await import('../../../runtime/tools-entry.js');
+      await operator.call(invocationOf(command), await applicationOf(command), { ...options, kind, type, input });
     });
 }
 

@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { Misuse } from '../../project/errors.js';
-import { DEFAULT_PORT, type DevOptions, LOG_LEVELS, type ServeOptions } from '../../service/settings.js';
-import { contextOf, examples, wholeNumber } from '../context.js';
+import { DEFAULT_PORT, type DevOptions, LOG_LEVELS, Misuse, type ServeOptions } from '../../../runtime/spec-entry.js';
+import { applicationOf, examples, invocationOf, wholeNumber } from '../invocation.js';
 
 const VARIABLES = { port: 'PORT', host: 'ATLAS_HOST', cors: 'ATLAS_CORS_ORIGINS', logLevel: 'ATLAS_LOG_LEVEL' };
 const count = wholeNumber(1, 2 ** 31 - 1);
@@ -23,7 +22,7 @@ function corsOption(): Option {
 
 /** Commander's own `env()` would read this process's variables, and not the terminal's. */
 function withEnvironment<Options extends DevOptions>(command: Command): Options {
-  const { env } = contextOf(command).terminal;
+  const { env } = invocationOf(command).terminal;
   for (const [name, variable] of Object.entries(VARIABLES)) {
     const option = command.options.find((candidate) => candidate.attributeName() === name);
     const text = env[variable]?.trim();
@@ -63,7 +62,8 @@ export function addServiceCommands(program: Command): void {
     )
     .action(async (_options: unknown, command: Command) => {
       const options = withEnvironment<ServeOptions>(command);
-      await (await import('../../service/serve.js')).serve(contextOf(command), options);
+      const { serve } = await import('../../../runtime/tools-entry.js');
+      await serve(invocationOf(command), await applicationOf(command), options);
     });
 
   program
@@ -80,6 +80,6 @@ export function addServiceCommands(program: Command): void {
     )
     .action(async (_options: unknown, command: Command) => {
       const options = withEnvironment<DevOptions>(command);
-      await (await import('../../service/dev/dev.js')).dev(contextOf(command), options);
+      await (await import('../../dev/dev.js')).dev(invocationOf(command), options);
     });
 }

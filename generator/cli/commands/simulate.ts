@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { SimulateOptions } from '../../simulate/run.js';
-import { contextOf, examples, wholeNumber } from '../context.js';
+import { examples, invocationOf, wholeNumber } from '../invocation.js';
 
 export const DEFAULT_RUNS = 2000;
 
@@ -19,6 +19,6 @@ export function addSimulateCommand(program: Command): void {
       ),
     )
     .action(async (options: SimulateOptions, command: Command) => {
-      await (await import('../../simulate/run.js')).runSimulation(contextOf(command), options);
+      await (await import('../../simulate/run.js')).runSimulation(invocationOf(command), options);
     });
 }

@@ -1,7 +1,7 @@
 import { posix, sep } from 'node:path';
+import { printable } from '../../../runtime/spec-entry.js';
 import type { Diagnostic, Span } from '../diagnostic.js';
 import { positionOf } from './position.js';
-import { printable } from './visible.js';
 
 interface Place {
   readonly file: string;

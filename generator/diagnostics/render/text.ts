@@ -1,14 +1,9 @@
+import { type Colours, counted, displayWidth, palette, printable } from '../../../runtime/spec-entry.js';
 import type { Diagnostic, Span } from '../diagnostic.js';
-import { type Colours, palette } from './colours.js';
 import { lineText, positionOf } from './position.js';
-import { displayWidth, printable } from './visible.js';
 
 /** How many characters of a long line are shown before, of and after the marked text. */
 const WINDOW = { before: 100, marked: 80, after: 60 };
-
-export function counted(count: number, one: string, many: string = `${one}s`): string {
-  return `${count} ${count === 1 ? one : many}`;
-}
 
 /** Each diagnostic with its code frames and its help, then the totals. */
 export function renderText(diagnostics: readonly Diagnostic[], colours: Colours = palette(false)): string {

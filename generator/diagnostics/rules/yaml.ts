@@ -1,5 +1,5 @@
-import { SPEC_LIMITS } from '../../load/limits.js';
 import { rule, type Span } from '../diagnostic.js';
+import { SPEC_LIMITS } from '../limits.js';
 import { quote, wordedRule } from '../wording.js';
 
 export const rules = {

@@ -1,5 +1,5 @@
 // Who may call, and what is kept secret.
-import type { Access } from '../../../runtime/registry.js';
+import type { Access } from '../../../runtime/spec-entry.js';
 import type { DiffRule, Observation } from '../change.js';
 import { type Edit, narrowings, observe, type Slot, widenings } from '../edits.js';
 import type { Release } from '../release.js';

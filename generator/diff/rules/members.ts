@@ -1,5 +1,5 @@
 // Things that come, go, move or change their name.
-import type { Access } from '../../../runtime/registry.js';
+import type { Access } from '../../../runtime/spec-entry.js';
 import type { DiffRule, Observation } from '../change.js';
 import { type Handled, type Member, mayBePending, type Release, subjectOf, tableOf } from '../release.js';
 import { spellAccess } from './exposure.js';

@@ -1,7 +1,6 @@
 // What is stored must stay readable, directly or through an upgrade.
-import { misfits } from '../../../runtime/shapes/fits.js';
-import type { ScopedShape } from '../../../runtime/shapes/shape.js';
-import { groupBy } from '../../../runtime/support/objects.js';
+
+import { groupBy, misfits, type ScopedShape } from '../../../runtime/spec-entry.js';
 import type { DiffRule, Observation } from '../change.js';
 import { allEdits, breaks, type Edit, narrowings, observe, remedy, type Slot, widenings } from '../edits.js';
 import type { Release } from '../release.js';

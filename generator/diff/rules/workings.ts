@@ -1,6 +1,6 @@
 // How a capability does its work: views, indexes, reads, effects, schedules and tasks.
 import { isDeepStrictEqual } from 'node:util';
-import type { ScopedShape } from '../../../runtime/shapes/shape.js';
+import type { ScopedShape } from '../../../runtime/spec-entry.js';
 import type { CommandContract, Effects, ReadContract, Reader, ViewContract } from '../../contract/contract.js';
 import type { DiffRule, Observation } from '../change.js';
 import { allEdits, observe } from '../edits.js';

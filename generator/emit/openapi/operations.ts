@@ -1,7 +1,7 @@
-import type { Access } from '../../../runtime/registry.js';
+import type { Access } from '../../../runtime/spec-entry.js';
 import type { Capability, Command, JsonObject, Query } from '../../model/model.js';
+import { SchemaWriter } from '../../print/json-schema.js';
 import { exposedBy } from '../exposed.js';
-import { SchemaWriter } from '../json-schema.js';
 import { errorResponses, reference } from './responses.js';
 
 export interface Operations {

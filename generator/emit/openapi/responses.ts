@@ -1,5 +1,5 @@
 // The error responses: those that any operation may give, and those that a handler's own codes add to.
-import { LONGEST_IDEMPOTENCY_KEY, SERVER_CODES, statusOf } from '../../../runtime/http/codes.js';
+import { LONGEST_IDEMPOTENCY_KEY, SERVER_CODES, statusOf } from '../../../runtime/spec-entry.js';
 import type { JsonObject } from '../../model/model.js';
 
 /** The statuses that a correct caller meets, with the names of their shared responses. The rest are `default`. */

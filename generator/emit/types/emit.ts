@@ -1,7 +1,7 @@
-import type { CommandSpec, QuerySpec } from '../../../runtime/registry.js';
-import { commentText } from '../print/encode.js';
-import { template } from '../print/template.js';
-import { blockType, type Member, stringUnion, typeAlias } from '../print/type-layout.js';
+import type { CommandSpec, QuerySpec } from '../../../runtime/spec-entry.js';
+import { commentText } from '../../print/encode.js';
+import { template } from '../../print/template.js';
+import { blockType, type Member, stringUnion, typeAlias } from '../../print/type-layout.js';
 import type { Plan, Slot } from '../slots.js';
 import { type HandlerTypes, handlerTypes } from './handlers.js';
 import { decideBlocks, handlerMembers } from './modules.js';

@@ -1,8 +1,9 @@
 // The types of one command, reaction, query or task: its state, its context, its `d` and the function itself.
-import { isMany } from '../../../runtime/decide/keys.js';
-import type * as spec from '../../../runtime/registry.js';
-import { pascalCase } from '../print/names.js';
-import { blockType, mapType, stringUnion, typeAlias } from '../print/type-layout.js';
+
+import type * as spec from '../../../runtime/spec-entry.js';
+import { isMany } from '../../../runtime/spec-entry.js';
+import { pascalCase } from '../../print/names.js';
+import { blockType, mapType, stringUnion, typeAlias } from '../../print/type-layout.js';
 import { type Plan, reactionName, type Slot } from '../slots.js';
 import type { ValueTypes } from './values.js';
 

@@ -1,8 +1,7 @@
 // `Handlers` and `Tasks`: the types of a capability's two modules.
-import type { KeySpec, Versioned } from '../../../runtime/registry.js';
-import { byName, groupBy } from '../../../runtime/support/objects.js';
-import { stringLiteral } from '../print/encode.js';
-import { blockType, type Member, tupleType } from '../print/type-layout.js';
+import { byName, groupBy, type KeySpec, type Versioned } from '../../../runtime/spec-entry.js';
+import { stringLiteral } from '../../print/encode.js';
+import { blockType, type Member, tupleType } from '../../print/type-layout.js';
 import type { Plan, Slot } from '../slots.js';
 import type { HandlerGroups, HandlerTypes } from './handlers.js';
 import type { ValueTypes } from './values.js';

@@ -1,9 +1,15 @@
 // The types of values: named shapes, slots and the actor.
-import { childrenOf, type NamedShapes, resolve, type ScopedShape, type Shape } from '../../../runtime/shapes/shape.js';
-import { groupBy } from '../../../runtime/support/objects.js';
-import type { Names } from '../print/names.js';
-import { declaredType, fieldMember, type TypeStyle } from '../print/shape-type.js';
-import { blockType, type Member, typeAlias } from '../print/type-layout.js';
+import {
+  childrenOf,
+  groupBy,
+  type NamedShapes,
+  resolve,
+  type ScopedShape,
+  type Shape,
+} from '../../../runtime/spec-entry.js';
+import type { Names } from '../../print/names.js';
+import { declaredType, fieldMember, type TypeStyle } from '../../print/shape-type.js';
+import { blockType, type Member, typeAlias } from '../../print/type-layout.js';
 import type { Slot } from '../slots.js';
 
 const OPEN: Member = { name: '$open', type: 'never', optional: true, doc: 'Surplus fields are allowed, and dropped.' };

@@ -1,7 +1,7 @@
-import { reachableShapes } from '../../../runtime/shapes/shape.js';
-import type { Files } from '../index.js';
-import { inlineLiteral } from '../print/literal.js';
-import { template } from '../print/template.js';
+import { reachableShapes } from '../../../runtime/spec-entry.js';
+import { inlineLiteral } from '../../print/literal.js';
+import type { Files } from '../../print/marker.js';
+import { template } from '../../print/template.js';
 import type { Plan } from '../slots.js';
 import { ValidatorSchemas } from './schemas.js';
 import { standaloneValidators } from './standalone.js';

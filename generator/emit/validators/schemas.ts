@@ -1,5 +1,5 @@
-import type { NamedShapes, Shape, ShapeOf, Variant } from '../../../runtime/shapes/shape.js';
-import { bounds, type JsonSchema, safeRange, taggedObject } from '../json-schema.js';
+import type { NamedShapes, Shape, ShapeOf, Variant } from '../../../runtime/spec-entry.js';
+import { bounds, type JsonSchema, safeRange, taggedObject } from '../../print/json-schema.js';
 import type { FieldCheck, VariantChecks } from './keywords.js';
 
 /**

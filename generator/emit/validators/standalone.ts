@@ -1,7 +1,7 @@
 // Runs ajv, and makes its output a piece of an ES module that does not depend on ajv.
 import { Ajv, type Options } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
-import type { JsonSchema } from '../json-schema.js';
+import type { JsonSchema } from '../../print/json-schema.js';
 import { KEYWORDS } from './keywords.js';
 
 const OPTIONS: Options = {

@@ -1,4 +1,4 @@
-import type { ScopedShape } from '../../../runtime/shapes/shape.js';
+import type { ScopedShape } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
 import type { Findings } from '../../diagnostics/findings.js';

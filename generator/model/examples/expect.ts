@@ -1,5 +1,5 @@
 // The `expect` of an example or of a scenario's step.
-import type { ScopedShape } from '../../../runtime/shapes/shape.js';
+import type { ScopedShape } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
 import type { Findings } from '../../diagnostics/findings.js';

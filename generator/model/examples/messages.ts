@@ -1,7 +1,7 @@
 // The facts, sent commands and timers that an `expect` lists or matches.
-import type { ScopedShape } from '../../../runtime/shapes/shape.js';
+import { closest, type ScopedShape } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
-import { closest, quote } from '../../diagnostics/wording.js';
+import { quote } from '../../diagnostics/wording.js';
 import { type Entry, entryOf, type MapNode, type Named, textOf, type YamlNode } from '../../load/nodes.js';
 import { readList, readNames, readString, wrongValue } from '../../load/readers.js';
 import { fieldOf } from '../shapes/inspect.js';

@@ -1,6 +1,5 @@
 // The fields of a record or row that indexes, filters and orders name.
-import type { IndexSpec, Ordering } from '../../../runtime/registry.js';
-import { type ResolvedShape, resolve } from '../../../runtime/shapes/shape.js';
+import { type IndexSpec, type Ordering, type ResolvedShape, resolve } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Findings } from '../../diagnostics/findings.js';
 import { quote, suggestion } from '../../diagnostics/wording.js';

@@ -1,6 +1,10 @@
-import type { Comparison, Filter, Operand } from '../../../runtime/registry.js';
-import { canonicalInstant } from '../../../runtime/shapes/formats.js';
-import type { ResolvedShape } from '../../../runtime/shapes/shape.js';
+import {
+  type Comparison,
+  canonicalInstant,
+  type Filter,
+  type Operand,
+  type ResolvedShape,
+} from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import { quote } from '../../diagnostics/wording.js';
 import { Block } from '../../load/block.js';

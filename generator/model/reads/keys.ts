@@ -1,5 +1,4 @@
-import type { KeySpec, Operand } from '../../../runtime/registry.js';
-import type { ResolvedShape } from '../../../runtime/shapes/shape.js';
+import type { KeySpec, Operand, ResolvedShape } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import { quote } from '../../diagnostics/wording.js';
 import { Block } from '../../load/block.js';

@@ -1,6 +1,4 @@
-import type { PageRead, Path } from '../../../runtime/registry.js';
-import type { Range } from '../../../runtime/shapes/shape.js';
-import { checkIndexServes, isRange } from '../../check/indexes.js';
+import type { PageRead, Path, Range } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import { quote } from '../../diagnostics/wording.js';
 import type { Block } from '../../load/block.js';
@@ -11,6 +9,7 @@ import type { Table } from '../context.js';
 import { spell } from '../shapes/inspect.js';
 import { readOrder } from './columns.js';
 import { readFilters } from './filters.js';
+import { checkIndexServes, isRange } from './indexes.js';
 import { isUnknownPath, type PathScope, readPath, type TypedPath, wrongType } from './paths.js';
 
 export const PAGE_KEYS = ['where', 'order', 'after', 'limit', 'offset', 'count'] as const;

@@ -1,12 +1,12 @@
 // What a path yields, worked out from the shapes.
-import type { Path } from '../../../runtime/registry.js';
 import {
   type Field,
+  type Path,
   type ResolvedShape,
   resolve,
   type ScopedShape,
   type Shape,
-} from '../../../runtime/shapes/shape.js';
+} from '../../../runtime/spec-entry.js';
 import type { Read } from '../model.js';
 import { entryShape, fieldsOf, isUnknown, UNKNOWN } from '../shapes/inspect.js';
 

@@ -1,8 +1,7 @@
-import type { Path } from '../../../runtime/registry.js';
-import { type ResolvedShape, resolve, type ScopedShape } from '../../../runtime/shapes/shape.js';
+import { closest, type Path, type ResolvedShape, resolve, type ScopedShape } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Span, Wording } from '../../diagnostics/diagnostic.js';
-import { closest, listOf, quote, suggestion } from '../../diagnostics/wording.js';
+import { listOf, quote, suggestion } from '../../diagnostics/wording.js';
 import { type ScalarNode, within, type YamlNode } from '../../load/nodes.js';
 import { wrongValue } from '../../load/readers.js';
 import type { Context } from '../context.js';

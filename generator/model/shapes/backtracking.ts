@@ -1,6 +1,6 @@
 // Finds a repetition that can match one text in two ways. It then matches n such texts in 2^n ways, and
 // JavaScript tries them all before it refuses a value.
-import { SPEC_LIMITS } from '../../load/limits.js';
+import { SPEC_LIMITS } from '../../diagnostics/limits.js';
 import { patternTree, type Repeat, type Term } from './pattern-tree.js';
 
 /** Few enough rounds for every way to be tried. */

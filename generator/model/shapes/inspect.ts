@@ -1,5 +1,4 @@
 // Questions about shapes. None expands a named shape more than once.
-import type { Segment } from '../../../runtime/shapes/issue.js';
 import {
   childrenOf,
   type Field,
@@ -7,8 +6,9 @@ import {
   type ResolvedShape,
   resolve,
   type ScopedShape,
+  type Segment,
   type Shape,
-} from '../../../runtime/shapes/shape.js';
+} from '../../../runtime/spec-entry.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
 
 // A symbol, because it survives the spread with which marks are added.

@@ -1,6 +1,5 @@
 // The shapes written with `$` keys: `$type` with its marks, `$map`, and `$tag` with `$oneOf`.
-import { canonicalInstant } from '../../../runtime/shapes/formats.js';
-import { type Json, resolve, type Shape, type Variant } from '../../../runtime/shapes/shape.js';
+import { canonicalInstant, type Json, resolve, type Shape, type Variant } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import { listOf, quote } from '../../diagnostics/wording.js';
 import { Block } from '../../load/block.js';

@@ -1,4 +1,4 @@
-import type { NamedShapes, ScopedShape, Shape } from '../../../runtime/shapes/shape.js';
+import type { NamedShapes, ScopedShape, Shape } from '../../../runtime/spec-entry.js';
 
 const partials = new WeakMap<Shape, Shape>();
 

@@ -1,5 +1,4 @@
-import type { Field, Shape } from '../../../runtime/shapes/shape.js';
-import { unstorable } from '../../../runtime/support/text.js';
+import { type Field, type Shape, unstorable } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import { quote } from '../../diagnostics/wording.js';
 import { slipOf } from '../../load/block.js';

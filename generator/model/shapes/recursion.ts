@@ -1,9 +1,9 @@
 // Named shapes that no value could have. Each is reported once and made unknown, so that later walks end.
-import { LIMITS } from '../../../runtime/limits.js';
-import type { Shape } from '../../../runtime/shapes/shape.js';
+
+import { LIMITS, type Shape } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
+import { SPEC_LIMITS } from '../../diagnostics/limits.js';
 import { quote } from '../../diagnostics/wording.js';
-import { SPEC_LIMITS } from '../../load/limits.js';
 import { UNKNOWN } from './inspect.js';
 import type { ShapeTable } from './table.js';
 

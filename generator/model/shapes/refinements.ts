@@ -1,6 +1,5 @@
 // `$pattern`, `$size` and `$open`, which change a shape's values and suit only some kinds.
-import type { Range, ResolvedShape } from '../../../runtime/shapes/shape.js';
-import { messageOf } from '../../../runtime/support/text.js';
+import { messageOf, type Range, type ResolvedShape } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Diagnostic, Span } from '../../diagnostics/diagnostic.js';
 import type { Findings } from '../../diagnostics/findings.js';

@@ -1,5 +1,5 @@
 // The one-line shapes: `sensitive string(..200) | null`.
-import type { Range, Shape, StringFormat } from '../../../runtime/shapes/shape.js';
+import type { Range, Shape, StringFormat } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
 import type { Findings } from '../../diagnostics/findings.js';

@@ -1,6 +1,11 @@
-import { type NamedShapes, resolve, type ScopedShape, type Shape } from '../../../runtime/shapes/shape.js';
-import { dictionary } from '../../../runtime/support/objects.js';
-import { sha256 } from '../../../runtime/support/text.js';
+import {
+  dictionary,
+  type NamedShapes,
+  resolve,
+  type ScopedShape,
+  type Shape,
+  sha256,
+} from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
 import type { Findings } from '../../diagnostics/findings.js';

@@ -1,8 +1,14 @@
-import { parse } from '../../../runtime/shapes/parse.js';
-import type { ScopedShape } from '../../../runtime/shapes/shape.js';
-import { type Fields, isObject, own, plain, put } from '../../../runtime/support/objects.js';
-import type { JsonFields } from '../../../runtime/testing/scenarios/scenario.js';
-import type { TaskGiven } from '../../../runtime/testing/scenarios/world.js';
+import {
+  type Fields,
+  isObject,
+  type JsonFields,
+  own,
+  parse,
+  plain,
+  put,
+  type ScopedShape,
+} from '../../../runtime/spec-entry.js';
+import type { TaskGiven } from '../../../runtime/tools-entry.js';
 import { fieldOf } from '../../model/shapes/inspect.js';
 import { Random } from '../random.js';
 import type { Ending, Sending } from '../task-endings.js';

@@ -1,6 +1,4 @@
-import type { Actor } from '../../../runtime/registry.js';
-import type { Json } from '../../../runtime/shapes/shape.js';
-import type { CallStep } from '../../../runtime/testing/scenarios/scenario.js';
+import type { Actor, CallStep, Json } from '../../../runtime/spec-entry.js';
 import type { EntryPoint } from '../subject.js';
 import { Chooser, type Sources } from './choose.js';
 import { draft } from './draft.js';

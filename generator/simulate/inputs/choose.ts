@@ -1,6 +1,6 @@
 // The strings and numbers of one input.
-import { canonicalInstant } from '../../../runtime/shapes/formats.js';
-import type { ShapeOf } from '../../../runtime/shapes/shape.js';
+
+import { canonicalInstant, type ShapeOf } from '../../../runtime/spec-entry.js';
 import type { Random } from '../random.js';
 import type { Leaf } from './leaves.js';
 import type { Lore, Template } from './lore.js';

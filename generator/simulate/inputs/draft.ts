@@ -1,14 +1,17 @@
 // The lists, objects and variants of one input.
 import {
   childrenOf,
+  type Fields,
+  isObject,
   type Json,
   type NamedShapes,
+  own,
+  put,
   resolve,
   type ScopedShape,
   type Shape,
   type ShapeOf,
-} from '../../../runtime/shapes/shape.js';
-import { type Fields, isObject, own, put } from '../../../runtime/support/objects.js';
+} from '../../../runtime/spec-entry.js';
 import type { Chooser } from './choose.js';
 import type { Leaf } from './leaves.js';
 import { fits } from './scalars.js';

@@ -1,8 +1,6 @@
 // What the specs say about how the system is used, gathered once.
-import type { Access, Actor } from '../../../runtime/registry.js';
-import type { Json } from '../../../runtime/shapes/shape.js';
-import { isObject } from '../../../runtime/support/objects.js';
-import { instantOf } from '../../../runtime/testing/examples/example.js';
+import { type Access, type Actor, isObject, type Json } from '../../../runtime/spec-entry.js';
+import { instantOf } from '../../../runtime/tools-entry.js';
 import type { Specs } from '../../compile.js';
 import { BEFORE_INPUT } from '../../model/examples/examples.js';
 import type { JsonObject } from '../../model/model.js';

@@ -1,4 +1,4 @@
-import type { Actor } from '../../../runtime/registry.js';
+import type { Actor } from '../../../runtime/spec-entry.js';
 import { eachLeaf, type Leaf } from './leaves.js';
 import type { Vocabulary } from './vocabulary.js';
 

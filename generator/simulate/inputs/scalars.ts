@@ -1,7 +1,6 @@
 // Strings and numbers from a shape alone, for where no example or earlier step offers one.
 import fc from 'fast-check';
-import { parse } from '../../../runtime/shapes/parse.js';
-import type { ResolvedShape, ShapeOf } from '../../../runtime/shapes/shape.js';
+import { parse, type ResolvedShape, type ShapeOf } from '../../../runtime/spec-entry.js';
 import type { Random } from '../random.js';
 
 export const MINUTE = 60_000;

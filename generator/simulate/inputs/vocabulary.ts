@@ -1,7 +1,5 @@
 // Which fields hold the same kind of thing, such as `memberId`, an actor's id and the keys of `members`.
-import type { Path } from '../../../runtime/registry.js';
-import { canonicalInstant, formats } from '../../../runtime/shapes/formats.js';
-import { isObject } from '../../../runtime/support/objects.js';
+import { canonicalInstant, formats, isObject, type Path } from '../../../runtime/spec-entry.js';
 import type { Read } from '../../model/model.js';
 import { eachLeaf, type Leaf } from './leaves.js';
 

@@ -1,6 +1,6 @@
 // The statements that create collections and views. `schema.sql` shows them and `migrate` applies them.
-import type { CapabilitySpec, IndexSpec } from '../../registry.js';
-import type { ScopedShape } from '../../shapes/shape.js';
+import type { CapabilitySpec, IndexSpec } from '../../spec/registry.js';
+import type { ScopedShape } from '../../spec/shapes/shape.js';
 import { sha256 } from '../../support/text.js';
 import { withKey } from '../indexes.js';
 import { fitIdentifier, type RecordTable, type Table, tablesOf, type ViewTable } from '../table.js';

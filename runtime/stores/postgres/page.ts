@@ -1,4 +1,4 @@
-import type { Ordering, Scalar } from '../../registry.js';
+import type { Ordering, Scalar } from '../../spec/registry.js';
 import { servingIndex, withKey } from '../indexes.js';
 import type { Condition, Page, PageQuery, Stored } from '../store.js';
 import { columnOf, type Table } from '../table.js';

@@ -1,8 +1,8 @@
 import { Failure } from '../../decide/failure.js';
-import { canonicalInstant } from '../../shapes/formats.js';
-import { describeIssues } from '../../shapes/issue.js';
-import { parse } from '../../shapes/parse.js';
-import type { ScopedShape } from '../../shapes/shape.js';
+import { canonicalInstant } from '../../spec/shapes/formats.js';
+import { describeIssues } from '../../spec/shapes/issue.js';
+import { parse } from '../../spec/shapes/parse.js';
+import type { ScopedShape } from '../../spec/shapes/shape.js';
 import type { Fields } from '../../support/objects.js';
 import type { Expect, Unmet } from '../expect/expectation.js';
 import type { FailureDetails } from '../expect/failure.js';

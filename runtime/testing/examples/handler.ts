@@ -5,7 +5,7 @@ import { Failure } from '../../decide/failure.js';
 import type { Handler } from '../../decide/handler.js';
 import { readState } from '../../decide/reads.js';
 import { Secrets } from '../../decide/secrets.js';
-import type { ScopedShape } from '../../shapes/shape.js';
+import type { ScopedShape } from '../../spec/shapes/shape.js';
 import { type Observed, unmet } from '../expect/expectation.js';
 import { listed } from '../expect/wording.js';
 import { type HandlerExample, instantOf, type Report } from './example.js';

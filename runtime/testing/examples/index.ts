@@ -1,7 +1,7 @@
 // What a generated `examples.test.ts` calls. It throws, and so needs no test runner of its own.
 import { type Handler, handlersOf } from '../../decide/handler.js';
-import type { Capability } from '../../registry.js';
-import type { ScopedShape } from '../../shapes/shape.js';
+import type { Capability } from '../../spec/registry.js';
+import type { ScopedShape } from '../../spec/shapes/shape.js';
 import { ExpectationError } from '../expect/failure.js';
 import {
   type HandlerExample,

@@ -1,6 +1,6 @@
 // The generator keeps sensitive fields out of messages. This finds a sensitive value copied into a plain field.
-import { key } from '../../key.js';
-import { formats } from '../../shapes/formats.js';
+import { key } from '../../api/key.js';
+import { formats } from '../../spec/shapes/formats.js';
 import { isObject } from '../../support/objects.js';
 import type { ObservedMessage, Unmet } from '../expect/expectation.js';
 import { shown } from '../expect/wording.js';

@@ -1,8 +1,8 @@
 import { isMany } from '../../decide/keys.js';
 import type { Source } from '../../decide/reads.js';
 import type { Secrets } from '../../decide/secrets.js';
-import type { Capability, PageRead, Read, RecordRead, RowRead } from '../../registry.js';
-import type { Codec } from '../../shapes/shape.js';
+import type { Capability, PageRead, Read, RecordRead, RowRead } from '../../spec/registry.js';
+import type { Codec } from '../../spec/shapes/shape.js';
 import { type Fields, isObject, own } from '../../support/objects.js';
 import { listed, shown } from '../expect/wording.js';
 import { givenValue, ImpossibleExample } from './example.js';

@@ -1,6 +1,6 @@
 import { type Lineage, lineageOf, upgradeOnce } from '../../decide/upgrade.js';
-import type { Capability } from '../../registry.js';
-import type { Codec } from '../../shapes/shape.js';
+import type { Capability } from '../../spec/registry.js';
+import type { Codec } from '../../spec/shapes/shape.js';
 import { unmetValue } from '../expect/expectation.js';
 import { givenValue, type Report, reportOf, type UpgradeExample } from './example.js';
 

@@ -1,6 +1,6 @@
 // A matcher gives some of a value: the fields that it has are equal at any depth, and a list has the same length.
-import { canonicalInstant, formats } from '../../shapes/formats.js';
-import { issueAt, type Segment } from '../../shapes/issue.js';
+import { canonicalInstant, formats } from '../../spec/shapes/formats.js';
+import { issueAt, type Segment } from '../../spec/shapes/issue.js';
 import { isObject, own } from '../../support/objects.js';
 
 export interface Mismatch {

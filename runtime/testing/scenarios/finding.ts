@@ -1,4 +1,4 @@
-import type { TraceEntry } from '../../api.js';
+import type { TraceEntry } from '../../api/runtime.js';
 
 /** A fault of the system under test, whatever a scenario expects. It is thrown. */
 export class Finding {

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { Registry } from '../../registry.js';
+import type { Registry } from '../../spec/registry.js';
 import { type Invariant, loadInvariants } from './invariants.js';
 import { runScenario } from './run.js';
 import type { Scenario } from './scenario.js';

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import type { InvariantContext } from '../../read-types.js';
+import type { InvariantContext } from '../../api/read-types.js';
 import { copy, isObject } from '../../support/objects.js';
 import { compareText, messageOf } from '../../support/text.js';
 import { Finding } from './finding.js';

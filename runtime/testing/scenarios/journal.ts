@@ -1,4 +1,4 @@
-import type { TraceEntry } from '../../api.js';
+import type { TraceEntry } from '../../api/runtime.js';
 import { type Decision, decide } from '../../decide/decide.js';
 import { asFailure } from '../../decide/failure.js';
 import type { KeysRead } from '../../decide/reads.js';

@@ -1,6 +1,5 @@
-import type { Catalog } from '../../catalog.js';
-import type { PendingTask } from '../../delivery/task-records.js';
-import { OWN } from '../../stores/own-tables.js';
+import type { Catalog } from '../../decide/catalog.js';
+import { OWN, type PendingTask } from '../../stores/own-tables.js';
 import type { Commit, Message } from '../../stores/store.js';
 import { reachOf } from './reach.js';
 

@@ -1,4 +1,4 @@
-import type { Catalog } from '../../catalog.js';
+import type { Catalog } from '../../decide/catalog.js';
 import type { Handler } from '../../decide/handler.js';
 
 const known = new WeakMap<Handler, ReadonlySet<string>>();

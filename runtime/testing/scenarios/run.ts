@@ -1,4 +1,4 @@
-import type { Registry } from '../../registry.js';
+import type { Registry } from '../../spec/registry.js';
 import { instantOf } from '../examples/example.js';
 import type { Unmet } from '../expect/expectation.js';
 import { ExpectationError } from '../expect/failure.js';

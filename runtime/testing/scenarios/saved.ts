@@ -1,14 +1,10 @@
 import { isObject, own } from '../../support/objects.js';
 import { shown } from '../expect/wording.js';
+import { savedPath } from './scenario.js';
 
 /** The scenario asks for something that is not there. */
 export class Unplayable {
   constructor(readonly problem: string) {}
-}
-
-/** `page.items.0.id` or `page.items[0].id`: the saved name, then the way into its value. */
-export function savedPath(text: string): string[] {
-  return text.replace(/\[(\d+)\]/g, '.$1').split('.');
 }
 
 function lookUp(text: string, saved: ReadonlyMap<string, unknown>): unknown {

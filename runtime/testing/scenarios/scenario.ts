@@ -1,6 +1,6 @@
 // A scenario as its YAML spells it, but for `advance`, which is in milliseconds.
 
-import type { Json } from '../../shapes/shape.js';
+import type { Json } from '../../spec/shapes/shape.js';
 import { UNIT_MS } from '../../support/durations.js';
 
 export type JsonFields = { readonly [key: string]: Json };
@@ -71,4 +71,9 @@ export function describeStep(step: Step): string {
   if ('release' in step) return `release ${partiesOf(step.release).join(', ')}`;
   if ('deliver' in step) return `deliver ${step.deliver}`;
   return `record ${typeof step.record === 'string' ? step.record : step.record[0]}`;
+}
+
+/** `page.items.0.id` or `page.items[0].id`: the saved name, then the way into its value. */
+export function savedPath(text: string): string[] {
+  return text.replace(/\[(\d+)\]/g, '.$1').split('.');
 }

@@ -1,7 +1,7 @@
 // What each kind of step does to a world, and what it expects of it.
 import { SYSTEM } from '../../decide/admit.js';
-import type { PendingTask } from '../../delivery/task-records.js';
-import { RUNTIME_CODES } from '../../outcome.js';
+import { RUNTIME_CODES } from '../../spec/outcome.js';
+import type { PendingTask } from '../../stores/own-tables.js';
 import { type Fields, plain } from '../../support/objects.js';
 import { type Expect, type Observed, type Unmet, unmet, unmetValue } from '../expect/expectation.js';
 import { mismatches } from '../expect/match.js';

@@ -1,17 +1,16 @@
-import { catalogOf } from '../../catalog.js';
+import { catalogOf } from '../../decide/catalog.js';
 import { Failure } from '../../decide/failure.js';
 import type { Consumer } from '../../delivery/consumer.js';
 import type { Follower } from '../../delivery/follower.js';
-import { checkTaskResult, TASK_BUILD } from '../../delivery/task-attempt.js';
-import type { PendingTask } from '../../delivery/task-records.js';
-import { releaseTimers } from '../../delivery/timers.js';
-import { Engine } from '../../engine.js';
-import type { Outcome } from '../../outcome.js';
-import type { Registry } from '../../registry.js';
-import { memory } from '../../stores/memory.js';
-import { OWN } from '../../stores/own-tables.js';
+import { Engine } from '../../engine/engine.js';
+import type { Outcome } from '../../spec/outcome.js';
+import type { Registry } from '../../spec/registry.js';
+import { memory } from '../../stores/memory/memory.js';
+import { OWN, type PendingTask } from '../../stores/own-tables.js';
 import type { Store, Stored } from '../../stores/store.js';
 import type { Fields } from '../../support/objects.js';
+import { checkTaskResult, TASK_BUILD } from '../../tasks/attempt.js';
+import { releaseTimers } from '../../timers/timers.js';
 import { Finding, neverSettles } from './finding.js';
 import { checkInvariants, type Invariant } from './invariants.js';
 import { type Happening, Journal } from './journal.js';
@@ -117,7 +116,7 @@ export class World {
 
   /** One attempt, whatever its backoff, with `answer` in the place of the task's function. */
   async attempt({ message }: PendingTask, answer: (given: TaskGiven) => TaskAnswer): Promise<void> {
-    const [stored] = await this.engine.context.store.load([{ table: OWN.tasks, key: message.id }]);
+    const [stored] = await this.engine.services.store.load([{ table: OWN.tasks, key: message.id }]);
     await this.engine.tasks.attempt(stored as Stored, async (handler, given) => {
       const { send = [], fail, retry } = answer(given);
       if (retry) return { failure: new Failure('task-failed', 'this attempt failed'), final: false };
@@ -132,7 +131,9 @@ export class World {
   async deliver(party: string, timers = 1): Promise<void> {
     const { engine, ledger } = this;
     if (party === TIMERS)
-      return engine.ticks.nextAt <= ledger.nextTimerAt ? engine.ticks.sendDue() : releaseTimers(engine.context, timers);
+      return engine.ticks.nextAt <= ledger.nextTimerAt
+        ? engine.ticks.sendDue()
+        : releaseTimers(engine.services, timers);
     const queue = ledger.queues.get(party) as number[];
     const position = queue.shift() as number;
     if (queue.length === 0) ledger.queues.delete(party);

@@ -1,8 +1,8 @@
 // One test's schema, runtimes and means of forcing a race. All of it ends with the test.
 import pg from 'pg';
 import { onTestFinished } from 'vitest';
-import { runtimeOf } from '../../../runtime/create-runtime.js';
-import { Engine } from '../../../runtime/engine.js';
+import { runtimeOf } from '../../../runtime/engine/create-runtime.js';
+import { Engine } from '../../../runtime/engine/engine.js';
 import {
   type LogEntry,
   type PostgresOptions,

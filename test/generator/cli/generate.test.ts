@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { tempProject } from '../../support/project.js';
-import { borrow, LOANS } from '../modules/support.js';
+import { borrow, LOANS } from '../check/modules/support.js';
 
 const DECIDE = borrow("return d.reject('too-long');");
 const MEMBERS = 'capability: members\nowns: { members: { record: { name: string } } }\n';

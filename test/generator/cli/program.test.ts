@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { codeBlocks } from '../../support/docs.js';
 import { ATLAS_PROCESS, runAtlas, tempProject } from '../../support/project.js';
-import { borrow, LOANS } from '../modules/support.js';
+import { borrow, LOANS } from '../check/modules/support.js';
 
 const impureProject = (times = 1) =>
   tempProject({

@@ -1,7 +1,7 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { startAtlas, tempProject } from '../../support/project.js';
-import { borrow, LOANS } from '../modules/support.js';
+import { borrow, LOANS } from '../check/modules/support.js';
 
 async function watching(files: Record<string, string>) {
   const project = tempProject(files);

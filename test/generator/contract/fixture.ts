@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Capability } from '../../../generator/model/model.js';
-import type { ScopedShape } from '../../../runtime/shapes/shape.js';
+import type { ScopedShape } from '../../../runtime/spec/shapes/shape.js';
 import { systemOf } from '../../support/specs.js';
 
 export const fixture = (name: string) => readFileSync(new URL(`./fixture/${name}`, import.meta.url), 'utf8');

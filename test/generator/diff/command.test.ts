@@ -1,6 +1,6 @@
 import { cpSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { MARKER } from '../../../generator/emit/marker.js';
+import { MARKER } from '../../../generator/print/marker.js';
 import { runAtlas, tempProject } from '../../support/project.js';
 import { SPECS } from '../contract/fixture.js';
 import { repository } from './repository.js';

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { emitContract } from '../../../generator/contract/emit.js';
 import { contractOf } from '../../../generator/contract/from-model.js';
 import { readContract } from '../../../generator/contract/read.js';
 import { diff } from '../../../generator/diff/diff.js';
-import { parse } from '../../../runtime/shapes/parse.js';
-import type { ScopedShape, Surplus } from '../../../runtime/shapes/shape.js';
+import { emitContract } from '../../../generator/emit/contract.js';
+import { parse } from '../../../runtime/spec/shapes/parse.js';
+import type { ScopedShape, Surplus } from '../../../runtime/spec/shapes/shape.js';
 import { acceptedValues, shapeChanges } from '../../support/mutations.js';
 import { capabilityWith } from '../contract/fixture.js';
 

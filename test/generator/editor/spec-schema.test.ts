@@ -4,11 +4,11 @@ import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { emitSpecSchema } from '../../../generator/editor/spec-schema.js';
-import { isGenerated } from '../../../generator/emit/marker.js';
-import { findSpecFiles } from '../../../generator/project/sources.js';
+import { findSpecFiles } from '../../../generator/files/sources.js';
+import { isGenerated } from '../../../generator/print/marker.js';
 import { codeBlocks } from '../../support/docs.js';
 import { CHECKOUT } from '../../support/project.js';
-import { EVERYTHING } from '../modules/support.js';
+import { EVERYTHING } from '../check/modules/support.js';
 
 const [[, text]] = emitSpecSchema();
 const validate = new Ajv({ strictTypes: false, strictRequired: false }).compile(JSON.parse(text));

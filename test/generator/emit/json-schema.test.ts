@@ -1,9 +1,9 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { jsonSchema, SchemaWriter } from '../../../generator/emit/json-schema.js';
-import { canonicalInstant, formats } from '../../../runtime/shapes/formats.js';
-import { parse } from '../../../runtime/shapes/parse.js';
+import { jsonSchema, SchemaWriter } from '../../../generator/print/json-schema.js';
+import { canonicalInstant, formats } from '../../../runtime/spec/shapes/formats.js';
+import { parse } from '../../../runtime/spec/shapes/parse.js';
 import { nearValues, scopedShapes, values } from '../../support/arbitraries.js';
 
 const ajv = new Ajv2020({

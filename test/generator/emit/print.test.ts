@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { commentText, docComment, importPath } from '../../../generator/emit/print/encode.js';
-import { Code, inlineLiteral, literal } from '../../../generator/emit/print/literal.js';
-import { camelCase, Names, pascalCase } from '../../../generator/emit/print/names.js';
+import { commentText, docComment, importPath } from '../../../generator/print/encode.js';
+import { Code, inlineLiteral, literal } from '../../../generator/print/literal.js';
+import { camelCase, Names, pascalCase } from '../../../generator/print/names.js';
 import { AWKWARD_TEXTS, FIELD_NAMES } from '../../support/arbitraries.js';
 
 const evaluate = (code: string) => new Function(`'use strict'; ${code}`)();

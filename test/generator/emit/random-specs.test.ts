@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { compile } from '../../../generator/compile.js';
 import { emit } from '../../../generator/emit/index.js';
-import { isGenerated } from '../../../generator/emit/marker.js';
+import { isGenerated } from '../../../generator/print/marker.js';
 import { ATLAS_PROCESS } from '../../support/project.js';
 import { randomProjects } from './random-system.js';
 import { COMPILERS, node, STRICTEST, userProject } from './user-project.js';

@@ -1,9 +1,9 @@
 // Random valid projects: specs over random shapes and awkward names, with modules that pass those shapes' values along.
 import fc from 'fast-check';
 import { stringify } from 'yaml';
-import { stringLiteral } from '../../../generator/emit/print/encode.js';
-import { inlineLiteral } from '../../../generator/emit/print/literal.js';
-import type { NamedShapes, Range, Shape } from '../../../runtime/shapes/shape.js';
+import { stringLiteral } from '../../../generator/print/encode.js';
+import { inlineLiteral } from '../../../generator/print/literal.js';
+import type { NamedShapes, Range, Shape } from '../../../runtime/spec/shapes/shape.js';
 import {
   AWKWARD_TEXTS,
   FIELD_NAMES,

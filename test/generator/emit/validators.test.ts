@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { planOf } from '../../../generator/emit/slots.js';
 import { emitValidators } from '../../../generator/emit/validators/emit.js';
-import { Conformer } from '../../../runtime/shapes/conform.js';
-import { formats } from '../../../runtime/shapes/formats.js';
-import { parse } from '../../../runtime/shapes/parse.js';
+import { Conformer } from '../../../runtime/spec/shapes/conform.js';
+import { formats } from '../../../runtime/spec/shapes/formats.js';
+import { parse } from '../../../runtime/spec/shapes/parse.js';
 import { AWKWARD_TEXTS, nearValues, scopedShapes, values } from '../../support/arbitraries.js';
 
 function moduleOf(named, ...shapes) {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { SPEC_LIMITS } from '../../../generator/load/limits.js';
+import { SPEC_LIMITS } from '../../../generator/diagnostics/limits.js';
 import { capabilityOf, messagesOf } from '../../support/specs.js';
 
 const lines = (count, line) => Array.from({ length: count }, (_, at) => line(at)).join('\n');

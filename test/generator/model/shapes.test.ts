@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { resolve } from '../../../runtime/shapes/shape.js';
+import { resolve } from '../../../runtime/spec/shapes/shape.js';
 import { capabilityOf, systemOf } from '../../support/specs.js';
 
 const string = { kind: 'string' };

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { Secrets, withSafePath } from '../../../runtime/decide/secrets.js';
 import { key } from '../../../runtime/index.js';
-import { parse } from '../../../runtime/shapes/parse.js';
+import { parse } from '../../../runtime/spec/shapes/parse.js';
 import { systemOf } from '../../support/specs.js';
 
 const { record } = systemOf({

@@ -1,8 +1,8 @@
 import { connect } from 'node:net';
 import { onTestFinished } from 'vitest';
-import { listen } from '../../../generator/service/listener.js';
 import { createHandler, type HandlerOptions } from '../../../runtime/http/index.js';
 import { createRuntime, type LogEntry, memory, type Store } from '../../../runtime/index.js';
+import { listen } from '../../../runtime/server/listener.js';
 import { notesRegistry } from './notes.js';
 
 export const JSON_TYPE = { 'content-type': 'application/json' };

@@ -1,0 +1,93 @@
+import type { Diagnostic } from '../../diagnostics/diagnostic.js';
+import { inReadingOrder } from '../../diagnostics/findings.js';
+import { missingModule } from '../../diagnostics/rules/modules.js';
+import type { Sources } from '../../files/sources.js';
+import type { Capability, System } from '../../model/model.js';
+import { checkEffects, type Effects, foreignWrite } from './effects.js';
+import { Flow } from './flow.js';
+import { type Graph, ModuleFinder } from './graph.js';
+import { matchHandlers } from './handlers.js';
+import type { Module } from './module.js';
+import { isEmpty, type ModuleOutline, outlinesOf } from './outline.js';
+import { checkPurity } from './purity.js';
+
+interface Verdict extends Effects {
+  /** It holds for as long as these are the files. */
+  readonly modules: readonly Module[];
+}
+
+/** Checks the decide and tasks modules against the specs, and remembers the result for those that do not change. */
+export class ModuleChecker {
+  /** The paths that the last check looked at. */
+  paths: readonly string[] = [];
+  readonly #sources: Sources;
+  readonly #verdicts = new WeakMap<Capability, Map<string, Verdict>>();
+
+  constructor(sources: Sources) {
+    this.#sources = sources;
+  }
+
+  check(system: System): Diagnostic[] {
+    return this.#check(system, () => true);
+  }
+
+  /**
+   * While the YAML has errors. A spec that one of them points into is no measure for its modules, which are then
+   * checked for syntax and purity alone. A missing module does not count, since `generate` cannot create it yet.
+   */
+  checkDrafts(capabilities: readonly Capability[], ofYaml: readonly Diagnostic[]): Diagnostic[] {
+    const errors = ofYaml.filter(({ severity }) => severity === 'error');
+    const places = errors.flatMap((error) => [error, ...(error.related ?? [])]);
+    const doubtful = new Set(places.map(({ at }) => at.file.path));
+    const found = this.#check({ capabilities }, ({ file }) => !doubtful.has(file.path));
+    return found.filter(({ code }) => code !== missingModule.code);
+  }
+
+  #check(system: System, isSound: (capability: Capability) => boolean): Diagnostic[] {
+    const finder = new ModuleFinder(this.#sources);
+    const diagnostics = system.capabilities.flatMap((capability) =>
+      outlinesOf(capability).flatMap((outline) => {
+        if (outline.type === 'Tasks' && isEmpty(outline.root)) return [];
+        const entry = finder.find(outline.path);
+        if (!entry) return isEmpty(outline.root) ? [] : [missingModule.at(capability.at, outline)];
+        const graph = finder.graphOf(entry);
+        const alone = [...graph.keys()].flatMap((module) => this.#checkAlone(module, outline));
+        if (!isSound(capability)) return alone;
+        const { diagnostics, foreign } = this.#verdict(capability, outline, entry, graph);
+        return [...alone, ...diagnostics, ...foreign.map((name) => foreignWrite(name, capability, system))];
+      }),
+    );
+    this.paths = finder.paths;
+    // A helper that several capabilities share is reported once.
+    const byCause = new Map(
+      diagnostics.map((found) => [`${found.at.file.path} ${found.at.start} ${found.message}`, found]),
+    );
+    return inReadingOrder([...byCause.values()]);
+  }
+
+  /** What needs no spec. */
+  #checkAlone(module: Module, { type }: ModuleOutline): Diagnostic[] {
+    const unreadable = [...this.#sources.checkEncoding(module.file), ...module.errors].slice(0, 1);
+    return type === 'Tasks' ? unreadable : [...unreadable, ...checkPurity(module)];
+  }
+
+  #verdict(capability: Capability, outline: ModuleOutline, entry: Module, graph: Graph): Verdict {
+    const modules = [...graph.keys()];
+    const verdicts = this.#verdicts.get(capability) ?? new Map<string, Verdict>();
+    const known = verdicts.get(outline.path);
+    if (known?.modules.length === modules.length && known.modules.every((module) => graph.has(module))) return known;
+
+    const verdict = { modules, ...judge(capability, outline, entry, graph) };
+    this.#verdicts.set(capability, verdicts.set(outline.path, verdict));
+    return verdict;
+  }
+}
+
+function judge(capability: Capability, outline: ModuleOutline, entry: Module, graph: Graph): Effects {
+  if (entry.errors.length > 0) return { diagnostics: [], foreign: [] };
+  const flow = new Flow(graph);
+  const match = matchHandlers(flow, entry, outline);
+  if (outline.type === 'Tasks') return { diagnostics: match.diagnostics, foreign: [] };
+  const { diagnostics, foreign } = checkEffects(capability, flow, graph, match.handlers);
+  return { diagnostics: [...match.diagnostics, ...diagnostics], foreign };
+}

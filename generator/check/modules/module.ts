@@ -1,0 +1,80 @@
+import type { SourceFile, Span } from '../../diagnostics/diagnostic.js';
+import { enclosing, namesIn, resolveScopes, type Scopes } from './scopes.js';
+import { type Node, type NodeOf, nameOf, parse, type Syntax } from './syntax.js';
+
+export interface Module extends Syntax, Scopes {
+  readonly file: SourceFile;
+  /** The specifiers of the files and packages that it loads at run time, with where each is written. */
+  readonly imports: readonly { readonly specifier: string; readonly node: Node }[];
+  /** An expression, an identifier, or the specifier or `export * as` that passes another module's export on. */
+  readonly exports: ReadonlyMap<string, Node>;
+  /** The specifiers of its `export * from`. */
+  readonly starExports: readonly string[];
+}
+
+const byFile = new WeakMap<SourceFile, Module>();
+const byProgram = new WeakMap<Node, Module>();
+
+export function moduleIn(file: SourceFile): Module {
+  let module = byFile.get(file);
+  if (!module) {
+    const syntax = parse(file);
+    const scoped = { ...syntax, ...resolveScopes(syntax.nodes) };
+    const statements = syntax.nodes.filter(({ parent }) => parent === syntax.program);
+    module = {
+      ...scoped,
+      file,
+      imports: statements.flatMap((node) =>
+        'source' in node && node.source?.type === 'Literal' && !isOnlyForTypes(node, scoped)
+          ? [{ specifier: String(node.source.value), node: node.source }]
+          : [],
+      ),
+      exports: new Map(statements.flatMap(exportsOf)),
+      starExports: statements.flatMap((node) =>
+        node.type === 'ExportAllDeclaration' && !node.exported ? [node.source.value] : [],
+      ),
+    };
+    byFile.set(file, module);
+    byProgram.set(syntax.program, module);
+  }
+  return module;
+}
+
+export function moduleOf(node: Node): Module {
+  return byProgram.get(enclosing(node, () => false)) as Module;
+}
+
+export function spanOf(node: Node): Span {
+  return { file: moduleOf(node).file, start: node.start, end: node.end };
+}
+
+/** TypeScript also drops an import that lacks the `type` keyword, when only types use it. */
+function isOnlyForTypes(node: Node, { bindings, typeNames }: Syntax & Scopes): boolean {
+  if (!('specifiers' in node) || node.specifiers.length === 0) return false;
+  return (node.specifiers as Node[]).every((specifier) => {
+    if (specifier.type === 'ExportSpecifier') return specifier.exportKind === 'type';
+    const { local } = specifier as NodeOf<'ImportSpecifier'>;
+    const binding = bindings.get(local);
+    return !binding || (binding.references.length === 0 && typeNames.has(local.name));
+  });
+}
+
+function exportsOf(node: Node): [name: string, node: Node][] {
+  switch (node.type) {
+    case 'ExportDefaultDeclaration':
+      return node.declaration.parent ? [['default', node.declaration]] : [];
+    case 'ExportAllDeclaration':
+      return node.exported ? [[nameOf(node.exported) as string, node]] : [];
+    case 'ExportNamedDeclaration': {
+      const { declaration, specifiers, source } = node;
+      if (!declaration?.parent) {
+        const values = specifiers.filter(({ exportKind }) => exportKind !== 'type');
+        return values.map((specifier) => [nameOf(specifier.exported) as string, source ? specifier : specifier.local]);
+      }
+      const declarators = declaration.type === 'VariableDeclaration' ? declaration.declarations : [declaration];
+      return declarators.flatMap(({ id }) => namesIn(id)).map((id) => [id.name, id]);
+    }
+    default:
+      return [];
+  }
+}

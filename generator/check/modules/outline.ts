@@ -1,0 +1,107 @@
+// What a capability's spec asks of its modules.
+import type { KeySpec } from '../../../runtime/spec-entry.js';
+import type { Span } from '../../diagnostics/diagnostic.js';
+import { quote } from '../../diagnostics/wording.js';
+import type { Capability, Declared, Handler, Upgradable } from '../../model/model.js';
+
+export interface Deciding extends Handler {
+  readonly name: string;
+  readonly rejects: readonly string[];
+}
+
+interface Part {
+  readonly name: string;
+  /** Such as "the command `Borrow`". */
+  readonly what: string;
+  readonly at: Span;
+}
+
+export interface FunctionPart extends Part {
+  readonly kind: 'function';
+  readonly parameters: string;
+  readonly async?: boolean;
+  /** Set for a function that is given `d`. */
+  readonly handler?: Deciding;
+}
+
+export interface ListPart extends Part {
+  readonly kind: 'list';
+  readonly length: number;
+}
+
+export interface ObjectPart extends Part {
+  readonly kind: 'object';
+  /** What one of its members is called, such as "command". */
+  readonly noun: string;
+  readonly members: readonly Outline[];
+}
+
+export type Outline = FunctionPart | ListPart | ObjectPart;
+
+export interface ModuleOutline {
+  readonly path: string;
+  /** The generated type that its default export satisfies. */
+  readonly type: 'Handlers' | 'Tasks';
+  readonly root: ObjectPart;
+}
+
+type Named = Declared & { readonly name: string };
+
+export function isEmpty(part: Outline): boolean {
+  return part.kind === 'object' && part.members.every(isEmpty);
+}
+
+export function outlinesOf(capability: Capability): ModuleOutline[] {
+  const { at, commands, reactions, queries, views, tasks, collections, facts } = capability;
+  const block = (name: string, noun: string, members: readonly Outline[]): ObjectPart => {
+    return { kind: 'object', name, what: `the block ${quote(name)}`, at, noun, members };
+  };
+  const handlers = (noun: string, parameters: string, all: readonly Deciding[]): Outline[] =>
+    all.map((handler) => ({ ...functionFor(noun, handler, parameters), handler }));
+  const projections = views.map((view) => ({
+    ...block(
+      view.name,
+      'projection of',
+      view.on.map((projection) => functionFor('projection of', projection, '{ fact, row }')),
+    ),
+    what: `the view ${quote(view.name)}`,
+    at: view.at,
+  }));
+  const decide = block('default', 'block', [
+    block('commands', 'command', handlers('command', '{ input, state }, d', commands)),
+    block('reactions', 'reaction to', handlers('reaction to', '{ fact, state }, d', reactions)),
+    block('views', 'view', projections),
+    block('queries', 'query', handlers('query', '{ input, state }, d', queries)),
+    block('keys', 'key function', keyFunctions(capability)),
+    block('upgrades', 'upgrades of', [...collections, ...facts, ...commands, ...tasks].flatMap(upgradesOf)),
+  ]);
+  const work = tasks.map((task) => ({ ...functionFor('task', task, '{ input, state }, t'), async: true }));
+  return [
+    { path: capability.decideModule, type: 'Handlers', root: decide },
+    { path: capability.tasksModule, type: 'Tasks', root: block('default', 'task', work) },
+  ];
+}
+
+function functionFor(noun: string, { name, at }: Named, parameters: string): FunctionPart {
+  return { kind: 'function', name, what: `the ${noun} ${quote(name)}`, at, parameters };
+}
+
+function upgradesOf({ name, upgrades }: Named & Upgradable): ListPart[] {
+  const at = upgrades.at(-1)?.at;
+  return at ? [{ kind: 'list', name, what: `the upgrades of ${quote(name)}`, at, length: upgrades.length }] : [];
+}
+
+function keyFunctions({ commands, reactions, queries, tasks, views }: Capability): FunctionPart[] {
+  const uses: { readonly key: KeySpec; readonly at: Span }[] = [
+    ...[...commands, ...reactions, ...queries, ...tasks].flatMap(({ reads, at }) =>
+      reads.flatMap((read) => ('key' in read ? [{ key: read.key, at }] : [])),
+    ),
+    ...views.flatMap((view) => view.on),
+  ];
+  const functions = new Map<string, FunctionPart>();
+  for (const { key, at } of uses) {
+    if (key.kind !== 'fn' || functions.has(key.name)) continue;
+    functions.set(key.name, functionFor('key function', { name: key.name, at }, 'inputOrFact, { state }'));
+  }
+  return [...functions.values()];
+}

@@ -1,0 +1,66 @@
+import { DEFAULT_PORT, type DevOptions, type Invocation, Misuse, oneLine } from '../../runtime/spec-entry.js';
+import { ANY_ORIGIN, databaseOf, parseOrigins, tokenVerifier } from '../../runtime/tools-entry.js';
+import { hasErrors } from '../diagnostics/diagnostic.js';
+import { reportError, reportGeneration } from '../project/report.js';
+import { watchProject } from '../project/watch.js';
+import { openFrontDoor } from './front-door.js';
+import { TracePrinter } from './traces.js';
+import { Versions } from './versions.js';
+
+function greeting({ colours: { bold, green, dim } }: Invocation, url: string, database: string): string {
+  return [
+    `${green('Serving')} ${bold(url)} on ${database}.`,
+    dim("To act as anyone, name them in place of a token: -H 'Authorization: Bearer ada', or 'Bearer grace:admin'."),
+  ].join('\n');
+}
+
+export async function dev(invocation: Invocation, { port = DEFAULT_PORT, cors }: DevOptions): Promise<void> {
+  const { root, terminal, colours } = invocation;
+  const origins = parseOrigins(cors);
+  if (origins.includes(ANY_ORIGIN))
+    throw new Misuse('atlas dev cannot allow every origin: any web page could act as any user', 'List the origins.');
+  // No save can mend the environment, so it is checked here once.
+  const database = databaseOf(root, terminal.env);
+  tokenVerifier(terminal.env, undefined, () => {});
+
+  const traces = new TracePrinter(invocation.print, colours);
+  const versions = new Versions(invocation, origins, ({ kind, entry }) => {
+    if (kind === 'trace') return traces.add(entry);
+    // A task's failed attempt is in its trace.
+    if (entry.details?.attempt !== undefined) return;
+    const details = entry.details ? ` ${JSON.stringify(entry.details)}` : '';
+    invocation.warn(`${invocation.errorColours.yellow(entry.level)}: ${oneLine(entry.message + details)}`);
+  });
+  const door = await openFrontDoor(port, () => versions.port());
+  const signal = terminal.interruption();
+  signal.addEventListener('abort', () => versions.interrupt());
+  const waiting = (): void => {
+    const state = versions.isRunning ? 'The last working version is still being served.' : 'Nothing is being served.';
+    invocation.print(colours.yellow(`${state} Waiting for the next save.`));
+  };
+  let greeted = false;
+  try {
+    await watchProject(root, {
+      signal,
+      async onGeneration(generation) {
+        const startedAt = performance.now() - generation.durationMs;
+        traces.flush();
+        reportGeneration(invocation, generation);
+        if (hasErrors(generation.diagnostics)) return waiting();
+        await versions.reload();
+        const reloaded = `${colours.green('Reloaded')} in ${((performance.now() - startedAt) / 1000).toFixed(1)} s.`;
+        invocation.print(greeted ? reloaded : greeting(invocation, door.url, database.description));
+        greeted = true;
+      },
+      onError(error) {
+        if (signal.aborted) return;
+        reportError(invocation, error);
+        waiting();
+      },
+    });
+  } finally {
+    await versions.stop();
+    await door.close();
+    traces.flush();
+  }
+}

@@ -1,0 +1,83 @@
+import { type Invocation, UserError } from '../../runtime/spec-entry.js';
+import { reportError } from '../project/report.js';
+import type { News } from './messages.js';
+import { Worker } from './worker.js';
+
+interface Running {
+  readonly worker: Worker;
+  readonly port: number;
+}
+
+/** Runs the newest version of the project that works. */
+export class Versions {
+  private running: Running | undefined;
+  private loading: Worker | undefined;
+  /** Settles when the reload that is under way has ended, one way or the other. */
+  private settled: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly invocation: Invocation,
+    private readonly origins: readonly string[],
+    private readonly onNews: (news: News) => void,
+  ) {}
+
+  get isRunning(): boolean {
+    return this.running !== undefined;
+  }
+
+  async port(): Promise<number | undefined> {
+    await this.settled;
+    return this.running?.port;
+  }
+
+  /** If the new version fails, this throws and the last one goes on. */
+  reload(): Promise<void> {
+    const reloading = this.replace(new Worker(this.invocation, this.onNews));
+    this.settled = reloading.catch(() => {});
+    return reloading;
+  }
+
+  /** Gives up a version that has not opened yet, so that stopping does not wait for it. */
+  interrupt(): void {
+    void this.loading?.kill();
+  }
+
+  async stop(): Promise<void> {
+    await (await this.pause())?.kill();
+  }
+
+  private async replace(next: Worker): Promise<void> {
+    let last: Worker | undefined;
+    try {
+      this.loading = next;
+      await next.load(this.invocation.root, this.origins);
+      this.loading = undefined;
+      void next.ended.then((cause) => this.noteEnd(next, cause));
+      // The embedded database serves one process, so the last version lets go first. It stays loaded, to fall back on.
+      last = await this.pause();
+      await this.run(next);
+      await last?.kill();
+    } catch (error) {
+      await next.kill();
+      if (last) await this.run(last).catch(() => last?.kill());
+      throw error;
+    }
+  }
+
+  private async run(worker: Worker): Promise<void> {
+    this.running = { worker, port: await worker.open() };
+  }
+
+  private async pause(): Promise<Worker | undefined> {
+    const worker = this.running?.worker;
+    this.running = undefined;
+    await worker?.close();
+    return worker;
+  }
+
+  private noteEnd(worker: Worker, cause: string): void {
+    if (this.running?.worker !== worker) return;
+    this.running = undefined;
+    reportError(this.invocation, new UserError(`the project's code ended: ${cause}`, 'Save a file to start it again.'));
+  }
+}

@@ -1,0 +1,73 @@
+import { groupBy, Misuse } from '../../../runtime/spec-entry.js';
+import { suggestion } from '../../diagnostics/wording.js';
+import type { System } from '../../model/model.js';
+import type { Files } from '../../print/marker.js';
+import { template } from '../../print/template.js';
+import { type Arrow, type Graph, graphOf } from './graph.js';
+import { flowcharts } from './mermaid.js';
+import { around, betweenCapabilities, connectedParts, endsOf } from './scope.js';
+
+/** Past this many arrows, a picture of every message is too dense to follow. */
+const MOST_LEGIBLE = 150;
+/** Flows of at most this many arrows share one picture. */
+const SHORT_FLOW = 5;
+
+interface Page {
+  readonly title: string;
+  readonly overview: boolean;
+  readonly sections: readonly { readonly heading: string; readonly charts: readonly string[] }[];
+  readonly loners: readonly { readonly capability: string; readonly names: readonly string[] }[];
+}
+
+const render = template<Page>(new URL('../templates/map.hbs', import.meta.url));
+
+// Long flows run down the page, because a code host shrinks a picture to the page's width. Views stand apart,
+// since nearly every fact leads to one and those arrows would cross all others.
+function sectionsOf(arrows: readonly Arrow[], focus: string | undefined): Page['sections'] {
+  const flows = connectedParts(arrows.filter(({ kind }) => kind !== 'feeds'));
+  const long = flows.filter(({ length }) => length > SHORT_FLOW).sort((a, b) => b.length - a.length);
+  const short = flows.filter(({ length }) => length <= SHORT_FLOW).flat();
+  const views = arrows.filter(({ kind }) => kind === 'feeds');
+  return [
+    {
+      heading: 'Flows',
+      charts: [...long.flatMap((it) => flowcharts(it, 'TB', focus)), ...flowcharts(short, 'LR', focus)],
+    },
+    { heading: 'Views', charts: flowcharts(views, 'LR', focus) },
+  ];
+}
+
+function pageOf(title: string, { nodes, arrows }: Graph, sections: Page['sections'], overview = false): string {
+  const joined = endsOf(arrows);
+  const alone = groupBy(
+    nodes.filter((node) => !joined.has(node)),
+    ({ capability }) => capability,
+  );
+  const loners = [...alone].map(([capability, own]) => ({
+    capability,
+    names: overview ? [] : own.map(({ name }) => name),
+  }));
+  return render({ title, overview, sections: sections.filter(({ charts }) => charts.length > 0), loners });
+}
+
+/** A Markdown page with the system's picture, or that of one capability and its neighbours. */
+export function renderMap(system: System, capability?: string): string {
+  const names = system.capabilities.map(({ name }) => name);
+  const graph = graphOf(system);
+  if (capability !== undefined) {
+    if (!names.includes(capability)) {
+      const help = suggestion(capability, names, 'Each folder in generated/ has the name of one.');
+      throw new Misuse(`there is no capability ${capability}`, help);
+    }
+    const near = around(graph, capability);
+    return pageOf(`Map of ${capability}`, near, sectionsOf(near.arrows, capability));
+  }
+  if (names.length === 1 || graph.arrows.length <= MOST_LEGIBLE)
+    return pageOf('Map', graph, sectionsOf(graph.arrows, undefined));
+  const coarse = betweenCapabilities(graph, names);
+  return pageOf('Map', coarse, [{ heading: 'Capabilities', charts: flowcharts(coarse.arrows, 'LR') }], true);
+}
+
+export function emitMap(system: System): Files {
+  return [['map.md', renderMap(system)]];
+}

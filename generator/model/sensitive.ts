@@ -1,0 +1,99 @@
+import { childrenOf, resolve, type ScopedShape, type Shape } from '../../runtime/spec-entry.js';
+import { rules } from '../diagnostics/catalogue.js';
+import type { Span } from '../diagnostics/diagnostic.js';
+import type { Findings } from '../diagnostics/findings.js';
+import { entryShape, fieldPlaces, fieldsOf, isUnknown, UNKNOWN } from './shapes/inspect.js';
+
+interface Step {
+  readonly sent: Shape;
+  /** The shape that the receiver gives the same place, if it is being compared. */
+  readonly received: Shape | undefined;
+  readonly path: string;
+  /** The field of the carrier that leads here, and the last field on the way. */
+  readonly outer: Span | undefined;
+  readonly inner: Span | undefined;
+  readonly receivedAt: Span | undefined;
+}
+
+const LONGEST_PATH = 200;
+
+/** Shapes from which no mark can be reached, so that many messages that share them cost one walk. */
+const unmarked = new WeakSet<Shape>();
+
+function holdsSensitive({ shape: root, named }: ScopedShape): boolean {
+  const reached = new Set([root]);
+  for (const shape of reached) {
+    if (shape.sensitive) return true;
+    if (unmarked.has(shape)) continue;
+    for (const child of shape.kind === 'ref' ? [named[shape.name] ?? UNKNOWN] : childrenOf(shape)) reached.add(child);
+  }
+  for (const shape of reached) unmarked.add(shape);
+  return false;
+}
+
+function extend(path: string, name: string): string {
+  if (path.length > LONGEST_PATH) return path;
+  return path ? `${path}.${name}` : name;
+}
+
+/** Reports each field of `carried` that is marked sensitive, by itself or by the input that receives it. */
+export function checkNotSensitive(
+  findings: Findings,
+  carried: ScopedShape,
+  at: Span,
+  carrier: string,
+  receiver?: ScopedShape,
+): void {
+  if (!holdsSensitive(carried) && !(receiver && holdsSensitive(receiver))) return;
+  const seen = new Map<Shape, Set<Shape | undefined>>();
+  const steps: Step[] = [
+    {
+      sent: carried.shape,
+      received: receiver?.shape,
+      path: '',
+      outer: undefined,
+      inner: undefined,
+      receivedAt: undefined,
+    },
+  ];
+  const visit = (step: Step): void => {
+    const partners = seen.get(step.sent) ?? new Set();
+    if (!partners.has(step.received)) steps.push(step);
+    seen.set(step.sent, partners.add(step.received));
+  };
+  for (const step of steps) {
+    const sent = resolve(step.sent, carried.named);
+    const received = receiver && step.received && resolve(step.received, receiver.named);
+    if (isUnknown(sent)) continue;
+    if (sent.sensitive || received?.sensitive) {
+      const marked = sent.sensitive ? step.inner : step.receivedAt;
+      // The fields of a named shape are no mistake where they stand, so the carrier is blamed.
+      const place = (carried.shape.kind !== 'ref' && step.outer) || at;
+      const details = { field: step.path, carrier, marked: marked === place ? undefined : marked };
+      findings.once(`sensitive ${place.file.path} ${place.start} ${step.path}`, rules.sensitiveLeak.at(place, details));
+      continue;
+    }
+    const entry = entryShape(sent);
+    if (entry)
+      visit({ ...step, sent: entry, received: received && entryShape(received), path: extend(step.path, '*') });
+    for (const variant of sent.kind === 'union' ? sent.variants : []) {
+      const other =
+        received?.kind === 'union' ? received.variants.find(({ name }) => name === variant.name)?.shape : step.received;
+      visit({ ...step, sent: variant.shape, received: other });
+    }
+    const theirs = new Map(
+      (receiver && received ? fieldsOf(received, receiver.named) : []).map((field) => [field.name, field]),
+    );
+    for (const field of sent.kind === 'object' ? sent.fields : []) {
+      const [inner, other] = [fieldPlaces.get(field), theirs.get(field.name)];
+      visit({
+        sent: field.shape,
+        received: other?.shape ?? (received && entryShape(received)),
+        path: extend(step.path, field.name),
+        outer: step.outer ?? inner,
+        inner,
+        receivedAt: (other && fieldPlaces.get(other)) ?? step.receivedAt,
+      });
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import { counted, type Invocation, messageOf, printable, UserError } from '../../runtime/spec-entry.js';
+import { type Diagnostic, ProjectErrors } from '../diagnostics/diagnostic.js';
+import { renderText } from '../diagnostics/render/text.js';
+import type { Generation } from './project.js';
+
+/** Shows diagnostics on standard error. */
+export function reportDiagnostics(invocation: Invocation, diagnostics: readonly Diagnostic[]): void {
+  if (diagnostics.length > 0) invocation.warn(renderText(diagnostics, invocation.errorColours));
+}
+
+/** Shows whatever was thrown on standard error, and gives the exit status that it stands for. */
+export function reportError(invocation: Invocation, error: unknown): number {
+  if (error instanceof ProjectErrors) {
+    reportDiagnostics(invocation, error.diagnostics);
+    return error.exitCode;
+  }
+  const { bold, red, cyan } = invocation.errorColours;
+  invocation.warn(`${bold(red('error'))}: ${printable(messageOf(error))}`);
+  if (error instanceof UserError) {
+    if (error.help) invocation.warn(`${bold(cyan('help'))}: ${printable(error.help)}`);
+    return error.exitCode;
+  }
+  if (invocation.terminal.env.ATLAS_DEBUG && error instanceof Error) invocation.warn(printable(error.stack ?? ''));
+  return 1;
+}
+
+export function reportGeneration(
+  invocation: Invocation,
+  { specs, diagnostics, changes, scaffolded }: Generation,
+): void {
+  const { green, yellow } = invocation.colours;
+  reportDiagnostics(invocation, diagnostics);
+  if (!specs) {
+    invocation.warn('generated/ was left as it is.');
+    return;
+  }
+  for (const path of scaffolded)
+    invocation.print(`${yellow('Created')} ${printable(path)}: its handlers are yours to write.`);
+  const removed = changes.filter(({ state }) => state === 'orphaned').length;
+  const work = [
+    ...(changes.length > removed ? [`${counted(changes.length - removed, 'file')} written`] : []),
+    ...(removed > 0 ? [`${counted(removed, 'file')} removed`] : []),
+  ];
+  const capabilities = counted(specs.system.capabilities.length, 'capability', 'capabilities');
+  invocation.print(`${green('Generated')} ${capabilities}: ${work.join(', ') || 'already up to date'}.`);
+}

@@ -1,0 +1,144 @@
+// The runtime's public types.
+import type { Outcome } from '../spec/outcome.js';
+import type { Api, Registry } from '../spec/registry.js';
+import type { Json } from '../spec/shapes/shape.js';
+import type { Store } from '../stores/store.js';
+
+export interface RetryPolicy {
+  readonly attempts: number;
+  readonly baseMs: number;
+  readonly maxMs: number;
+}
+
+export interface LogEntry {
+  readonly level: 'warn' | 'error';
+  readonly message: string;
+  readonly details?: Readonly<Record<string, Json>>;
+}
+
+export interface RuntimeOptions<A extends Api = Api> {
+  readonly registry: Registry<A>;
+  readonly store: Store;
+  /** Epoch milliseconds. */
+  readonly clock?: () => number;
+  readonly retry?: Partial<RetryPolicy>;
+  readonly maxDepth?: number;
+  /** With `false`, first use only checks that `migrate` has been run for this registry. */
+  readonly migrate?: boolean;
+  /** How long receipts and delivered commands are kept. */
+  readonly retentionMs?: number;
+  /** How many tasks this process runs at once. */
+  readonly taskConcurrency?: number;
+  readonly onTrace?: (entry: TraceEntry) => void;
+  /** Receives what goes wrong in the background. The default writes a line to standard error. */
+  readonly log?: (entry: LogEntry) => void;
+}
+
+export interface TraceEntry {
+  /** `command` was dispatched by a caller; `sent` was delivered, from a decision or a timer. */
+  readonly kind: 'command' | 'query' | 'sent' | 'reaction' | 'projection' | 'task';
+  /** Null when nothing handles the type. */
+  readonly capability: string | null;
+  readonly type: string;
+  readonly messageId: string;
+  /** The message whose handler produced this one. */
+  readonly causeId: string | null;
+  /** The command at the top of the chain of causes. */
+  readonly rootId: string;
+  /** A handler's own rejection is `rejected` for a caller and `ignored` in delivery. */
+  readonly outcome: 'accepted' | 'replayed' | 'rejected' | 'ignored' | 'failed' | 'dead-letter';
+  readonly code: string | null;
+  readonly reason: string | null;
+  readonly attempts: number;
+  readonly durationMs: number;
+  /** The messages that the decision committed. */
+  readonly produced: readonly {
+    readonly id: string;
+    readonly kind: 'fact' | 'command' | 'timer';
+    readonly type: string;
+  }[];
+}
+
+export interface TraceNode {
+  readonly id: string;
+  readonly kind: 'command' | 'fact' | 'timer' | 'task';
+  readonly type: string;
+  /** The capability whose handler produced the message; for the root, the one that handled it. */
+  readonly capability: string;
+  /** When it was produced or, for a timer that still waits, when it is due. */
+  readonly at: string;
+  /** Null for the root, whose input is never stored, and for a pruned command. */
+  readonly payload: Json;
+  readonly deadLetters: readonly { readonly id: string; readonly capability: string; readonly code: string }[];
+  readonly children: readonly TraceNode[];
+}
+
+export interface Status {
+  /** `lag` counts the messages that wait for the consumer or view. */
+  readonly consumers: readonly { readonly capability: string; readonly lag: number }[];
+  readonly views: readonly { readonly name: string; readonly lag: number }[];
+  readonly timers: number;
+  readonly tasks: number;
+  readonly deadLetters: number;
+}
+
+export interface DeadLetter {
+  readonly id: string;
+  readonly kind: 'sent' | 'reaction' | 'projection' | 'task';
+  readonly capability: string;
+  readonly type: string;
+  /** Set for a projection. */
+  readonly view?: string;
+  readonly code: string;
+  readonly reason: string;
+  readonly payload: Json;
+  readonly messageId: string;
+  readonly rootId: string;
+  readonly at: string;
+}
+
+export interface DeadLetters {
+  /** Oldest first; at most `limit`, by default 1,000. */
+  list(options?: { readonly limit?: number }): Promise<DeadLetter[]>;
+  /** `ok` when the letter is gone. Otherwise it stays, with the new code, or the code is `unknown-dead-letter`. */
+  retry(id: string): Promise<Outcome<undefined>>;
+  /** Whether there was such a letter. */
+  discard(id: string): Promise<boolean>;
+}
+
+export interface RebuildProgress {
+  /** Positions in the log. */
+  readonly done: number;
+  readonly total: number;
+}
+
+export interface Runtime<A extends Api = Api> {
+  readonly registry: Registry<A>;
+  dispatch<Type extends keyof A['commands'] & string>(
+    type: Type,
+    input: A['commands'][Type]['input'],
+    options: { readonly actor: A['actor'] | null; readonly id?: string | undefined },
+  ): Promise<Outcome<A['commands'][Type]['result'], A['commands'][Type]['code']>>;
+  query<Type extends keyof A['queries'] & string>(
+    type: Type,
+    input: A['queries'][Type]['input'],
+    options: { readonly actor: A['actor'] | null },
+  ): Promise<Outcome<A['queries'][Type]['result'], A['queries'][Type]['code']>>;
+  read<Name extends keyof A['collections'] & string>(
+    collection: Name,
+    key: string | number,
+  ): Promise<A['collections'][Name] | null>;
+  start(): Promise<void>;
+  drain(): Promise<void>;
+  status(): Promise<Status>;
+  /** Whether the database answers and this code may run on it. It never throws. */
+  ready(): Promise<boolean>;
+  readonly deadLetters: DeadLetters;
+  migrate(): Promise<void>;
+  rebuild(view: string, options?: { readonly onProgress?: (progress: RebuildProgress) => void }): Promise<void>;
+  /** Null when the id is unknown or its command produced no message. */
+  trace(id: string): Promise<TraceNode | null>;
+  /** Deletes expired receipts and old delivered commands. A started runtime does so by itself. */
+  prune(): Promise<void>;
+  stop(): Promise<void>;
+}

@@ -1,0 +1,91 @@
+import type { Capability, Registry, TaskSpec, ViewSpec } from '../spec/registry.js';
+import { collectionTable, type RecordTable, type Table, type ViewTable, viewTable } from '../stores/table.js';
+import { type Handler, handlersOf } from './handler.js';
+import { type Lineage, lineageOf } from './upgrade.js';
+
+export interface Collection {
+  readonly table: RecordTable;
+  readonly lineage: Lineage;
+}
+
+export interface View {
+  readonly capability: Capability;
+  readonly spec: ViewSpec;
+  readonly table: ViewTable;
+}
+
+/** A command or task, as something that can be sent. */
+export interface Recipient {
+  readonly handler: Handler;
+  readonly lineage: Lineage;
+  readonly task?: TaskSpec | undefined;
+}
+
+/** A registry, indexed by name. */
+export class Catalog {
+  readonly recipients = new Map<string, Recipient>();
+  readonly queries = new Map<string, Handler>();
+  /** By capability, then by fact. */
+  readonly reactions = new Map<string, Map<string, Handler>>();
+  readonly facts = new Map<string, Lineage>();
+  /** The facts that have a reaction or a projection. */
+  readonly followed = new Set<string>();
+  readonly collections = new Map<string, Collection>();
+  readonly views = new Map<string, View>();
+
+  constructor(readonly registry: Registry) {
+    for (const capability of registry.capabilities) this.add(capability);
+  }
+
+  get tables(): Table[] {
+    return [...this.collections.values(), ...this.views.values()].map(({ table }) => table);
+  }
+
+  collection(name: string): Collection {
+    return found(this.collections, name, 'collection');
+  }
+
+  view(name: string): View {
+    return found(this.views, name, 'view');
+  }
+
+  private add(capability: Capability): void {
+    const reactions = new Map<string, Handler>();
+    this.reactions.set(capability.name, reactions);
+    for (const handler of handlersOf(capability)) {
+      if (handler.kind === 'reaction') reactions.set(handler.name, handler);
+      else if (handler.kind === 'query') this.queries.set(handler.name, handler);
+      else {
+        const task = capability.tasks.find(({ name }) => name === handler.name);
+        this.recipients.set(handler.name, { handler, task, lineage: lineageOf(capability, handler, handler.input) });
+      }
+    }
+    for (const { name } of [...capability.reactions, ...capability.views.flatMap(({ on }) => on)])
+      this.followed.add(name);
+    for (const spec of capability.facts) this.facts.set(spec.name, lineageOf(capability, spec, spec.payload));
+    for (const spec of capability.collections) {
+      this.collections.set(spec.name, {
+        table: collectionTable(spec),
+        lineage: lineageOf(capability, spec, spec.record),
+      });
+    }
+    for (const spec of capability.views) this.views.set(spec.name, { capability, spec, table: viewTable(spec) });
+  }
+}
+
+function found<T>(known: ReadonlyMap<string, T>, name: string, what: string): T {
+  const value = known.get(name);
+  if (value) return value;
+  throw new Error(
+    `There is no ${what} called ${JSON.stringify(name)}. There are: ${[...known.keys()].join(', ') || 'none'}.`,
+  );
+}
+
+const catalogs = new WeakMap<Registry, Catalog>();
+
+/** Kept, because tests and simulation start many runtimes on one registry. */
+export function catalogOf(registry: Registry): Catalog {
+  const catalog = catalogs.get(registry) ?? new Catalog(registry);
+  catalogs.set(registry, catalog);
+  return catalog;
+}

@@ -1,0 +1,95 @@
+import type { Runtime, RuntimeOptions } from '../api/runtime.js';
+import { Failure } from '../decide/failure.js';
+import { isKey, storableKey } from '../decide/keys.js';
+import { readStored } from '../decide/upgrade.js';
+import { discardLetter, listLetters, retryLetter, retryUnhandled } from '../operations/dead-letters.js';
+import { prune } from '../operations/prune.js';
+import { status } from '../operations/status.js';
+import { traceTree } from '../operations/trace-tree.js';
+import type { Api } from '../spec/registry.js';
+import { plain } from '../support/objects.js';
+import { InFlight } from '../support/waiting.js';
+import { Background } from './background.js';
+import { drain } from './drain.js';
+import { Engine } from './engine.js';
+
+async function readRecord({ services }: Engine, collection: string, key: string | number): Promise<unknown> {
+  const { table, lineage } = services.catalog.collection(collection);
+  if (!isKey(key)) throw new TypeError(`A key of ${collection} must be a string.`);
+  const [stored] = await services.store.load([{ table, key: storableKey(String(key), 'the key') }]);
+  return stored ? plain(readStored(lineage, stored.shapeVersion, stored.value, 'exact')) : null;
+}
+
+export function runtimeOf(engine: Engine): Runtime {
+  const { services, dispatcher, delivery } = engine;
+  const inFlight = new InFlight();
+  let background: Background | undefined;
+  let resumed: Promise<void> | undefined;
+  let stopped: Promise<void> | undefined;
+
+  /** An operation that throws, unlike `dispatch` and `query`. */
+  function use<T>(work: () => Promise<T>, opening = engine.opening()): Promise<T> {
+    const result = (opening ? opening.then(work) : work()).catch((error: unknown) => {
+      throw error instanceof Failure
+        ? Object.assign(new Error(`${error.code}: ${error.cause}`), { code: error.code })
+        : error;
+    });
+    // Tracking a promise counts as handling it, so the caller gets another, whose rejection is theirs to handle.
+    return inFlight.track(result).then();
+  }
+
+  /** Before this process first delivers. */
+  function resume(): Promise<void> {
+    resumed ??= retryUnhandled(delivery).catch((error: unknown) => {
+      resumed = undefined;
+      throw error;
+    });
+    return resumed;
+  }
+
+  async function stop(): Promise<void> {
+    engine.halt();
+    await Promise.all([inFlight.settled(), background?.stopped()]);
+    await Promise.all(engine.tasks.running.values());
+    await engine.close();
+  }
+
+  return {
+    registry: services.catalog.registry,
+    dispatch: (type, input, options) => inFlight.track(dispatcher.answer({ kind: 'command', type, input, options })),
+    query: (type, input, options) => inFlight.track(dispatcher.answer({ kind: 'query', type, input, options })),
+    read: (collection, key) => use(() => readRecord(engine, collection, key)),
+    start: () =>
+      use(async () => {
+        await resume();
+        if (background || services.stopping.aborted) return;
+        background = new Background(engine);
+        background.start();
+      }),
+    drain: () => use(() => resume().then(() => drain(engine, () => !background))),
+    status: () => use(() => status(delivery)),
+    ready: () =>
+      use(() => services.head()).then(
+        () => true,
+        () => false,
+      ),
+    deadLetters: {
+      list: (options) => use(() => listLetters(delivery, options?.limit)),
+      retry: (id) => use(() => retryLetter(delivery, id)),
+      discard: (id) => use(() => discardLetter(delivery, id)),
+    },
+    migrate: () => use(async () => {}, services.stopping.aborted ? engine.opening() : engine.migrate(true)),
+    rebuild: (view, options) => use(() => engine.views.rebuild(view, options?.onProgress)),
+    trace: (id) => use(() => traceTree(services, id)),
+    prune: () => use(() => prune(services)),
+    stop() {
+      stopped ??= stop();
+      return stopped;
+    },
+  };
+}
+
+export function createRuntime<A extends Api>(options: RuntimeOptions<A>): Runtime<A> {
+  // The registry's validators are what make the typed face true.
+  return runtimeOf(new Engine(options)) as Runtime<A>;
+}

@@ -1,0 +1,47 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import type { Follower } from '../delivery/follower.js';
+import { nextTimerAt, releaseTimers } from '../timers/timers.js';
+import { retryThroughOutage } from '../transaction/retry.js';
+import type { Engine } from './engine.js';
+
+/** Whether there was anything to do. `blocked` holds the followers that wait for other code. */
+async function round(
+  { services, delivery, ticks, timerRun, tasks }: Engine,
+  blocked: Set<Follower>,
+  withTasks: boolean,
+): Promise<boolean> {
+  const backlog = await delivery.backlog((follower) => !blocked.has(follower));
+  for (const follower of backlog.behind) {
+    if (!services.stopping.aborted && (await delivery.step(follower, backlog))) blocked.add(follower);
+  }
+  if (backlog.behind.length > 0) return true;
+
+  // Timers come after what is already in the log, as they would had it been delivered at once.
+  const now = services.clock();
+  if (ticks.nextAt <= now) return ticks.sendDue().then(() => true);
+  if ((await nextTimerAt(services)) <= now)
+    return timerRun.run((length) => releaseTimers(services, length)).then(() => true);
+
+  if (withTasks) {
+    const errors: unknown[] = [];
+    await tasks.startDue((error) => errors.push(error));
+    if (tasks.running.size > 0) {
+      await Promise.race(tasks.running.values());
+      if (errors.length > 0) throw errors[0];
+      return true;
+    }
+  }
+  // A background loop may have released a timer since the backlog was read.
+  return (await services.head()) > backlog.head;
+}
+
+/** Works until nothing is left that this process can do at the clock's present time. */
+export async function drain(engine: Engine, withTasks: () => boolean): Promise<void> {
+  const { services } = engine;
+  const blocked = new Set<Follower>();
+  while (
+    !services.stopping.aborted &&
+    (await retryThroughOutage(services.stopping, () => round(engine, blocked, withTasks())))
+  )
+    await breathe();
+}

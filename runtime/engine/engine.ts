@@ -1,0 +1,81 @@
+import type { RuntimeOptions } from '../api/runtime.js';
+import { Delivery } from '../delivery/delivery.js';
+import { RunLength } from '../delivery/run-length.js';
+import { Views } from '../delivery/views.js';
+import { Dispatcher } from '../dispatch/dispatcher.js';
+import { migrate } from '../releases/migrate.js';
+import { Presence } from '../releases/presence.js';
+import { createServices, type Seams, type Services } from '../services/services.js';
+import { StoreFailed } from '../stores/errors.js';
+import { within } from '../support/waiting.js';
+import { Tasks } from '../tasks/tasks.js';
+import { Ticks } from '../timers/ticks.js';
+
+/** The parts of one runtime. `createRuntime` is its public face; scenarios and simulation step the parts themselves. */
+export class Engine {
+  readonly services: Services;
+  readonly presence: Presence;
+  readonly views: Views;
+  readonly delivery: Delivery;
+  readonly ticks: Ticks;
+  readonly timerRun = new RunLength();
+  readonly tasks: Tasks;
+  readonly dispatcher: Dispatcher;
+  private readonly stopping = new AbortController();
+  private readonly leaveStore: () => Promise<void>;
+  private readonly createsTables: boolean;
+  private opened = false;
+  private migrating: Promise<void> | undefined;
+
+  constructor(options: RuntimeOptions, seams: Partial<Seams> = {}) {
+    this.services = createServices(options, this.stopping.signal, seams);
+    this.presence = new Presence(this.services);
+    this.views = new Views(this.services, this.presence);
+    this.delivery = new Delivery(this.services, this.presence, this.views);
+    this.ticks = new Ticks(this.services);
+    this.tasks = new Tasks(this.services, this.presence, this.views);
+    this.dispatcher = new Dispatcher(this.services, this.views, () => this.openingInTime());
+    this.createsTables = options.migrate ?? true;
+    this.leaveStore = options.store.retain();
+  }
+
+  /** Undefined once the runtime is ready for use. After a failure, the next use tries again. */
+  opening(): Promise<void> | undefined {
+    if (this.stopping.signal.aborted) return Promise.reject(new StoreFailed('the runtime has been stopped'));
+    return this.opened ? undefined : (this.migrating ?? this.migrate(this.createsTables));
+  }
+
+  /** A caller is answered in time, though building an index or waiting for another process's goes on. */
+  private openingInTime(): Promise<void> | undefined {
+    const opening = this.opening();
+    const { timeoutMs } = this.services.store;
+    if (!opening || timeoutMs === undefined) return opening;
+    return within(timeoutMs, opening, () => new StoreFailed(`the database was not ready within ${timeoutMs} ms`, true));
+  }
+
+  migrate(create: boolean): Promise<void> {
+    const run = async (): Promise<void> => {
+      this.delivery.adopt(await migrate(this.services, this.presence, create));
+      await this.ticks.register();
+      this.opened = true;
+    };
+    const migrating = (this.migrating?.then(run, run) ?? run()).finally(() => {
+      if (this.migrating === migrating) this.migrating = undefined;
+    });
+    this.migrating = migrating;
+    return migrating;
+  }
+
+  /** Stops intake. What is in flight goes on. */
+  halt(): void {
+    this.stopping.abort();
+  }
+
+  /** Once nothing is in flight. The farewells are courtesies: with the database away, stopping still succeeds. */
+  async close(): Promise<void> {
+    this.halt();
+    this.services.hints.close();
+    await Promise.allSettled([this.delivery.saveProgress(), this.presence.withdraw()]);
+    await this.leaveStore();
+  }
+}

@@ -1,0 +1,192 @@
+// Decides a run of jobs, one after another, against one transaction. Dispatch and delivery both commit this way.
+
+import type { RecordEffect } from '../decide/effects.js';
+import { asFailure, Failure } from '../decide/failure.js';
+import { readAsStored } from '../decide/upgrade.js';
+import type { Services } from '../services/services.js';
+import { OWN } from '../stores/own-tables.js';
+import { BATCH_BYTES } from '../stores/scan.js';
+import { deriveId } from '../support/ids.js';
+import type { Transaction } from '../transaction/transaction.js';
+import type { Job, Verdict } from './job.js';
+import { JobState, type State } from './job-state.js';
+import { envelop, post } from './messages.js';
+import { type Receipt, replay } from './receipts.js';
+
+/** A batch ends once it holds this many records. */
+const BATCH_RECORDS = 5000;
+
+interface Turn {
+  readonly job: Job;
+  readonly state: JobState;
+  readonly now: number;
+  /** Whether looking ahead has already found everything that it reads. */
+  foreseen: boolean;
+}
+
+class Batch {
+  private readonly turns: Turn[];
+  private bytes = 0;
+  private changed = false;
+  /** Changes to records that were not loaded yet. */
+  private readonly blind: RecordEffect[] = [];
+
+  constructor(
+    private readonly services: Services,
+    private readonly transaction: Transaction,
+    jobs: readonly Job[],
+  ) {
+    const clock = services.clock();
+    const instant = new Date(clock).toISOString();
+    this.turns = jobs.map((job) => {
+      const now = Math.max(clock, job.notBefore ?? clock);
+      const state = new JobState(services, transaction, job, now === clock ? instant : new Date(now).toISOString());
+      return { job, state, now, foreseen: false };
+    });
+  }
+
+  async run(endsBatch: (failure: Failure) => boolean): Promise<Verdict[]> {
+    const verdicts: Verdict[] = [];
+    for (const turn of this.turns) {
+      if (verdicts.length > 0 && this.isFullFor(turn.job)) break;
+      turn.job.attempts++;
+      let verdict = this.take(turn);
+      while (!verdict) {
+        this.lookAhead(verdicts.length + 1);
+        try {
+          await turn.state.fetch();
+          verdict = this.take(turn);
+        } catch (error) {
+          if (!(error instanceof Failure)) throw error;
+          verdict = { kind: 'failed', failure: error };
+        }
+      }
+      for (const entry of turn.job.checked) entry.checked = true;
+      verdicts.push(verdict);
+      if (verdict.kind === 'failed' && endsBatch(verdict.failure)) break;
+    }
+    return verdicts;
+  }
+
+  /** Whether the records that were changed unread turn out to be ones that this code may overwrite. */
+  async blindChangesAreSafe(): Promise<boolean> {
+    if (this.blind.length === 0) return true;
+    await this.transaction.fetchOverwritten();
+    try {
+      for (const change of this.blind) this.checkOverwrite(change);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  private isFullFor({ handler }: Job): boolean {
+    if (this.bytes > BATCH_BYTES || this.transaction.entries.length > BATCH_RECORDS * 2) return true;
+    // A page comes from the store, which has not seen this batch's writes.
+    return this.changed && handler.reads.some((read) => read.kind === 'page' && 'collection' in read.source);
+  }
+
+  /** Has the later jobs say what they will read, so that one statement loads it all. */
+  private lookAhead(from: number): void {
+    if (!this.transaction.hasWanted) return;
+    for (let at = from; at < this.turns.length && this.transaction.entries.length < BATCH_RECORDS; at++) {
+      const turn = this.turns[at] as Turn;
+      if (turn.foreseen) continue;
+      const { receipt } = turn.job;
+      if (receipt) this.transaction.want(this.transaction.entry(OWN.receipts, receipt.key));
+      try {
+        turn.foreseen = turn.state.tryRead() !== undefined;
+      } catch {
+        // It fails again in its own turn.
+        turn.foreseen = true;
+      }
+    }
+  }
+
+  /** The job's verdict, with its effects in the transaction, or undefined while it waits for a load. */
+  private take({ job, state, now }: Turn): Verdict | undefined {
+    const claim = job.receipt;
+    const entry = claim && this.transaction.entry(OWN.receipts, claim.key);
+    const receiptKnown = !entry || this.transaction.want(entry);
+    try {
+      if (claim && entry && receiptKnown) {
+        entry.checked = true;
+        const receipt = (entry.value ?? entry.stored?.value) as Receipt | undefined;
+        if (receipt && receipt.expiresAt > now) {
+          job.checked = [];
+          return replay(claim, receipt);
+        }
+      }
+      const read = state.tryRead();
+      return read && receiptKnown ? this.decide(job, read, now) : undefined;
+    } catch (error) {
+      return receiptKnown ? { kind: 'failed', failure: asFailure(error) } : undefined;
+    }
+  }
+
+  private decide(job: Job, { scope, reads }: State, now: number): Verdict {
+    const { services, transaction } = this;
+    const { handler, message, receipt } = job;
+    let freshIds: Set<string> | undefined;
+    const decision = services.decide(handler, scope, reads, (count) => {
+      const id = deriveId(message.id, handler.capability.name, count);
+      freshIds = (freshIds ?? new Set()).add(id);
+      return id;
+    });
+    if (!decision.accepted) return { kind: 'rejected', code: decision.code, params: decision.params };
+
+    const { effects, result } = decision;
+    const messages = envelop(services, handler, message, effects.messages, now);
+    for (const change of effects.records) {
+      const { table } = services.catalog.collection(change.collection);
+      if (freshIds?.has(change.key) && job.attempts === 1) transaction.assume(table, change.key);
+      const entry = transaction.entry(table, change.key);
+      if (entry.load !== 'done') this.blind.push(change);
+      else if (!entry.readable) this.checkOverwrite(change);
+    }
+    // Nothing fails from here on, so a job leaves all of its effects or none.
+    for (const { collection, key, value } of effects.records)
+      transaction.set(services.catalog.collection(collection).table, key, value);
+    if (receipt) {
+      const kept: Receipt = {
+        digests: receipt.digests,
+        id: message.id,
+        result: JSON.stringify(result),
+        expiresAt: now + services.retentionMs,
+      };
+      transaction.set(OWN.receipts, receipt.key, kept);
+      this.bytes += kept.result?.length ?? 0;
+    }
+    this.bytes += effects.bytes;
+    this.changed ||= effects.records.length > 0;
+    return { kind: 'accepted', result, produced: post(transaction, messages) };
+  }
+
+  /** Throws for a record that newer code wrote: replacing it unread would lose what that code added. */
+  private checkOverwrite({ collection, key }: RecordEffect): void {
+    const { table, lineage } = this.services.catalog.collection(collection);
+    const entry = this.transaction.entry(table, key);
+    // A refusal rests on it as much as the write would.
+    entry.checked = true;
+    if (entry.stored) readAsStored(lineage, entry.stored.shapeVersion, entry.stored.value, 'exact');
+  }
+}
+
+/**
+ * Gives verdicts for the first jobs, at least one: it stops early when the batch is full, or after a failure that
+ * `endsBatch`. The verdicts hold only once the transaction has committed.
+ */
+export async function decideBatch(
+  services: Services,
+  transaction: Transaction,
+  jobs: readonly Job[],
+  endsBatch: (failure: Failure) => boolean = () => false,
+): Promise<Verdict[]> {
+  for (;;) {
+    const batch = new Batch(services, transaction, jobs);
+    const verdicts = await batch.run(endsBatch);
+    if (await batch.blindChangesAreSafe()) return verdicts;
+    // Those records are loaded now, so the job that would overwrite one fails in its turn.
+    transaction.forgetChanges();
+  }
+}

@@ -1,0 +1,89 @@
+import type { TraceEntry } from '../api/runtime.js';
+import type { Failure } from '../decide/failure.js';
+import type { Handler } from '../decide/handler.js';
+import type { Secrets } from '../decide/secrets.js';
+import type { Services } from '../services/services.js';
+import type { Params, Rejected } from '../spec/outcome.js';
+import type { Actor } from '../spec/registry.js';
+import { oneLine } from '../support/text.js';
+import type { Entry } from '../transaction/transaction.js';
+
+/** A message, as the cause of others. */
+export interface Cause {
+  readonly id: string;
+  readonly type: string;
+  readonly causeId: string | null;
+  readonly rootId: string;
+  readonly depth: number;
+}
+
+export interface ReceiptClaim {
+  readonly key: string;
+  /** Any one of them marks the same command and input. */
+  readonly digests: readonly string[];
+}
+
+/** One message for one handler, past access and validation. */
+export interface Job {
+  readonly handler: Handler;
+  readonly message: Cause;
+  readonly input: unknown;
+  readonly actor: Actor | null;
+  readonly secrets: Secrets;
+  readonly receipt?: ReceiptClaim | undefined;
+  /** A timer's handler never sees a `now` before the timer was due. */
+  readonly notBefore?: number | undefined;
+  attempts: number;
+  /** What the last attempt's answer rests on. */
+  checked: Entry[];
+}
+
+export type Verdict =
+  | { readonly kind: 'accepted'; readonly result: unknown; readonly produced: TraceEntry['produced'] }
+  | { readonly kind: 'replayed'; readonly id: string; readonly result: unknown }
+  | { readonly kind: 'rejected'; readonly code: string; readonly params: Params }
+  | { readonly kind: 'failed'; readonly failure: Failure };
+
+export type Refusal = Extract<Verdict, { kind: 'rejected' | 'failed' }>;
+
+/** The refusal as a caller gets it or, `withThrown`, as traces and dead letters do. */
+export function describeRefusal(refusal: Refusal, secrets: Secrets, withThrown: boolean): Rejected {
+  if (refusal.kind === 'rejected') {
+    const params = secrets.redactJson(refusal.params) as Params;
+    const reason = Object.keys(params).length > 0 ? `${refusal.code} ${JSON.stringify(params)}` : refusal.code;
+    return { ok: false, code: refusal.code, params, reason: oneLine(reason) };
+  }
+  const { code, params, cause, detail } = refusal.failure;
+  // Redacted before it is cut short, which could otherwise leave half a secret.
+  return { ok: false, code, params, reason: oneLine(`${code}: ${secrets.redact(withThrown ? detail : cause)}`) };
+}
+
+export interface Traced {
+  readonly kind: TraceEntry['kind'];
+  readonly capability: string | null;
+  readonly message: Cause;
+  readonly secrets: Secrets;
+  readonly attempts: number;
+  readonly startedAt: number;
+}
+
+export function trace(services: Services, traced: Traced, verdict: Verdict, outcome: TraceEntry['outcome']): void {
+  if (!services.trace) return;
+  const { kind, capability, message, secrets, attempts, startedAt } = traced;
+  const refusal =
+    verdict.kind === 'rejected' || verdict.kind === 'failed' ? describeRefusal(verdict, secrets, true) : undefined;
+  services.trace({
+    kind,
+    capability,
+    type: message.type,
+    messageId: message.id,
+    causeId: message.causeId === message.id ? null : message.causeId,
+    rootId: message.rootId,
+    outcome,
+    code: refusal?.code ?? null,
+    reason: refusal?.reason ?? null,
+    attempts,
+    durationMs: performance.now() - startedAt,
+    produced: verdict.kind === 'accepted' ? verdict.produced : [],
+  });
+}

@@ -1,0 +1,57 @@
+// `atlas status` and `atlas trace`.
+import type { TraceNode } from '../api/runtime.js';
+import { oneLine } from '../support/text.js';
+import type { Colours } from '../terminal/colours.js';
+import { UserError } from '../terminal/errors.js';
+import { moment, table } from '../terminal/table.js';
+import { type Tree, treeLines } from '../terminal/tree.js';
+import { printable } from '../terminal/visible.js';
+import type { Session } from './session.js';
+
+const LONGEST_PAYLOAD = 80;
+
+export async function status({ runtime, show, colours }: Session): Promise<void> {
+  const found = await runtime.status();
+  const { consumers, views, timers, tasks, deadLetters } = found;
+  const followers = [
+    ...consumers.map(({ capability, lag }) => ['consumer', capability, lag]),
+    ...views.map(({ name, lag }) => ['view', name, lag]),
+  ];
+  show(found, () => [
+    ...table(['Kind', 'Name', 'Lag'], followers, colours),
+    '',
+    ...table(['Timers', 'Tasks', 'Dead letters'], [[timers, tasks, deadLetters]], colours),
+    ...(deadLetters > 0 ? ['', colours.yellow('`atlas dead-letters` says what went wrong.')] : []),
+  ]);
+}
+
+function labelOf({ kind, type, capability, at, payload }: TraceNode, { bold, dim }: Colours): string {
+  const data = payload === null ? '' : `  ${printable(oneLine(JSON.stringify(payload), LONGEST_PAYLOAD))}`;
+  return `${dim(kind)} ${bold(type)} ${dim(`(${capability}, ${kind === 'timer' ? 'due ' : ''}${moment(at)})`)}${data}`;
+}
+
+function treeOf(node: TraceNode, colours: Colours): Tree {
+  const letters = node.deadLetters.map(({ id, capability, code }) => ({
+    label: `${colours.red('dead letter')} ${id} in ${capability}: ${printable(code)}`,
+    children: [],
+  }));
+  return {
+    label: labelOf(node, colours),
+    // Lazily, as a chain of causes may be deeper than the stack.
+    get children() {
+      return [...letters, ...node.children.map((child) => treeOf(child, colours))];
+    },
+  };
+}
+
+export async function trace({ runtime, show, colours }: Session, id: string): Promise<void> {
+  const root = await runtime.trace(id);
+  if (!root) {
+    throw new UserError(
+      `there is no trace of ${JSON.stringify(id)}`,
+      "Give the `id` of an accepted command's outcome, or a `rootId` from a log or dead letter; an idempotency key " +
+        'is not one. A command that caused no message leaves no trace.',
+    );
+  }
+  show(root, () => treeLines(treeOf(root, colours), colours.dim));
+}

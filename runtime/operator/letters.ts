@@ -1,0 +1,82 @@
+// `atlas dead-letters`.
+import type { DeadLetter, Runtime } from '../api/runtime.js';
+import { counted } from '../support/text.js';
+import { moment, table } from '../terminal/table.js';
+import { printable } from '../terminal/visible.js';
+import type { Session } from './session.js';
+
+/** What became of one letter. */
+interface Handled {
+  readonly id: string;
+  readonly ok: boolean;
+  readonly code?: string;
+  readonly reason?: string;
+}
+
+const NONE = 'There are no dead letters.';
+const UNKNOWN = { code: 'unknown-dead-letter', reason: 'unknown-dead-letter: there is no such letter' };
+
+function handlerOf({ kind, capability, view }: DeadLetter): string {
+  return view ? `view ${view}` : `${capability} ${kind === 'sent' ? 'command' : kind}`;
+}
+
+export function allLetters({ deadLetters }: Runtime): Promise<readonly DeadLetter[]> {
+  return deadLetters.list({ limit: 2 ** 31 - 2 });
+}
+
+export async function listLetters({ runtime, show, warn, colours }: Session, limit: number): Promise<void> {
+  const found = await runtime.deadLetters.list({ limit: limit + 1 });
+  const letters = found.slice(0, limit);
+  show(letters, () => {
+    if (letters.length === 0) return [NONE];
+    const cells = letters.map((letter) => [letter.id, moment(letter.at), letter.type, handlerOf(letter)]);
+    const [heading = '', ...rows] = table(['Id', 'Failed at', 'Message', 'Handler'], cells, colours);
+    return [
+      heading,
+      ...letters.map(({ reason, rootId }, at) => {
+        return `${rows[at]}\n  ${colours.red(printable(reason))} ${colours.dim(`(trace ${rootId})`)}`;
+      }),
+      '',
+      ...(found.length > limit ? [] : [`${counted(letters.length, 'dead letter')}.`]),
+      'Mend the cause, then `atlas dead-letters retry <id>`. `discard <id>` drops one for good.',
+    ];
+  });
+  if (found.length > limit) warn('There are more: raise --limit to see them.');
+}
+
+/** With no ids, it handles every letter, oldest first. */
+async function handleEach(
+  { runtime, show, fail, colours }: Session,
+  given: readonly string[],
+  [done, failed]: readonly [done: string, failed: string],
+  handle: (id: string) => Promise<Omit<Handled, 'id'>>,
+): Promise<void> {
+  const all = given.length === 0;
+  const ids = all ? (await allLetters(runtime)).map(({ id }) => id) : given;
+  const results: Handled[] = [];
+  for (const id of ids) {
+    const result = await handle(id.toLowerCase());
+    // One rebuild settles all the letters of its view.
+    results.push(all && result.code === UNKNOWN.code ? { id, ok: true } : { id, ...result });
+  }
+  if (results.some(({ ok }) => !ok)) fail();
+  const line = ({ id, ok, reason }: Handled): string =>
+    printable(id) + (ok ? `  ${colours.green(done)}` : `  ${colours.red(failed)}: ${printable(reason ?? '')}`);
+  show(results, () => (results.length > 0 ? results.map(line) : [NONE]));
+}
+
+export async function retryLetters(session: Session, ids: readonly string[]): Promise<void> {
+  const { runtime, database } = session;
+  // Not "delivered": a task has only been queued again.
+  await handleEach(session, ids, ['retried', 'not delivered'], async (id) => {
+    const outcome = await runtime.deadLetters.retry(id);
+    return outcome.ok ? { ok: true } : { ok: false, code: outcome.code, reason: outcome.reason };
+  });
+  if (database.isEmbedded) await runtime.drain();
+}
+
+export function discardLetters(session: Session, ids: readonly string[]): Promise<void> {
+  return handleEach(session, ids, ['discarded', 'not discarded'], async (id) =>
+    (await session.runtime.deadLetters.discard(id)) ? { ok: true } : { ok: false, ...UNKNOWN },
+  );
+}

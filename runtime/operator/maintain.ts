@@ -1,0 +1,60 @@
+// `atlas migrate` and `atlas rebuild`.
+
+import type { RebuildProgress } from '../api/runtime.js';
+import { closest } from '../support/closest.js';
+import { counted } from '../support/text.js';
+import { Misuse } from '../terminal/errors.js';
+import { grouped } from '../terminal/table.js';
+import { CLEAR_LINE } from '../terminal/terminal.js';
+import { printable } from '../terminal/visible.js';
+import { allLetters } from './letters.js';
+import type { Session } from './session.js';
+
+const BAR_CELLS = 24;
+
+export async function migrate({ runtime, database, show, colours }: Session): Promise<void> {
+  await runtime.migrate();
+  const { capabilities } = runtime.registry;
+  const collections = capabilities.flatMap((owner) => owner.collections.map(({ name }) => name));
+  const views = capabilities.flatMap((owner) => owner.views.map(({ name }) => name));
+  const tables = `${counted(collections.length, 'collection')} and ${counted(views.length, 'view')}`;
+  show({ database: database.description, collections, views }, () => [
+    `${colours.green('Ready')}: ${tables}${database.isEmbedded ? '' : ` on ${database.description}`}.`,
+  ]);
+}
+
+function progressBar({ done, total }: RebuildProgress): string {
+  const share = total > 0 ? Math.min(1, done / total) : 1;
+  const bar = '█'.repeat(Math.floor(share * BAR_CELLS)).padEnd(BAR_CELLS, '░');
+  return `${bar} ${String(Math.floor(share * 100)).padStart(3)}%  ${grouped(done)} of ${grouped(total)} messages`;
+}
+
+export async function rebuild({ runtime, terminal, show, fail, colours }: Session, view: string): Promise<void> {
+  const views = runtime.registry.capabilities.flatMap((owner) => owner.views.map(({ name }) => name));
+  if (!views.includes(view)) {
+    const near = closest(view, views);
+    const help = near ? `Did you mean ${near}?` : `The views are: ${views.join(', ') || 'none'}.`;
+    throw new Misuse(`there is no view called ${JSON.stringify(view)}`, help);
+  }
+  const { stderr, env } = terminal;
+  const draw = (text: string): void => {
+    // Cut to the width, since a line that has wrapped cannot be drawn over.
+    if (stderr.isTTY && env.TERM !== 'dumb') stderr.write(CLEAR_LINE + text.slice(0, (stderr.columns || 80) - 1));
+  };
+  const startedAt = performance.now();
+  let messages = 0;
+  const onProgress = (progress: RebuildProgress): void => {
+    messages = progress.total;
+    draw(progressBar(progress));
+  };
+  await runtime.rebuild(view, { onProgress }).finally(() => draw(''));
+  const durationMs = Math.round(performance.now() - startedAt);
+  const deadLetters = (await allLetters(runtime)).filter((letter) => letter.view === view).length;
+  if (deadLetters > 0) fail();
+  const log = `${grouped(messages)} ${messages === 1 ? 'message' : 'messages'}`;
+  const gaps = `${counted(deadLetters, 'fact')} could not be projected: see \`atlas dead-letters\`.`;
+  show({ view, messages, deadLetters, durationMs }, () => [
+    `${colours.green('Rebuilt')} ${printable(view)} from a log of ${log} in ${(durationMs / 1000).toFixed(1)} s.`,
+    ...(deadLetters > 0 ? [colours.red(gaps)] : []),
+  ]);
+}

@@ -1,0 +1,59 @@
+import type { Runtime } from '../api/runtime.js';
+import { createRuntime } from '../engine/create-runtime.js';
+import { type Application, STALE } from '../server/application.js';
+import { type Database, databaseOf, explained } from '../server/database.js';
+import { oneLine } from '../support/text.js';
+import type { Invocation } from '../terminal/invocation.js';
+
+export interface Session extends Invocation {
+  readonly runtime: Runtime;
+  readonly database: Database;
+  /** Prints `data` under --json, and otherwise the lines. */
+  show(data: unknown, lines: () => readonly string[]): void;
+  /** Ends with exit status 1. */
+  fail(): void;
+  /** The cause of the last failure that was traced, with what the project's code threw. */
+  lastFailure(): string | undefined;
+}
+
+export interface SessionOptions {
+  readonly json?: boolean | undefined;
+  /** Whether it may create tables on PostgreSQL. The embedded database is the project's own, and is always migrated. */
+  readonly migrates?: boolean;
+}
+
+/** Runs `work` with the project's runtime on its database. Notes go to standard error, so that --json can be piped. */
+export async function withSession(
+  invocation: Invocation,
+  application: Application,
+  { json, migrates = false }: SessionOptions,
+  work: (session: Session) => Promise<void>,
+): Promise<void> {
+  const { root, terminal, errorColours } = invocation;
+  const note = (text: string): void => invocation.warn(`${errorColours.yellow('warning')}: ${oneLine(text)}`);
+  const database = databaseOf(root, terminal.env);
+  if (await application.isStale()) note(STALE);
+  const registry = await application.loadRegistry();
+  if (database.isEmbedded) invocation.warn(errorColours.dim(`Using ${database.description}.`));
+  let failure: string | undefined;
+  const runtime = createRuntime({
+    registry,
+    store: database.open(),
+    migrate: migrates || database.isEmbedded,
+    log: ({ message, details }) => note(details ? `${message} ${JSON.stringify(details)}` : message),
+    onTrace({ outcome, reason }) {
+      if (outcome === 'failed') failure = reason ?? undefined;
+    },
+  });
+  const session: Session = {
+    ...invocation,
+    runtime,
+    database,
+    show: (data, lines) => invocation.print(json ? JSON.stringify(data, null, 2) : lines().join('\n')),
+    fail() {
+      invocation.exitCode = 1;
+    },
+    lastFailure: () => failure,
+  };
+  await explained(database, work(session)).finally(() => runtime.stop());
+}

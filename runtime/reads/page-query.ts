@@ -1,0 +1,69 @@
+// From a page as the spec declares it to the store's query, and the opaque `next` between two pages.
+import { invalidInput, storeRejected } from '../decide/failure.js';
+import { operandValue, type Scope, tooMany, valueAt } from '../decide/keys.js';
+import { LIMITS } from '../spec/limits.js';
+import type { Filter, PageRead, Path, Scalar } from '../spec/registry.js';
+import { withKey } from '../stores/indexes.js';
+import { sortKey } from '../stores/page-order.js';
+import type { Condition, PageQuery, Stored } from '../stores/store.js';
+import { type Column, columnOf, type Table } from '../stores/table.js';
+import { unstorable } from '../support/text.js';
+import type { CursorSeal } from './cursor-seal.js';
+
+function conditionsOf({ field, is, to }: Filter, read: PageRead, scope: Scope): Condition[] {
+  const given = operandValue(to, scope);
+  if (given === null && 'path' in to && to.optional) return [];
+  const values = (Array.isArray(given) ? given : [given]) as Scalar[];
+  if (values.length > LIMITS.keysPerRead) throw tooMany('path' in to ? [to.path] : [], `the page ${read.name}`);
+  for (const value of values) {
+    const sqlState = typeof value === 'string' && unstorable(value);
+    if (sqlState) throw storeRejected(sqlState, `the filter on ${field} of the page ${read.name}`);
+  }
+  return [is === 'in' ? { field, is, values } : { field, is, value: given as Scalar }];
+}
+
+/** Ties a cursor to the source and order that gave it. A collection goes by its table, which a rename keeps. */
+function purposeOf({ source, order }: PageRead, table: Table): string {
+  const orderings = order.map(({ field, descending }) => [field, !descending]);
+  return JSON.stringify([table.kind, 'view' in source ? source.view : table.name, orderings]);
+}
+
+function suits({ type, nullable, optional }: Column, value: unknown): boolean {
+  if (value === null) return nullable || optional;
+  if (type === 'text') return typeof value === 'string';
+  return type === 'boolean' ? typeof value === 'boolean' : Number.isFinite(value);
+}
+
+function openCursor(
+  seal: CursorSeal,
+  read: PageRead,
+  table: Table,
+  columns: readonly Column[],
+  cursor: unknown,
+): Scalar[] {
+  const values: Scalar[] = JSON.parse(seal.open(purposeOf(read, table), String(cursor)) ?? '[]');
+  if (values.length === columns.length && columns.every((column, at) => suits(column, values[at]))) return values;
+  throw invalidInput([{ path: read.after?.slice(1).join('.') ?? '', message: 'is not a `next` that this page gave' }]);
+}
+
+export function cursorAfter(seal: CursorSeal, read: PageRead, query: PageQuery, last: Stored): string {
+  return seal.seal(purposeOf(read, query.table), JSON.stringify(sortKey(query, last)));
+}
+
+export function pageQuery(seal: CursorSeal, read: PageRead, table: Table, scope: Scope): PageQuery {
+  const amount = (given: number | Path = 0): number =>
+    Number(typeof given === 'object' ? valueAt(given, scope) : given);
+  const full = withKey(read.order, table.keyField);
+  const order = full.slice(0, full.findIndex(({ field }) => field === table.keyField) + 1);
+  const cursor = read.after ? valueAt(read.after, scope) : null;
+  const columns = order.map(({ field }) => columnOf(table, field));
+  return {
+    table,
+    where: read.where.flatMap((filter) => conditionsOf(filter, read, scope)),
+    order,
+    after: cursor === null ? undefined : openCursor(seal, read, table, columns, cursor),
+    offset: amount(read.offset),
+    limit: amount(read.limit),
+    count: read.count ?? false,
+  };
+}

@@ -1,0 +1,67 @@
+import { join } from 'node:path';
+import { Refused, StoreFailed } from '../stores/errors.js';
+import { embedded } from '../stores/postgres/embedded.js';
+import { postgres } from '../stores/postgres/postgres.js';
+import type { Store } from '../stores/store.js';
+import { Misuse, UserError } from '../terminal/errors.js';
+import type { Terminal } from '../terminal/terminal.js';
+
+export type Environment = Terminal['env'];
+
+export interface Database {
+  readonly isEmbedded: boolean;
+  /** For people. It holds no credential. */
+  readonly description: string;
+  open(): Store;
+}
+
+export const EMBEDDED_FOLDER = '.atlas';
+
+/** No message here quotes the URL: in a malformed one, the password may be anywhere. */
+function describe(text: string): string {
+  if (!/^postgres(?:ql)?:\/\//.test(text)) {
+    const help = 'Write it as postgres://user:password@host:5432/database, with no quotes around it.';
+    throw new Misuse('DATABASE_URL is not a PostgreSQL URL', help);
+  }
+  // A socket's URL may have a user and no host, which `pg` allows and `URL` does not.
+  const url = URL.parse(text.replace('@/', '@localhost/'));
+  if (!url || `${url.pathname || url.search}${url.hash}`.includes('@')) {
+    const help = 'Check the port, and percent-encode any / ? # or @ in the password (%2F %3F %23 %40).';
+    throw new Misuse('DATABASE_URL is malformed', help);
+  }
+  return `PostgreSQL at ${url.searchParams.get('host') ?? url.host}${url.pathname}`;
+}
+
+/** The database that the environment names, or else the project's embedded one. */
+export function databaseOf(root: string, { DATABASE_URL, ATLAS_SCHEMA }: Environment): Database {
+  const url = DATABASE_URL?.trim();
+  if (!url) {
+    return {
+      isEmbedded: true,
+      description: `the embedded database in ${EMBEDDED_FOLDER}/, as DATABASE_URL is not set`,
+      open: () => embedded({ dir: join(root, EMBEDDED_FOLDER) }),
+    };
+  }
+  return {
+    isEmbedded: false,
+    description: `${describe(url)}${ATLAS_SCHEMA ? `, schema ${ATLAS_SCHEMA}` : ''}`,
+    open: () => postgres({ url, schema: ATLAS_SCHEMA || undefined }),
+  };
+}
+
+/** The runtime advises migrating, which is wrong for whoever has merely checked out another release. */
+export function adviceOnRelease(refusal: string): string | undefined {
+  if (!refusal.includes('`atlas migrate`')) return undefined;
+  return 'Migrating deploys this release. To work with one that is already deployed, run this from its checkout.';
+}
+
+/** The driver's "connect ECONNREFUSED" does not say what was being connected to. */
+export function explained<T>({ description, isEmbedded }: Database, work: Promise<T>): Promise<T> {
+  return work.catch((error: unknown) => {
+    const advice = error instanceof Refused && adviceOnRelease(error.message);
+    if (advice) throw new UserError(`cannot use ${description}: ${error.message}`, advice);
+    if (!(error instanceof StoreFailed)) throw error;
+    const help = isEmbedded ? undefined : 'Check DATABASE_URL, and that the server is running.';
+    throw new UserError(`cannot use ${description}: ${error.message}`, help);
+  });
+}

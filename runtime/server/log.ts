@@ -1,0 +1,50 @@
+// The server's log: one JSON object a line.
+import type { LogEntry, TraceEntry } from '../api/runtime.js';
+import { SERVER_CODES, type ServerCode } from '../http/codes.js';
+import type { Output } from '../terminal/terminal.js';
+import { LOG_LEVELS, type LogLevel } from './settings.js';
+
+export class JsonLog {
+  private readonly least: number;
+
+  constructor(
+    private readonly output: Output,
+    least: LogLevel,
+  ) {
+    this.least = LOG_LEVELS.indexOf(least);
+  }
+
+  shows(level: LogLevel): boolean {
+    return LOG_LEVELS.indexOf(level) >= this.least;
+  }
+
+  /** Whatever the level: for the few lines that say how the process started and ended. */
+  always(level: LogLevel, message: string, details?: object): void {
+    this.output.write(`${JSON.stringify({ time: new Date().toISOString(), level, message, ...details })}\n`);
+  }
+
+  write(level: LogLevel, message: string, details?: object): void {
+    if (this.shows(level)) this.always(level, message, details);
+  }
+
+  readonly entry = ({ level, message, details }: LogEntry): void => this.write(level, message, details);
+
+  readonly trace = (entry: TraceEntry): void => {
+    const level = levelOf(entry);
+    if (!this.shows(level)) return;
+    const { produced, durationMs, ...about } = entry;
+    const details = { ...about, durationMs: rounded(durationMs), produced: produced.map(({ type }) => type) };
+    this.always(level, `${entry.kind} ${entry.outcome}`, details);
+  };
+}
+
+export function rounded(ms: number): number {
+  return Math.round(ms * 10) / 10;
+}
+
+/** A caller's own mistake is no news to an operator, and the runtime itself logs dead letters and failed tasks. */
+function levelOf({ kind, outcome, code }: TraceEntry): LogLevel {
+  if (outcome !== 'failed' || kind === 'task') return 'debug';
+  if (code === 'conflict') return 'warn';
+  return (kind === 'command' || kind === 'query') && SERVER_CODES[code as ServerCode] < 500 ? 'debug' : 'error';
+}

@@ -1,0 +1,116 @@
+import { randomBytes } from 'node:crypto';
+import type { LogEntry, RetryPolicy, RuntimeOptions, TraceEntry } from '../api/runtime.js';
+import { type Catalog, catalogOf } from '../decide/catalog.js';
+import { decide } from '../decide/decide.js';
+import { CursorSeal } from '../reads/cursor-seal.js';
+import type { LogState, Store } from '../stores/store.js';
+import { mintId } from '../support/ids.js';
+import { oneLine } from '../support/text.js';
+import { coalesce } from '../support/waiting.js';
+import { RecentRecords } from '../transaction/recent-records.js';
+import { Hints } from './hints.js';
+
+const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
+
+/** What scenarios and simulation replace, to make runs repeatable and to watch each decision. */
+export interface Seams {
+  readonly mintId: () => string;
+  readonly decide: typeof decide;
+  readonly newSecret: () => string;
+}
+
+/** What every part of one runtime shares. */
+export interface Services extends Seams {
+  readonly catalog: Catalog;
+  readonly store: Store;
+  readonly hints: Hints;
+  readonly recent: RecentRecords;
+  readonly retry: RetryPolicy;
+  readonly maxDepth: number;
+  readonly retentionMs: number;
+  readonly taskConcurrency: number;
+  /** Aborts when `stop` is called. */
+  readonly stopping: AbortSignal;
+  readonly trace: ((entry: TraceEntry) => void) | undefined;
+  /** Migration replaces it with the database's own. */
+  cursorSeal: CursorSeal;
+  log(entry: LogEntry): void;
+  clock(): number;
+  /** Numbers everything that has committed so far, and gives the last position. */
+  head(): Promise<number>;
+  /** Rises when `head` finds that the database may have gone back in time, which voids positions held in memory. */
+  era(): number;
+  /** The store's clock, on which all processes agree, as estimated from the last `head`. */
+  storeTime(): number;
+}
+
+export function logToStandardError({ level, message, details }: LogEntry): void {
+  console.error(`atlas ${level}: ${oneLine(details ? `${message} ${JSON.stringify(details)}` : message, 4000)}`);
+}
+
+function atLeast(least: number, name: string, value: number): number {
+  if (typeof value === 'number' && value >= least) return value;
+  throw new TypeError(`createRuntime: \`${name}\` must be a number of at least ${least}.`);
+}
+
+/** A listener's mistake must not fail a command that has already committed. */
+function harmless<T>(listener: (entry: T) => unknown, onError: () => void): (entry: T) => void {
+  return (entry) => {
+    try {
+      const returned = listener(entry);
+      if (returned instanceof Promise) returned.catch(onError);
+    } catch {
+      onError();
+    }
+  };
+}
+
+export function createServices(options: RuntimeOptions, stopping: AbortSignal, seams: Partial<Seams>): Services {
+  const { registry, store, clock = (): number => Date.now(), retry = {}, onTrace } = options;
+  if (!Array.isArray(registry?.capabilities))
+    throw new TypeError('createRuntime needs the `registry` from generated/registry.js.');
+  if (typeof store?.commit !== 'function')
+    throw new TypeError('createRuntime needs a `store`: postgres({ url }), embedded({ dir }) or memory().');
+  const log = harmless(options.log ?? logToStandardError, () => {});
+  const { newSecret = (): string => randomBytes(32).toString('hex') } = seams;
+  let last: LogState | undefined;
+  let era = 0;
+  const catalog = catalogOf(registry);
+  const recent = new RecentRecords();
+  let clockOffset = Date.now() - performance.now();
+  return {
+    catalog,
+    store,
+    hints: new Hints(store, catalog),
+    recent,
+    retry: {
+      attempts: atLeast(1, 'retry.attempts', retry.attempts ?? 5),
+      baseMs: atLeast(0, 'retry.baseMs', retry.baseMs ?? 10),
+      maxMs: atLeast(0, 'retry.maxMs', retry.maxMs ?? 200),
+    },
+    maxDepth: atLeast(1, 'maxDepth', options.maxDepth ?? 1000),
+    retentionMs: Math.min(atLeast(1, 'retentionMs', options.retentionMs ?? WEEK_MS), Number.MAX_SAFE_INTEGER / 2),
+    taskConcurrency: atLeast(1, 'taskConcurrency', options.taskConcurrency ?? 10),
+    stopping,
+    trace: onTrace && harmless(onTrace, () => log({ level: 'error', message: 'onTrace threw' })),
+    log,
+    clock: () => Math.floor(clock()),
+    mintId: seams.mintId ?? mintId,
+    decide: seams.decide ?? decide,
+    newSecret,
+    cursorSeal: new CursorSeal(newSecret()),
+    head: coalesce(async () => {
+      const state = await store.sequence();
+      const { head, now } = state;
+      if (last && (head < last.head || state.incarnation !== last.incarnation)) {
+        era++;
+        recent.distrust();
+      }
+      last = state;
+      clockOffset = now - performance.now();
+      return head;
+    }),
+    era: () => era,
+    storeTime: () => Math.round(clockOffset + performance.now()),
+  };
+}

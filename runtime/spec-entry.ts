@@ -1,0 +1,28 @@
+// What the generator needs of the runtime to check specs and to emit code. Every `atlas` command loads this file, so
+// nothing behind it may load a database driver or a server.
+
+export { isMany } from './decide/keys.js';
+export { LONGEST_IDEMPOTENCY_KEY, SERVER_CODES, statusOf } from './http/codes.js';
+export { DEFAULT_PORT, type DevOptions, LOG_LEVELS, type ServeOptions } from './server/settings.js';
+export { LIMITS } from './spec/limits.js';
+export { RUNTIME_CODES } from './spec/outcome.js';
+export type * from './spec/registry.js';
+export * from './spec/shapes/fits.js';
+export * from './spec/shapes/formats.js';
+export * from './spec/shapes/issue.js';
+export * from './spec/shapes/parse.js';
+export * from './spec/shapes/shape.js';
+export { servingIndex } from './stores/indexes.js';
+export { capabilitySql } from './stores/postgres/ddl.js';
+export * from './support/closest.js';
+export * from './support/durations.js';
+export * from './support/objects.js';
+export * from './support/text.js';
+export * from './terminal/colours.js';
+export * from './terminal/errors.js';
+export * from './terminal/invocation.js';
+export * from './terminal/terminal.js';
+export * from './terminal/tree.js';
+export * from './terminal/visible.js';
+export type { Examples } from './testing/examples/index.js';
+export * from './testing/scenarios/scenario.js';

@@ -1,0 +1,134 @@
+// Copies a value into its canonical form, within the limits. Whether the copy is valid is the validator's to say.
+
+import { dictionary, type Fields, isObject, own, put } from '../../support/objects.js';
+import { unstorable } from '../../support/text.js';
+import { LIMITS } from '../limits.js';
+import { canonicalInstant } from './formats.js';
+import { type Issue, issueAt, type Problem, type Segment } from './issue.js';
+import type { Json, NamedShapes, Shape, ShapeOf, Surplus } from './shape.js';
+
+const ANY: Shape = { kind: 'json' };
+const PLAIN_ASCII = /^[ -~]*$/;
+
+/** Ends the walk at something that no validator should be shown. */
+export class Malformed {
+  constructor(readonly issue: Issue) {}
+}
+
+export class Conformer {
+  /** The value's size as JSON, escapes aside. */
+  bytes = 0;
+  /** Set, to a SQLSTATE, when the value holds text that PostgreSQL cannot. */
+  unstorable: string | undefined;
+  private readonly path: Segment[] = [];
+
+  constructor(
+    private readonly named: NamedShapes,
+    private readonly surplus: Surplus,
+    private readonly maxBytes: number,
+  ) {}
+
+  walk(declared: Shape, value: unknown): unknown {
+    const shape = this.target(declared);
+    if (typeof value === 'string') return this.text(shape.kind === 'string' ? canonicalText(shape, value) : value);
+    if (value === null || typeof value === 'boolean' || (typeof value === 'number' && Number.isFinite(value))) {
+      this.spend(`${value}`.length);
+      return value === 0 ? 0 : value;
+    }
+    if (this.path.length >= LIMITS.nesting) this.refuse('limit', `is nested more than ${LIMITS.nesting} levels deep`);
+    this.spend(1);
+    if (Array.isArray(value)) return this.list(shape.kind === 'list' ? shape.item : ANY, value);
+    if (!isObject(value)) return this.refuse('kind', `must be a JSON value, not ${nameOfNonJson(value)}`);
+    if (shape.kind === 'object') return this.object(shape, value, {});
+    if (shape.kind === 'union') return this.union(shape, value);
+    return shape.kind === 'map' ? this.entries(shape.value, value, dictionary()) : this.entries(ANY, value, {});
+  }
+
+  private target(shape: Shape): Shape {
+    return shape.kind === 'ref' ? this.target(this.named[shape.name] ?? ANY) : shape;
+  }
+
+  private defaultOf(shape: Shape): Json | undefined {
+    if (shape.default !== undefined || shape.kind !== 'ref') return shape.default;
+    return this.defaultOf(this.named[shape.name] ?? ANY);
+  }
+
+  private text(text: string): string {
+    const plain = PLAIN_ASCII.test(text);
+    this.spend(2 + (plain ? text.length : Buffer.byteLength(text)));
+    if (!plain) this.unstorable ??= unstorable(text);
+    return text;
+  }
+
+  private child(segment: Segment, shape: Shape, value: unknown): unknown {
+    this.path.push(segment);
+    const result = this.walk(shape, value);
+    this.path.pop();
+    this.bytes += 1;
+    return result;
+  }
+
+  private list(item: Shape, list: readonly unknown[]): unknown[] {
+    const result: unknown[] = [];
+    for (let at = 0; at < list.length; at++) result.push(this.child(at, item, list[at]));
+    return result;
+  }
+
+  // Keys are sorted because jsonb keeps no order: a decision must see the same one on every store.
+  private entries(shape: Shape, source: Fields, result: Fields): Fields {
+    for (const name of Object.keys(source).sort()) {
+      if (source[name] !== undefined) put(result, this.text(name), this.child(name, shape, source[name]));
+    }
+    return result;
+  }
+
+  private object(shape: ShapeOf<'object'>, source: Fields, result: Fields, tag?: string): Fields {
+    let found = tag === undefined ? 0 : 1;
+    for (const field of shape.fields) {
+      let value = own(source, field.name);
+      if (value === undefined) value = this.defaultOf(field.shape);
+      else found++;
+      if (value === undefined) continue;
+      this.bytes += field.name.length + 3;
+      put(result, field.name, this.child(field.name, field.shape, value));
+    }
+    if (this.surplus === 'drop' || (shape.open && this.surplus === 'refuse')) return result;
+    const names = Object.keys(source);
+    if (names.length === found) return result;
+    // A surplus field stays, emptied, for the validator to refuse.
+    for (const name of names) {
+      if (source[name] !== undefined && !Object.hasOwn(result, name)) put(result, this.text(name), null);
+    }
+    return result;
+  }
+
+  private union(shape: ShapeOf<'union'>, source: Fields): Fields {
+    const name = own(source, shape.tag);
+    const variant = shape.variants.find((candidate) => candidate.name === name);
+    const body = variant && this.target(variant.shape);
+    if (body?.kind !== 'object') return this.entries(ANY, source, {});
+    const result: Fields = {};
+    put(result, shape.tag, name);
+    return this.object(body, source, result, shape.tag);
+  }
+
+  private spend(bytes: number): void {
+    this.bytes += bytes;
+    if (this.bytes > this.maxBytes) throw new Malformed(issueAt([], 'limit', `is larger than ${this.maxBytes} bytes`));
+  }
+
+  private refuse(problem: Problem, message: string): never {
+    throw new Malformed(issueAt(this.path, problem, message));
+  }
+}
+
+function canonicalText({ format }: ShapeOf<'string'>, text: string): string {
+  if (format === 'instant') return canonicalInstant(text) ?? text;
+  return format === 'uuid' ? text.toLowerCase() : text;
+}
+
+function nameOfNonJson(value: unknown): string {
+  if (value === undefined || typeof value === 'number') return String(value);
+  if (value instanceof Date) return 'a Date (an instant is a string, such as date.toISOString())';
+  return `a ${typeof value === 'object' ? Object.prototype.toString.call(value).slice(8, -1) : typeof value}`;
+}

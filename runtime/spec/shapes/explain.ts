@@ -1,0 +1,126 @@
+// Says, in the user's terms, why a value in canonical form does not have its shape.
+
+import { type Fields, isObject, own } from '../../support/objects.js';
+import { LIMITS } from '../limits.js';
+import { formats } from './formats.js';
+import { type Issue, issueAt, type Problem, type Segment } from './issue.js';
+import { type Range, type ResolvedShape, resolve, type ScopedShape, type Shape, type ShapeOf } from './shape.js';
+
+const FORMAT_NAMES = {
+  instant: 'an instant such as 2026-03-08T09:00:00Z',
+  date: 'a date such as 2026-03-08',
+  time: 'a time of day such as 09:30',
+  uuid: 'a UUID',
+  email: 'an email address',
+} as const;
+
+function expected(shape: ResolvedShape): string {
+  switch (shape.kind) {
+    case 'string':
+      return shape.format ? FORMAT_NAMES[shape.format] : 'a string';
+    case 'int':
+      return 'a whole number';
+    case 'number':
+      return 'a number';
+    case 'boolean':
+      return 'true or false';
+    case 'enum':
+      return `one of ${shape.values.join(', ')}`;
+    case 'list':
+      return 'a list';
+    default:
+      return 'an object';
+  }
+}
+
+function kindOf(value: unknown): string {
+  if (value === null) return 'null';
+  if (Array.isArray(value)) return 'a list';
+  return typeof value === 'object' ? 'an object' : `a ${typeof value}`;
+}
+
+function outside({ min, max }: Range, amount: number): string | undefined {
+  if (amount >= (min ?? -Infinity) && amount <= (max ?? Infinity)) return undefined;
+  if (min === max) return `exactly ${min}`;
+  if (min !== undefined && max !== undefined) return `from ${min} to ${max}`;
+  return min === undefined ? `at most ${max}` : `at least ${min}`;
+}
+
+export function explain({ shape: root, named }: ScopedShape, rootValue: unknown): Issue[] {
+  const issues: Issue[] = [];
+  const path: Segment[] = [];
+
+  function report(problem: Problem, message: string, ...further: Segment[]): void {
+    if (issues.length < LIMITS.issues) issues.push(issueAt([...path, ...further], problem, message));
+  }
+
+  function size(range: Range, amount: number, one: string, many: string): void {
+    const allowed = outside(range, amount);
+    if (allowed) report('range', `must have ${allowed} ${(range.max ?? range.min) === 1 ? one : many}`);
+  }
+
+  function child(segment: Segment, shape: Shape, value: unknown): void {
+    if (issues.length >= LIMITS.issues) return;
+    path.push(segment);
+    visit(resolve(shape, named), value);
+    path.pop();
+  }
+
+  function text(shape: ShapeOf<'string'>, value: string): void {
+    const before = issues.length;
+    if (shape.format && !formats[shape.format](value)) report('format', `must be ${expected(shape)}`);
+    else if (shape.min !== undefined || shape.max !== undefined)
+      size(shape, [...value].length, 'character', 'characters');
+    // A pattern is tried last, as it may be slow on text that is too long.
+    if (issues.length === before && shape.pattern !== undefined && !new RegExp(shape.pattern, 'u').test(value)) {
+      report('pattern', `must match the pattern ${shape.pattern}`);
+    }
+  }
+
+  function number(shape: ShapeOf<'int' | 'number'>, value: number): void {
+    const allowed = outside(shape, value);
+    if (shape.kind === 'int' && !Number.isInteger(value)) report('kind', 'must be a whole number');
+    else if (allowed) report('range', `must be ${allowed}`);
+    else if (shape.kind === 'int' && !Number.isSafeInteger(value)) report('range', 'is too large to be held exactly');
+  }
+
+  function object(shape: ShapeOf<'object'>, value: Fields, tag?: string): void {
+    for (const field of shape.fields) {
+      if (Object.hasOwn(value, field.name)) child(field.name, field.shape, value[field.name]);
+      else if (!field.optional) report('missing', 'is required', field.name);
+    }
+    const declared = new Set([tag, ...shape.fields.map(({ name }) => name)]);
+    for (const name of Object.keys(value)) if (!declared.has(name)) report('surplus', 'is not a declared field', name);
+  }
+
+  function union({ tag, variants }: ShapeOf<'union'>, value: Fields): void {
+    const variant = variants.find(({ name }) => name === own(value, tag));
+    const body = variant && resolve(variant.shape, named);
+    const names = variants.map(({ name }) => name).join(', ');
+    if (body?.kind === 'object') object(body, value, tag);
+    else if (Object.hasOwn(value, tag)) report('enum', `must be one of ${names}`, tag);
+    else report('missing', `is required: one of ${names}`, tag);
+  }
+
+  function visit(shape: ResolvedShape, value: unknown): void {
+    if (shape.kind === 'json' || (value === null && shape.nullable)) return;
+    if (shape.kind === 'string' && typeof value === 'string') text(shape, value);
+    else if ((shape.kind === 'int' || shape.kind === 'number') && typeof value === 'number') number(shape, value);
+    else if (shape.kind === 'object' && isObject(value)) object(shape, value);
+    else if (shape.kind === 'union' && isObject(value)) union(shape, value);
+    else if (shape.kind === 'enum' && typeof value === 'string') {
+      if (!shape.values.includes(value)) report('enum', `must be ${expected(shape)}`);
+    } else if (shape.kind === 'list' && Array.isArray(value)) {
+      size(shape, value.length, 'item', 'items');
+      for (const [at, item] of value.entries()) child(at, shape.item, item);
+    } else if (shape.kind === 'map' && isObject(value)) {
+      size(shape, Object.keys(value).length, 'entry', 'entries');
+      for (const [name, entry] of Object.entries(value)) child(name, shape.value, entry);
+    } else if (shape.kind !== 'boolean' || typeof value !== 'boolean') {
+      report('kind', `must be ${expected(shape)}${shape.nullable ? ' or null' : ''}, not ${kindOf(value)}`);
+    }
+  }
+
+  visit(resolve(root, named), rootValue);
+  return issues;
+}

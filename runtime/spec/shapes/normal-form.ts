@@ -1,0 +1,52 @@
+import { byName } from '../../support/objects.js';
+import { childrenOf, type NamedShapes, reachableShapes, resolve, type ScopedShape, type Shape } from './shape.js';
+
+/** Named shapes are written out in place up to this many parts, since they can nest exponentially. */
+const MOST_INLINED = 500;
+
+/** False for a recursive shape too. */
+function isSmall(root: Shape, named: NamedShapes): boolean {
+  const parts = [root];
+  for (const part of parts) if (parts.push(...childrenOf(resolve(part, named))) > MOST_INLINED) return false;
+  return true;
+}
+
+function tidy(given: Shape, inlined: NamedShapes | undefined): Shape {
+  const parts = Object.entries(inlined ? resolve(given, inlined) : given).filter(([name, value]) => {
+    return name !== 'doc' && value !== undefined && (value !== false || name === 'default');
+  });
+  const shape = Object.fromEntries(parts.sort(([a], [b]) => (a < b ? -1 : 1))) as unknown as Shape;
+  switch (shape.kind) {
+    case 'enum':
+      return { ...shape, values: shape.values.toSorted() };
+    case 'list':
+      return { ...shape, item: tidy(shape.item, inlined) };
+    case 'map':
+      return { ...shape, value: tidy(shape.value, inlined) };
+    case 'object': {
+      const fields = byName(shape.fields).map(({ name, shape, optional }) => ({
+        name,
+        shape: tidy(shape, inlined),
+        ...(optional && { optional }),
+      }));
+      return { ...shape, fields };
+    }
+    case 'union':
+      return {
+        ...shape,
+        variants: byName(shape.variants).map(({ name, shape }) => ({ name, shape: tidy(shape, inlined) })),
+      };
+    default:
+      return shape;
+  }
+}
+
+/** A shape without its docs, its order and, unless it is recursive or huge, its names: what is hashed and stored. */
+export function normalForm({ shape, named }: ScopedShape): ScopedShape {
+  if (isSmall(shape, named)) return { shape: tidy(shape, named), named: {} };
+  const reached = Object.entries(reachableShapes([shape], named)).map(([name, target]) => [
+    name,
+    tidy(target, undefined),
+  ]);
+  return { shape: tidy(shape, undefined), named: Object.fromEntries(reached) };
+}

@@ -1,0 +1,122 @@
+// Records how an attempt went. Removing the task is what ends it, so of all attempts only one can.
+import type { TraceEntry } from '../api/runtime.js';
+import { storable } from '../decide/effects.js';
+import { asFailure, type Failure } from '../decide/failure.js';
+import { Secrets } from '../decide/secrets.js';
+import { describeRefusal, type Job, trace, type Verdict } from '../jobs/job.js';
+import { type Letter, logLetter, writeLetter } from '../jobs/letters.js';
+import { envelop, post } from '../jobs/messages.js';
+import type { Services } from '../services/services.js';
+import type { TaskSpec } from '../spec/registry.js';
+import { OWN, type PendingTask } from '../stores/own-tables.js';
+import type { Message } from '../stores/store.js';
+import { backoffMs } from '../support/waiting.js';
+import { retryThroughOutage } from '../transaction/retry.js';
+import { transact } from '../transaction/transact.js';
+import type { Transaction } from '../transaction/transaction.js';
+import type { TaskResult } from './attempt.js';
+
+const BETWEEN_ATTEMPTS = { baseMs: 1000, maxMs: 10 * 60_000 };
+
+export interface Attempt {
+  readonly message: Message;
+  /** The task's `attempts`, as this attempt left or found it. */
+  readonly number: number;
+  readonly startedAt: number;
+  /** Absent when the message could not be opened. */
+  readonly job?: Job | undefined;
+  readonly spec?: TaskSpec | undefined;
+}
+
+interface Ending {
+  readonly verdict: Verdict;
+  readonly outcome: TraceEntry['outcome'];
+  readonly letter?: Letter;
+  readonly note?: string;
+}
+
+function giveUp(
+  services: Services,
+  transaction: Transaction,
+  { message, job, spec }: Attempt,
+  failure: Failure,
+): Ending {
+  const type = spec?.onFailure;
+  const verdict: Verdict = { kind: 'failed', failure };
+  if (job && type) {
+    const { value: payload, bytes } = storable(job.handler, job.handler.input, job.input, 'an input');
+    post(
+      transaction,
+      envelop(services, job.handler, message, [{ kind: 'command', type, payload, bytes }], services.clock()),
+    );
+    return { verdict, outcome: 'failed', note: `a task failed for good, and ${type} was sent` };
+  }
+  const addressee = { kind: 'task', capability: message.recipient ?? message.sender } as const;
+  return {
+    verdict,
+    outcome: 'dead-letter',
+    letter: writeLetter(services, transaction, addressee, message, failure, job?.secrets),
+  };
+}
+
+async function record(
+  services: Services,
+  transaction: Transaction,
+  attempt: Attempt,
+  result: TaskResult,
+): Promise<Ending | undefined> {
+  const { message, number, job, spec } = attempt;
+  const task = await transaction.get<PendingTask>(OWN.tasks, message.id);
+  // A success counts for as long as the task is open. A failure is old news once a later attempt has begun.
+  if (!task || ('failure' in result && task.attempts !== number)) return undefined;
+  if ('failure' in result && !result.final && number < (spec?.attempts ?? 0)) {
+    transaction.set(OWN.tasks, message.id, {
+      ...task,
+      dueAt: services.clock() + Math.round(backoffMs(BETWEEN_ATTEMPTS, number)),
+    });
+    return {
+      verdict: { kind: 'failed', failure: result.failure },
+      outcome: 'failed',
+      note: 'a task failed, and will be tried again',
+    };
+  }
+  transaction.set(OWN.tasks, message.id, undefined);
+  try {
+    if ('failure' in result) return giveUp(services, transaction, attempt, result.failure);
+    const sent = envelop(services, (job as Job).handler, message, result.send, services.clock());
+    return { verdict: { kind: 'accepted', result: undefined, produced: post(transaction, sent) }, outcome: 'accepted' };
+  } catch (error) {
+    return giveUp(services, transaction, { ...attempt, spec: undefined }, asFailure(error));
+  }
+}
+
+export async function endAttempt(services: Services, attempt: Attempt, result: TaskResult): Promise<void> {
+  const { message, number, job, spec, startedAt } = attempt;
+  // `onFailure` tells the system that the work was not done. After a mistake in the task's own result, nobody knows.
+  const isMistake =
+    'failure' in result &&
+    ['effects-invalid', 'decide-failed', 'store-rejected'].includes(result.failure.code) &&
+    result.final;
+  const recorded = { ...attempt, spec: isMistake ? undefined : spec };
+  const ending = await retryThroughOutage(services.stopping, () =>
+    transact(services, (transaction) => record(services, transaction, recorded, result)),
+  );
+  if (!ending) return;
+  const { verdict, outcome, letter, note } = ending;
+  const secrets = job?.secrets ?? new Secrets();
+  if (letter) logLetter(services, letter);
+  if (note && verdict.kind === 'failed') {
+    const { reason } = describeRefusal(verdict, secrets, true);
+    services.log({
+      level: 'warn',
+      message: note,
+      details: { type: message.type, id: message.id, attempt: number, reason },
+    });
+  }
+  trace(
+    services,
+    { kind: 'task', capability: message.recipient, message, secrets, attempts: number, startedAt },
+    verdict,
+    outcome,
+  );
+}

@@ -1,0 +1,27 @@
+// What the commands that run a project need of the runtime: serve, dev, simulate and the operator's commands.
+
+export type { LogEntry, TraceEntry } from './api/runtime.js';
+export { UnreadableStore } from './decide/failure.js';
+export { createRuntime } from './engine/create-runtime.js';
+export type { Handler } from './http/index.js';
+export { Refusal, Unauthenticated } from './http/problem.js';
+export type { CallOptions } from './operator/call.js';
+export * as operator from './operator/index.js';
+export type { Session } from './operator/session.js';
+export type { Application } from './server/application.js';
+export { ANY_ORIGIN, parseOrigins } from './server/cors.js';
+export { type Database, databaseOf, EMBEDDED_FOLDER, explained } from './server/database.js';
+export { bind, type Listener, LOOPBACK, listen } from './server/listener.js';
+export { ACTOR_FORMS, namedActor } from './server/named-actor.js';
+export { apiHandler, withProbes } from './server/routes.js';
+export { serve } from './server/serve.js';
+export { byBearer, tokenVerifier, type VerifyToken } from './server/tokens.js';
+export type { PendingTask } from './stores/own-tables.js';
+export type { Message } from './stores/store.js';
+export { instantOf } from './testing/examples/example.js';
+export { Finding, handlerLabel } from './testing/scenarios/finding.js';
+export { type Invariant, loadInvariants } from './testing/scenarios/invariants.js';
+export type { Happening } from './testing/scenarios/journal.js';
+export { playScenario } from './testing/scenarios/run.js';
+export { callOf, playDelivery, repeatTask, taskOf } from './testing/scenarios/steps.js';
+export { type TaskGiven, World } from './testing/scenarios/world.js';
