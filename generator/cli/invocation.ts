@@ -34,8 +34,10 @@ export async function applicationOf(command: Command): Promise<Application> {
   return (await import('../project/application.js')).applicationAt(invocationOf(command).root);
 }
 
+export type Example = readonly [commandLine: string, effect: string];
+
 /** For `addHelpText('after', …)`: pairs of a command line and what it does. */
-export function examples(...pairs: readonly (readonly [commandLine: string, effect: string])[]): string {
+export function examples(...pairs: readonly Example[]): string {
   const width = Math.max(...pairs.map(([commandLine]) => commandLine.length));
   return `\nExamples:\n${pairs.map(([commandLine, effect]) => `  ${commandLine.padEnd(width)}  # ${effect}`).join('\n')}`;
 }

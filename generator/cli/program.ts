@@ -2,11 +2,9 @@ import { Command, CommanderError } from 'commander';
 import { showsColour, type Terminal } from '../../runtime/spec-entry.js';
 import { ownPackage } from '../files/own-package.js';
 import { reportError } from '../project/report.js';
-import { addAuthoringCommands } from './commands/authoring.js';
-import { addContractCommands } from './commands/contracts.js';
 import { addOperatorCommands } from './commands/operator.js';
 import { addServiceCommands } from './commands/service.js';
-import { addSimulateCommand } from './commands/simulate.js';
+import { addSpecCommands } from './commands/specs.js';
 import { attachInvocation, examples } from './invocation.js';
 
 const MISUSE = 2;
@@ -34,9 +32,7 @@ function createProgram({ stdout, stderr, env }: Terminal): Command {
         ['atlas dev', 'serve the project, and reload on every save'],
       )}\n\nExit status: 0 fine, 1 findings, 2 misuse.`,
     );
-  addAuthoringCommands(program);
-  addContractCommands(program);
-  addSimulateCommand(program);
+  addSpecCommands(program);
   addServiceCommands(program);
   addOperatorCommands(program);
   return program;

@@ -1,11 +1,49 @@
+import { once } from 'node:events';
+import { createServer as createHttpServer } from 'node:http';
+import { connect, createServer, type Socket } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
 import { DEFAULT_PORT, type DevOptions, type Invocation, Misuse, oneLine } from '../../runtime/spec-entry.js';
-import { ANY_ORIGIN, databaseOf, parseOrigins, tokenVerifier } from '../../runtime/tools-entry.js';
+import {
+  ANY_ORIGIN,
+  bind,
+  databaseOf,
+  type Listener,
+  LOOPBACK,
+  parseOrigins,
+  Refusal,
+  tokenVerifier,
+} from '../../runtime/tools-entry.js';
 import { hasErrors } from '../diagnostics/diagnostic.js';
 import { reportError, reportGeneration } from '../project/report.js';
 import { watchProject } from '../project/watch.js';
-import { openFrontDoor } from './front-door.js';
 import { TracePrinter } from './traces.js';
 import { Versions } from './versions.js';
+
+const NOTHING_RUNS = new Refusal('unavailable', 'the project is not running; the terminal of atlas dev says why');
+
+/** `target` gives the port of the running version, if there is one. It waits while a reload is under way. */
+async function openProxy(port: number, target: () => Promise<number | undefined>): Promise<Listener> {
+  const fallback = createHttpServer(getRequestListener(() => NOTHING_RUNS.response({ connection: 'close' })));
+  const sockets = new Set<Socket>();
+  const server = createServer({ allowHalfOpen: true, noDelay: true }, async (socket) => {
+    sockets.add(socket);
+    socket.on('close', () => sockets.delete(socket)).on('error', () => {});
+    const workerPort = await target();
+    if (socket.destroyed) return;
+    if (workerPort === undefined) return void fallback.emit('connection', socket);
+    const worker = connect({ host: LOOPBACK, port: workerPort, noDelay: true });
+    worker.on('error', () => {}).on('close', () => socket.destroySoon());
+    socket.on('close', () => worker.destroy());
+    socket.pipe(worker).pipe(socket);
+  });
+  return {
+    ...(await bind(server, { host: LOOPBACK, port })),
+    async close() {
+      for (const socket of sockets) socket.destroy();
+      await once(server.close(), 'close');
+    },
+  };
+}
 
 function greeting({ colours: { bold, green, dim } }: Invocation, url: string, database: string): string {
   return [
@@ -31,7 +69,7 @@ export async function dev(invocation: Invocation, { port = DEFAULT_PORT, cors }:
     const details = entry.details ? ` ${JSON.stringify(entry.details)}` : '';
     invocation.warn(`${invocation.errorColours.yellow(entry.level)}: ${oneLine(entry.message + details)}`);
   });
-  const door = await openFrontDoor(port, () => versions.port());
+  const proxy = await openProxy(port, () => versions.port());
   const signal = terminal.interruption();
   signal.addEventListener('abort', () => versions.interrupt());
   const waiting = (): void => {
@@ -49,7 +87,7 @@ export async function dev(invocation: Invocation, { port = DEFAULT_PORT, cors }:
         if (hasErrors(generation.diagnostics)) return waiting();
         await versions.reload();
         const reloaded = `${colours.green('Reloaded')} in ${((performance.now() - startedAt) / 1000).toFixed(1)} s.`;
-        invocation.print(greeted ? reloaded : greeting(invocation, door.url, database.description));
+        invocation.print(greeted ? reloaded : greeting(invocation, proxy.url, database.description));
         greeted = true;
       },
       onError(error) {
@@ -60,7 +98,7 @@ export async function dev(invocation: Invocation, { port = DEFAULT_PORT, cors }:
     });
   } finally {
     await versions.stop();
-    await door.close();
+    await proxy.close();
     traces.flush();
   }
 }

@@ -1,6 +1,6 @@
 import { type Invocation, UserError } from '../../runtime/spec-entry.js';
 import { reportError } from '../project/report.js';
-import type { News } from './messages.js';
+import type { WorkerEvent } from './worker.js';
 import { Worker } from './worker.js';
 
 interface Running {
@@ -18,7 +18,7 @@ export class Versions {
   constructor(
     private readonly invocation: Invocation,
     private readonly origins: readonly string[],
-    private readonly onNews: (news: News) => void,
+    private readonly onEvent: (event: WorkerEvent) => void,
   ) {}
 
   get isRunning(): boolean {
@@ -32,7 +32,7 @@ export class Versions {
 
   /** If the new version fails, this throws and the last one goes on. */
   reload(): Promise<void> {
-    const reloading = this.replace(new Worker(this.invocation, this.onNews));
+    const reloading = this.replace(new Worker(this.invocation, this.onEvent));
     this.settled = reloading.catch(() => {});
     return reloading;
   }

@@ -1,24 +1,61 @@
 // A process that holds one version of the project's code: Node cannot unload a module.
-
 import { messageOf, type Registry, UserError } from '../../runtime/spec-entry.js';
 import {
+  ACTOR_FORMS,
   apiHandler,
   byBearer,
   createRuntime,
   type Database,
   databaseOf,
   EMBEDDED_FOLDER,
-  explained,
+  type Handler,
   LOOPBACK,
   type LogEntry,
   listen,
+  namedActor,
+  Refusal,
   tokenVerifier,
+  Unauthenticated,
   UnreadableStore,
+  type VerifyToken,
+  withDatabaseAdvice,
   withProbes,
 } from '../../runtime/tools-entry.js';
 import { loadRegistry } from '../project/user-code.js';
-import { localOnly, namesOrTokens } from './access.js';
-import type { News, Order, Reply } from './messages.js';
+import type { WorkerEvent, WorkerReply, WorkerRequest } from './worker.js';
+
+const LOOPBACK_NAME = /^(?:(?:[\w-]+\.)*localhost|127\.0\.0\.1|\[::1\])$/;
+const JWT = /^eyJ[\w-]*\.[\w-]*\.[\w-]*$/;
+
+const FOREIGN_HOST = new Refusal('forbidden', 'atlas dev answers only to localhost and 127.0.0.1');
+const FOREIGN_PAGE = new Refusal('forbidden', 'atlas dev answers only pages on this machine, or those given in --cors');
+
+function isLoopback(url: string): boolean {
+  return LOOPBACK_NAME.test(URL.parse(url)?.hostname ?? '');
+}
+
+/** A web page can send to loopback: by name, which shows in Origin, or by pointing its own name there, in Host. */
+function localOnly(handler: Handler, origins: readonly string[]): Handler {
+  return async (request) => {
+    const origin = request.headers.get('origin');
+    if (!isLoopback(request.url)) return FOREIGN_HOST.response();
+    if (origin !== null && !isLoopback(origin) && !origins.includes(origin)) return FOREIGN_PAGE.response();
+    return handler(request);
+  };
+}
+
+/** A real JWT is verified as `atlas serve` would. Any other token is the actor itself. */
+function namesOrTokens(verify: VerifyToken | undefined): VerifyToken {
+  return async (token) => {
+    if (JWT.test(token)) {
+      if (verify) return verify(token);
+      throw new Unauthenticated('to verify a JWT, atlas dev needs ATLAS_JWT_SECRET or ATLAS_JWKS_URL');
+    }
+    const actor = namedActor(token);
+    if (actor) return actor;
+    throw new Unauthenticated(`under atlas dev the token names the actor: ${ACTOR_FORMS}`);
+  };
+}
 
 interface Loaded {
   readonly registry: Registry;
@@ -31,16 +68,16 @@ const GRACE_MS = 2000;
 let loaded: Loaded;
 let closers: (() => Promise<void>)[] = [];
 
-function tell(message: Reply | News): void {
+function send(message: WorkerReply | WorkerEvent): void {
   // With a callback, a closed channel is not an uncaught error.
   process.send?.(message, undefined, undefined, () => {});
 }
 
 function log(entry: LogEntry): void {
-  tell({ kind: 'log', entry });
+  send({ kind: 'log', entry });
 }
 
-function waysOn({ isEmbedded }: Database): string {
+function adviceOnUnreadable({ isEmbedded }: Database): string {
   const afresh = isEmbedded ? `stop atlas dev and delete ${EMBEDDED_FOLDER}/` : 'set ATLAS_SCHEMA to a new name';
   return `The data is untouched. Change the spec as it says, or undo the edit. To start with no data, ${afresh}.`;
 }
@@ -48,10 +85,10 @@ function waysOn({ isEmbedded }: Database): string {
 async function open({ registry, database, origins }: Loaded): Promise<number> {
   const authenticate = byBearer(namesOrTokens(tokenVerifier(process.env, registry.actor, log)));
   const store = database.open();
-  const runtime = createRuntime({ registry, store, log, onTrace: (entry) => tell({ kind: 'trace', entry }) });
+  const runtime = createRuntime({ registry, store, log, onTrace: (entry) => send({ kind: 'trace', entry }) });
   closers = [runtime.stop];
-  await explained(database, runtime.start()).catch((error: unknown) => {
-    throw error instanceof UnreadableStore ? new UserError(error.message, waysOn(database)) : error;
+  await withDatabaseAdvice(database, runtime.start()).catch((error: unknown) => {
+    throw error instanceof UnreadableStore ? new UserError(error.message, adviceOnUnreadable(database)) : error;
   });
   const handler = withProbes(apiHandler({ runtime, authenticate }, log), runtime, () => true);
   const listener = await listen(localOnly(handler, origins), { host: LOOPBACK, port: 0, origins, graceMs: GRACE_MS });
@@ -63,11 +100,11 @@ async function close(): Promise<void> {
   for (const closer of closers.splice(0)) await closer();
 }
 
-async function obey(order: Order): Promise<Reply> {
+async function handle(request: WorkerRequest): Promise<WorkerReply> {
   try {
-    if (order.kind === 'open') return { kind: 'done', port: await open(loaded) };
-    if (order.kind === 'load') {
-      const { root, origins } = order;
+    if (request.kind === 'open') return { kind: 'done', port: await open(loaded) };
+    if (request.kind === 'load') {
+      const { root, origins } = request;
       loaded = { registry: await loadRegistry(root), database: databaseOf(root, process.env), origins };
     } else await close();
     return { kind: 'done' };
@@ -77,7 +114,7 @@ async function obey(order: Order): Promise<Reply> {
   }
 }
 
-process.on('message', (order: Order) => void obey(order).then(tell));
+process.on('message', (request: WorkerRequest) => void handle(request).then(send));
 // Ctrl-C reaches the whole process group, and `atlas dev` then closes this process in good order.
 process.on('SIGINT', () => {});
 process.on('disconnect', () => void close().finally(() => process.exit()));

@@ -2,7 +2,19 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { type Invocation, UserError } from '../../runtime/spec-entry.js';
-import type { News, Order, Reply } from './messages.js';
+import type { LogEntry, TraceEntry } from '../../runtime/tools-entry.js';
+
+/** A worker does one at a time, and replies to each. It may be opened again after it was closed. */
+export type WorkerRequest =
+  | { readonly kind: 'load'; readonly root: string; readonly origins: readonly string[] }
+  | { readonly kind: 'open' | 'close' };
+
+export type WorkerReply =
+  | { readonly kind: 'done'; readonly port?: number | undefined }
+  | { readonly kind: 'failed'; readonly message: string; readonly help?: string | undefined };
+
+export type WorkerEvent =
+  { readonly kind: 'trace'; readonly entry: TraceEntry } | { readonly kind: 'log'; readonly entry: LogEntry };
 
 const FROM_SOURCE = import.meta.url.endsWith('.ts');
 const MAIN = fileURLToPath(new URL(`./worker-main.${FROM_SOURCE ? 'ts' : 'js'}`, import.meta.url));
@@ -20,17 +32,17 @@ export class Worker {
   /** Resolves, with the cause, when the process has ended. */
   readonly ended: Promise<string>;
   private readonly child: ChildProcess;
-  private onReply: ((reply: Reply) => void) | undefined;
+  private onReply: ((reply: WorkerReply) => void) | undefined;
 
-  constructor({ root, terminal }: Invocation, onNews: (news: News) => void) {
+  constructor({ root, terminal }: Invocation, onEvent: (event: WorkerEvent) => void) {
     const { env, stdout, stderr } = terminal;
     const stdio = ['ignore', 'pipe', 'pipe', 'ipc'] as const;
     this.child = fork(MAIN, [], { cwd: root, env, execArgv: nodeOptions(), stdio: [...stdio] });
     this.child.stdout?.setEncoding('utf8').on('data', (text: string) => stdout.write(text));
     this.child.stderr?.setEncoding('utf8').on('data', (text: string) => stderr.write(text));
-    this.child.on('message', (message: Reply | News) => {
+    this.child.on('message', (message: WorkerReply | WorkerEvent) => {
       if (message.kind === 'done' || message.kind === 'failed') this.onReply?.(message);
-      else if (message.kind === 'trace' || message.kind === 'log') onNews(message);
+      else if (message.kind === 'trace' || message.kind === 'log') onEvent(message);
     });
     this.ended = new Promise((resolve) => {
       this.child.on('error', (error) => resolve(error.message));
@@ -57,19 +69,19 @@ export class Worker {
     await this.ended;
   }
 
-  private async ask(order: Order, longestMs?: number): Promise<number | undefined> {
+  private async ask(request: WorkerRequest, longestMs?: number): Promise<number | undefined> {
     let late = '';
     const giveUp = (): void => {
       late = `no answer in ${Number(longestMs) / 1000} s`;
       void this.kill();
     };
     const timer = longestMs === undefined ? undefined : setTimeout(giveUp, longestMs);
-    const reply = await new Promise<Reply>((resolve) => {
+    const reply = await new Promise<WorkerReply>((resolve) => {
       this.onReply = resolve;
       void this.ended.then((cause) =>
         resolve({ kind: 'failed', message: `the project's code ended: ${late || cause}` }),
       );
-      this.child.send(order, () => {});
+      this.child.send(request, () => {});
     });
     clearTimeout(timer);
     if (reply.kind === 'failed') throw new UserError(reply.message, reply.help);

@@ -1,7 +1,6 @@
 import { lstatSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { isEmpty, outlinesOf } from '../check/modules/outline.js';
-import { stubsOf } from '../check/modules/stubs.js';
+import { isEmpty, outlinesOf, stubsOf } from '../check/modules/outline.js';
 import { GENERATED } from '../files/output.js';
 import type { System } from '../model/model.js';
 import { stringLiteral } from '../print/encode.js';

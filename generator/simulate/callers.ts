@@ -1,18 +1,49 @@
-import type { Actor, CallStep } from '../../runtime/spec-entry.js';
-import type { Happening } from '../../runtime/tools-entry.js';
-import { draftCall } from './inputs/calls.js';
-import type { Sources } from './inputs/choose.js';
-import type { Novelty } from './inputs/novelty.js';
+import type { Actor, CallStep, Json } from '../../runtime/spec-entry.js';
+import type { HandledMessage } from '../../runtime/tools-entry.js';
+import type { Choice, NewIdOdds } from './inputs/choose.js';
+import { Chooser, type InputSources } from './inputs/choose.js';
+import { mayCall } from './inputs/corpus.js';
+import { draft } from './inputs/draft.js';
+import { ACTOR_ID, keyName } from './inputs/field-kinds.js';
 import { Pools } from './inputs/pools.js';
-import { ACTOR_ID, keyName } from './inputs/vocabulary.js';
 import type { Player } from './player.js';
 import type { Random } from './random.js';
 import type { EntryPoint } from './subject.js';
 
+/** Whoever had to do with the input's subject, else somebody who is already active, else anybody. */
+function chooseActor(
+  { access }: EntryPoint,
+  { corpus, pools, random }: InputSources,
+  { focus }: Chooser,
+): Actor | null {
+  if (access === 'public' && random.chance(0.25)) return null;
+  const allowed = corpus.actors.filter((actor) => mayCall(access, actor));
+  const active = random.recent(pools.actors);
+  // Such as a member whom an admin has just added.
+  const id = random.recent(pools.like(ACTOR_ID))?.value;
+  const similar = corpus.actors.find((actor) => actor.id === id) ?? allowed.find(({ roles }) => roles.length === 0);
+  const mentioned = similar && typeof id === 'string' && id !== 'system' && id !== '' ? { ...similar, id } : undefined;
+  for (const [actor, chance] of [
+    [focus?.actor, 0.6],
+    [active, 0.3],
+    [mentioned, 0.6],
+  ] as const)
+    if (actor && mayCall(access, actor) && random.chance(chance)) return actor;
+  return random.pick(allowed) ?? null;
+}
+
+function draftCall(entry: EntryPoint, sources: InputSources, now: number): { step: CallStep; choices: Choice[] } {
+  const { kind, name, isWebhook } = entry;
+  const chooser = new Chooser(sources, name, isWebhook ? 'webhook' : 'caller', now);
+  const input = draft(entry.input, chooser);
+  const call = isWebhook ? { input } : { actor: chooseActor(entry, sources, chooser) as Json, input };
+  return { step: kind === 'query' ? { query: name, ...call } : { dispatch: name, ...call }, choices: chooser.choices };
+}
+
 /** A refused command changes nothing, so a turn may try several inputs. */
 const DRAFTS_PER_TURN = 3;
 
-interface Appetite {
+interface CallPlan {
   readonly entry: EntryPoint;
   readonly weight: number;
   /** Once it has been accepted this often, it is seldom tried. */
@@ -21,18 +52,18 @@ interface Appetite {
 
 /** Everybody outside the system, in one run. They talk about what they have seen it do. */
 export class Callers {
-  private readonly sources: Sources;
-  private readonly appetites: readonly Appetite[];
+  private readonly sources: InputSources;
+  private readonly plans: readonly CallPlan[];
   private readonly commands: CallStep[] = [];
 
   constructor(
     private readonly player: Player,
     private readonly random: Random,
-    novelty: Novelty,
+    newIdOdds: NewIdOdds,
   ) {
-    const { lore, entryPoints } = player.subject;
-    this.sources = { lore, pools: new Pools(lore.vocabulary), novelty, random };
-    this.appetites = entryPoints.map((entry) => ({
+    const { corpus, entryPoints } = player.subject;
+    this.sources = { corpus, pools: new Pools(corpus.fieldKinds), newIdOdds, random };
+    this.plans = entryPoints.map((entry) => ({
       entry,
       weight: entry.kind === 'query' ? 0.2 : random.pick([0.1, 1, 1, 1, 3]),
       left: random.pick([1, 1, 2, 2, 4, 8, Infinity]),
@@ -41,17 +72,17 @@ export class Callers {
 
   async call(): Promise<void> {
     const { player, sources } = this;
-    const appetite = this.random.weighted(
-      this.appetites,
+    const plan = this.random.weighted(
+      this.plans,
       ({ entry, weight, left }) =>
-        weight * (left > 0 ? 1 : 0.05) * (entry.ids.some((id) => sources.pools.isTopical(id)) ? 5 : 1),
+        weight * (left > 0 ? 1 : 0.05) * (entry.ids.some((id) => sources.pools.wasJustSeen(id)) ? 5 : 1),
     );
-    for (let drafts = 0; appetite && drafts < DRAFTS_PER_TURN; drafts++) {
-      const { step, choices } = draftCall(appetite.entry, sources, player.world.now);
+    for (let drafts = 0; plan && drafts < DRAFTS_PER_TURN; drafts++) {
+      const { step, choices } = draftCall(plan.entry, sources, player.world.now);
       const accepted = await player.add(step);
-      sources.novelty.learn(choices, accepted);
+      sources.newIdOdds.learn(choices, accepted);
       if (!accepted) continue;
-      appetite.left--;
+      plan.left--;
       return;
     }
   }
@@ -63,7 +94,7 @@ export class Callers {
   }
 
   /** Takes what was asked, answered, written and said into the pools. */
-  observe({ entry, decision }: Happening): void {
+  observe({ entry, decision }: HandledMessage): void {
     if (!decision?.accepted) return;
     const { pools } = this.sources;
     const step = this.player.roots.get(entry.rootId)?.step as CallStep | undefined;

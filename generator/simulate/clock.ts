@@ -1,5 +1,5 @@
 import { TIMERS } from '../../runtime/spec-entry.js';
-import type { Happening } from '../../runtime/tools-entry.js';
+import type { HandledMessage } from '../../runtime/tools-entry.js';
 import { DAY, HOUR, MINUTE } from './inputs/scalars.js';
 import type { Player } from './player.js';
 import type { Random } from './random.js';
@@ -22,7 +22,7 @@ export class Clock {
     this.end = player.world.now + HORIZON;
   }
 
-  observe({ decision, at: now }: Happening): void {
+  observe({ decision, at: now }: HandledMessage): void {
     for (const { type, at } of decision?.accepted ? decision.effects.messages : []) {
       const waitMs = at === undefined ? 0 : Date.parse(at) - now;
       if (waitMs > 0 && this.player.subject.recurring.has(type)) this.period = Math.min(this.period, waitMs);

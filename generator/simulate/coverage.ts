@@ -1,4 +1,4 @@
-import { type Happening, handlerLabel, type TraceEntry } from '../../runtime/tools-entry.js';
+import { type HandledMessage, handlerLabel, type TraceEntry } from '../../runtime/tools-entry.js';
 import type { System } from '../model/model.js';
 
 export interface HandlerCoverage {
@@ -52,9 +52,9 @@ export class Coverage {
     return [...this.byPlace.values()];
   }
 
-  add(happenings: readonly Happening[], checks: number): void {
+  add(handled: readonly HandledMessage[], checks: number): void {
     this.checks += checks;
-    for (const { entry, decision, finding } of happenings) {
+    for (const { entry, decision, finding } of handled) {
       const handler = this.byPlace.get(keyOf(entry));
       if (decision) this.decisions++;
       if (!handler || !(decision || finding || entry.kind === 'task' || entry.kind === 'projection')) continue;

@@ -1,18 +1,64 @@
-import type { Happening, Message, World } from '../../runtime/tools-entry.js';
-import type { Player, Story } from './player.js';
+import type { HandledMessage, Message, World } from '../../runtime/tools-entry.js';
+import type { Move, Player, Story } from './player.js';
 import type { Random } from './random.js';
-import { joint, type Thread, Threads } from './threads.js';
+
+/** Positions of moves. */
+type MoveSet = ReadonlySet<number>;
+
+const NOTHING: MoveSet = new Set();
+
+/** The longer of two threads, if it is the other one continued. */
+function supersetOf(first: MoveSet, second: MoveSet): MoveSet | undefined {
+  const [smaller, larger] = first.size <= second.size ? [first, second] : [second, first];
+  for (const at of smaller) if (!larger.has(at)) return undefined;
+  return larger;
+}
+
+/** Follows which moves each record and message of a run rests on, so that a story can be told without its asides. */
+class Dependencies {
+  /** By `collection/key`, or by a message's id. */
+  private readonly causesByName = new Map<string, MoveSet>();
+
+  constructor(private readonly moves: readonly Move[]) {}
+
+  of(messageId: string): MoveSet {
+    return this.causesByName.get(messageId) ?? NOTHING;
+  }
+
+  /** Takes in the moves from a position on, with what they caused, and gives all that those rest on. */
+  follow(from: number, handled: readonly HandledMessage[]): MoveSet {
+    const causes = new Set<number>();
+    for (let at = from; at < this.moves.length; at++) causes.add(at);
+    const dependOn = (name: string): void => {
+      for (const at of this.of(name)) causes.add(at);
+    };
+    for (const { entry, reads, changes } of handled) {
+      dependOn(entry.messageId);
+      for (const { read, keys } of reads) for (const key of keys) dependOn(`${read.collection}/${key}`);
+      for (const { collection, key } of changes) this.causesByName.set(`${collection}/${key}`, causes);
+      for (const { id } of entry.produced) this.causesByName.set(id, causes);
+    }
+    return causes;
+  }
+
+  /** The thread's moves, under the same holds and, if time matters, by the same clock. */
+  movesIn(causes: MoveSet, isTimed: boolean): Move[] {
+    return this.moves.filter(
+      ({ step }, at) => causes.has(at) || 'hold' in step || 'release' in step || (isTimed && 'advance' in step),
+    );
+  }
+}
 
 interface Situation {
   /** How often runs have come upon it, and more for each that started from it. */
-  wear: number;
+  visits: number;
   /** A way to it. */
   story: Story;
 }
 
-const WEAR_OF_A_START = 4;
+const VISITS_PER_START = 4;
 /** The least worn of this many is chosen. */
-const CONTENDERS = 4;
+const CANDIDATES = 4;
 const LONGEST_STORY = 100;
 
 /** The messages and tasks that are under way: one of each type. */
@@ -25,12 +71,12 @@ function underWay({ ledger }: World): Map<string, Message> {
   return found;
 }
 
-function mayMatter({ entry: { kind, outcome } }: Happening): boolean {
+function mayMatter({ entry: { kind, outcome } }: HandledMessage): boolean {
   return kind === 'command' ? outcome === 'accepted' : kind !== 'query' && kind !== 'projection';
 }
 
 /** How a handler ended, and roughly how much it did. */
-function endingOf({ entry: { capability, type, code, produced }, changes }: Happening): string {
+function outcomeOf({ entry: { capability, type, code, produced }, changes }: HandledMessage): string {
   return `${capability} ${type} ${code} ${Math.min(3, changes.length)} ${produced.slice(0, 3).map((message) => message.type)}`;
 }
 
@@ -44,20 +90,20 @@ export class Frontier {
   private readonly situations: Situation[] = [];
 
   /** Gives what one run calls after each turn, with that turn's happenings. */
-  watch({ world, moves, births }: Player, random: Random): (happenings: readonly Happening[]) => void {
+  watch({ world, moves, idOrigins }: Player, random: Random): (handled: readonly HandledMessage[]) => void {
     const start = world.now;
-    const threads = new Threads(moves);
+    const dependencies = new Dependencies(moves);
     const counts = new Map<string, number>();
     const met = new Set<string>();
-    const meet = (name: string, thread: Thread | undefined, isTimed = false): void => {
+    const meet = (name: string, causes: MoveSet | undefined, isTimed = false): void => {
       if (met.has(name)) return;
       met.add(name);
       const known = this.byName.get(name);
-      if (known) known.wear++;
+      if (known) known.visits++;
       // Now and then a longer way is taken, for the sake of other values.
       const longest = known && !random.chance(0.05) ? known.story.moves.length - 1 : Infinity;
-      if ((thread?.size ?? moves.length) > longest) return;
-      const story = { start, births, moves: thread ? threads.retell(thread, isTimed) : [...moves] };
+      if ((causes?.size ?? moves.length) > longest) return;
+      const story = { start, idOrigins, moves: causes ? dependencies.movesIn(causes, isTimed) : [...moves] };
       if (!known) this.add(name, story);
       else if (story.moves.length <= longest) known.story = story;
     };
@@ -65,40 +111,40 @@ export class Frontier {
     return (all) => {
       const from = played;
       played = moves.length;
-      const happenings = all.filter(mayMatter);
+      const handled = all.filter(mayMatter);
       if (played === from || played > LONGEST_STORY) return;
-      const thread = threads.follow(from, happenings);
+      const causes = dependencies.follow(from, handled);
       const waiting = [...underWay(world)];
       const isTimed = waiting.some(([, message]) => message.scheduled);
       // A message that is about something else makes no new situation.
-      const meetBeside = (name: string, own: Thread): void => {
+      const meetBeside = (name: string, own: MoveSet): void => {
         for (const [other, { id }] of waiting) {
-          const both = met.has(`${name} ${other}`) ? undefined : joint(own, threads.of(id));
+          const both = met.has(`${name} ${other}`) ? undefined : supersetOf(own, dependencies.of(id));
           if (both) meet(`${name} ${other}`, both, isTimed);
         }
       };
-      for (const ending of happenings.map(endingOf)) {
-        const count = Math.min(3, (counts.get(ending) ?? 0) + 1);
-        counts.set(ending, count);
-        meet(`${ending} ${count}`, count === 1 ? thread : undefined);
-        meetBeside(ending, thread);
+      for (const outcome of handled.map(outcomeOf)) {
+        const count = Math.min(3, (counts.get(outcome) ?? 0) + 1);
+        counts.set(outcome, count);
+        meet(`${outcome} ${count}`, count === 1 ? causes : undefined);
+        meetBeside(outcome, causes);
       }
-      for (const [name, { id, scheduled }] of waiting) if (scheduled) meetBeside(name, threads.of(id));
+      for (const [name, { id, scheduled }] of waiting) if (scheduled) meetBeside(name, dependencies.of(id));
     };
   }
 
   choose(random: Random): Story | undefined {
     let best: Situation | undefined;
-    for (let count = 0; count < CONTENDERS; count++) {
+    for (let count = 0; count < CANDIDATES; count++) {
       const situation = random.pick(this.situations);
-      if (!best || (situation && situation.wear < best.wear)) best = situation;
+      if (!best || (situation && situation.visits < best.visits)) best = situation;
     }
-    if (best) best.wear += WEAR_OF_A_START;
+    if (best) best.visits += VISITS_PER_START;
     return best?.story;
   }
 
   private add(name: string, story: Story): void {
-    const situation = { wear: 1, story };
+    const situation = { visits: 1, story };
     this.byName.set(name, situation);
     this.situations.push(situation);
   }

@@ -1,6 +1,7 @@
 import {
   type CallStep,
   type DeliveryStep,
+  isCallStep,
   type Json,
   partiesOf,
   plain,
@@ -10,15 +11,58 @@ import {
 import {
   callOf,
   Finding,
+  type HandledMessage,
   type PendingTask,
   playDelivery,
   repeatTask,
   taskOf,
   World,
 } from '../../runtime/tools-entry.js';
-import { Births } from './births.js';
 import { draftSends } from './inputs/answers.js';
 import type { Subject } from './subject.js';
+
+const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
+
+/** Knows each id from `d.id()` by where it came from, which stays the same when removing a step renumbers the ids. */
+class IdOrigins {
+  /** By id. */
+  private readonly origins = new Map<string, string>();
+  /** By origin. */
+  private readonly ids = new Map<string, string>();
+  private readonly counts = new Map<string, number>();
+  private noted = 0;
+
+  has(id: string): boolean {
+    return this.origins.has(id);
+  }
+
+  /** `tagOf` gives the move that started a chain of causes. */
+  note(handled: readonly HandledMessage[], tagOf: (rootId: string) => number | undefined): void {
+    for (; this.noted < handled.length; this.noted++) {
+      const { entry, freshIds } = handled[this.noted] as HandledMessage;
+      for (const id of freshIds) {
+        const source = `${tagOf(entry.rootId)} ${entry.capability} ${entry.type}`;
+        const count = (this.counts.get(source) ?? 0) + 1;
+        this.counts.set(source, count);
+        this.origins.set(id, `${source} ${count}`);
+        this.ids.set(`${source} ${count}`, id);
+      }
+    }
+  }
+
+  /** A value from an earlier playing, with the ids of this one. Undefined if one is not drawn yet: no caller could know it. */
+  translate<T>(value: T, earlier: IdOrigins): T | undefined {
+    if (earlier.origins.size === 0) return value;
+    let isKnown = true;
+    const text = JSON.stringify(value).replace(UUID, (id) => {
+      const origin = earlier.origins.get(id);
+      const current = origin === undefined ? id : this.ids.get(origin);
+      isKnown &&= current !== undefined;
+      return current ?? id;
+    });
+    return isKnown ? JSON.parse(text) : undefined;
+  }
+}
 
 /** How a task's attempt goes: one of its endings, by position, or a failure. */
 export type TaskOutcome = number | 'retry' | 'fail';
@@ -29,7 +73,7 @@ export interface Move {
   readonly tag: number;
   readonly step: CallStep | TaskStep | DeliveryStep | { readonly advance: number };
   /** A task's: the tag of the command that led to it. */
-  readonly origin?: number | undefined;
+  readonly rootTag?: number | undefined;
   readonly outcome?: TaskOutcome;
   readonly result?: unknown;
   /** A release that leaves nothing held. */
@@ -39,10 +83,10 @@ export interface Move {
 export interface Story {
   readonly start: number;
   readonly moves: readonly Move[];
-  readonly births: Births;
+  readonly idOrigins: IdOrigins;
 }
 
-export interface Failing extends Story {
+export interface FailingStory extends Story {
   readonly finding: Finding;
 }
 
@@ -57,7 +101,7 @@ const LONGEST_CHAIN = 60;
 /** Plays moves just as a scenario would, and keeps those that had an effect. The others leave no trace. */
 export class Player {
   readonly moves: Move[] = [];
-  readonly births = new Births();
+  readonly idOrigins = new IdOrigins();
   /** By the id of a caller's command. */
   readonly roots = new Map<string, Move>();
 
@@ -75,8 +119,8 @@ export class Player {
   }
 
   answer(task: PendingTask, outcome: TaskOutcome, repeat = false): Promise<boolean> {
-    const origin = this.roots.get(task.message.rootId)?.tag;
-    return this.play({ tag: ++this.lastTag, step: { task: task.message.type, repeat }, origin, outcome });
+    const rootTag = this.roots.get(task.message.rootId)?.tag;
+    return this.play({ tag: ++this.lastTag, step: { task: task.message.type, repeat }, rootTag, outcome });
   }
 
   async play(move: Move): Promise<boolean> {
@@ -85,17 +129,17 @@ export class Player {
       let played: boolean;
       if ('advance' in step) played = await this.advance(move, step.advance);
       else if ('task' in step) played = await this.attempt(move, step);
-      else if ('dispatch' in step || 'query' in step) played = await this.call(move, step);
+      else if (isCallStep(step)) played = await this.call(move, step);
       else played = await this.deliver(move, step);
       if (played) await this.world.settle();
       return played;
     } finally {
-      this.births.note(this.world.journal.happenings, (rootId) => this.roots.get(rootId)?.tag);
+      this.idOrigins.note(this.world.journal.handled, (rootId) => this.roots.get(rootId)?.tag);
     }
   }
 
   /** Lets everything be delivered and every task be done, so that no invariant is excused. */
-  async quieten(): Promise<void> {
+  async drain(): Promise<void> {
     await this.add({ release: [...this.world.held] });
     let chain = 0;
     for (let count = 0; count < MOST_TASKS_AT_ONCE; count++) {
@@ -110,7 +154,7 @@ export class Player {
   }
 
   private async call(move: Move, given: CallStep): Promise<boolean> {
-    const step = this.earlier ? this.births.translate(given, this.earlier.births) : given;
+    const step = this.earlier ? this.idOrigins.translate(given, this.earlier.idOrigins) : given;
     if (!step) return false;
     const [outcome, { entry, finding }] = await callOf(this.world, step);
     if (!outcome.ok && !finding) return false;
@@ -152,9 +196,9 @@ export class Player {
 
   private async attempt(move: Move, { task: type, repeat }: TaskStep): Promise<boolean> {
     const { world, subject } = this;
-    const { tag, origin, outcome = 0 } = move;
+    const { tag, rootTag, outcome = 0 } = move;
     const pending = [...world.ledger.tasks.values()].filter(({ message }) => message.type === type);
-    const meant = pending.find(({ message }) => this.roots.get(message.rootId)?.tag === origin);
+    const meant = pending.find(({ message }) => this.roots.get(message.rootId)?.tag === rootTag);
     if (!meant) return false;
     const chosen: TaskStep =
       meant === pending[0] ? { task: type } : { task: type, input: plain(meant.message.payload) as Json };
@@ -166,7 +210,7 @@ export class Player {
     const at = this.moves.push({ ...move, step: chosen }) - 1;
     await world.attempt(task, (given) => {
       const ending = typeof outcome === 'number' ? (subject.endings.get(type)?.[outcome] ?? []) : [];
-      const send = draftSends(subject.lore, ending, given, tag, world.now);
+      const send = draftSends(subject.corpus, ending, given, tag, world.now);
       const answer: TaskAnswer = typeof outcome === 'string' ? { [outcome]: true } : send.length > 0 ? { send } : {};
       this.moves[at] = { ...move, step: { ...chosen, ...answer, ...(repeat && { repeat }) } };
       return answer;
@@ -181,7 +225,7 @@ export function withPlayer(
   subject: Subject,
   from: Story | number,
   work: (player: Player) => Promise<void>,
-): Promise<Failing | undefined> {
+): Promise<FailingStory | undefined> {
   const [start, earlier] = typeof from === 'number' ? [from] : [from.start, from];
   return World.with({ ...subject, now: start }, async (world) => {
     const player = new Player(subject, world, earlier);
@@ -189,7 +233,7 @@ export function withPlayer(
       await work(player);
       return undefined;
     } catch (finding) {
-      if (finding instanceof Finding) return { start, moves: player.moves, births: player.births, finding };
+      if (finding instanceof Finding) return { start, moves: player.moves, idOrigins: player.idOrigins, finding };
       throw finding;
     }
   });

@@ -1,8 +1,87 @@
+// `atlas simulate`: its progress line and its report. The report holds no timings, so a seed always prints the same.
 import { randomInt } from 'node:crypto';
-import { CLEAR_LINE, type Invocation } from '../../runtime/spec-entry.js';
-import { describeSimulation } from './report.js';
-import { type Progress, simulate } from './simulate.js';
-import { loadSubject } from './subject.js';
+import { relative } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { type Colours, counted, type Invocation, printable, redrawLine } from '../../runtime/spec-entry.js';
+import type { Coverage } from './coverage.js';
+import { type Found, type Progress, type Simulation, simulate } from './simulate.js';
+import { loadSubject, type Subject } from './subject.js';
+import { scenarioYaml } from './to-scenario.js';
+
+interface ReportOptions {
+  readonly root: string;
+  readonly seed: number;
+  readonly colours: Colours;
+}
+
+/** The innermost place in the project's own code. */
+function thrownAt(thrown: unknown, root: string): string[] {
+  const frames =
+    thrown instanceof Error ? (thrown.stack ?? '').matchAll(/^\s+at (?:.*? \()?(.+?):(\d+):\d+\)?$/gm) : [];
+  for (const [, place = '', line] of frames) {
+    const file = relative(root, place.startsWith('file:') ? fileURLToPath(place) : place);
+    if (file.startsWith('specs')) return [`It was thrown at ${file}:${line}.`];
+  }
+  return [];
+}
+
+function describeFound(
+  { finding, run, originalSteps, scenario, trace }: Found,
+  { root, seed, colours }: ReportOptions,
+): string[] {
+  const details = [finding.detail, ...thrownAt(finding.thrown, root)].filter(Boolean);
+  const shrunk = `${counted(originalSteps, 'step')}, shrunk to ${scenario.steps.length}`;
+  return [
+    `${colours.red('found')}: ${colours.bold(printable(finding.headline))}`,
+    ...details.map((line) => `  ${printable(line)}`),
+    '',
+    `Run ${run} of seed ${seed} took ${shrunk}:`,
+    '',
+    ...(trace?.split('\n').map((line) => `  ${printable(line)}`) ?? [
+      '  Played again, it did not fail in the same way, so a handler or invariant is not pure. Run `atlas check`.',
+    ]),
+    '',
+    'To keep it as a test, put this in a .scenarios.yaml file under specs/:',
+    '',
+    scenarioYaml(scenario),
+  ];
+}
+
+function describeCoverage({ handlers }: Coverage, { bold }: Colours): string[] {
+  const reached = handlers.filter((handler) => handler.reached);
+  const codes = handlers.reduce((sum, handler) => sum + handler.codes.length, 0);
+  const unseen = handlers.reduce((sum, handler) => sum + handler.unseenCodes.size, 0);
+  const gaps = {
+    'Never reached': handlers.filter((handler) => !handler.reached).map(({ label }) => label),
+    'Reached, but never accepted': reached.filter(({ accepted }) => !accepted).map(({ label }) => label),
+    'Rejections never seen': handlers
+      .filter(({ unseenCodes }) => unseenCodes.size > 0)
+      .map(({ label, unseenCodes }) => `${label}: ${[...unseenCodes].join(', ')}`),
+  };
+  return [
+    `${bold('Coverage')}: ${reached.length} of ${counted(handlers.length, 'handler')}, ${codes - unseen} of ${counted(codes, 'rejection code')}.`,
+    ...Object.entries(gaps).flatMap(([title, lines]) =>
+      lines.length > 0 ? [`  ${title}:`, ...lines.map((line) => `    ${line}`)] : [],
+    ),
+  ];
+}
+
+function describeSimulation(
+  { invariants }: Subject,
+  { runs, coverage, found }: Simulation,
+  setting: ReportOptions,
+): string {
+  const { seed, colours } = setting;
+  const checked =
+    invariants.length > 0
+      ? `${counted(invariants.length, 'invariant')} checked ${counted(coverage.checks, 'time')}`
+      : 'no invariants (there is no specs/*.invariants.ts)';
+  const summary = `${counted(runs, 'run')} of seed ${seed}: ${counted(coverage.decisions, 'decision')}, ${checked}.`;
+  return [
+    ...(found ? [...describeFound(found, setting), summary] : [`${colours.green('Nothing found')} in ${summary}`]),
+    ...describeCoverage(coverage, colours),
+  ].join('\n');
+}
 
 export interface SimulateOptions {
   readonly seed?: number;
@@ -33,10 +112,10 @@ export async function runSimulation(
   const onProgress = (progress: Progress): void => {
     if (performance.now() - drawnAt < REDRAW_EVERY_MS && progress.isShrinking === wasShrinking) return;
     [drawnAt, wasShrinking] = [performance.now(), progress.isShrinking];
-    stderr.write(CLEAR_LINE + progressLine(progress, runs, seed).slice(0, (stderr.columns || 80) - 1));
+    redrawLine(stderr, progressLine(progress, runs, seed));
   };
   const simulation = await simulate(subject, { seed, runs, stop, ...(stderr.isTTY && { onProgress }) }).finally(() => {
-    if (stderr.isTTY) stderr.write(CLEAR_LINE);
+    if (stderr.isTTY) redrawLine(stderr, '');
   });
   if (stop.aborted) invocation.warn('Interrupted. This is what there is so far.');
   invocation.print(describeSimulation(subject, simulation, { root, seed, colours }));

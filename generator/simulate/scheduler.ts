@@ -1,21 +1,21 @@
 // One run: at each turn a caller, a consumer, the clock or a task gets to move.
-
-import { TIMERS } from '../../runtime/spec-entry.js';
+import { type CallStep, isObject, type Json, TIMERS } from '../../runtime/spec-entry.js';
 import type { PendingTask } from '../../runtime/tools-entry.js';
 import { Callers } from './callers.js';
 import { Clock } from './clock.js';
 import type { Frontier } from './frontier.js';
-import type { Novelty } from './inputs/novelty.js';
+import type { NewIdOdds } from './inputs/choose.js';
+import type { FieldKinds } from './inputs/field-kinds.js';
+import { eachLeaf, mapLeaves } from './inputs/leaves.js';
 import type { Move, Player } from './player.js';
 import type { Random } from './random.js';
-import { chooseId, doubled } from './twins.js';
 
 const MOST_TURNS = 400;
 const MOST_FURTHER_TURNS = 16;
 
 /** What runs learn from each other. */
-export interface Experience {
-  readonly novelty: Novelty;
+export interface SearchState {
+  readonly newIdOdds: NewIdOdds;
   readonly frontier: Frontier;
 }
 
@@ -33,10 +33,10 @@ export class Scheduler {
   constructor(
     private readonly player: Player,
     private readonly random: Random,
-    { novelty, frontier }: Experience,
+    { newIdOdds, frontier }: SearchState,
   ) {
     const { world } = player;
-    this.callers = new Callers(player, random, novelty);
+    this.callers = new Callers(player, random, newIdOdds);
     this.clock = new Clock(player, random);
     this.watch = frontier.watch(player, random);
     this.failureRate = random.pick([0, 0.15, 0.4]);
@@ -56,7 +56,7 @@ export class Scheduler {
       [() => waiting().length * releasing, () => player.add({ deliver: random.pick(waiting()) as string })],
       [() => waiting().length * releasing * 0.5, () => player.add({ release: random.pick(waiting()) as string })],
       [() => (hasTasks() ? tasks : 0), () => this.answerTask()],
-      [() => (world.held.size > 0 || hasTasks() ? 0.4 : 0), () => player.quieten()],
+      [() => (world.held.size > 0 || hasTasks() ? 0.4 : 0), () => player.drain()],
     ];
   }
 
@@ -65,13 +65,13 @@ export class Scheduler {
     const { player, random } = this;
     // Half of the time, the last few moves meet a consumer that is slower than it was.
     const heldFrom = random.chance(0.5) ? prefix.length - random.between(1, 3) : -1;
-    const id = random.chance(0.3) ? chooseId(prefix, player.subject.lore.vocabulary, random) : undefined;
+    const id = random.chance(0.3) ? chooseId(prefix, player.subject.corpus.fieldKinds, random) : undefined;
     for (const [at, move] of prefix.entries()) {
       if (at === heldFrom) await this.hold();
-      const [step, twin] = doubled(move.step, id);
+      const [step, second] = duplicated(move.step, id);
       await player.play({ ...move, step });
       this.observe();
-      if (twin && (await player.add(twin))) this.observe();
+      if (second && (await player.add(second))) this.observe();
     }
     const longest =
       prefix.length > 0 ? MOST_FURTHER_TURNS : Math.min(MOST_TURNS, 40 + 4 * player.subject.entryPoints.length);
@@ -79,9 +79,9 @@ export class Scheduler {
       await random.weighted(this.turns, ([weight]) => weight())?.[1]();
       this.observe();
     }
-    await player.quieten();
+    await player.drain();
     // What the remaining timers do counts too.
-    for (let count = 0; count < 3 && (await this.clock.toLastTimer()); count++) await player.quieten();
+    for (let count = 0; count < 3 && (await this.clock.toLastTimer()); count++) await player.drain();
   }
 
   private hold(): Promise<boolean> {
@@ -91,7 +91,7 @@ export class Scheduler {
     if (random.chance(0.08)) return player.add({ hold: TIMERS });
     // Those who have just been busy, or have a timer coming, are the likeliest to get a message.
     const { ledger, journal } = player.world;
-    const busy = journal.happenings.slice(-10).filter(({ decision }) => decision?.accepted);
+    const busy = journal.handled.slice(-10).filter(({ decision }) => decision?.accepted);
     const likely = [...busy.map(({ entry }) => entry.capability), random.pick([...ledger.timers.values()])?.recipient];
     const party = random.chance(0.5) ? random.pick(consumers.filter((name) => likely.includes(name))) : undefined;
     return player.add({ hold: party ?? random.pick(consumers) ?? [] });
@@ -106,12 +106,47 @@ export class Scheduler {
   }
 
   private observe(): void {
-    const happenings = this.player.world.journal.happenings.slice(this.observed);
-    this.observed += happenings.length;
-    for (const happening of happenings) {
-      this.callers.observe(happening);
-      this.clock.observe(happening);
+    const handled = this.player.world.journal.handled.slice(this.observed);
+    this.observed += handled.length;
+    for (const message of handled) {
+      this.callers.observe(message);
+      this.clock.observe(message);
     }
-    this.watch(happenings);
+    this.watch(handled);
   }
+}
+
+/** A copy that speaks of the id's twin, or undefined if the value does not mention the id. */
+function withSecondId<T>(value: T, id: string): T | undefined {
+  const second = id.replace(/\d?$/, (digit) => (digit ? String((Number(digit) + 5) % 10) : '2'));
+  let mentions = false;
+  const copy = mapLeaves(value, '', (_, leaf) => {
+    mentions ||= leaf === id;
+    return leaf === id ? second : leaf;
+  });
+  return mentions ? copy : undefined;
+}
+
+function withSecondItems(value: Json, id: string): Json {
+  if (Array.isArray(value)) return [...value, ...value.flatMap((item: Json) => withSecondId([item], id) ?? [])];
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, field]) => [name, withSecondItems(field as Json, id)]));
+}
+
+/** One of the ids or actors that the callers in these moves name. */
+function chooseId(moves: readonly Move[], fieldKinds: FieldKinds, random: Random): string | undefined {
+  const ids = new Set<string>();
+  for (const { step } of moves)
+    if ('dispatch' in step)
+      eachLeaf(step, '', (name, leaf) => typeof leaf === 'string' && fieldKinds.about(name).isId && ids.add(leaf));
+  return random.pick([...ids]);
+}
+
+/** A list that has the id gains an item for its twin. Any other command about it is followed by one about the twin. */
+function duplicated(step: Move['step'], id: string | undefined): [Move['step'], CallStep?] {
+  if (id === undefined || !('dispatch' in step) || step.input === undefined) return [step];
+  const input = withSecondItems(step.input, id);
+  if (JSON.stringify(input) !== JSON.stringify(step.input)) return [{ ...step, input }];
+  const second = withSecondId(step, id);
+  return second ? [step, second] : [step];
 }

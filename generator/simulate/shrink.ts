@@ -1,4 +1,4 @@
-import { type Failing, type Move, withPlayer } from './player.js';
+import { type FailingStory, type Move, withPlayer } from './player.js';
 import { complexity, PASSES } from './simpler.js';
 import type { Subject } from './subject.js';
 
@@ -8,13 +8,13 @@ const EFFORT = 150_000;
 const START_EFFORT = 5;
 
 /** A scenario releases everything at its end anyway. */
-export function tellable({ moves }: Failing): readonly Move[] {
+export function scenarioMoves({ moves }: FailingStory): readonly Move[] {
   const last = moves.at(-1);
   return last?.releasesAll ? moves.slice(0, -1) : moves;
 }
 
-export function isSimpler(story: Failing, other: Failing): boolean {
-  const [mine, theirs] = [complexity(tellable(story)), complexity(tellable(other))];
+export function isSimpler(story: FailingStory, other: FailingStory): boolean {
+  const [mine, theirs] = [complexity(scenarioMoves(story)), complexity(scenarioMoves(other))];
   const differences = mine.map((measure, at) => measure - (theirs[at] as number));
   return (differences.find((difference) => Math.abs(difference) > 1e-9) ?? 0) < 0;
 }
@@ -24,7 +24,7 @@ class Shrinker {
 
   constructor(
     private readonly subject: Subject,
-    public best: Failing,
+    public best: FailingStory,
     private readonly stop: AbortSignal | undefined,
   ) {}
 
@@ -53,7 +53,7 @@ class Shrinker {
     const before = this.best;
     for (const pass of PASSES) {
       // After a success the pass goes on from the same place in the new story.
-      for (let skipped = 0, from: Failing | undefined; from !== this.best; ) {
+      for (let skipped = 0, from: FailingStory | undefined; from !== this.best; ) {
         from = this.best;
         let position = 0;
         for (const moves of pass(from.moves, this.subject)) {
@@ -73,9 +73,9 @@ class Shrinker {
     const failing = await withPlayer(this.subject, this.best, async (player) => {
       try {
         for (const move of moves) await player.play(move);
-        await player.quieten();
+        await player.drain();
       } finally {
-        this.effort += START_EFFORT + player.world.journal.happenings.length;
+        this.effort += START_EFFORT + player.world.journal.handled.length;
       }
     });
     if (failing?.finding.headline !== this.best.finding.headline || !isSimpler(failing, this.best)) return false;
@@ -85,7 +85,7 @@ class Shrinker {
 }
 
 /** The simplest story that it finds which fails in the same way. */
-export async function shrink(subject: Subject, failing: Failing, stop?: AbortSignal): Promise<Failing> {
+export async function shrink(subject: Subject, failing: FailingStory, stop?: AbortSignal): Promise<FailingStory> {
   const shrinker = new Shrinker(subject, failing, stop);
   await shrinker.run();
   return shrinker.best;

@@ -1,20 +1,16 @@
 // The stories that are one change simpler than a given one.
-import { type CallStep, isObject, type Json, partiesOf, spellDuration } from '../../runtime/spec-entry.js';
+import { type CallStep, isCallStep, isObject, type Json, partiesOf, spellDuration } from '../../runtime/spec-entry.js';
+import { ACTOR_ID } from './inputs/field-kinds.js';
 import { eachLeaf, type Leaf, mapLeaves } from './inputs/leaves.js';
 import { DAY, HOUR, MINUTE } from './inputs/scalars.js';
-import { ACTOR_ID } from './inputs/vocabulary.js';
 import type { Move } from './player.js';
 import type { Subject } from './subject.js';
 
 type Moves = readonly Move[];
-export type Pass = (moves: Moves, subject: Subject) => Iterable<Moves>;
+type Pass = (moves: Moves, subject: Subject) => Iterable<Moves>;
 
 /** Passes that try every pair wait until the story is this short. */
 const SHORT = 24;
-
-function isCall(step: Move['step']): step is CallStep {
-  return 'dispatch' in step || 'query' in step;
-}
 
 function* pairsIn(moves: Moves): Generator<[number, number]> {
   if (moves.length > SHORT) return;
@@ -64,7 +60,7 @@ function* simplerSteps(moves: Moves, { endings }: Subject): Generator<Moves> {
         if (outcome !== move.outcome) yield moves.with(at, { ...move, outcome });
     }
     // A webhook's input stays as it is, since a smaller amount may be one that no provider would report.
-    if (isCall(step) && step.actor !== undefined)
+    if (isCallStep(step) && step.actor !== undefined)
       for (const input of simplerValues(step.input)) yield withStep(moves, at, { ...step, input });
   }
 }
@@ -90,20 +86,20 @@ function* mergedPairs(moves: Moves): Generator<Moves> {
 }
 
 function changeCalls(moves: Moves, change: (step: CallStep) => CallStep): Moves {
-  return moves.map((move) => (isCall(move.step) ? { ...move, step: change(move.step) } : move));
+  return moves.map((move) => (isCallStep(move.step) ? { ...move, step: change(move.step) } : move));
 }
 
 /** Two actors or two ids become one, after which the steps that made the second are refused and drop out. */
-function* unified(moves: Moves, { lore: { vocabulary } }: Subject): Generator<Moves> {
-  const calls = moves.map(({ step }) => step).filter(isCall);
+function* unified(moves: Moves, { corpus: { fieldKinds } }: Subject): Generator<Moves> {
+  const calls = moves.map(({ step }) => step).filter(isCallStep);
   const actors = new Map(
     calls.flatMap(({ actor }) => (isObject(actor) ? [[actor.id as Leaf, actor as Json] as const] : [])),
   );
-  const kinds = new Map<Leaf, string>([...actors.keys()].map((id) => [id, vocabulary.kindOf(ACTOR_ID)]));
+  const kinds = new Map<Leaf, string>([...actors.keys()].map((id) => [id, fieldKinds.kindOf(ACTOR_ID)]));
   const amounts = new Set<string>();
   for (const { input } of calls)
     eachLeaf(input, '', (name, leaf) =>
-      typeof leaf === 'string' ? kinds.set(leaf, vocabulary.kindOf(name)) : amounts.add(name),
+      typeof leaf === 'string' ? kinds.set(leaf, fieldKinds.kindOf(name)) : amounts.add(name),
     );
   for (const amount of amounts)
     yield changeCalls(moves, (step) => mapLeaves(step, '', (name, leaf) => (name === amount ? 1 : leaf)));

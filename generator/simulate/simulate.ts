@@ -1,15 +1,15 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import type { Scenario } from '../../runtime/spec-entry.js';
 import { Finding, instantOf, playScenario } from '../../runtime/tools-entry.js';
 import { Coverage } from './coverage.js';
 import { Frontier } from './frontier.js';
-import { Novelty } from './inputs/novelty.js';
-import { type Failing, withPlayer } from './player.js';
+import { NewIdOdds } from './inputs/choose.js';
+import { type FailingStory, withPlayer } from './player.js';
 import { Random } from './random.js';
 import { Scheduler } from './scheduler.js';
-import { isSimpler, shrink, tellable } from './shrink.js';
+import { isSimpler, scenarioMoves, shrink } from './shrink.js';
 import type { Subject } from './subject.js';
-import { scenarioOf } from './tell.js';
+import { scenarioOf } from './to-scenario.js';
 
 /** After the first runs, most go on from a rare situation of an earlier one. */
 const FIRST_RUNS = 10;
@@ -48,7 +48,11 @@ export interface Simulation {
   readonly found?: Found;
 }
 
-async function confirmed(subject: Subject, best: Failing, seed: number): Promise<Omit<Found, 'run' | 'originalSteps'>> {
+async function confirmed(
+  subject: Subject,
+  best: FailingStory,
+  seed: number,
+): Promise<Omit<Found, 'run' | 'originalSteps'>> {
   const scenario = scenarioOf(best, `seed ${seed} found that ${best.finding.headline.replaceAll('"', "'")}`);
   const { why, trace } = (await playScenario(subject.registry, scenario, subject.invariants)) ?? {};
   const isSame = why instanceof Finding && why.headline === best.finding.headline;
@@ -61,24 +65,23 @@ export async function simulate(
   { seed, runs: mostRuns, stop, onProgress }: Options,
 ): Promise<Simulation> {
   const coverage = new Coverage(subject.system);
-  const experience = { novelty: new Novelty(), frontier: new Frontier() };
+  const state = { newIdOdds: new NewIdOdds(), frontier: new Frontier() };
   let runs = 0;
   const report = (isShrinking: boolean): void => onProgress?.({ runs, decisions: coverage.decisions, isShrinking });
 
-  async function search(lastRun: number, headline?: string): Promise<Failing | undefined> {
+  async function search(lastRun: number, headline?: string): Promise<FailingStory | undefined> {
     while (runs < lastRun && !stop?.aborted) {
       const random = new Random(seed, ++runs);
-      const earlier =
-        random.chance(SHARE_RESUMED) && runs > FIRST_RUNS ? experience.frontier.choose(random) : undefined;
-      const start = random.pick(subject.lore.clocks) ?? Date.parse(instantOf());
+      const earlier = random.chance(SHARE_RESUMED) && runs > FIRST_RUNS ? state.frontier.choose(random) : undefined;
+      const start = random.pick(subject.corpus.clocks) ?? Date.parse(instantOf());
       const failing = await withPlayer(subject, earlier ?? start, (player) =>
-        new Scheduler(player, random, experience)
+        new Scheduler(player, random, state)
           .run(earlier?.moves ?? [])
-          .finally(() => coverage.add(player.world.journal.happenings, player.world.checks)),
+          .finally(() => coverage.add(player.world.journal.handled, player.world.checks)),
       );
       report(headline !== undefined);
       // Nothing else here yields, and a signal must get through.
-      await breathe();
+      await setImmediate();
       if (failing && (headline ?? failing.finding.headline) === failing.finding.headline) return failing;
     }
     return undefined;
@@ -89,7 +92,7 @@ export async function simulate(
   const run = runs;
   report(true);
   let best = await shrink(subject, first, stop);
-  for (let shrinks = 1; shrinks < MOST_SHRINKS && tellable(best).length > SHORT_ENOUGH; shrinks++) {
+  for (let shrinks = 1; shrinks < MOST_SHRINKS && scenarioMoves(best).length > SHORT_ENOUGH; shrinks++) {
     const other = await search(run + MOST_FURTHER_RUNS, first.finding.headline);
     const shrunk = other && (await shrink(subject, other, stop));
     if (shrunk && isSimpler(shrunk, best)) best = shrunk;

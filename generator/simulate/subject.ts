@@ -6,8 +6,8 @@ import { isFile, Sources } from '../files/sources.js';
 import type { System, Task } from '../model/model.js';
 import { loadSpecs } from '../project/specs.js';
 import { importUserModule } from '../project/user-code.js';
+import { Corpus, mayCall } from './inputs/corpus.js';
 import { eachLeaf } from './inputs/leaves.js';
-import { Lore, mayCall } from './inputs/lore.js';
 import { buildRegistry } from './registry.js';
 import { type Ending, taskEndings } from './task-endings.js';
 
@@ -28,7 +28,7 @@ export interface Subject {
   readonly system: System;
   readonly registry: Registry;
   readonly invariants: readonly Invariant[];
-  readonly lore: Lore;
+  readonly corpus: Corpus;
   readonly entryPoints: readonly EntryPoint[];
   readonly tasks: ReadonlyMap<string, Task>;
   /** By task. */
@@ -60,7 +60,7 @@ function subjectOf(
   endings: Subject['endings'],
 ): Subject {
   const { system } = specs;
-  const lore = new Lore(specs);
+  const corpus = new Corpus(specs);
   const sent = sentTypes(system, endings);
   const entryPoints = system.capabilities
     .flatMap(({ commands, queries }) => [
@@ -69,15 +69,15 @@ function subjectOf(
     ])
     .map(({ kind, name, access, input }) => {
       const ids = new Set<string>();
-      for (const template of lore.templates.get(name) ?? [])
-        eachLeaf(template.input, '', (field) => lore.vocabulary.about(field).isId && ids.add(field));
+      for (const template of corpus.templates.get(name) ?? [])
+        eachLeaf(template.input, '', (field) => corpus.fieldKinds.about(field).isId && ids.add(field));
       return {
         kind,
         name,
         access,
         input,
         ids: [...ids],
-        isWebhook: !lore.actors.some((actor) => mayCall(access, actor)),
+        isWebhook: !corpus.actors.some((actor) => mayCall(access, actor)),
       };
     })
     .filter(({ kind, name, isWebhook }) => !(isWebhook && kind === 'command' && sent.has(name)));
@@ -90,7 +90,7 @@ function subjectOf(
   const tasks = new Map(system.capabilities.flatMap((capability) => capability.tasks.map((task) => [task.name, task])));
   const commands = system.capabilities.flatMap((capability) => capability.commands);
   const recurring = new Set(commands.filter(({ schedules }) => schedules.length > 0).map(({ name }) => name));
-  return { system, registry, invariants, lore, entryPoints, tasks, endings, consumers, recurring };
+  return { system, registry, invariants, corpus, entryPoints, tasks, endings, consumers, recurring };
 }
 
 export async function loadSubject(root: string): Promise<Subject> {

@@ -1,8 +1,42 @@
-// From a request's body to the input of a command or query.
+// Reads a request's body as the input of a command or query, within the limits on size, time and requests in flight.
 import { LIMITS } from '../spec/limits.js';
 import { messageOf } from '../support/text.js';
-import type { Slot } from './capacity.js';
 import { badRequest, Refusal } from './problem.js';
+
+const OVERLOADED = new Refusal('unavailable', 'the server is overloaded; try again shortly');
+
+/** What all the requests in flight may hold together. Past it they are shed, and never queued. */
+export class Capacity {
+  constructor(
+    public freeRequests: number,
+    public freeBytes: number,
+  ) {}
+}
+
+/** One request's share, from its arrival to its answer. */
+export class Slot {
+  private bytes = 0;
+
+  constructor(private readonly capacity: Capacity) {
+    if (capacity.freeRequests < 1) throw OVERLOADED;
+    capacity.freeRequests--;
+  }
+
+  checkRoom(bytes: number): void {
+    if (bytes > this.capacity.freeBytes) throw OVERLOADED;
+  }
+
+  hold(bytes: number): void {
+    this.checkRoom(bytes);
+    this.capacity.freeBytes -= bytes;
+    this.bytes += bytes;
+  }
+
+  release(): void {
+    this.capacity.freeRequests++;
+    this.capacity.freeBytes += this.bytes;
+  }
+}
 
 export interface BodyLimits {
   readonly maxBodyBytes: number;

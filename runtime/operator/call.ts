@@ -2,17 +2,35 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import type { Application } from '../server/application.js';
+import { SYSTEM } from '../decide/admit.js';
 import { adviceOnRelease } from '../server/database.js';
-import { ACTOR_FORMS, namedActor } from '../server/named-actor.js';
+import type { Application } from '../server/settings.js';
 import type { Outcome, Rejected } from '../spec/outcome.js';
 import type { Actor, Registry } from '../spec/registry.js';
 import { closest } from '../support/closest.js';
 import { messageOf } from '../support/text.js';
-import { Misuse } from '../terminal/errors.js';
-import type { Invocation } from '../terminal/invocation.js';
-import { printable } from '../terminal/visible.js';
+import { printable } from '../terminal/layout.js';
+import type { Invocation } from '../terminal/terminal.js';
+import { Misuse } from '../terminal/terminal.js';
 import { type Session, withSession } from './session.js';
+
+export const ACTOR_FORMS = 'ada, grace:admin,staff or {"id":"ada","roles":[],…}';
+
+/** An actor as a person types one: an id, an id with roles, or JSON. Undefined when it is none of these. */
+export function namedActor(text: string): Actor | null | undefined {
+  if (text === SYSTEM.id) return SYSTEM;
+  if (text === 'null') return null;
+  if (!text.trimStart().startsWith('{')) {
+    const [, id, roles = ''] = /^([^:]+)(?::(.*))?$/.exec(text) ?? [];
+    return id ? { id, roles: roles.split(/[\s,]+/).filter((role) => role !== '') } : undefined;
+  }
+  try {
+    // The runtime checks its fields.
+    return { roles: [], ...JSON.parse(text) };
+  } catch {
+    return undefined;
+  }
+}
 
 export interface CallOptions {
   readonly actor?: string;

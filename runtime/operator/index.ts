@@ -1,5 +1,5 @@
-export { call } from './call.js';
+export { type CallOptions, call } from './call.js';
 export { status, trace } from './inspect.js';
 export { discardLetters, listLetters, retryLetters } from './letters.js';
 export { migrate, rebuild } from './maintain.js';
-export { withSession } from './session.js';
+export { type Session, withSession } from './session.js';

@@ -1,11 +1,9 @@
 // `atlas status` and `atlas trace`.
 import type { TraceNode } from '../api/runtime.js';
 import { oneLine } from '../support/text.js';
-import type { Colours } from '../terminal/colours.js';
-import { UserError } from '../terminal/errors.js';
-import { moment, table } from '../terminal/table.js';
-import { type Tree, treeLines } from '../terminal/tree.js';
-import { printable } from '../terminal/visible.js';
+import { formatInstant, printable, type Tree, table, treeLines } from '../terminal/layout.js';
+import type { Colours } from '../terminal/terminal.js';
+import { UserError } from '../terminal/terminal.js';
 import type { Session } from './session.js';
 
 const LONGEST_PAYLOAD = 80;
@@ -27,7 +25,7 @@ export async function status({ runtime, show, colours }: Session): Promise<void>
 
 function labelOf({ kind, type, capability, at, payload }: TraceNode, { bold, dim }: Colours): string {
   const data = payload === null ? '' : `  ${printable(oneLine(JSON.stringify(payload), LONGEST_PAYLOAD))}`;
-  return `${dim(kind)} ${bold(type)} ${dim(`(${capability}, ${kind === 'timer' ? 'due ' : ''}${moment(at)})`)}${data}`;
+  return `${dim(kind)} ${bold(type)} ${dim(`(${capability}, ${kind === 'timer' ? 'due ' : ''}${formatInstant(at)})`)}${data}`;
 }
 
 function treeOf(node: TraceNode, colours: Colours): Tree {

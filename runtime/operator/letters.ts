@@ -1,8 +1,7 @@
 // `atlas dead-letters`.
 import type { DeadLetter, Runtime } from '../api/runtime.js';
 import { counted } from '../support/text.js';
-import { moment, table } from '../terminal/table.js';
-import { printable } from '../terminal/visible.js';
+import { formatInstant, printable, table } from '../terminal/layout.js';
 import type { Session } from './session.js';
 
 /** What became of one letter. */
@@ -29,7 +28,7 @@ export async function listLetters({ runtime, show, warn, colours }: Session, lim
   const letters = found.slice(0, limit);
   show(letters, () => {
     if (letters.length === 0) return [NONE];
-    const cells = letters.map((letter) => [letter.id, moment(letter.at), letter.type, handlerOf(letter)]);
+    const cells = letters.map((letter) => [letter.id, formatInstant(letter.at), letter.type, handlerOf(letter)]);
     const [heading = '', ...rows] = table(['Id', 'Failed at', 'Message', 'Handler'], cells, colours);
     return [
       heading,

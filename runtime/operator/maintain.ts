@@ -3,10 +3,8 @@
 import type { RebuildProgress } from '../api/runtime.js';
 import { closest } from '../support/closest.js';
 import { counted } from '../support/text.js';
-import { Misuse } from '../terminal/errors.js';
-import { grouped } from '../terminal/table.js';
-import { CLEAR_LINE } from '../terminal/terminal.js';
-import { printable } from '../terminal/visible.js';
+import { formatCount, printable } from '../terminal/layout.js';
+import { Misuse, redrawLine } from '../terminal/terminal.js';
 import { allLetters } from './letters.js';
 import type { Session } from './session.js';
 
@@ -26,7 +24,7 @@ export async function migrate({ runtime, database, show, colours }: Session): Pr
 function progressBar({ done, total }: RebuildProgress): string {
   const share = total > 0 ? Math.min(1, done / total) : 1;
   const bar = '█'.repeat(Math.floor(share * BAR_CELLS)).padEnd(BAR_CELLS, '░');
-  return `${bar} ${String(Math.floor(share * 100)).padStart(3)}%  ${grouped(done)} of ${grouped(total)} messages`;
+  return `${bar} ${String(Math.floor(share * 100)).padStart(3)}%  ${formatCount(done)} of ${formatCount(total)} messages`;
 }
 
 export async function rebuild({ runtime, terminal, show, fail, colours }: Session, view: string): Promise<void> {
@@ -38,8 +36,7 @@ export async function rebuild({ runtime, terminal, show, fail, colours }: Sessio
   }
   const { stderr, env } = terminal;
   const draw = (text: string): void => {
-    // Cut to the width, since a line that has wrapped cannot be drawn over.
-    if (stderr.isTTY && env.TERM !== 'dumb') stderr.write(CLEAR_LINE + text.slice(0, (stderr.columns || 80) - 1));
+    if (stderr.isTTY && env.TERM !== 'dumb') redrawLine(stderr, text);
   };
   const startedAt = performance.now();
   let messages = 0;
@@ -51,7 +48,7 @@ export async function rebuild({ runtime, terminal, show, fail, colours }: Sessio
   const durationMs = Math.round(performance.now() - startedAt);
   const deadLetters = (await allLetters(runtime)).filter((letter) => letter.view === view).length;
   if (deadLetters > 0) fail();
-  const log = `${grouped(messages)} ${messages === 1 ? 'message' : 'messages'}`;
+  const log = `${formatCount(messages)} ${messages === 1 ? 'message' : 'messages'}`;
   const gaps = `${counted(deadLetters, 'fact')} could not be projected: see \`atlas dead-letters\`.`;
   show({ view, messages, deadLetters, durationMs }, () => [
     `${colours.green('Rebuilt')} ${printable(view)} from a log of ${log} in ${(durationMs / 1000).toFixed(1)} s.`,

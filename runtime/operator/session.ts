@@ -1,9 +1,9 @@
 import type { Runtime } from '../api/runtime.js';
 import { createRuntime } from '../engine/create-runtime.js';
-import { type Application, STALE } from '../server/application.js';
-import { type Database, databaseOf, explained } from '../server/database.js';
+import { type Database, databaseOf, withDatabaseAdvice } from '../server/database.js';
+import { type Application, STALE } from '../server/settings.js';
 import { oneLine } from '../support/text.js';
-import type { Invocation } from '../terminal/invocation.js';
+import type { Invocation } from '../terminal/terminal.js';
 
 export interface Session extends Invocation {
   readonly runtime: Runtime;
@@ -55,5 +55,5 @@ export async function withSession(
     },
     lastFailure: () => failure,
   };
-  await explained(database, work(session)).finally(() => runtime.stop());
+  await withDatabaseAdvice(database, work(session)).finally(() => runtime.stop());
 }

@@ -3,8 +3,8 @@ import { Refused, StoreFailed } from '../stores/errors.js';
 import { embedded } from '../stores/postgres/embedded.js';
 import { postgres } from '../stores/postgres/postgres.js';
 import type { Store } from '../stores/store.js';
-import { Misuse, UserError } from '../terminal/errors.js';
 import type { Terminal } from '../terminal/terminal.js';
+import { Misuse, UserError } from '../terminal/terminal.js';
 
 export type Environment = Terminal['env'];
 
@@ -56,7 +56,7 @@ export function adviceOnRelease(refusal: string): string | undefined {
 }
 
 /** The driver's "connect ECONNREFUSED" does not say what was being connected to. */
-export function explained<T>({ description, isEmbedded }: Database, work: Promise<T>): Promise<T> {
+export function withDatabaseAdvice<T>({ description, isEmbedded }: Database, work: Promise<T>): Promise<T> {
   return work.catch((error: unknown) => {
     const advice = error instanceof Refused && adviceOnRelease(error.message);
     if (advice) throw new UserError(`cannot use ${description}: ${error.message}`, advice);

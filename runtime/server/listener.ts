@@ -1,11 +1,10 @@
 // A Fetch handler on a Node socket.
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo, Server } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { messageOf } from '../support/text.js';
-import { UserError } from '../terminal/errors.js';
-import { answerCors } from './cors.js';
+import { Misuse, UserError } from '../terminal/terminal.js';
 
 export interface Address {
   readonly host: string;
@@ -74,4 +73,35 @@ export async function listen(
       clearTimeout(deadline);
     },
   };
+}
+
+export const ANY_ORIGIN = '*';
+
+/** The origins of a comma-separated list, as a browser spells them. */
+export function parseOrigins(list: string | undefined): string[] {
+  return (list?.match(/[^\s,]+/g) ?? []).map((text) => {
+    if (text === ANY_ORIGIN) return text;
+    const url = URL.parse(text);
+    if (url?.host && !url.host.includes('*') && url.pathname.length <= 1) return `${url.protocol}//${url.host}`;
+    const help = 'Give a scheme and a host with no path or wildcard, such as https://shop.example, or * for any.';
+    throw new Misuse(`${JSON.stringify(text)} is not an origin for CORS`, help);
+  });
+}
+
+/** Adds the CORS headers for an allowed origin. True when the request was a preflight, and has been answered. */
+function answerCors(origins: readonly string[], request: IncomingMessage, response: ServerResponse): boolean {
+  if (origins.length === 0) return false;
+  const { origin, 'access-control-request-headers': wanted } = request.headers;
+  response.setHeader('vary', 'Origin');
+  if (origin === undefined || !(origins.includes(origin) || origins.includes(ANY_ORIGIN))) return false;
+  response.setHeader('access-control-allow-origin', origin);
+  response.setHeader('access-control-expose-headers', 'Retry-After, WWW-Authenticate');
+  if (request.method !== 'OPTIONS') return false;
+  response.writeHead(204, {
+    'access-control-allow-methods': 'POST',
+    ...(wanted && { 'access-control-allow-headers': wanted }),
+    'access-control-max-age': '600',
+  });
+  response.end();
+  return true;
 }

@@ -1,18 +1,42 @@
 import { once } from 'node:events';
+import type { LogEntry, Runtime } from '../api/runtime.js';
 import { createRuntime } from '../engine/create-runtime.js';
-import type { Handler } from '../http/index.js';
+import { createHandler, type Handler, type HandlerOptions, OUTCOME_FAILED } from '../http/handler.js';
+import { Refusal } from '../http/problem.js';
 import { pathOf } from '../http/route.js';
 import { oneLine } from '../support/text.js';
-import { Misuse } from '../terminal/errors.js';
-import type { Invocation } from '../terminal/invocation.js';
-import { type Application, STALE } from './application.js';
-import { parseOrigins } from './cors.js';
-import { databaseOf, explained } from './database.js';
-import { type Listener, LOOPBACK, listen } from './listener.js';
+import type { Invocation } from '../terminal/terminal.js';
+import { Misuse } from '../terminal/terminal.js';
+import { databaseOf, withDatabaseAdvice } from './database.js';
+import { type Listener, LOOPBACK, listen, parseOrigins } from './listener.js';
 import { JsonLog, rounded } from './log.js';
-import { apiHandler, CONSUMERS_ONLY, withProbes } from './routes.js';
-import { DEFAULT_PORT, type ServeOptions } from './settings.js';
+import { type Application, DEFAULT_PORT, type ServeOptions, STALE } from './settings.js';
 import { byBearer, tokenVerifier } from './tokens.js';
+
+const NOT_READY = new Refusal('unavailable', 'the server is starting or stopping, or its database is away');
+
+const CONSUMERS_ONLY = new Refusal('unknown-route', 'this process runs consumers only');
+
+/** For a runtime whose traces are shown, and so already tell why a request failed. */
+export function apiHandler(options: HandlerOptions, log: (entry: LogEntry) => void): Handler {
+  return createHandler({
+    ...options,
+    prefix: '',
+    log(entry) {
+      if (entry.message !== OUTCOME_FAILED) log(entry);
+    },
+  });
+}
+
+/** Probes are never shed: an overloaded process that is restarted only overloads the others. */
+export function withProbes(rest: Handler, runtime: Runtime, isServing: () => boolean): Handler {
+  return async (request) => {
+    const path = request.method === 'GET' || request.method === 'HEAD' ? pathOf(request) : undefined;
+    if (path === '/health' || path === '/healthz') return Response.json({ status: 'alive' });
+    if (path !== '/ready' && path !== '/readyz') return rest(request);
+    return isServing() && (await runtime.ready()) ? Response.json({ status: 'ready' }) : NOT_READY.response();
+  };
+}
 
 const GRACE_MS = 20_000;
 const LONGEST_LOGGED_PATH = 200;
@@ -68,7 +92,10 @@ export async function serve(
       listener = await listen(handler, { host, port: port ?? DEFAULT_PORT, origins, graceMs: GRACE_MS });
     }
     // Any first use migrates, or with --no-migrate checks that it has been done.
-    await explained<unknown>(database, only === 'http' ? runtime.deadLetters.list({ limit: 0 }) : runtime.start());
+    await withDatabaseAdvice<unknown>(
+      database,
+      only === 'http' ? runtime.deadLetters.list({ limit: 0 }) : runtime.start(),
+    );
     started = true;
     const about = {
       url: listener?.url,

@@ -1,4 +1,6 @@
-// The options of `serve` and `dev`. The command line loads this file for every command, so it imports nothing.
+// What the command line hands to the server. Every command loads this file, so it imports only types.
+import type { Registry } from '../spec/registry.js';
+
 export const DEFAULT_PORT = 3000;
 export const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
 
@@ -18,3 +20,12 @@ export interface ServeOptions extends DevOptions {
   readonly maxInFlight?: number;
   readonly taskConcurrency?: number;
 }
+
+/** The user's code, wherever it comes from. The server and the operator's commands read no project file themselves. */
+export interface Application {
+  loadRegistry(): Promise<Registry>;
+  /** Whether the specs have changed since the code was generated. */
+  isStale(): Promise<boolean>;
+}
+
+export const STALE = 'generated/ is out of date, so the specs as they stand are not what runs. Run `atlas generate`.';

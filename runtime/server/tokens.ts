@@ -5,7 +5,7 @@ import { Refusal, Unauthenticated } from '../http/problem.js';
 import type { Actor, Registry } from '../spec/registry.js';
 import { resolve } from '../spec/shapes/shape.js';
 import { messageOf } from '../support/text.js';
-import { Misuse } from '../terminal/errors.js';
+import { Misuse } from '../terminal/terminal.js';
 import type { Environment } from './database.js';
 
 export type VerifyToken = (token: string) => Promise<Actor>;

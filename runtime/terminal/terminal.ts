@@ -15,8 +15,10 @@ export interface Terminal {
   interruption(): AbortSignal;
 }
 
-/** Erases a progress line, so that the next one takes its place. */
-export const CLEAR_LINE = '\r\u001b[K';
+/** Replaces the current line. The text is cut to the width, because a line that has wrapped cannot be drawn over. */
+export function redrawLine(output: Output, text: string): void {
+  output.write(`\r\u001b[K${text.slice(0, (output.columns || 80) - 1)}`);
+}
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
@@ -52,4 +54,50 @@ function abortOnStopSignal(): AbortSignal {
 
 export function showsColour(output: Output, env: Terminal['env']): boolean {
   return output.isTTY === true && !env.NO_COLOR && env.TERM !== 'dumb';
+}
+
+const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 } as const;
+
+export type Colours = Readonly<Record<keyof typeof CODES, (text: string) => string>>;
+
+export function palette(enabled: boolean): Colours {
+  const painters = Object.entries(CODES).map(([name, code]) => {
+    const reset = code < 30 ? 22 : 39;
+    return [name, (text: string) => (enabled ? `\u001b[${code}m${text}\u001b[${reset}m` : text)];
+  });
+  return Object.fromEntries(painters) as Colours;
+}
+
+/** One run of the command line: where it works, and how it speaks. */
+export interface Invocation {
+  /** The project's root, as an absolute path. */
+  readonly root: string;
+  readonly terminal: Terminal;
+  /** For standard output. */
+  readonly colours: Colours;
+  /** For standard error. */
+  readonly errorColours: Colours;
+  /** Writes a line to standard output. */
+  print(line: string): void;
+  /** Writes a line to standard error. */
+  warn(line: string): void;
+  /** Set it to 1 for findings that the command has printed itself. */
+  exitCode: number;
+}
+
+/** Something for the user to put right. It is shown without a stack trace, and exits with 1. */
+export class UserError extends Error {
+  readonly exitCode: number = 1;
+  /** What to do about it. */
+  readonly help: string | undefined;
+
+  constructor(message: string, help?: string) {
+    super(message);
+    this.help = help;
+  }
+}
+
+/** The command was called wrongly, or in the wrong place. */
+export class Misuse extends UserError {
+  override readonly exitCode: number = 2;
 }

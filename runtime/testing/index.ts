@@ -1,4 +1,4 @@
 export * from './examples/index.js';
-export type { Expect } from './expect/expectation.js';
-export { ExpectationError } from './expect/failure.js';
-export * from './scenarios/index.js';
+export { type Expect, ExpectationError } from './expect/expectation.js';
+export { type ScenarioFile, scenariosOf } from './scenarios/run.js';
+export type { Scenario, Step } from './scenarios/scenario.js';

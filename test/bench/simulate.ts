@@ -1,7 +1,7 @@
 // How fast the built `atlas simulate` decides, whether it leaves the sound shop alone, and how soon it finds planted bugs.
 // After `npm run build`: node --import tsx test/bench/simulate.ts [--seeds 5] [--only sound|planted]
 import { parseArgs } from 'node:util';
-import { DEFAULT_RUNS } from '../../dist/generator/cli/commands/simulate.js';
+import { DEFAULT_RUNS } from '../../dist/generator/cli/commands/specs.js';
 import { simulate } from '../../dist/generator/simulate/simulate.js';
 import { loadSubject } from '../../dist/generator/simulate/subject.js';
 import { PLANTED, shopWith } from '../generator/simulate/planted.js';

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { treeLines } from '../../runtime/terminal/tree.js';
+import { treeLines } from '../../runtime/terminal/layout.js';
 import { bearer, beginPost, post } from '../runtime/http/support.js';
 import { freePort } from '../support/cluster.js';
 import { runAtlas, startAtlas, tempProject } from '../support/project.js';

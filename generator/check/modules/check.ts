@@ -5,13 +5,13 @@ import type { Sources } from '../../files/sources.js';
 import type { Capability, System } from '../../model/model.js';
 import { checkEffects, type Effects, foreignWrite } from './effects.js';
 import { Flow } from './flow.js';
-import { type Graph, ModuleFinder } from './graph.js';
 import { matchHandlers } from './handlers.js';
 import type { Module } from './module.js';
+import { type Graph, ModuleFinder } from './module.js';
 import { isEmpty, type ModuleOutline, outlinesOf } from './outline.js';
 import { checkPurity } from './purity.js';
 
-interface Verdict extends Effects {
+interface CachedResult extends Effects {
   /** It holds for as long as these are the files. */
   readonly modules: readonly Module[];
 }
@@ -21,7 +21,7 @@ export class ModuleChecker {
   /** The paths that the last check looked at. */
   paths: readonly string[] = [];
   readonly #sources: Sources;
-  readonly #verdicts = new WeakMap<Capability, Map<string, Verdict>>();
+  readonly #results = new WeakMap<Capability, Map<string, CachedResult>>();
 
   constructor(sources: Sources) {
     this.#sources = sources;
@@ -38,12 +38,12 @@ export class ModuleChecker {
   checkDrafts(capabilities: readonly Capability[], ofYaml: readonly Diagnostic[]): Diagnostic[] {
     const errors = ofYaml.filter(({ severity }) => severity === 'error');
     const places = errors.flatMap((error) => [error, ...(error.related ?? [])]);
-    const doubtful = new Set(places.map(({ at }) => at.file.path));
-    const found = this.#check({ capabilities }, ({ file }) => !doubtful.has(file.path));
+    const withErrors = new Set(places.map(({ at }) => at.file.path));
+    const found = this.#check({ capabilities }, ({ file }) => !withErrors.has(file.path));
     return found.filter(({ code }) => code !== missingModule.code);
   }
 
-  #check(system: System, isSound: (capability: Capability) => boolean): Diagnostic[] {
+  #check(system: System, hasValidSpec: (capability: Capability) => boolean): Diagnostic[] {
     const finder = new ModuleFinder(this.#sources);
     const diagnostics = system.capabilities.flatMap((capability) =>
       outlinesOf(capability).flatMap((outline) => {
@@ -52,8 +52,8 @@ export class ModuleChecker {
         if (!entry) return isEmpty(outline.root) ? [] : [missingModule.at(capability.at, outline)];
         const graph = finder.graphOf(entry);
         const alone = [...graph.keys()].flatMap((module) => this.#checkAlone(module, outline));
-        if (!isSound(capability)) return alone;
-        const { diagnostics, foreign } = this.#verdict(capability, outline, entry, graph);
+        if (!hasValidSpec(capability)) return alone;
+        const { diagnostics, foreign } = this.#result(capability, outline, entry, graph);
         return [...alone, ...diagnostics, ...foreign.map((name) => foreignWrite(name, capability, system))];
       }),
     );
@@ -71,19 +71,19 @@ export class ModuleChecker {
     return type === 'Tasks' ? unreadable : [...unreadable, ...checkPurity(module)];
   }
 
-  #verdict(capability: Capability, outline: ModuleOutline, entry: Module, graph: Graph): Verdict {
+  #result(capability: Capability, outline: ModuleOutline, entry: Module, graph: Graph): CachedResult {
     const modules = [...graph.keys()];
-    const verdicts = this.#verdicts.get(capability) ?? new Map<string, Verdict>();
-    const known = verdicts.get(outline.path);
+    const results = this.#results.get(capability) ?? new Map<string, CachedResult>();
+    const known = results.get(outline.path);
     if (known?.modules.length === modules.length && known.modules.every((module) => graph.has(module))) return known;
 
-    const verdict = { modules, ...judge(capability, outline, entry, graph) };
-    this.#verdicts.set(capability, verdicts.set(outline.path, verdict));
-    return verdict;
+    const result = { modules, ...checkAgainstSpec(capability, outline, entry, graph) };
+    this.#results.set(capability, results.set(outline.path, result));
+    return result;
   }
 }
 
-function judge(capability: Capability, outline: ModuleOutline, entry: Module, graph: Graph): Effects {
+function checkAgainstSpec(capability: Capability, outline: ModuleOutline, entry: Module, graph: Graph): Effects {
   if (entry.errors.length > 0) return { diagnostics: [], foreign: [] };
   const flow = new Flow(graph);
   const match = matchHandlers(flow, entry, outline);

@@ -6,15 +6,12 @@ import { Findings } from '../../diagnostics/findings.js';
 import { quote, suggestion } from '../../diagnostics/wording.js';
 import type { Capability, System } from '../../model/model.js';
 import { checkRejectionCode } from '../../model/names.js';
-import { type Decisions, traceDecisions } from './decisions.js';
 import type { Flow } from './flow.js';
-import type { Graph } from './graph.js';
 import type { Match } from './handlers.js';
-import { spanOf } from './module.js';
-import type { Deciding } from './outline.js';
-import { isStub } from './stubs.js';
-import { type Call, type FunctionNode, memberName, type Node, nameOf } from './syntax.js';
-import { DATA, type Text, UNKNOWN, type Value } from './values.js';
+import { type Graph, spanOf } from './module.js';
+import { type DecidingHandler, isStub } from './outline.js';
+import { type Call, descendants, type FunctionNode, memberName, type Node, nameOf } from './syntax.js';
+import { DATA, DECIDER, type Text, UNKNOWN, type Value } from './values.js';
 
 export interface Effects {
   readonly diagnostics: readonly Diagnostic[];
@@ -23,7 +20,7 @@ export interface Effects {
 }
 
 export function checkEffects(capability: Capability, flow: Flow, graph: Graph, found: Match['handlers']): Effects {
-  const handlers = new Map<FunctionNode, Deciding[]>();
+  const handlers = new Map<FunctionNode, DecidingHandler[]>();
   for (const [handler, values] of found) {
     for (const value of values) {
       if (value.kind === 'function') handlers.set(value.node, [...(handlers.get(value.node) ?? []), handler]);
@@ -81,11 +78,11 @@ function firstArgument(flow: Flow, { arguments: [first] }: Call): readonly Value
   return first ? flow.valuesOf(first) : [];
 }
 
-function isCertain({ doubtful, node }: Text, call: Call): boolean {
-  return !doubtful || node.parent === call;
+function isCertain({ conditional, node }: Text, call: Call): boolean {
+  return !conditional || node.parent === call;
 }
 
-function handlersAround(node: Node, handlers: ReadonlyMap<Node, Deciding[]>): Deciding[] | undefined {
+function handlersAround(node: Node, handlers: ReadonlyMap<Node, DecidingHandler[]>): DecidingHandler[] | undefined {
   return handlers.get(node) ?? (node.parent ? handlersAround(node.parent, handlers) : undefined);
 }
 
@@ -96,7 +93,7 @@ function notConstant(call: Call): Diagnostic {
   });
 }
 
-function unknownCode({ text, node }: Text, call: Call, owner: Deciding | undefined, meant?: string): Diagnostic {
+function unknownCode({ text, node }: Text, call: Call, owner: DecidingHandler | undefined, meant?: string): Diagnostic {
   const message = owner
     ? `the spec gives ${quote(owner.name)} no code ${quote(text)}`
     : `no handler of this capability has the code ${quote(text)}`;
@@ -160,4 +157,48 @@ export function foreignWrite({ text, node }: Text, capability: Capability, syste
   }
   const owned = capability.collections.map(({ name }) => name);
   return rules.foreignWrite.at(spanOf(node), { message, help: suggestion(text, owned, 'Declare it under `owns:`.') });
+}
+
+interface Decisions {
+  /** The calls of `d.reject`, `d.write` and so on. */
+  readonly calls: readonly { readonly method: string; readonly call: Call }[];
+  /** `d` is passed to a function that could not be found. */
+  readonly escapes: boolean;
+}
+
+/** Each pass follows one more function that is itself passed as an argument. */
+const MOST_PASSES = 8;
+
+const callsByFunction = new WeakMap<FunctionNode, readonly Call[]>();
+
+function callsIn(node: FunctionNode): readonly Call[] {
+  const calls = callsByFunction.get(node) ?? descendants(node).filter((inner) => inner.type === 'CallExpression');
+  callsByFunction.set(node, calls);
+  return calls;
+}
+
+function traceDecisions(flow: Flow, handlers: readonly FunctionNode[]): Decisions {
+  for (const handler of handlers) flow.addCall(handler, null);
+  const reached = new Set<Call>();
+  for (let pass = 0, revision = -1; pass < MOST_PASSES && revision !== flow.revision; pass++) {
+    revision = flow.revision;
+    for (const call of Array.from(flow.called.keys()).flatMap(callsIn)) reached.add(call);
+    for (const call of reached) {
+      for (const callee of flow.valuesOf(call.callee)) {
+        if (callee.kind !== 'function') continue;
+        flow.addCall(callee.node, call);
+        for (const inner of callsIn(callee.node)) reached.add(inner);
+      }
+    }
+  }
+  return {
+    calls: [...reached].flatMap((call) =>
+      flow.valuesOf(call.callee).flatMap((callee) => (callee.kind === 'method' ? [{ method: callee.name, call }] : [])),
+    ),
+    escapes: [...reached].some(
+      ({ callee, arguments: given }) =>
+        flow.valuesOf(callee).includes(UNKNOWN) &&
+        given.some((argument) => argument.type === 'Identifier' && flow.valuesOf(argument).includes(DECIDER)),
+    ),
+  };
 }

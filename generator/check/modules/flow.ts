@@ -1,4 +1,4 @@
-import type { Graph } from './graph.js';
+import type { Graph } from './module.js';
 import { type Module, moduleOf } from './module.js';
 import type { Binding } from './scopes.js';
 import {
@@ -12,7 +12,7 @@ import {
   nameOf,
   unwrapped,
 } from './syntax.js';
-import { concatenated, DATA, DECIDER, distinct, doubtful, SCALAR, UNKNOWN, usageOf, type Value } from './values.js';
+import { concatenated, conditional, DATA, DECIDER, distinct, SCALAR, UNKNOWN, usageOf, type Value } from './values.js';
 
 type Values = readonly Value[];
 
@@ -153,7 +153,7 @@ export class Flow {
       const { known, open } = this.membersOf([owner]);
       const rest = open ? [UNKNOWN] : [];
       if (name === undefined)
-        return [...doubtful([...known.values()].flatMap(({ value }) => this.valuesOf(value))), ...rest];
+        return [...conditional([...known.values()].flatMap(({ value }) => this.valuesOf(value))), ...rest];
       const member = known.get(name);
       return member ? this.valuesOf(member.value) : open ? rest : [SCALAR];
     });
@@ -175,7 +175,7 @@ export class Flow {
     const { assigned, mutated, compared } = usageOf(binding);
     const values = [...this.#declared(binding.declaration), ...assigned.flatMap((value) => this.valuesOf(value))];
     if (mutated) values.push(UNKNOWN);
-    return (compared && values.length > 1) || assigned.length > 0 ? doubtful(values) : values;
+    return (compared && values.length > 1) || assigned.length > 0 ? conditional(values) : values;
   }
 
   /** What a declaration gives to a name, or to any other part of its pattern. */
@@ -187,7 +187,7 @@ export class Flow {
         if (parent.init) return this.valuesOf(parent.init);
         return [parent.parent?.parent?.type.startsWith('For') ? UNKNOWN : SCALAR];
       case 'AssignmentPattern':
-        return [...this.#declared(parent), ...doubtful(this.valuesOf(parent.right))];
+        return [...this.#declared(parent), ...conditional(this.valuesOf(parent.right))];
       case 'Property':
         return this.#member(this.#declared(parent.parent as Node), this.#keyName(parent.key, parent.computed));
       case 'TSEnumDeclaration':

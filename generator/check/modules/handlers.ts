@@ -5,22 +5,23 @@ import { quote, suggestion } from '../../diagnostics/wording.js';
 import type { Flow } from './flow.js';
 import { type Module, spanOf } from './module.js';
 import {
-  type Deciding,
+  type DecidingHandler,
   type FunctionPart,
   isEmpty,
   type ListPart,
   type ModuleOutline,
   type ObjectPart,
   type Outline,
+  stubOf,
+  upgradeStubs,
 } from './outline.js';
-import { stubOf, upgradeStubs } from './stubs.js';
 import type { Node } from './syntax.js';
 import type { Value } from './values.js';
 
 export interface Match {
   readonly diagnostics: readonly Diagnostic[];
   /** What each command, reaction and query that was found may be. */
-  readonly handlers: ReadonlyMap<Deciding, readonly Value[]>;
+  readonly handlers: ReadonlyMap<DecidingHandler, readonly Value[]>;
 }
 
 type Mismatch =
@@ -30,7 +31,7 @@ type Mismatch =
 /** Compares a module's default export with what the spec asks of it. */
 export function matchHandlers(flow: Flow, module: Module, { root, type }: ModuleOutline): Match {
   const diagnostics: Diagnostic[] = [];
-  const handlers = new Map<Deciding, readonly Value[]>();
+  const handlers = new Map<DecidingHandler, readonly Value[]>();
   const mismatches: Mismatch[] = [];
 
   function matchObject(owner: ObjectPart, values: readonly Value[], at: Span): void {

@@ -1,10 +1,12 @@
-// What a capability's spec asks of its modules.
+// What a capability's spec asks of its modules, and the stubs that stand in for what is not written yet.
 import type { KeySpec } from '../../../runtime/spec-entry.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
 import { quote } from '../../diagnostics/wording.js';
-import type { Capability, Declared, Handler, Upgradable } from '../../model/model.js';
+import type { Capability, Declared, Handler, Read, Upgradable } from '../../model/model.js';
+import { propertyKey, stringLiteral } from '../../print/encode.js';
+import type { FunctionNode } from './syntax.js';
 
-export interface Deciding extends Handler {
+export interface DecidingHandler extends Handler {
   readonly name: string;
   readonly rejects: readonly string[];
 }
@@ -21,7 +23,7 @@ export interface FunctionPart extends Part {
   readonly parameters: string;
   readonly async?: boolean;
   /** Set for a function that is given `d`. */
-  readonly handler?: Deciding;
+  readonly handler?: DecidingHandler;
 }
 
 export interface ListPart extends Part {
@@ -56,7 +58,7 @@ export function outlinesOf(capability: Capability): ModuleOutline[] {
   const block = (name: string, noun: string, members: readonly Outline[]): ObjectPart => {
     return { kind: 'object', name, what: `the block ${quote(name)}`, at, noun, members };
   };
-  const handlers = (noun: string, parameters: string, all: readonly Deciding[]): Outline[] =>
+  const handlers = (noun: string, parameters: string, all: readonly DecidingHandler[]): Outline[] =>
     all.map((handler) => ({ ...functionFor(noun, handler, parameters), handler }));
   const projections = views.map((view) => ({
     ...block(
@@ -91,10 +93,20 @@ function upgradesOf({ name, upgrades }: Named & Upgradable): ListPart[] {
   return at ? [{ kind: 'list', name, what: `the upgrades of ${quote(name)}`, at, length: upgrades.length }] : [];
 }
 
+function keysOf(read: Read): KeySpec[] {
+  switch (read.kind) {
+    case 'record':
+    case 'row':
+      return [read.key];
+    case 'page':
+      return [];
+  }
+}
+
 function keyFunctions({ commands, reactions, queries, tasks, views }: Capability): FunctionPart[] {
   const uses: { readonly key: KeySpec; readonly at: Span }[] = [
     ...[...commands, ...reactions, ...queries, ...tasks].flatMap(({ reads, at }) =>
-      reads.flatMap((read) => ('key' in read ? [{ key: read.key, at }] : [])),
+      reads.flatMap(keysOf).map((key) => ({ key, at })),
     ),
     ...views.flatMap((view) => view.on),
   ];
@@ -104,4 +116,36 @@ function keyFunctions({ commands, reactions, queries, tasks, views }: Capability
     functions.set(key.name, functionFor('key function', { name: key.name, at }, 'inputOrFact, { state }'));
   }
   return [...functions.values()];
+}
+
+const indented = (text: string): string => text.replace(/^/gm, '  ');
+const unwritten = (name: string): string => `throw new Error(${stringLiteral(`${name} is not written yet`)});`;
+
+/** The member of an object literal that stands in for a part. */
+export function stubOf(part: Outline): string {
+  const key = propertyKey(part.name);
+  switch (part.kind) {
+    case 'function':
+      return `${part.async ? 'async ' : ''}${key}(${part.parameters}) {\n  ${unwritten(part.name)}\n},`;
+    case 'list':
+      return `${key}: [\n${indented(upgradeStubs(1, part.length))}\n],`;
+    case 'object':
+      return `${key}: {\n${stubsOf(part.members)}\n},`;
+  }
+}
+
+/** Indented, to stand between braces. */
+export function stubsOf(parts: readonly Outline[]): string {
+  const needed = parts.filter((part) => !isEmpty(part));
+  return indented(needed.map(stubOf).join('\n'));
+}
+
+/** For the upgrades from version `first` to that from version `last`. */
+export function upgradeStubs(first: number, last: number): string {
+  const versions = Array.from({ length: last - first + 1 }, (_, index) => first + index);
+  return versions.map((from) => `(v${from}) => {\n  ${unwritten(`The upgrade from version ${from}`)}\n},`).join('\n');
+}
+
+export function isStub({ body }: FunctionNode): boolean {
+  return body?.type === 'BlockStatement' && body.body[0]?.type === 'ThrowStatement';
 }

@@ -7,7 +7,7 @@ export interface Text {
   readonly text: string;
   readonly node: Node;
   /** A condition may keep it from arriving here. */
-  readonly doubtful?: boolean;
+  readonly conditional?: boolean;
 }
 
 /** One thing that an expression may evaluate to. */
@@ -39,8 +39,8 @@ export function distinct(values: readonly Value[]): readonly Value[] {
   return set.length > MOST_VALUES ? [UNKNOWN] : set;
 }
 
-export function doubtful(values: readonly Value[]): readonly Value[] {
-  return values.map((value) => (value.kind === 'text' && !value.doubtful ? { ...value, doubtful: true } : value));
+export function conditional(values: readonly Value[]): readonly Value[] {
+  return values.map((value) => (value.kind === 'text' && !value.conditional ? { ...value, conditional: true } : value));
 }
 
 /** The text that a template or `+` makes of its parts. */
@@ -52,7 +52,7 @@ export function concatenated(parts: readonly (readonly Value[])[], node: Node): 
     texts = texts.flatMap((start) => values.map(({ text }) => start + text));
     if (texts.some((text) => text.length > 1000)) return [UNKNOWN];
   }
-  return texts.map((text) => ({ kind: 'text', text, node, doubtful: texts.length > 1 }));
+  return texts.map((text) => ({ kind: 'text', text, node, conditional: texts.length > 1 }));
 }
 
 export interface Usage {

@@ -1,11 +1,9 @@
 import type { Command } from 'commander';
 import { Misuse } from '../../../runtime/spec-entry.js';
-import type * as Tools from '../../../runtime/tools-entry.js';
-import type { CallOptions, Session } from '../../../runtime/tools-entry.js';
-import { applicationOf, examples, invocationOf, wholeNumber } from '../invocation.js';
+import type { operator as Operator } from '../../../runtime/tools-entry.js';
+import { applicationOf, type Example, examples, invocationOf, wholeNumber } from '../invocation.js';
 
-type Example = readonly [commandLine: string, effect: string];
-type Work = (operator: typeof Tools.operator, session: Session) => Promise<void>;
+type Work = (operator: typeof Operator, session: Operator.Session) => Promise<void>;
 
 const DATABASE = '\nIt works on DATABASE_URL (and ATLAS_SCHEMA), or else on the embedded database in .atlas/.';
 
@@ -31,7 +29,7 @@ function asCall(command: Command, kind: 'command' | 'query'): Command {
     .argument('[input]', 'JSON, @file.json, or - for standard input (default: {})')
     .option('--input <input>', 'the same, as an option')
     .option('--as, --actor <actor>', 'who asks: ada, grace:admin,staff, system, or JSON (default: anonymous)')
-    .action(async (type: string, argument: string | undefined, options: CallOptions & { input?: string }) => {
+    .action(async (type: string, argument: string | undefined, options: Operator.CallOptions & { input?: string }) => {
       if (argument !== undefined && options.input !== undefined)
         throw new Misuse('the input is given twice', 'Give it as an argument or with --input.');
       const input = argument ?? options.input ?? '{}';

@@ -12,11 +12,10 @@ import type { TaskGiven } from '../../../runtime/tools-entry.js';
 import { fieldOf } from '../../model/shapes/inspect.js';
 import { Random } from '../random.js';
 import type { Ending, Sending } from '../task-endings.js';
-import { Chooser, type Sources } from './choose.js';
+import { Chooser, type InputSources, NewIdOdds } from './choose.js';
+import type { Corpus } from './corpus.js';
 import { draft } from './draft.js';
 import { eachLeaf, type Leaf } from './leaves.js';
-import type { Lore } from './lore.js';
-import { Novelty } from './novelty.js';
 import { Pools } from './pools.js';
 
 const TRIES = 10;
@@ -45,11 +44,11 @@ function withKnown(payload: Fields, { payload: scoped, fields }: Sending, { inpu
 }
 
 /** What a task might send. It depends on nothing else in the run, so that it follows its input when a story shrinks. */
-export function draftSends(lore: Lore, ending: Ending, given: TaskGiven, seed: number, now: number): JsonFields[] {
-  const sources: Sources = {
-    lore,
-    pools: new Pools(lore.vocabulary),
-    novelty: new Novelty(),
+export function draftSends(corpus: Corpus, ending: Ending, given: TaskGiven, seed: number, now: number): JsonFields[] {
+  const sources: InputSources = {
+    corpus,
+    pools: new Pools(corpus.fieldKinds),
+    newIdOdds: new NewIdOdds(),
     random: new Random(seed),
   };
   const fields = new Map<string, Leaf>();

@@ -1,17 +1,66 @@
 // The strings and numbers of one input.
-
 import { canonicalInstant, type ShapeOf } from '../../../runtime/spec-entry.js';
 import type { Random } from '../random.js';
+import type { Corpus, Template } from './corpus.js';
 import type { Leaf } from './leaves.js';
-import type { Lore, Template } from './lore.js';
-import type { Choice, Novelty } from './novelty.js';
-import type { Pools, Sighting } from './pools.js';
-import { DAY, edgeNumber, fits, HOUR, nearTime, newText, smallNumber, spellTime, type TimeFormat } from './scalars.js';
+import type { Pools, ValueGroup } from './pools.js';
+import {
+  DAY,
+  edgeNumber,
+  HOUR,
+  isValid,
+  nearTime,
+  newText,
+  smallNumber,
+  spellTime,
+  type TimeFormat,
+} from './scalars.js';
 
-export interface Sources {
-  readonly lore: Lore;
+interface Tally {
+  tried: number;
+  accepted: number;
+}
+
+/** Whether a field of one command was given an id that the run had not seen. */
+export interface Choice {
+  readonly field: string;
+  readonly isNew: boolean;
+}
+
+/** Where old and new ids do equally well, old ones are preferred: things must meet to go wrong. */
+const PREFERENCE_FOR_OLD = 6;
+
+/** Learns, over all runs, which ids a command wants new, as when it creates, and which it wants to exist. */
+export class NewIdOdds {
+  private readonly tallies = new Map<string, readonly [old: Tally, fresh: Tally]>();
+
+  chanceOfNew(field: string): number {
+    const [old, fresh] = this.talliesOf(field).map(({ tried, accepted }) => accepted / tried) as [number, number];
+    return Math.min(0.85, Math.max(0.04, fresh / (fresh + old * PREFERENCE_FOR_OLD)));
+  }
+
+  learn(choices: readonly Choice[], accepted: boolean): void {
+    for (const { field, isNew } of choices) {
+      const tally = this.talliesOf(field)[isNew ? 1 : 0];
+      tally.tried++;
+      if (accepted) tally.accepted++;
+    }
+  }
+
+  private talliesOf(field: string): readonly [Tally, Tally] {
+    const tallies = this.tallies.get(field) ?? [
+      { tried: 2, accepted: 1 },
+      { tried: 1, accepted: 1 },
+    ];
+    this.tallies.set(field, tallies);
+    return tallies;
+  }
+}
+
+export interface InputSources {
+  readonly corpus: Corpus;
   readonly pools: Pools;
-  readonly novelty: Novelty;
+  readonly newIdOdds: NewIdOdds;
   readonly random: Random;
 }
 
@@ -27,9 +76,9 @@ export class Chooser {
   /** The example that the input starts from. */
   readonly template: Template | undefined;
   /** How likely each part of the template is to stay. */
-  readonly fidelity: number;
+  private readonly keepChance: number;
   /** Where the first old id was seen. The other fields, and the actor, tend to come from there too. */
-  focus: Sighting | undefined;
+  focus: ValueGroup | undefined;
   /** For new ids. */
   number = 1;
   /** Moves the template's dates along with the clock, all by the same amount. */
@@ -37,47 +86,52 @@ export class Chooser {
   private readonly used = new Set<string>();
 
   constructor(
-    private readonly sources: Sources,
+    private readonly sources: InputSources,
     private readonly type: string,
     private readonly author: Author,
     private readonly now: number,
   ) {
-    const { random, lore } = sources;
+    const { random, corpus } = sources;
     this.random = random;
-    this.template = random.pick(lore.templates.get(type) ?? []);
-    this.fidelity = author === 'caller' ? random.pick([0.9, 0.6, 0.2]) : 0.9;
+    this.template = random.pick(corpus.templates.get(type) ?? []);
+    this.keepChance = author === 'caller' ? random.pick([0.9, 0.6, 0.2]) : 0.9;
     const days = Math.ceil((now - (this.template?.now ?? now)) / DAY) + random.pick([0, 0, 0, 0, 1, 7]);
     this.shift = days * DAY + random.pick([0, 0, 0, 0, HOUR / 2, HOUR]);
   }
 
-  keeps(): boolean {
-    return this.random.chance(this.fidelity);
+  keepsTemplate(): boolean {
+    return this.random.chance(this.keepChance);
+  }
+
+  /** A boolean, an enum or a union has few options, so it leaves the template more often to get through them all. */
+  keepsOption(): boolean {
+    return this.random.chance(this.keepChance / 2);
   }
 
   /** `model` is the template's value in this place, if it has one that fits. */
-  leaf(shape: LeafShape, name: string, model: Leaf | undefined): Leaf {
+  leaf(shape: LeafShape, name: string, example: Leaf | undefined): Leaf {
     const { random, sources, author } = this;
-    const { vocabulary } = sources.lore;
+    const { fieldKinds } = sources.corpus;
     const format = shape.kind === 'string' ? shape.format : undefined;
     const isTime = format === 'instant' || format === 'date' || format === 'time';
-    if (!isTime && (format === 'uuid' || vocabulary.about(name).isId)) return this.id(shape, name, model);
+    if (!isTime && (format === 'uuid' || fieldKinds.about(name).isId)) return this.id(shape, name, example);
     const related = this.focus?.fields.get(name);
-    if (fits(shape, related) && (author === 'task' || random.chance(author === 'caller' ? 0.4 : 0.95)))
+    if (isValid(shape, related) && (author === 'task' || random.chance(author === 'caller' ? 0.4 : 0.95)))
       return related as Leaf;
     if (isTime && author === 'task') return spellTime(format, this.now);
-    if (model !== undefined && this.keeps()) return isTime ? this.shifted(format, String(model)) : model;
+    if (example !== undefined && this.keepsTemplate()) return isTime ? this.shifted(format, String(example)) : example;
     const known = random.chance(0.5) ? random.recent(sources.pools.like(name))?.value : undefined;
-    if (isTime) return fits(shape, known) ? (known as Leaf) : nearTime(format, this.now, random);
-    const sample = known ?? random.pick(vocabulary.samplesOf(name));
+    if (isTime) return isValid(shape, known) ? (known as Leaf) : nearTime(format, this.now, random);
+    const sample = known ?? random.pick(fieldKinds.samplesOf(name));
     if (shape.kind === 'string') {
       const isOdd = author === 'caller' && random.chance(format ? 0.3 : 0.05);
-      return fits(shape, sample) && !isOdd
+      return isValid(shape, sample) && !isOdd
         ? (sample as Leaf)
-        : newText(shape, name, random.between(1, 3), model as string);
+        : newText(shape, name, random.between(1, 3), example as string);
     }
     const near = typeof sample === 'number' && author === 'caller' ? sample + random.pick([0, 0, 0, 1, -1]) : sample;
     const number = author === 'caller' && random.chance(0.15) ? edgeNumber(shape, random) : near;
-    return fits(shape, number) && (author !== 'caller' || random.chance(0.6))
+    return isValid(shape, number) && (author !== 'caller' || random.chance(0.6))
       ? (number as number)
       : smallNumber(shape, random);
   }
@@ -86,28 +140,29 @@ export class Chooser {
     return format === 'time' ? text : spellTime(format, Date.parse(canonicalInstant(text) ?? text) + this.shift);
   }
 
-  private id(shape: LeafShape, name: string, model: Leaf | undefined): Leaf {
-    const { pools, novelty } = this.sources;
+  private id(shape: LeafShape, name: string, example: Leaf | undefined): Leaf {
+    const { pools, newIdOdds } = this.sources;
     const field = `${this.type}.${name}`;
     // The second line of an order is about another thing than the first.
     const related = this.used.has(name) ? undefined : this.focus?.fields.get(name);
     this.used.add(name);
-    if (this.author === 'task') return fits(shape, related) ? (related as Leaf) : this.newId(shape, name, model);
+    if (this.author === 'task') return isValid(shape, related) ? (related as Leaf) : this.newId(shape, name, example);
     const seen = this.random.recent(pools.like(name));
-    if (!seen || !fits(shape, seen.value)) return this.newId(shape, name, model);
-    const isNew = this.random.chance(novelty.chanceOfNew(field));
+    if (!seen || !isValid(shape, seen.value)) return this.newId(shape, name, example);
+    const isNew = this.random.chance(newIdOdds.chanceOfNew(field));
     this.choices.push({ field, isNew });
-    if (isNew) return this.newId(shape, name, model);
-    if (fits(shape, related) && this.random.chance(0.8)) return related as Leaf;
-    this.focus ??= seen.among;
+    if (isNew) return this.newId(shape, name, example);
+    if (isValid(shape, related) && this.random.chance(0.8)) return related as Leaf;
+    this.focus ??= seen.group;
     return seen.value;
   }
 
   /** The examples' own come first, so that separate commands tend to speak of the same things. */
-  private newId(shape: LeafShape, name: string, model: Leaf | undefined): Leaf {
-    const { lore, pools } = this.sources;
-    const samples = [model, ...lore.vocabulary.about(name).texts].filter((text) => text !== undefined);
-    const unused = this.author === 'task' ? undefined : samples.find((text) => !pools.has(text) && fits(shape, text));
+  private newId(shape: LeafShape, name: string, example: Leaf | undefined): Leaf {
+    const { corpus, pools } = this.sources;
+    const samples = [example, ...corpus.fieldKinds.about(name).texts].filter((text) => text !== undefined);
+    const unused =
+      this.author === 'task' ? undefined : samples.find((text) => !pools.has(text) && isValid(shape, text));
     if (unused !== undefined) return unused;
     const like = samples.find((text) => typeof text === 'string');
     for (let tries = 0; ; tries++) {

@@ -1,9 +1,9 @@
 // The lists, objects and variants of one input.
 import {
   childrenOf,
-  type Fields,
   isObject,
   type Json,
+  type JsonFields,
   type NamedShapes,
   own,
   put,
@@ -14,7 +14,7 @@ import {
 } from '../../../runtime/spec-entry.js';
 import type { Chooser } from './choose.js';
 import type { Leaf } from './leaves.js';
-import { fits } from './scalars.js';
+import { isValid } from './scalars.js';
 
 /** Below this, values are as small as they may be. */
 const DEEP = 5;
@@ -29,55 +29,67 @@ class Draft {
     private readonly named: NamedShapes,
   ) {}
 
-  value(declared: Shape, name: string, model: unknown, depth: number): unknown {
+  value(declared: Shape, name: string, example: unknown, depth: number): Json {
     const { random } = this.chooser;
     const shape = resolve(declared, this.named);
     if (depth > DEEP && (shape.nullable || ++this.deepValues > MOST_DEEP_VALUES)) return null;
-    if (shape.nullable && (model !== undefined && this.chooser.keeps() ? model === null : random.chance(0.3)))
+    if (
+      shape.nullable &&
+      (example !== undefined && this.chooser.keepsTemplate() ? example === null : random.chance(0.3))
+    )
       return null;
     switch (shape.kind) {
       case 'object':
-        return this.object(shape, model, depth);
+        return this.object(shape, example, depth);
       case 'union':
-        return this.union(shape, model, depth);
+        return this.union(shape, example, depth);
       case 'list': {
-        const models = Array.isArray(model) ? model : undefined;
-        return Array.from({ length: this.size(shape, models?.length, depth) }, (_, at) =>
-          this.value(shape.item, name, models?.[at] ?? models?.[0], depth + 1),
+        const examples = Array.isArray(example) ? example : undefined;
+        return Array.from({ length: this.size(shape, examples?.length, depth) }, (_, at) =>
+          this.value(shape.item, name, examples?.[at] ?? examples?.[0], depth + 1),
         );
       }
       case 'map': {
-        const models = isObject(model) ? Object.entries(model) : undefined;
-        const entries = Array.from({ length: this.size(shape, models?.length, depth) }, (_, at) => {
-          const [key, value] = models?.[at] ?? [];
+        const examples = isObject(example) ? Object.entries(example) : undefined;
+        const entries = Array.from({ length: this.size(shape, examples?.length, depth) }, (_, at) => {
+          const [key, value] = examples?.[at] ?? [];
           return [key ?? `${name || 'key'}${at + 1}`, this.value(shape.value, name, value, depth + 1)];
         });
         return Object.fromEntries(entries);
       }
       case 'json':
-        return model ?? {};
+        return (example ?? {}) as Json;
       case 'boolean':
-        return typeof model === 'boolean' && random.chance(this.chooser.fidelity / 2) ? model : random.chance(0.5);
+        return typeof example === 'boolean' && this.chooser.keepsOption() ? example : random.chance(0.5);
       case 'enum':
-        return fits(shape, model) && random.chance(this.chooser.fidelity / 2) ? model : random.pick(shape.values);
-      default:
-        return this.chooser.leaf(shape, name, fits(shape, model) ? (model as Leaf) : undefined);
+        return (isValid(shape, example) && this.chooser.keepsOption() ? example : random.pick(shape.values)) as Json;
+      case 'string':
+      case 'int':
+      case 'number':
+        return this.chooser.leaf(shape, name, isValid(shape, example) ? (example as Leaf) : undefined);
     }
   }
 
-  private size({ min = 0, max = Infinity }: ShapeOf<'list' | 'map'>, model: number | undefined, depth: number): number {
+  private size(
+    { min = 0, max = Infinity }: ShapeOf<'list' | 'map'>,
+    example: number | undefined,
+    depth: number,
+  ): number {
     if (depth > DEEP) return min;
     const wanted =
-      model !== undefined && this.chooser.keeps() ? model : this.chooser.random.pick([1, 1, 1, 1, 2, 2, 2, 3, 0]);
+      example !== undefined && this.chooser.keepsTemplate()
+        ? example
+        : this.chooser.random.pick([1, 1, 1, 1, 2, 2, 2, 3, 0]);
     return Math.min(max, Math.max(min, wanted));
   }
 
-  private object({ fields }: ShapeOf<'object'>, model: unknown, depth: number): Fields {
-    const value: Fields = {};
+  private object({ fields }: ShapeOf<'object'>, example: unknown, depth: number): JsonFields {
+    const value: Record<string, Json> = {};
     for (const { name, shape, optional } of fields) {
-      const part = isObject(model) ? own(model, name) : undefined;
+      const part = isObject(example) ? own(example, name) : undefined;
       if (optional || resolve(shape, this.named).default !== undefined) {
-        const isGiven = isObject(model) && this.chooser.keeps() ? part !== undefined : this.chooser.random.chance(0.5);
+        const isGiven =
+          isObject(example) && this.chooser.keepsTemplate() ? part !== undefined : this.chooser.random.chance(0.5);
         if (!isGiven || depth > DEEP) continue;
       }
       put(value, name, this.value(shape, name, part, depth + 1));
@@ -85,19 +97,20 @@ class Draft {
     return value;
   }
 
-  private union({ tag, variants }: ShapeOf<'union'>, model: unknown, depth: number): Fields {
-    const modelled = variants.find(({ name }) => isObject(model) && own(model, tag) === name);
+  private union({ tag, variants }: ShapeOf<'union'>, example: unknown, depth: number): JsonFields {
+    const inExample = variants.find(({ name }) => isObject(example) && own(example, tag) === name);
     const ends = variants.filter(({ shape }) =>
       childrenOf(resolve(shape, this.named)).every(({ kind }) => kind !== 'ref'),
     );
     const choice = depth > DEEP && ends.length > 0 ? ends : variants;
-    const variant =
-      modelled && this.chooser.random.chance(this.chooser.fidelity / 2) ? modelled : this.chooser.random.pick(choice);
-    return { [tag]: variant?.name, ...(variant && (this.value(variant.shape, tag, model, depth + 1) as Fields)) };
+    const variant = inExample && this.chooser.keepsOption() ? inExample : this.chooser.random.pick(choice);
+    return variant
+      ? { [tag]: variant.name, ...(this.value(variant.shape, tag, example, depth + 1) as JsonFields) }
+      : {};
   }
 }
 
 /** An example's input, changed part by part towards what the run has seen. */
 export function draft({ shape, named }: ScopedShape, chooser: Chooser): Json {
-  return new Draft(chooser, named).value(shape, '', chooser.template?.input, 0) as Json;
+  return new Draft(chooser, named).value(shape, '', chooser.template?.input, 0);
 }

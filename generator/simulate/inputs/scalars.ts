@@ -13,7 +13,7 @@ const TIMES = ['09:00', '10:00', '10:30', '12:00', '17:00', '00:00', '23:59'] as
 
 const byPattern = new Map<string, readonly string[]>();
 
-export function fits(shape: ResolvedShape, value: unknown): boolean {
+export function isValid(shape: ResolvedShape, value: unknown): boolean {
   if (value === undefined || value === null) return false;
   // Most values are plain ids and numbers, for which the whole check would take a tenth of a run's time.
   if (shape.kind === 'string' && !shape.format && !shape.pattern && (shape.min ?? 0) <= 1)
@@ -35,23 +35,23 @@ function matching(shape: ShapeOf<'string'>, pattern: string): readonly string[] 
       // Such as a look-ahead. The examples' values remain, and coverage shows a command that is never reached.
       texts = [];
     }
-    texts = [...new Set(texts)].filter((text) => fits(shape, text));
+    texts = [...new Set(texts)].filter((text) => isValid(shape, text));
     byPattern.set(key, texts);
   }
   return texts;
 }
 
 /** Differs for each `number`, as far as the shape allows, and looks like `model` if there is one. */
-export function newText(shape: ShapeOf<'string'>, name: string, number: number, model?: string): string {
+export function newText(shape: ShapeOf<'string'>, name: string, number: number, example?: string): string {
   if (shape.format === 'uuid')
     return `${String(number).padStart(8, '0')}-1111-4111-8111-${String(number).padStart(12, '0')}`;
   if (shape.format === 'email') return `user${number}@example.com`;
-  const alike = model?.replace(/\d*$/, (digits) => String(number).padStart(digits.length, '0'));
-  if (fits(shape, alike)) return alike as string;
+  const alike = example?.replace(/\d*$/, (digits) => String(number).padStart(digits.length, '0'));
+  if (isValid(shape, alike)) return alike as string;
   const texts = shape.pattern === undefined ? [] : matching(shape, shape.pattern);
   const stem = name.replace(/Ids?$|\W/g, '');
   const plain = `${stem}${number}`.padEnd(shape.min ?? 0, 'x').slice(-(shape.max ?? Infinity) || Infinity);
-  return texts[number % texts.length] ?? model ?? plain;
+  return texts[number % texts.length] ?? example ?? plain;
 }
 
 export type TimeFormat = 'instant' | 'date' | 'time';

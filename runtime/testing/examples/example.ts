@@ -4,8 +4,7 @@ import { describeIssues } from '../../spec/shapes/issue.js';
 import { parse } from '../../spec/shapes/parse.js';
 import type { ScopedShape } from '../../spec/shapes/shape.js';
 import type { Fields } from '../../support/objects.js';
-import type { Expect, Unmet } from '../expect/expectation.js';
-import type { FailureDetails } from '../expect/failure.js';
+import type { Expect, FailureDetails, Unmet } from '../expect/expectation.js';
 
 export interface HandlerExample {
   /** Without one the example runs as SYSTEM. Null is an anonymous caller. */

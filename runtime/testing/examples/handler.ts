@@ -7,7 +7,7 @@ import { readState } from '../../decide/reads.js';
 import { Secrets } from '../../decide/secrets.js';
 import type { ScopedShape } from '../../spec/shapes/shape.js';
 import { type Observed, unmet } from '../expect/expectation.js';
-import { listed } from '../expect/wording.js';
+import { listed } from '../expect/match.js';
 import { type HandlerExample, instantOf, type Report } from './example.js';
 import { leaks } from './leaks.js';
 import { ExampleState } from './state.js';

@@ -1,19 +1,26 @@
 // What a generated `examples.test.ts` calls. It throws, and so needs no test runner of its own.
+
+import { admitInput } from '../../decide/admit.js';
 import { type Handler, handlersOf } from '../../decide/handler.js';
+import { type Projection, project, rowKeys } from '../../decide/project.js';
+import { type Lineage, lineageOf, upgradeOnce } from '../../decide/upgrade.js';
 import type { Capability } from '../../spec/registry.js';
-import type { ScopedShape } from '../../spec/shapes/shape.js';
-import { ExpectationError } from '../expect/failure.js';
+import type { Codec, ScopedShape } from '../../spec/shapes/shape.js';
+import { isObject, own } from '../../support/objects.js';
+import { ExpectationError, unmetValue } from '../expect/expectation.js';
+import { listed, shown } from '../expect/match.js';
 import {
+  givenValue,
   type HandlerExample,
   ImpossibleExample,
+  instantOf,
   type ProjectionExample,
   problem,
   type Report,
+  reportOf,
   type UpgradeExample,
 } from './example.js';
 import { runHandler } from './handler.js';
-import { runProjection } from './projection.js';
-import { runUpgrade, upgraded } from './upgrade.js';
 
 export type { HandlerExample, ProjectionExample, UpgradeExample } from './example.js';
 
@@ -82,4 +89,41 @@ export function examplesOf(capability: Capability, { spec, actor }: ExampleOptio
         return runUpgrade(found(lineage), version, example);
       }),
   };
+}
+
+/** Which of the fact's rows the example is about: the one it names or gives, else the one it expects, else the first. */
+function chooseKey({ view }: Projection, example: ProjectionExample, keys: readonly string[]): string | undefined {
+  const keyOf = (row: unknown): unknown => (isObject(row) ? own(row, view.key) : undefined);
+  const given = example.key ?? keyOf(example.row);
+  if (given === undefined) return keys.find((key) => key === String(keyOf(example.expect.row))) ?? keys[0];
+  if (keys.includes(String(given))) return String(given);
+  throw new ImpossibleExample(`it is about the row ${shown(given)}, but the fact concerns ${listed(keys.map(shown))}`);
+}
+
+function runProjection(projection: Projection, example: ProjectionExample): Report {
+  return reportOf(() => {
+    const fact = admitInput({ kind: 'reaction', input: projection.spec.needs }, example.fact ?? {});
+    const at = instantOf(example.at ?? example.now);
+    const row = example.row ? givenValue('row', projection.view.row, example.row) : null;
+    const key = chooseKey(projection, example, rowKeys(projection, fact, at));
+    const projected = key === undefined ? null : project(projection, { fact, row, at, key });
+    return unmetValue('row', example.expect.row, projected?.value ?? null);
+  });
+}
+
+/** Everything that the capability stores and has upgrades for. */
+function upgraded(capability: Capability): Lineage[] {
+  const { collections, facts, commands, tasks } = capability;
+  return [
+    ...collections.map((spec) => lineageOf(capability, spec, spec.record)),
+    ...facts.map((spec) => lineageOf(capability, spec, spec.payload)),
+    ...[...commands, ...tasks].map((spec) => lineageOf(capability, spec, spec.input)),
+  ].filter(({ shapes }) => shapes.length > 1);
+}
+
+function runUpgrade(lineage: Lineage, version: number, example: UpgradeExample): Report {
+  return reportOf(() => {
+    const value = givenValue('value', lineage.shapes[version - 1] as Codec, example.value);
+    return unmetValue('value', example.expect, upgradeOnce(lineage, version, value), 'the upgraded value');
+  });
 }

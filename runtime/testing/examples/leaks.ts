@@ -3,7 +3,7 @@ import { key } from '../../api/key.js';
 import { formats } from '../../spec/shapes/formats.js';
 import { isObject } from '../../support/objects.js';
 import type { ObservedMessage, Unmet } from '../expect/expectation.js';
-import { shown } from '../expect/wording.js';
+import { shown } from '../expect/match.js';
 import { problem } from './example.js';
 
 /** A shorter value, such as 1 or "no", turns up by chance. */
@@ -16,7 +16,7 @@ function words(text: string): string {
   return ` ${text.split(/[^\p{L}\p{N}]+/u).join(' ')} `;
 }
 
-function holds(text: string, secret: string): boolean {
+function contains(text: string, secret: string): boolean {
   if (text === secret) return true;
   // Their digits are nobody's PIN or birthday.
   if (formats.instant(text) || formats.uuid(text)) return false;
@@ -41,10 +41,10 @@ function textsIn(value: unknown, path: string): { path: string; text: string }[]
 }
 
 export function leaks(secrets: readonly string[], messages: readonly ObservedMessage[]): Unmet[] {
-  const telling = secrets.map((secret) => secret.trim()).filter(({ length }) => length >= SHORTEST);
+  const distinctive = secrets.map((secret) => secret.trim()).filter(({ length }) => length >= SHORTEST);
   return messages.flatMap(({ kind, type, payload }) =>
     textsIn(payload, '').flatMap(({ path, text }) => {
-      const secret = telling.find((candidate) => holds(text, candidate));
+      const secret = distinctive.find((candidate) => contains(text, candidate));
       if (secret === undefined) return [];
       const place = `${path ? `\`${path}\`` : 'the payload'} of the ${NOUNS[kind]} ${type}`;
       return problem(

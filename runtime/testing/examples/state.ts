@@ -4,7 +4,7 @@ import type { Secrets } from '../../decide/secrets.js';
 import type { Capability, PageRead, Read, RecordRead, RowRead } from '../../spec/registry.js';
 import type { Codec } from '../../spec/shapes/shape.js';
 import { type Fields, isObject, own } from '../../support/objects.js';
-import { listed, shown } from '../expect/wording.js';
+import { listed, shown } from '../expect/match.js';
 import { givenValue, ImpossibleExample } from './example.js';
 
 interface GivenPage {
@@ -16,7 +16,7 @@ interface GivenPage {
 
 /** Serves a handler's reads from an example's `state`, in place of a store. */
 export class ExampleState implements Source {
-  private readonly asked = new Map<Read, Set<string>>();
+  private readonly asked = new Map<RecordRead | RowRead, Set<string>>();
   /** The reads that asked for a key and found nothing. */
   readonly missed = new Set<string>();
 
@@ -79,14 +79,23 @@ export class ExampleState implements Source {
   }
 
   private shapeOf(read: Read): Codec {
-    if (read.kind === 'record' && read.shape) return read.shape;
-    const source = read.kind === 'page' ? read.source : read;
+    switch (read.kind) {
+      case 'record':
+        return read.shape ?? this.storedShape(read.name, read);
+      case 'row':
+        return this.storedShape(read.name, read);
+      case 'page':
+        return this.storedShape(read.name, read.source);
+    }
+  }
+
+  private storedShape(readName: string, source: PageRead['source']): Codec {
     const { views, collections } = this.capability;
     const shape =
       'view' in source
         ? views.find(({ name }) => name === source.view)?.row
         : collections.find(({ name }) => name === source.collection)?.record;
-    if (!shape) throw new ImpossibleExample(`the read ${read.name} has no shape; run \`atlas generate\``);
+    if (!shape) throw new ImpossibleExample(`the read ${readName} has no shape; run \`atlas generate\``);
     return shape;
   }
 }

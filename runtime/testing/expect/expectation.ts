@@ -1,8 +1,7 @@
 // Holds the `expect` of an example, or of a scenario's step, against what a handler did.
 import type { MessageEffect, RecordEffect } from '../../decide/effects.js';
 import { type Fields, isObject } from '../../support/objects.js';
-import { comparable, mismatches } from './match.js';
-import { describeMismatch, listed, shown } from './wording.js';
+import { comparable, describeMismatch, listed, mismatches, shown } from './match.js';
 
 type Names = readonly string[] | null;
 type Matchers = readonly Readonly<Fields>[] | null;
@@ -26,7 +25,7 @@ export interface Expect {
 
 export type ObservedMessage = Pick<MessageEffect, 'kind' | 'type' | 'payload' | 'at'>;
 
-export interface Refusal {
+export interface Rejection {
   readonly accepted: false;
   readonly code: string;
   readonly params: unknown;
@@ -42,7 +41,7 @@ export interface Acceptance {
   readonly row?: unknown;
 }
 
-export type Observed = Acceptance | Refusal;
+export type Observed = Acceptance | Rejection;
 
 export interface Unmet {
   /** The key of `expect`. */
@@ -150,4 +149,27 @@ export function unmet(expect: Expect, observed: Observed): Unmet[] {
     ...(expect.result === undefined ? [] : unmetValue('result', expect.result, observed.result ?? null)),
     ...(expect.row === undefined ? [] : unmetValue('row', expect.row, observed.row ?? null)),
   ];
+}
+
+export interface FailureDetails {
+  /** What the user's code threw, so that its own stack is shown. */
+  readonly cause?: unknown;
+  readonly footer?: string | undefined;
+}
+
+/** Test runners print a diff of an error's `expected` and `actual`. */
+export class ExpectationError extends Error {
+  override readonly name: string = 'ExpectationError';
+  readonly expected: unknown;
+  readonly actual: unknown;
+
+  constructor(heading: string, unmet: readonly Unmet[], { cause, footer }: FailureDetails = {}) {
+    const problems = new Set(unmet.flatMap((each) => each.problems));
+    const lines = [heading, ...[...problems].map((problem) => `  - ${problem}`), ...(footer ? [footer] : [])];
+    super(lines.join('\n'), cause === undefined ? undefined : { cause });
+    const compared = unmet.filter(({ expected, actual }) => expected !== undefined || actual !== undefined);
+    if (compared.length === 0) return;
+    this.expected = Object.fromEntries(compared.map(({ key, expected }) => [key, expected]));
+    this.actual = Object.fromEntries(compared.map(({ key, actual }) => [key, actual]));
+  }
 }

@@ -2,6 +2,7 @@
 import { canonicalInstant, formats } from '../../spec/shapes/formats.js';
 import { issueAt, type Segment } from '../../spec/shapes/issue.js';
 import { isObject, own } from '../../support/objects.js';
+import { oneLine } from '../../support/text.js';
 
 export interface Mismatch {
   /** Such as `lines[2].quantity`; empty for the value itself. */
@@ -46,4 +47,24 @@ export function comparable(expected: unknown, actual: unknown): [expected: unkno
     return [side(0), side(1)];
   }
   return [isSame(expected, actual) ? actual : expected, actual];
+}
+
+/** The diff shows a longer value in full. */
+const LONGEST_VALUE = 120;
+
+export function shown(value: unknown): string {
+  return value === undefined ? 'absent' : oneLine(JSON.stringify(value), LONGEST_VALUE);
+}
+
+export function listed(names: readonly string[]): string {
+  return names.length === 0 ? 'nothing' : oneLine(names.join(', '));
+}
+
+/** `subject` names the whole value, such as `the result`. */
+export function describeMismatch(subject: string, { path, expected, actual }: Mismatch): string {
+  const place = path ? `\`${path}\` of ${subject}` : subject;
+  if (!Array.isArray(expected) || !Array.isArray(actual)) {
+    return `${place} should be ${shown(expected)}, but is ${shown(actual)}`;
+  }
+  return `${place} should have ${expected.length} ${expected.length === 1 ? 'item' : 'items'}, but has ${actual.length}`;
 }

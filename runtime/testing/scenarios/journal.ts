@@ -7,7 +7,7 @@ import { type Finding, findingIn } from './finding.js';
 import type { Change } from './ledger.js';
 
 /** One message, handled once. */
-export interface Happening {
+export interface HandledMessage {
   readonly entry: TraceEntry;
   /** By the virtual clock. */
   readonly at: number;
@@ -22,7 +22,7 @@ export interface Happening {
 
 /** All that has happened in a world. It relies on one message being handled at a time. */
 export class Journal {
-  readonly happenings: Happening[] = [];
+  readonly handled: HandledMessage[] = [];
   private idsDrawn = 0;
   private last: { decision?: Decision; reads?: readonly KeysRead[]; thrown?: unknown; freshIds: string[] } | undefined;
 
@@ -45,12 +45,12 @@ export class Journal {
     }
   };
 
-  add(entry: TraceEntry, at: number, changes: readonly Change[]): Happening {
+  add(entry: TraceEntry, at: number, changes: readonly Change[]): HandledMessage {
     const { decision, reads = [], thrown, freshIds = [] } = this.last ?? {};
     this.last = undefined;
     this.idsDrawn += freshIds.length;
-    const happening = { entry, at, decision, reads, changes, freshIds, finding: findingIn(entry, thrown) };
-    this.happenings.push(happening);
-    return happening;
+    const message = { entry, at, decision, reads, changes, freshIds, finding: findingIn(entry, thrown) };
+    this.handled.push(message);
+    return message;
   }
 }

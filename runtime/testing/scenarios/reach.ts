@@ -3,7 +3,7 @@ import type { Handler } from '../../decide/handler.js';
 
 const known = new WeakMap<Handler, ReadonlySet<string>>();
 
-function followersOf({ recipients, reactions }: Catalog, handler: Handler): Handler[] {
+function successorsOf({ recipients, reactions }: Catalog, handler: Handler): Handler[] {
   const onFailure = handler.kind === 'task' ? recipients.get(handler.name)?.task?.onFailure : undefined;
   const sent = [...handler.sends, ...handler.schedules, ...(onFailure ? [onFailure] : [])];
   return [
@@ -18,7 +18,7 @@ export function reachOf(catalog: Catalog, type: string): ReadonlySet<string> {
   let collections = known.get(task);
   if (!collections) {
     const reached = new Set([task]);
-    for (const handler of reached) for (const next of followersOf(catalog, handler)) reached.add(next);
+    for (const handler of reached) for (const next of successorsOf(catalog, handler)) reached.add(next);
     const writers = [...reached].filter(({ kind }) => kind !== 'task');
     collections = new Set(writers.flatMap(({ capability }) => capability.collections.map(({ name }) => name)));
     known.set(task, collections);

@@ -1,13 +1,12 @@
+import { resolve } from 'node:path';
 import type { Registry } from '../../spec/registry.js';
-import { instantOf } from '../examples/example.js';
-import type { Unmet } from '../expect/expectation.js';
-import { ExpectationError } from '../expect/failure.js';
+import { instantOf, problem } from '../examples/example.js';
+import { ExpectationError, type Unmet } from '../expect/expectation.js';
 import { Finding } from './finding.js';
-import type { Invariant } from './invariants.js';
-import { Unplayable, withSaved } from './saved.js';
+import { type Invariant, loadInvariants } from './invariants.js';
 import { describeStep, type Scenario } from './scenario.js';
-import { playStep } from './steps.js';
-import { type Chapter, renderTrace } from './trace.js';
+import { playStep, Unplayable, withSaved } from './steps.js';
+import { renderTrace, type Section } from './trace.js';
 import { World } from './world.js';
 
 export interface Failed {
@@ -25,22 +24,22 @@ export function playScenario(
 ): Promise<Failed | undefined> {
   const now = Date.parse(instantOf(scenario.now));
   return World.with({ registry, now, invariants: scenario.invariants === false ? [] : invariants }, async (world) => {
-    const { happenings } = world.journal;
-    const chapters: Chapter[] = [];
+    const { handled } = world.journal;
+    const sections: Section[] = [];
     const saved = new Map<string, unknown>();
     let place = '';
-    const failed = (why: Failed['why']): Failed => ({ place, why, trace: renderTrace(chapters, happenings, now) });
+    const failed = (why: Failed['why']): Failed => ({ place, why, trace: renderTrace(sections, handled, now) });
     try {
       for (const [at, step] of scenario.steps.entries()) {
         place = `step ${at + 1} (${describeStep(step)})`;
-        chapters.push({ title: `${at + 1}. ${describeStep(step)}`, from: happenings.length });
+        sections.push({ title: `${at + 1}. ${describeStep(step)}`, from: handled.length });
         const { unmet, value } = await playStep(world, withSaved(step, saved));
         if (unmet.length > 0) return failed(unmet);
         if ('save' in step && step.save !== undefined) saved.set(step.save, value);
         await world.settle();
       }
       place = 'the end, where what is still held is released';
-      chapters.push({ title: `The end: release ${[...world.held].join(', ')}`, from: happenings.length });
+      sections.push({ title: `The end: release ${[...world.held].join(', ')}`, from: handled.length });
       world.held.clear();
       await world.settle();
       return undefined;
@@ -53,8 +52,7 @@ export function playScenario(
 
 function unmetOf(why: Failed['why']): readonly Unmet[] {
   if (!(why instanceof Finding || why instanceof Unplayable)) return why;
-  const problem = why instanceof Finding ? `${why.headline}. ${why.detail}`.trim() : why.problem;
-  return [{ key: 'step', problems: [problem], expected: undefined, actual: undefined }];
+  return [problem(why instanceof Finding ? `${why.headline}. ${why.detail}`.trim() : why.problem)];
 }
 
 /** Runs a scenario on the real runtime, and throws an `ExpectationError` if it fails. */
@@ -70,4 +68,32 @@ export async function runScenario(
     cause: why instanceof Finding ? why.thrown : undefined,
     footer: `\nWhat led to it:\n${trace}`,
   });
+}
+
+export interface ScenarioFile {
+  /** The scenarios' YAML, from the project's root. */
+  readonly spec: string;
+  /** The project's root, from the test's own file. */
+  readonly root: string;
+  /** The test's own `import`, since only that one goes through the test runner and so can load TypeScript. */
+  readonly load: (path: string) => Promise<unknown>;
+}
+
+/** As much as is needed of vitest's `task`. */
+interface Test {
+  readonly name: string;
+  readonly file: { readonly filepath: string };
+}
+
+/** For generated tests. The invariants are looked for here, so that generated/ depends on the YAML alone. */
+export function scenariosOf(
+  registry: Registry,
+  { spec, root, load }: ScenarioFile,
+): (test: Test, scenario: Omit<Scenario, 'file' | 'name'>) => Promise<void> {
+  let invariants: Promise<Invariant[]> | undefined;
+  return async ({ name, file }, scenario) => {
+    const project = resolve(file.filepath, '..', root);
+    invariants ??= loadInvariants(project, (path) => load(resolve(project, path)));
+    await runScenario(registry, { file: spec, name, ...scenario }, await invariants);
+  };
 }

@@ -44,6 +44,14 @@ export interface Scenario {
   readonly steps: readonly Step[];
 }
 
+export function isCallStep(step: Step): step is CallStep {
+  return 'dispatch' in step || 'query' in step;
+}
+
+export function calledType(step: CallStep): string {
+  return 'dispatch' in step ? step.dispatch : step.query;
+}
+
 export function partiesOf(parties: Parties): readonly string[] {
   return typeof parties === 'string' ? [parties] : parties;
 }

@@ -2,14 +2,45 @@
 import { SYSTEM } from '../../decide/admit.js';
 import { RUNTIME_CODES } from '../../spec/outcome.js';
 import type { PendingTask } from '../../stores/own-tables.js';
-import { type Fields, plain } from '../../support/objects.js';
+import { type Fields, isObject, own, plain } from '../../support/objects.js';
 import { type Expect, type Observed, type Unmet, unmet, unmetValue } from '../expect/expectation.js';
-import { mismatches } from '../expect/match.js';
-import { listed, shown } from '../expect/wording.js';
+import { listed, mismatches, shown } from '../expect/match.js';
 import { neverSettles } from './finding.js';
-import { Unplayable } from './saved.js';
-import { type CallStep, type DeliveryStep, partiesOf, type RecordStep, type Step, type TaskStep } from './scenario.js';
+import {
+  type CallStep,
+  calledType,
+  type DeliveryStep,
+  isCallStep,
+  partiesOf,
+  type RecordStep,
+  type Step,
+  savedPath,
+  type TaskStep,
+} from './scenario.js';
 import type { World } from './world.js';
+
+/** The scenario asks for something that is not there. */
+export class Unplayable {
+  constructor(readonly problem: string) {}
+}
+
+function lookUp(text: string, saved: ReadonlyMap<string, unknown>): unknown {
+  const [name = '', ...steps] = savedPath(text);
+  let value = saved.get(name);
+  for (const step of steps)
+    value = typeof value === 'object' && value !== null ? own(value as Record<string, unknown>, step) : undefined;
+  if (value === undefined) throw new Unplayable(`there is no ${text}, since ${name} is ${shown(saved.get(name))}`);
+  return value;
+}
+
+/** A copy with each `{ $saved: … }` replaced by what it names. */
+export function withSaved<T>(value: T, saved: ReadonlyMap<string, unknown>): T {
+  if (Array.isArray(value)) return value.map((item) => withSaved(item, saved)) as T;
+  if (!isObject(value)) return value;
+  const entries = Object.entries(value);
+  if (entries.length === 1 && typeof value.$saved === 'string') return lookUp(value.$saved, saved) as T;
+  return Object.fromEntries(entries.map(([name, field]) => [name, withSaved(field, saved)])) as T;
+}
 
 const MOST_REPEATS = 1000;
 
@@ -21,8 +52,7 @@ export interface Played {
 
 export function callOf(world: World, step: CallStep): ReturnType<World['call']> {
   const { actor = SYSTEM, input } = step;
-  if ('query' in step) return world.call('query', step.query, input ?? {}, actor);
-  return world.call('command', step.dispatch, input ?? {}, actor);
+  return world.call('query' in step ? 'query' : 'command', calledType(step), input ?? {}, actor);
 }
 
 async function playCall(world: World, step: CallStep): Promise<Played> {
@@ -104,7 +134,7 @@ export async function playDelivery(world: World, step: DeliveryStep): Promise<bo
 
 /** The step alone: delivering what it leads to is left to the caller. */
 export async function playStep(world: World, step: Step): Promise<Played> {
-  if ('dispatch' in step || 'query' in step) return playCall(world, step);
+  if (isCallStep(step)) return playCall(world, step);
   if ('record' in step) return playRecord(world, step);
   if ('task' in step) return playTask(world, step);
   if ('advance' in step) await world.advance(step.advance);

@@ -1,12 +1,12 @@
 // What happened at each step of a story, as text.
 import { type Fields, isObject, own } from '../../support/objects.js';
 import { oneLine } from '../../support/text.js';
-import { shown } from '../expect/wording.js';
+import { shown } from '../expect/match.js';
 import { handlerLabel } from './finding.js';
-import type { Happening } from './journal.js';
+import type { HandledMessage } from './journal.js';
 import type { Change } from './ledger.js';
 
-export interface Chapter {
+export interface Section {
   readonly title: string;
   /** Its first happening. */
   readonly from: number;
@@ -28,7 +28,7 @@ function describeChange({ collection, key, before, after }: Change): string {
   return `writes ${name}: ${changed.join(', ') || 'no change'}`;
 }
 
-function describeHappening({ entry, changes }: Happening, when: string): string[] {
+function describeHandled({ entry, changes }: HandledMessage, when: string): string[] {
   const { kind, outcome, reason, produced } = entry;
   const effects = [...changes.map(describeChange), ...produced.map((sent) => `${VERBS[sent.kind]} ${sent.type}`)];
   if (effects.length > MOST_EFFECTS + 1)
@@ -40,16 +40,16 @@ function describeHappening({ entry, changes }: Happening, when: string): string[
   ];
 }
 
-export function renderTrace(chapters: readonly Chapter[], happenings: readonly Happening[], start: number): string {
+export function renderTrace(sections: readonly Section[], handled: readonly HandledMessage[], start: number): string {
   let clock = start;
-  const describe = (happening: Happening): string[] => {
-    const when = happening.at === clock ? '' : ` at ${new Date(happening.at).toISOString()}`;
-    clock = happening.at;
-    return describeHappening(happening, when);
+  const describe = (message: HandledMessage): string[] => {
+    const when = message.at === clock ? '' : ` at ${new Date(message.at).toISOString()}`;
+    clock = message.at;
+    return describeHandled(message, when);
   };
-  const lines = chapters.flatMap(({ title, from }, at) => {
-    const all = happenings
-      .slice(from, chapters[at + 1]?.from)
+  const lines = sections.flatMap(({ title, from }, at) => {
+    const all = handled
+      .slice(from, sections[at + 1]?.from)
       .filter(({ entry, finding }) => entry.kind !== 'projection' || finding);
     const hidden = all.length - 2 * SHOWN_AT_EACH_END;
     const body =

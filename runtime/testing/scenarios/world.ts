@@ -13,7 +13,7 @@ import { checkTaskResult, TASK_BUILD } from '../../tasks/attempt.js';
 import { releaseTimers } from '../../timers/timers.js';
 import { Finding, neverSettles } from './finding.js';
 import { checkInvariants, type Invariant } from './invariants.js';
-import { type Happening, Journal } from './journal.js';
+import { type HandledMessage, Journal } from './journal.js';
 import { Ledger } from './ledger.js';
 import { type JsonFields, type TaskAnswer, TIMERS } from './scenario.js';
 
@@ -109,9 +109,14 @@ export class World {
   }
 
   /** A crash is left in the happening's `finding`, since a scenario may expect its code. */
-  async call(kind: 'command' | 'query', type: string, input: unknown, actor: unknown): Promise<[Outcome, Happening]> {
+  async call(
+    kind: 'command' | 'query',
+    type: string,
+    input: unknown,
+    actor: unknown,
+  ): Promise<[Outcome, HandledMessage]> {
     const outcome = await this.engine.dispatcher.answer({ kind, type, input, options: { actor } });
-    return [outcome, this.journal.happenings.at(-1) as Happening];
+    return [outcome, this.journal.handled.at(-1) as HandledMessage];
   }
 
   /** One attempt, whatever its backoff, with `answer` in the place of the task's function. */

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { DEFAULT_RUNS } from '../../../generator/cli/commands/simulate.js';
+import { DEFAULT_RUNS } from '../../../generator/cli/commands/specs.js';
 import { codeBlocks } from '../../support/docs.js';
 import { CHECKOUT, createProject, runAtlas, startAtlas } from '../../support/project.js';
 

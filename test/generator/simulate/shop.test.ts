@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { DEFAULT_RUNS } from '../../../generator/cli/commands/simulate.js';
+import { DEFAULT_RUNS } from '../../../generator/cli/commands/specs.js';
 import { simulate } from '../../../generator/simulate/simulate.js';
 import { loadSubject } from '../../../generator/simulate/subject.js';
 import { examplesOf } from '../../../runtime/testing/index.js';

@@ -1,5 +1,5 @@
 import { loadSpecs } from '../../../generator/project/specs.js';
-import { scenarioYaml } from '../../../generator/simulate/tell.js';
+import { scenarioYaml } from '../../../generator/simulate/to-scenario.js';
 import { runScenario } from '../../../runtime/testing/scenarios/run.js';
 
 /** Saves what was printed as a file of the project, reads and checks it, and runs it. */

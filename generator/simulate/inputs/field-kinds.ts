@@ -1,5 +1,5 @@
 // Which fields hold the same kind of thing, such as `memberId`, an actor's id and the keys of `members`.
-import { canonicalInstant, formats, isObject, type Path } from '../../../runtime/spec-entry.js';
+import { canonicalInstant, formats, isObject, type KeySpec, type Path } from '../../../runtime/spec-entry.js';
 import type { Read } from '../../model/model.js';
 import { eachLeaf, type Leaf } from './leaves.js';
 
@@ -14,7 +14,7 @@ function nameAt(path: Path): string {
 }
 
 /** Two names are of one kind if a read uses one as the other's key, or if examples give both the same text. */
-export class Vocabulary {
+export class FieldKinds {
   private readonly parents = new Map<string, string>();
   private readonly byName = new Map<string, Leaf[]>();
   private readonly firstNames = new Map<string, string>();
@@ -67,15 +67,25 @@ export class Vocabulary {
   }
 
   learnRead(read: Read): void {
-    if (read.kind === 'page') {
-      if (read.after) this.join(nameAt(read.after), 'next');
-      for (const { field, to } of read.where)
-        if ('path' in to && to.path[0] !== 'now') this.join(field, nameAt(to.path));
-      return;
+    switch (read.kind) {
+      case 'record':
+        this.learnKeySpec(keyName(read.collection), read.key);
+        break;
+      case 'row':
+        this.learnKeySpec(keyName(read.view), read.key);
+        break;
+      case 'page':
+        if (read.after) this.join(nameAt(read.after), 'next');
+        for (const { field, to } of read.where)
+          if ('path' in to && to.path[0] !== 'now') this.join(field, nameAt(to.path));
+        break;
+      default:
+        read satisfies never;
     }
-    const { key } = read;
+  }
+
+  private learnKeySpec(name: string, key: KeySpec): void {
     if (key.kind === 'parts') for (const part of key.parts) if ('path' in part) this.keys.add(nameAt(part.path));
-    const name = keyName(read.kind === 'row' ? read.view : read.collection);
     this.keys.add(name);
     for (const path of key.kind === 'one' ? [key.path] : key.kind === 'many' ? key.paths : [])
       this.join(nameAt(path), name);

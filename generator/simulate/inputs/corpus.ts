@@ -1,10 +1,10 @@
 // What the specs say about how the system is used, gathered once.
-import { type Access, type Actor, isObject, type Json } from '../../../runtime/spec-entry.js';
+import { type Access, type Actor, calledType, isCallStep, isObject, type Json } from '../../../runtime/spec-entry.js';
 import { instantOf } from '../../../runtime/tools-entry.js';
 import type { Specs } from '../../compile.js';
 import { BEFORE_INPUT } from '../../model/examples/examples.js';
 import type { JsonObject } from '../../model/model.js';
-import { ACTOR_ID, Vocabulary } from './vocabulary.js';
+import { ACTOR_ID, FieldKinds } from './field-kinds.js';
 
 /** An input that somebody wrote, and the clock that it was written for. */
 export interface Template {
@@ -17,8 +17,8 @@ export function mayCall(access: Access, actor: Actor | null): boolean {
   return access === 'user' || (access !== 'internal' && access.roles.some((role) => actor.roles.includes(role)));
 }
 
-export class Lore {
-  readonly vocabulary = new Vocabulary();
+export class Corpus {
+  readonly fieldKinds = new FieldKinds();
   /** By command or query. */
   readonly templates = new Map<string, Template[]>();
   /** None is SYSTEM, and every access rule admits at least one. */
@@ -29,29 +29,27 @@ export class Lore {
   constructor({ system, scenarios }: Specs) {
     for (const { commands, queries, reactions, tasks } of system.capabilities) {
       for (const { reads } of [...commands, ...queries, ...reactions, ...tasks])
-        for (const read of reads) this.vocabulary.learnRead(read);
+        for (const read of reads) this.fieldKinds.learnRead(read);
       for (const { name, examples } of [...commands, ...queries, ...reactions])
         for (const { data } of examples) this.learn(name, data);
     }
     for (const { now = null, steps } of scenarios.flatMap((suite) => suite.scenarios)) {
-      for (const step of steps.filter((each) => !JSON.stringify(each).includes('"$saved"'))) {
-        const type = 'dispatch' in step ? step.dispatch : 'query' in step && step.query;
-        if (type) this.learn(type, { now, ...step });
-      }
+      for (const step of steps.filter(isCallStep))
+        if (!JSON.stringify(step).includes('"$saved"')) this.learn(calledType(step), { now, ...step });
     }
     this.addActors(system.capabilities.flatMap(({ commands, queries }) => [...commands, ...queries]));
   }
 
   private learn(type: string, { actor, now: given, input, fact, state, expect }: JsonObject): void {
-    const { vocabulary } = this;
+    const { fieldKinds } = this;
     const code = isObject(expect) ? expect.rejects : undefined;
     if (isObject(actor)) this.addActor(actor as JsonObject & Actor);
     if (BEFORE_INPUT.includes(code as string)) return;
     const now = Date.parse(instantOf((given ?? undefined) as string | undefined));
     if (given) this.clocks.push(now);
-    vocabulary.learnValues([input, fact, state]);
-    vocabulary.learnKeys(expect);
-    if (isObject(expect)) vocabulary.learnValues([expect.result, Object.values(expect.records ?? {})]);
+    fieldKinds.learnValues([input, fact, state]);
+    fieldKinds.learnKeys(expect);
+    if (isObject(expect)) fieldKinds.learnValues([expect.result, Object.values(expect.records ?? {})]);
     if (fact !== undefined) return;
     // What is accepted leads further, so it counts for more.
     const copies = Array<Template>(code === undefined ? 3 : 1).fill({ input: input ?? {}, now });
@@ -64,8 +62,8 @@ export class Lore {
     if (id === 'system' || roles.includes('system') || this.actors.some((known) => JSON.stringify(known) === text))
       return;
     this.actors.push(actor);
-    this.vocabulary.learnValues(id, ACTOR_ID);
-    this.vocabulary.learnValues(extras);
+    this.fieldKinds.learnValues(id, ACTOR_ID);
+    this.fieldKinds.learnValues(extras);
   }
 
   /** Two ordinary users, so that one can get in the other's way, and whoever else the examples leave out. */

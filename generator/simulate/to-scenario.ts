@@ -1,10 +1,17 @@
 // A failing story as a scenario.
-import { type Json, type Scenario, type Step, spellDuration } from '../../runtime/spec-entry.js';
+import {
+  calledType,
+  isCallStep,
+  type Json,
+  type Scenario,
+  type Step,
+  spellDuration,
+} from '../../runtime/spec-entry.js';
 import { type Yaml, yamlEntry } from '../contract/yaml.js';
 import { camelCase } from '../print/names.js';
 import { mapLeaves } from './inputs/leaves.js';
-import type { Failing } from './player.js';
-import { tellable } from './shrink.js';
+import type { FailingStory } from './player.js';
+import { scenarioMoves } from './shrink.js';
 
 /** Each string in a value, with the way to it. Only fields that `$saved` can name are followed. */
 function textsIn(value: unknown, path: string): [text: string, path: string][] {
@@ -14,10 +21,10 @@ function textsIn(value: unknown, path: string): [text: string, path: string][] {
 }
 
 /** An id that a handler drew is named through the result that gave it, where there is one. */
-function stepsOf(failing: Failing): Step[] {
+function stepsOf(failing: FailingStory): Step[] {
   const sources = new Map<string, { readonly at: number; readonly path: string }>();
   const steps: Step[] = [];
-  for (const [at, { step, result }] of tellable(failing).entries()) {
+  for (const [at, { step, result }] of scenarioMoves(failing).entries()) {
     const named = mapLeaves(step, '', (_, leaf) => {
       const source = sources.get(leaf as string);
       if (!source) return leaf;
@@ -25,14 +32,14 @@ function stepsOf(failing: Failing): Step[] {
       return { $saved: source.path };
     });
     steps.push(named);
-    const type = 'dispatch' in step ? step.dispatch : 'query' in step && step.query;
-    for (const [text, path] of type ? textsIn(result, `${camelCase(type)}${at + 1}`) : [])
-      if (failing.births.has(text) && !sources.has(text)) sources.set(text, { at, path });
+    if (!isCallStep(step)) continue;
+    for (const [text, path] of textsIn(result, `${camelCase(calledType(step))}${at + 1}`))
+      if (failing.idOrigins.has(text) && !sources.has(text)) sources.set(text, { at, path });
   }
   return steps;
 }
 
-export function scenarioOf(failing: Failing, name: string): Scenario {
+export function scenarioOf(failing: FailingStory, name: string): Scenario {
   return { file: '', name, now: new Date(failing.start).toISOString().replace('.000Z', 'Z'), steps: stepsOf(failing) };
 }
 
