@@ -3,7 +3,7 @@
 export type { LogEntry, TraceEntry } from './api/runtime.js';
 export { UnreadableStore } from './decide/failure.js';
 export { createRuntime } from './engine/create-runtime.js';
-export type { Handler } from './http/index.js';
+export type { Handler } from './http/handler.js';
 export { Refusal, Unauthenticated } from './http/problem.js';
 export { ACTOR_FORMS, namedActor } from './operator/call.js';
 export * as operator from './operator/index.js';

@@ -4,10 +4,8 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { type Invocation, Misuse, palette, showsColour, type Terminal } from '../../runtime/spec-entry.js';
 import type { Application } from '../../runtime/tools-entry.js';
 
-const invocations = new WeakMap<Command, Invocation>();
-
-export function attachInvocation(program: Command, terminal: Terminal): Invocation {
-  const invocation: Invocation = {
+export function createInvocation(program: Command, terminal: Terminal): Invocation {
+  return {
     get root() {
       const root = resolve(terminal.cwd, program.opts<{ cwd?: string }>().cwd ?? '.');
       const found = statSync(root, { throwIfNoEntry: false });
@@ -21,28 +19,20 @@ export function attachInvocation(program: Command, terminal: Terminal): Invocati
     warn: (line) => void terminal.stderr.write(`${line}\n`),
     exitCode: 0,
   };
-  invocations.set(program, invocation);
-  return invocation;
 }
 
-/** The invocation of the run that a command, at any depth, belongs to. */
-export function invocationOf(command: Command): Invocation {
-  return command.parent ? invocationOf(command.parent) : (invocations.get(command) as Invocation);
-}
-
-export async function applicationOf(command: Command): Promise<Application> {
-  return (await import('../project/application.js')).applicationAt(invocationOf(command).root);
+export async function applicationOf({ root }: Invocation): Promise<Application> {
+  return (await import('../project/application.js')).applicationAt(root);
 }
 
 export type Example = readonly [commandLine: string, effect: string];
 
-/** For `addHelpText('after', …)`: pairs of a command line and what it does. */
+/** Formats examples for the end of a command's help. */
 export function examples(...pairs: readonly Example[]): string {
   const width = Math.max(...pairs.map(([commandLine]) => commandLine.length));
   return `\nExamples:\n${pairs.map(([commandLine, effect]) => `  ${commandLine.padEnd(width)}  # ${effect}`).join('\n')}`;
 }
 
-/** The parser of an option that takes a whole number. */
 export function wholeNumber(min: number, max: number = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
     if (/^-?\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);

@@ -5,12 +5,12 @@ import { reportError } from '../project/report.js';
 import { addOperatorCommands } from './commands/operator.js';
 import { addServiceCommands } from './commands/service.js';
 import { addSpecCommands } from './commands/specs.js';
-import { attachInvocation, examples } from './invocation.js';
+import { createInvocation, examples } from './invocation.js';
 
 const MISUSE = 2;
 
 function createProgram({ stdout, stderr, env }: Terminal): Command {
-  const program = new Command('atlas')
+  return new Command('atlas')
     .description('Describe business capabilities in YAML, write pure decisions, and run them on PostgreSQL.')
     .version(ownPackage.version)
     .option('--cwd <dir>', "the project's root (default: the current folder)")
@@ -32,16 +32,15 @@ function createProgram({ stdout, stderr, env }: Terminal): Command {
         ['atlas dev', 'serve the project, and reload on every save'],
       )}\n\nExit status: 0 fine, 1 findings, 2 misuse.`,
     );
-  addSpecCommands(program);
-  addServiceCommands(program);
-  addOperatorCommands(program);
-  return program;
 }
 
 /** Runs one command line and gives its exit status. */
 export async function run(commandLine: readonly string[], terminal: Terminal): Promise<number> {
   const program = createProgram(terminal);
-  const invocation = attachInvocation(program, terminal);
+  const invocation = createInvocation(program, terminal);
+  addSpecCommands(program, invocation);
+  addServiceCommands(program, invocation);
+  addOperatorCommands(program, invocation);
   try {
     await program.parseAsync(commandLine, { from: 'user' });
     return invocation.exitCode;

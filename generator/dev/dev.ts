@@ -21,7 +21,10 @@ import { Versions } from './versions.js';
 
 const NOTHING_RUNS = new Refusal('unavailable', 'the project is not running; the terminal of atlas dev says why');
 
-/** `target` gives the port of the running version, if there is one. It waits while a reload is under way. */
+/**
+ * Keeps the port open across reloads, and passes each connection to the running version. `target` gives that version's
+ * port, if there is one, and waits while a reload is under way.
+ */
 async function openProxy(port: number, target: () => Promise<number | undefined>): Promise<Listener> {
   const fallback = createHttpServer(getRequestListener(() => NOTHING_RUNS.response({ connection: 'close' })));
   const sockets = new Set<Socket>();
@@ -57,14 +60,14 @@ export async function dev(invocation: Invocation, { port = DEFAULT_PORT, cors }:
   const origins = parseOrigins(cors);
   if (origins.includes(ANY_ORIGIN))
     throw new Misuse('atlas dev cannot allow every origin: any web page could act as any user', 'List the origins.');
-  // No save can mend the environment, so it is checked here once.
+  // Saving a file cannot fix a bad environment variable, so the environment is checked once, here.
   const database = databaseOf(root, terminal.env);
   tokenVerifier(terminal.env, undefined, () => {});
 
   const traces = new TracePrinter(invocation.print, colours);
   const versions = new Versions(invocation, origins, ({ kind, entry }) => {
     if (kind === 'trace') return traces.add(entry);
-    // A task's failed attempt is in its trace.
+    // A task's failed attempt is already printed in its trace.
     if (entry.details?.attempt !== undefined) return;
     const details = entry.details ? ` ${JSON.stringify(entry.details)}` : '';
     invocation.warn(`${invocation.errorColours.yellow(entry.level)}: ${oneLine(entry.message + details)}`);

@@ -1,4 +1,4 @@
-// A process that holds one version of the project's code: Node cannot unload a module.
+// The process that runs one version of the project. Node cannot unload a module, so each reload starts a new one.
 import { messageOf, type Registry, UserError } from '../../runtime/spec-entry.js';
 import {
   ACTOR_FORMS,
@@ -34,7 +34,10 @@ function isLoopback(url: string): boolean {
   return LOOPBACK_NAME.test(URL.parse(url)?.hostname ?? '');
 }
 
-/** A web page can send to loopback: by name, which shows in Origin, or by pointing its own name there, in Host. */
+/**
+ * Under `atlas dev` a caller can claim to be anyone, so other sites' pages must be kept out. Such a page shows in the
+ * Origin header or, if it has pointed its own domain name at loopback, in Host.
+ */
 function localOnly(handler: Handler, origins: readonly string[]): Handler {
   return async (request) => {
     const origin = request.headers.get('origin');

@@ -4,7 +4,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { type Invocation, UserError } from '../../runtime/spec-entry.js';
 import type { LogEntry, TraceEntry } from '../../runtime/tools-entry.js';
 
-/** A worker does one at a time, and replies to each. It may be opened again after it was closed. */
+/** A worker handles one request at a time, and replies to each. It may be opened again after it was closed. */
 export type WorkerRequest =
   | { readonly kind: 'load'; readonly root: string; readonly origins: readonly string[] }
   | { readonly kind: 'open' | 'close' };
@@ -19,7 +19,7 @@ export type WorkerEvent =
 const FROM_SOURCE = import.meta.url.endsWith('.ts');
 const MAIN = fileURLToPath(new URL(`./worker-main.${FROM_SOURCE ? 'ts' : 'js'}`, import.meta.url));
 
-/** Code that loops for ever must not take `atlas dev` with it. Opening has no limit, as it may be migrating. */
+/** Time limits keep an endless loop in the project from hanging `atlas dev`. Opening has none, as it may migrate. */
 const LONGEST_MS = { load: 60_000, close: 5000 };
 
 function nodeOptions(): string[] {
@@ -59,7 +59,7 @@ export class Worker {
     return (await this.ask({ kind: 'open' })) as number;
   }
 
-  /** Lets go of the database, if need be by ending the process. */
+  /** Releases the database, by ending the process if necessary. */
   async close(): Promise<void> {
     await this.ask({ kind: 'close' }, LONGEST_MS.close).catch(() => {});
   }

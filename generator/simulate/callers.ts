@@ -10,7 +10,7 @@ import type { Player } from './player.js';
 import type { Random } from './random.js';
 import type { EntryPoint } from './subject.js';
 
-/** Whoever had to do with the input's subject, else somebody who is already active, else anybody. */
+/** Prefers the actor who last dealt with the input's ids, then one who is already active, then anyone allowed. */
 function chooseActor(
   { access }: EntryPoint,
   { corpus, pools, random }: InputSources,
@@ -19,7 +19,7 @@ function chooseActor(
   if (access === 'public' && random.chance(0.25)) return null;
   const allowed = corpus.actors.filter((actor) => mayCall(access, actor));
   const active = random.recent(pools.actors);
-  // Such as a member whom an admin has just added.
+  // An actor id may also have appeared as data, such as that of a member whom an admin has just added.
   const id = random.recent(pools.like(ACTOR_ID))?.value;
   const similar = corpus.actors.find((actor) => actor.id === id) ?? allowed.find(({ roles }) => roles.length === 0);
   const mentioned = similar && typeof id === 'string' && id !== 'system' && id !== '' ? { ...similar, id } : undefined;
@@ -46,11 +46,11 @@ const DRAFTS_PER_TURN = 3;
 interface CallPlan {
   readonly entry: EntryPoint;
   readonly weight: number;
-  /** Once it has been accepted this often, it is seldom tried. */
+  /** How many more times it may be accepted before it is seldom tried. */
   left: number;
 }
 
-/** Everybody outside the system, in one run. They talk about what they have seen it do. */
+/** Makes one run's calls from outside the system. Their inputs reuse the values that the run has seen. */
 export class Callers {
   private readonly sources: InputSources;
   private readonly plans: readonly CallPlan[];
@@ -87,13 +87,13 @@ export class Callers {
     }
   }
 
-  /** A double click, or a webhook that is sent again. */
+  /** Sends a recent command again, as a double click or a retried webhook would. */
   async repeat(): Promise<void> {
     const step = this.random.recent(this.commands);
     if (step) await this.player.add(step);
   }
 
-  /** Takes what was asked, answered, written and said into the pools. */
+  /** Adds the values in an accepted call's input, result, records and messages to the pools. */
   observe({ entry, decision }: HandledMessage): void {
     if (!decision?.accepted) return;
     const { pools } = this.sources;

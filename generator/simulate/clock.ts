@@ -6,7 +6,7 @@ import type { Random } from './random.js';
 
 /** A timer further off than this stands for "never". */
 const HORIZON = 3660 * DAY;
-/** Holding back a timer that re-arms itself for longer would only show that a long outage takes long to catch up. */
+/** Holding a recurring timer for more periods than this would only show that catching up takes long. */
 const MOST_PERIODS_BEHIND = 20;
 
 /** Chooses how far time moves in one run. */
@@ -29,7 +29,7 @@ export class Clock {
     }
   }
 
-  /** To the next timer, to any timer, part of the way to one, or by a round amount. */
+  /** Moves to the next timer, to any timer, halfway to the next one, or by a round amount. */
   async advance(): Promise<void> {
     const { random } = this;
     const { world } = this.player;
@@ -40,7 +40,7 @@ export class Clock {
     await this.move(ms > 0 && world.now + ms <= this.end ? ms : round);
   }
 
-  /** False when there is none to go to. */
+  /** Returns false when no timer is left to move to. */
   async toLastTimer(): Promise<boolean> {
     const ms = Math.max(0, ...this.waits());
     if (ms > 0) await this.move(ms);
@@ -59,7 +59,7 @@ export class Clock {
     const target = world.now + (world.held.size > 0 ? Math.min(ms, longestHeld) : ms);
     await player.add({ advance: target - world.now });
     if (world.now === target || this.random.chance(0.5)) return;
-    // Too many ticks lie on the way. An outage passes them all with one.
+    // The clock stopped early, as too many timers lay on the way. Holding them, as in an outage, skips past them.
     await player.add({ hold: TIMERS });
     await player.add({ advance: Math.min(target - world.now, longestHeld) });
     await player.add({ release: TIMERS });

@@ -15,7 +15,6 @@ function keyOf({ kind, capability, type }: Place): string {
   return `${kind === 'sent' ? 'command' : kind} ${capability} ${type}`;
 }
 
-/** What the runs have reached. */
 export class Coverage {
   /** How often a command's, reaction's or query's handler has run. */
   decisions = 0;

@@ -2,21 +2,21 @@ import type { HandledMessage, Message, World } from '../../runtime/tools-entry.j
 import type { Move, Player, Story } from './player.js';
 import type { Random } from './random.js';
 
-/** Positions of moves. */
+/** Some of a run's moves, given by their positions. */
 type MoveSet = ReadonlySet<number>;
 
 const NOTHING: MoveSet = new Set();
 
-/** The longer of two threads, if it is the other one continued. */
+/** The set that contains the other one, if either does. */
 function supersetOf(first: MoveSet, second: MoveSet): MoveSet | undefined {
   const [smaller, larger] = first.size <= second.size ? [first, second] : [second, first];
   for (const at of smaller) if (!larger.has(at)) return undefined;
   return larger;
 }
 
-/** Follows which moves each record and message of a run rests on, so that a story can be told without its asides. */
+/** Tracks which moves each record and message depends on, so that a story can leave the unrelated moves out. */
 class Dependencies {
-  /** By `collection/key`, or by a message's id. */
+  /** A record is named `collection/key`, and a message by its id. */
   private readonly causesByName = new Map<string, MoveSet>();
 
   constructor(private readonly moves: readonly Move[]) {}
@@ -25,7 +25,7 @@ class Dependencies {
     return this.causesByName.get(messageId) ?? NOTHING;
   }
 
-  /** Takes in the moves from a position on, with what they caused, and gives all that those rest on. */
+  /** Records what the moves from position `from` on caused. Returns them, with the earlier moves that they need. */
   follow(from: number, handled: readonly HandledMessage[]): MoveSet {
     const causes = new Set<number>();
     for (let at = from; at < this.moves.length; at++) causes.add(at);
@@ -41,7 +41,7 @@ class Dependencies {
     return causes;
   }
 
-  /** The thread's moves, under the same holds and, if time matters, by the same clock. */
+  /** The given moves, with every hold and release and, if time matters, every advance of the clock. */
   movesIn(causes: MoveSet, isTimed: boolean): Move[] {
     return this.moves.filter(
       ({ step }, at) => causes.has(at) || 'hold' in step || 'release' in step || (isTimed && 'advance' in step),
@@ -50,19 +50,18 @@ class Dependencies {
 }
 
 interface Situation {
-  /** How often runs have come upon it, and more for each that started from it. */
+  /** How often runs have reached it. A run that starts from it counts as several visits. */
   visits: number;
-  /** A way to it. */
   story: Story;
 }
 
 const VISITS_PER_START = 4;
-/** The least worn of this many is chosen. */
+/** A run starts from the least visited of this many randomly drawn situations. */
 const CANDIDATES = 4;
 const LONGEST_STORY = 100;
 
-/** The messages and tasks that are under way: one of each type. */
-function underWay({ ledger }: World): Map<string, Message> {
+/** One waiting message for each type and recipient, and one pending task for each type. */
+function pendingMessages({ ledger }: World): Map<string, Message> {
   const found = new Map<string, Message>();
   for (const [party, positions] of ledger.queues)
     for (const message of positions.flatMap((position) => ledger.log[position - 1] ?? []))
@@ -71,7 +70,7 @@ function underWay({ ledger }: World): Map<string, Message> {
   return found;
 }
 
-function mayMatter({ entry: { kind, outcome } }: HandledMessage): boolean {
+function mayChangeState({ entry: { kind, outcome } }: HandledMessage): boolean {
   return kind === 'command' ? outcome === 'accepted' : kind !== 'query' && kind !== 'projection';
 }
 
@@ -81,71 +80,65 @@ function outcomeOf({ entry: { capability, type, code, produced }, changes }: Han
 }
 
 /**
- * The situations that runs have been in, each with a short way to it. A situation is a handler ending in some way,
- * perhaps for the second or third time, or while some message is under way; or it is a timer that has fired while another message is under way. A run that starts from a rare one has
- * only the next piece of bad luck to find, and not all of them at once.
+ * The situations that runs have reached, each with a short story that leads to it. A situation is a handler's outcome
+ * (for the first, second or third time), or an outcome or fired timer while some other message waits. A bug may need
+ * several unlikely events in a row, and a run that starts from a rare situation has only the next one to find.
  */
 export class Frontier {
-  private readonly byName = new Map<string, Situation>();
-  private readonly situations: Situation[] = [];
+  private readonly situations = new Map<string, Situation>();
 
-  /** Gives what one run calls after each turn, with that turn's happenings. */
+  /** Returns a function for one run to call after each turn, with the messages handled in that turn. */
   watch({ world, moves, idOrigins }: Player, random: Random): (handled: readonly HandledMessage[]) => void {
     const start = world.now;
     const dependencies = new Dependencies(moves);
     const counts = new Map<string, number>();
-    const met = new Set<string>();
-    const meet = (name: string, causes: MoveSet | undefined, isTimed = false): void => {
-      if (met.has(name)) return;
-      met.add(name);
-      const known = this.byName.get(name);
+    const visited = new Set<string>();
+    const visit = (name: string, causes: MoveSet | undefined, isTimed = false): void => {
+      if (visited.has(name)) return;
+      visited.add(name);
+      const known = this.situations.get(name);
       if (known) known.visits++;
-      // Now and then a longer way is taken, for the sake of other values.
+      // The shortest story is kept, but now and then a longer one replaces it, so that the values vary.
       const longest = known && !random.chance(0.05) ? known.story.moves.length - 1 : Infinity;
       if ((causes?.size ?? moves.length) > longest) return;
       const story = { start, idOrigins, moves: causes ? dependencies.movesIn(causes, isTimed) : [...moves] };
-      if (!known) this.add(name, story);
+      if (!known) this.situations.set(name, { visits: 1, story });
       else if (story.moves.length <= longest) known.story = story;
     };
     let played = 0;
     return (all) => {
       const from = played;
       played = moves.length;
-      const handled = all.filter(mayMatter);
+      const handled = all.filter(mayChangeState);
       if (played === from || played > LONGEST_STORY) return;
       const causes = dependencies.follow(from, handled);
-      const waiting = [...underWay(world)];
+      const waiting = [...pendingMessages(world)];
       const isTimed = waiting.some(([, message]) => message.scheduled);
-      // A message that is about something else makes no new situation.
-      const meetBeside = (name: string, own: MoveSet): void => {
+      // A waiting message makes a new situation only if it stems from the same moves.
+      const visitWithPending = (name: string, own: MoveSet): void => {
         for (const [other, { id }] of waiting) {
-          const both = met.has(`${name} ${other}`) ? undefined : supersetOf(own, dependencies.of(id));
-          if (both) meet(`${name} ${other}`, both, isTimed);
+          const both = visited.has(`${name} ${other}`) ? undefined : supersetOf(own, dependencies.of(id));
+          if (both) visit(`${name} ${other}`, both, isTimed);
         }
       };
       for (const outcome of handled.map(outcomeOf)) {
         const count = Math.min(3, (counts.get(outcome) ?? 0) + 1);
         counts.set(outcome, count);
-        meet(`${outcome} ${count}`, count === 1 ? causes : undefined);
-        meetBeside(outcome, causes);
+        visit(`${outcome} ${count}`, count === 1 ? causes : undefined);
+        visitWithPending(outcome, causes);
       }
-      for (const [name, { id, scheduled }] of waiting) if (scheduled) meetBeside(name, dependencies.of(id));
+      for (const [name, { id, scheduled }] of waiting) if (scheduled) visitWithPending(name, dependencies.of(id));
     };
   }
 
   choose(random: Random): Story | undefined {
+    const all = [...this.situations.values()];
     let best: Situation | undefined;
     for (let count = 0; count < CANDIDATES; count++) {
-      const situation = random.pick(this.situations);
+      const situation = random.pick(all);
       if (!best || (situation && situation.visits < best.visits)) best = situation;
     }
     if (best) best.visits += VISITS_PER_START;
     return best?.story;
-  }
-
-  private add(name: string, story: Story): void {
-    const situation = { visits: 1, story };
-    this.byName.set(name, situation);
-    this.situations.push(situation);
   }
 }

@@ -23,11 +23,9 @@ import type { Subject } from './subject.js';
 
 const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 
-/** Knows each id from `d.id()` by where it came from, which stays the same when removing a step renumbers the ids. */
+/** Removing a step changes the ids that `d.id()` gives later, so ids are matched across replays by their origin. */
 class IdOrigins {
-  /** By id. */
   private readonly origins = new Map<string, string>();
-  /** By origin. */
   private readonly ids = new Map<string, string>();
   private readonly counts = new Map<string, number>();
   private noted = 0;
@@ -36,7 +34,7 @@ class IdOrigins {
     return this.origins.has(id);
   }
 
-  /** `tagOf` gives the move that started a chain of causes. */
+  /** Records the origin of each new id. `tagOf` gives the tag of the move that started a chain of messages. */
   note(handled: readonly HandledMessage[], tagOf: (rootId: string) => number | undefined): void {
     for (; this.noted < handled.length; this.noted++) {
       const { entry, freshIds } = handled[this.noted] as HandledMessage;
@@ -50,7 +48,7 @@ class IdOrigins {
     }
   }
 
-  /** A value from an earlier playing, with the ids of this one. Undefined if one is not drawn yet: no caller could know it. */
+  /** Puts this replay's ids into a value from an earlier one. Undefined if one of those ids does not exist yet. */
   translate<T>(value: T, earlier: IdOrigins): T | undefined {
     if (earlier.origins.size === 0) return value;
     let isKnown = true;
@@ -69,14 +67,14 @@ export type TaskOutcome = number | 'retry' | 'fail';
 
 /** A step of a scenario, with what it takes to play it again after other steps have changed. */
 export interface Move {
-  /** It keeps this through shrinking. */
+  /** Identifies the move, even after shrinking has removed or reordered others. */
   readonly tag: number;
   readonly step: CallStep | TaskStep | DeliveryStep | { readonly advance: number };
-  /** A task's: the tag of the command that led to it. */
+  /** Set for a task: the tag of the command that led to it. */
   readonly rootTag?: number | undefined;
   readonly outcome?: TaskOutcome;
   readonly result?: unknown;
-  /** A release that leaves nothing held. */
+  /** True for a release that leaves nothing held. */
   readonly releasesAll?: boolean;
 }
 
@@ -98,11 +96,11 @@ const SHORT_CHAIN = 5;
 /** A chain that no ending has stopped by now is repeated, until it ends or shows that it never will. */
 const LONGEST_CHAIN = 60;
 
-/** Plays moves just as a scenario would, and keeps those that had an effect. The others leave no trace. */
+/** Plays moves as a scenario would. It keeps those that had an effect, and drops the others. */
 export class Player {
   readonly moves: Move[] = [];
   readonly idOrigins = new IdOrigins();
-  /** By the id of a caller's command. */
+  /** The move of each call from outside, by the id of its message. */
   readonly roots = new Map<string, Move>();
 
   constructor(
@@ -113,7 +111,7 @@ export class Player {
     private lastTag = Math.max(0, ...(earlier?.moves.map(({ tag }) => tag) ?? [])),
   ) {}
 
-  /** Whether it had an effect. */
+  /** Plays a new move, and says whether it had an effect. */
   add(step: Move['step']): Promise<boolean> {
     return this.play({ tag: ++this.lastTag, step });
   }
@@ -138,13 +136,13 @@ export class Player {
     }
   }
 
-  /** Lets everything be delivered and every task be done, so that no invariant is excused. */
+  /** Delivers every message and ends every task, because invariants are not checked while work is pending. */
   async drain(): Promise<void> {
     await this.add({ release: [...this.world.held] });
     let chain = 0;
     for (let count = 0; count < MOST_TASKS_AT_ONCE; count++) {
       const before = this.world.ledger.tasks.size;
-      // The newest, so that one chain of tasks is followed to its end.
+      // Taking the newest task follows one chain of tasks to its end.
       const task = [...this.world.ledger.tasks.values()].at(-1);
       if (!task) return;
       const endings = this.subject.endings.get(task.message.type)?.length ?? 1;
@@ -220,7 +218,7 @@ export class Player {
   }
 }
 
-/** Gives `work` a player in a new world. Undefined when nothing was found. */
+/** Runs `work` in a new world, starting at a time or as an earlier story did. Undefined when nothing was found. */
 export function withPlayer(
   subject: Subject,
   from: Story | number,

@@ -20,7 +20,7 @@ export class Random {
     return this.fraction() < probability;
   }
 
-  /** Both ends included. */
+  /** Both `least` and `most` can be the result. */
   between(least: number, most: number): number {
     return least + Math.floor(this.fraction() * (most - least + 1));
   }

@@ -90,7 +90,7 @@ export interface SimulateOptions {
 
 const REDRAW_EVERY_MS = 100;
 const BAR_WIDTH = 20;
-/** As a shell reports a process that SIGINT ended. */
+/** The exit status that a shell reports for a process that SIGINT ended. */
 const INTERRUPTED = 130;
 
 function progressLine({ runs, decisions, isShrinking }: Progress, total: number, seed: number): string {
@@ -99,7 +99,6 @@ function progressLine({ runs, decisions, isShrinking }: Progress, total: number,
   return `seed ${seed} [${bar}] run ${runs} of ${total}, ${decisions} decisions`;
 }
 
-/** `atlas simulate`. */
 export async function runSimulation(
   invocation: Invocation,
   { seed = randomInt(1_000_000), runs }: SimulateOptions,

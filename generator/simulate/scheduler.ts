@@ -13,7 +13,7 @@ import type { Random } from './random.js';
 const MOST_TURNS = 400;
 const MOST_FURTHER_TURNS = 16;
 
-/** What runs learn from each other. */
+/** What later runs learn from earlier ones. */
 export interface SearchState {
   readonly newIdOdds: NewIdOdds;
   readonly frontier: Frontier;
@@ -21,7 +21,7 @@ export interface SearchState {
 
 type Turn = readonly [weight: () => number, take: () => Promise<unknown>];
 
-/** Each run has a temper of its own, since a bug that needs much of one thing and none of another hides from an even mix. */
+/** Each run draws its own weights, because a bug that needs much of one kind of move rarely shows in an even mix. */
 export class Scheduler {
   private readonly callers: Callers;
   private readonly clock: Clock;
@@ -60,10 +60,10 @@ export class Scheduler {
     ];
   }
 
-  /** From an empty store, or briefly on from where the moves of an earlier run lead. */
+  /** Plays `prefix`, which comes from an earlier run, and then takes random turns: only a few if there was a prefix. */
   async run(prefix: readonly Move[]): Promise<void> {
     const { player, random } = this;
-    // Half of the time, the last few moves meet a consumer that is slower than it was.
+    // In half of the runs, a consumer is held during the last few moves of the prefix.
     const heldFrom = random.chance(0.5) ? prefix.length - random.between(1, 3) : -1;
     const id = random.chance(0.3) ? chooseId(prefix, player.subject.corpus.fieldKinds, random) : undefined;
     for (const [at, move] of prefix.entries()) {
@@ -80,7 +80,7 @@ export class Scheduler {
       this.observe();
     }
     await player.drain();
-    // What the remaining timers do counts too.
+    // The remaining timers may break an invariant too, so they are fired.
     for (let count = 0; count < 3 && (await this.clock.toLastTimer()); count++) await player.drain();
   }
 
@@ -89,7 +89,7 @@ export class Scheduler {
     const { consumers } = player.subject;
     if (random.chance(0.1)) return player.add({ hold: consumers });
     if (random.chance(0.08)) return player.add({ hold: TIMERS });
-    // Those who have just been busy, or have a timer coming, are the likeliest to get a message.
+    // A consumer that has just been busy, or has a timer coming, is the likeliest to get a message.
     const { ledger, journal } = player.world;
     const busy = journal.handled.slice(-10).filter(({ decision }) => decision?.accepted);
     const likely = [...busy.map(({ entry }) => entry.capability), random.pick([...ledger.timers.values()])?.recipient];
@@ -116,7 +116,7 @@ export class Scheduler {
   }
 }
 
-/** A copy that speaks of the id's twin, or undefined if the value does not mention the id. */
+/** A copy with a similar but different id in place of `id`, or undefined if the value does not contain `id`. */
 function withSecondId<T>(value: T, id: string): T | undefined {
   const second = id.replace(/\d?$/, (digit) => (digit ? String((Number(digit) + 5) % 10) : '2'));
   let mentions = false;
@@ -142,7 +142,10 @@ function chooseId(moves: readonly Move[], fieldKinds: FieldKinds, random: Random
   return random.pick([...ids]);
 }
 
-/** A list that has the id gains an item for its twin. Any other command about it is followed by one about the twin. */
+/**
+ * A short story has one of everything, but many bugs need two, such as a second order line or a second customer. So a
+ * list that contains `id` gains an item with a second id, and any other command with `id` is repeated with it.
+ */
 function duplicated(step: Move['step'], id: string | undefined): [Move['step'], CallStep?] {
   if (id === undefined || !('dispatch' in step) || step.input === undefined) return [step];
   const input = withSecondItems(step.input, id);

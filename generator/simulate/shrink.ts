@@ -2,12 +2,12 @@ import { type FailingStory, type Move, withPlayer } from './player.js';
 import { complexity, PASSES } from './simpler.js';
 import type { Subject } from './subject.js';
 
-/** Counted in messages handled, not in time, so that the same seed gives the same story. */
+/** The budget for shrinking. It counts handled messages and not time, so that a seed always gives the same story. */
 const EFFORT = 150_000;
-/** What starting a world costs, in those terms. */
+/** Starting a world costs about as much as handling this many messages. */
 const START_EFFORT = 5;
 
-/** A scenario releases everything at its end anyway. */
+/** The moves to print. A last move that releases everything is left out, because every scenario ends by doing so. */
 export function scenarioMoves({ moves }: FailingStory): readonly Move[] {
   const last = moves.at(-1);
   return last?.releasesAll ? moves.slice(0, -1) : moves;
@@ -24,13 +24,14 @@ class Shrinker {
 
   constructor(
     private readonly subject: Subject,
-    public best: FailingStory,
+    private best: FailingStory,
     private readonly stop: AbortSignal | undefined,
   ) {}
 
-  async run(): Promise<void> {
+  async run(): Promise<FailingStory> {
     do await this.removeSteps();
     while (await this.simplify());
+    return this.best;
   }
 
   private get spent(): boolean {
@@ -48,7 +49,7 @@ class Shrinker {
     }
   }
 
-  /** Whether it got anywhere. */
+  /** Returns whether the story became simpler. */
   private async simplify(): Promise<boolean> {
     const before = this.best;
     for (const pass of PASSES) {
@@ -84,9 +85,7 @@ class Shrinker {
   }
 }
 
-/** The simplest story that it finds which fails in the same way. */
-export async function shrink(subject: Subject, failing: FailingStory, stop?: AbortSignal): Promise<FailingStory> {
-  const shrinker = new Shrinker(subject, failing, stop);
-  await shrinker.run();
-  return shrinker.best;
+/** Searches for the simplest story that fails in the same way. */
+export function shrink(subject: Subject, failing: FailingStory, stop?: AbortSignal): Promise<FailingStory> {
+  return new Shrinker(subject, failing, stop).run();
 }

@@ -89,7 +89,9 @@ function changeCalls(moves: Moves, change: (step: CallStep) => CallStep): Moves 
   return moves.map((move) => (isCallStep(move.step) ? { ...move, step: change(move.step) } : move));
 }
 
-/** Two actors or two ids become one, after which the steps that made the second are refused and drop out. */
+/**
+ * Sets an amount to 1, or merges two actors or ids. The steps that created the second are then refused and drop out.
+ */
 function* unified(moves: Moves, { corpus: { fieldKinds } }: Subject): Generator<Moves> {
   const calls = moves.map(({ step }) => step).filter(isCallStep);
   const actors = new Map(
@@ -126,7 +128,7 @@ function* movedSteps(moves: Moves): Generator<Moves> {
 
 export const PASSES: readonly Pass[] = [unified, simplerSteps, mergedPairs, withoutPairs, movedSteps];
 
-/** Smaller is simpler, comparing from the left. */
+/** Measures of a story, most important first. Smaller is simpler. */
 export function complexity(moves: Moves): number[] {
   const texts = new Set<Leaf>();
   let size = 0;

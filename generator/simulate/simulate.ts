@@ -38,7 +38,7 @@ export interface Found {
   readonly run: number;
   readonly originalSteps: number;
   readonly scenario: Scenario;
-  /** What playing the scenario shows. Absent if it does not fail in the same way, which takes impure code. */
+  /** The trace of a replay. It is absent if the replay fails differently, which only impure code can cause. */
   readonly trace: string | undefined;
 }
 
@@ -80,7 +80,7 @@ export async function simulate(
           .finally(() => coverage.add(player.world.journal.handled, player.world.checks)),
       );
       report(headline !== undefined);
-      // Nothing else here yields, and a signal must get through.
+      // Nothing else here yields to the event loop, so Ctrl-C would never be noticed.
       await setImmediate();
       if (failing && (headline ?? failing.finding.headline) === failing.finding.headline) return failing;
     }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Access, Registry, ScopedShape } from '../../runtime/spec-entry.js';
 import { type Invariant, loadInvariants } from '../../runtime/tools-entry.js';
-import type { Specs } from '../compile.js';
+import type { SourceFile } from '../diagnostics/diagnostic.js';
 import { isFile, Sources } from '../files/sources.js';
 import type { System, Task } from '../model/model.js';
 import { loadSpecs } from '../project/specs.js';
@@ -31,7 +31,7 @@ export interface Subject {
   readonly corpus: Corpus;
   readonly entryPoints: readonly EntryPoint[];
   readonly tasks: ReadonlyMap<string, Task>;
-  /** By task. */
+  /** The ways in which each task may end, by the task's name. */
   readonly endings: ReadonlyMap<string, readonly Ending[]>;
   /** The capabilities that messages are delivered to. */
   readonly consumers: readonly string[];
@@ -43,7 +43,7 @@ function sentTypes({ capabilities }: System, endings: Subject['endings']): Set<s
   return new Set([
     ...[...endings.values()].flat(2).map(({ type }) => type),
     ...capabilities.flatMap(({ commands, reactions, tasks }) => [
-      // A command that only pages on or re-arms itself still needs a first push.
+      // A command that only sends or schedules itself must still be started from outside.
       ...[...commands, ...reactions].flatMap(({ name, sends, schedules }) =>
         [...sends, ...schedules].filter((type) => type !== name),
       ),
@@ -53,13 +53,15 @@ function sentTypes({ capabilities }: System, endings: Subject['endings']): Set<s
   ]);
 }
 
-function subjectOf(
-  specs: Specs,
-  registry: Registry,
-  invariants: readonly Invariant[],
-  endings: Subject['endings'],
-): Subject {
+export async function loadSubject(root: string): Promise<Subject> {
+  const specs = loadSpecs(root);
   const { system } = specs;
+  const sources = new Sources(root);
+  const sourceAt = (path: string): SourceFile | undefined =>
+    isFile(join(root, path)) ? sources.read(path) : undefined;
+  const endings = new Map(system.capabilities.flatMap((owner) => [...taskEndings(owner, sourceAt(owner.tasksModule))]));
+  const registry = await buildRegistry(root, system);
+  const invariants = await loadInvariants(root, (file) => importUserModule(root, file));
   const corpus = new Corpus(specs);
   const sent = sentTypes(system, endings);
   const entryPoints = system.capabilities
@@ -91,16 +93,4 @@ function subjectOf(
   const commands = system.capabilities.flatMap((capability) => capability.commands);
   const recurring = new Set(commands.filter(({ schedules }) => schedules.length > 0).map(({ name }) => name));
   return { system, registry, invariants, corpus, entryPoints, tasks, endings, consumers, recurring };
-}
-
-export async function loadSubject(root: string): Promise<Subject> {
-  const specs = loadSpecs(root);
-  const sources = new Sources(root);
-  const endings = specs.system.capabilities.flatMap((capability) => {
-    const { tasksModule } = capability;
-    return [...taskEndings(capability, isFile(join(root, tasksModule)) ? sources.read(tasksModule) : undefined)];
-  });
-  const registry = await buildRegistry(root, specs.system);
-  const invariants = await loadInvariants(root, (file) => importUserModule(root, file));
-  return subjectOf(specs, registry, invariants, new Map(endings));
 }

@@ -16,7 +16,7 @@ import type { Capability, Task } from '../model/model.js';
 export interface Sending {
   readonly type: string;
   readonly payload: ScopedShape;
-  /** Where the code shows it: a field's constant, or the name of what it is copied from. */
+  /** For each field that the code spells out: its constant, or the name of what it is copied from. */
   readonly fields: ReadonlyMap<string, { readonly constant: Scalar } | { readonly copies: string }>;
 }
 
@@ -56,7 +56,7 @@ class TaskCode {
     return sent ? [{ type: sent.name, payload: sent.payload, fields: fieldsIn(argument) }] : [];
   }
 
-  /** Those of each `t.done` and, one by one, the sends that are built elsewhere in the function. */
+  /** One ending for each `t.done`, and one for each `t.send` that is built elsewhere in the function. */
   endingsIn(body: Node): Ending[] {
     const isDone = (node: Node): boolean => isCallOf('done', node);
     const loose = descendants(body, (node) => !isDone(node)).filter((node) => isCallOf('send', node));
@@ -96,9 +96,9 @@ function definitionsOf(name: string, nodes: readonly Node[]): Node[] {
 }
 
 /**
- * By task, at least one each. An ending that sends nothing counts only where there is no other, since it is as a rule
- * guarded by a state in which there is nothing to do. A command that the task may send, and that neither its code nor
- * anything else shows as sent, is taken to come from a helper.
+ * Gives each task at least one ending. One that sends nothing counts only if there is no other, because it usually
+ * handles a state with nothing to do. If a task may send a command that no code is seen to send, a helper function is
+ * assumed to send it.
  */
 export function taskEndings(capability: Capability, module: SourceFile | undefined): Map<string, Ending[]> {
   const { tasks, commands, reactions, sends } = capability;

@@ -1,4 +1,4 @@
-// A failing story as a scenario.
+// Turns a failing story into a scenario that the user can save as a test.
 import {
   calledType,
   isCallStep,
@@ -20,7 +20,7 @@ function textsIn(value: unknown, path: string): [text: string, path: string][] {
   return fields.flatMap(([name, field]) => (/[.[\]]/.test(name) ? [] : textsIn(field, `${path}.${name}`)));
 }
 
-/** An id that a handler drew is named through the result that gave it, where there is one. */
+/** An id from `d.id()` is written as a `$saved` reference to the result that returned it, if there is one. */
 function stepsOf(failing: FailingStory): Step[] {
   const sources = new Map<string, { readonly at: number; readonly path: string }>();
   const steps: Step[] = [];
@@ -47,7 +47,7 @@ export function scenarioOf(failing: FailingStory, name: string): Scenario {
 export function scenarioYaml({ name, now = '', steps }: Scenario): string {
   const lines = steps.map((step) => {
     const spelt = 'advance' in step ? { advance: spellDuration(step.advance) } : step;
-    // One step a line, however short the list.
+    // Each step gets its own line, however short the list is.
     return yamlEntry('step', spelt as Json).replace('step:', '      -');
   });
   const head = new Map<string, Yaml>(Object.entries({ name, now }));

@@ -21,7 +21,7 @@ function outcomeOf(status: number, text: string): Accepted | Refused {
     if (status === 200 && ok === true) return { ok, id, result };
     if (status >= 400 && typeof code === 'string' && params) return { ok: false, code, params, reason: detail, status };
   } catch {
-    // Such as a proxy's error page.
+    // The body is not JSON. It may be a proxy's error page.
   }
   return refused('unexpected-response', status, `status ${status} came with a body that Atlas did not write`);
 }
@@ -69,7 +69,7 @@ function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
   });
 }
 
-/** JSON would turn these into null, which a nullable field would then accept. */
+/** JSON would turn NaN and Infinity into null, which a nullable field would then accept. */
 function finiteOnly(name: string, value: unknown): unknown {
   if (typeof value !== 'number' || Number.isFinite(value)) return value;
   throw new TypeError(`The input's ${JSON.stringify(name)} is ${value}, which JSON cannot carry.`);
@@ -100,7 +100,7 @@ export function httpClient<Commands extends Operations, Queries extends Operatio
       const { outcome, retryAfterMs } = await attempt(baseUrl + path, init, options, signal);
       if (retryAfterMs === undefined || !(tried < attempts))
         return outcome.ok || id === undefined ? outcome : { ...outcome, idempotencyKey: id };
-      // Random, so that callers who were shed together do not come back together.
+      // The wait is random, so that callers who were refused together do not all retry together.
       const backoffMs = baseMs * 2 ** (tried - 1) * (0.5 + Math.random() / 2);
       await pause(Math.min(maxMs, retryAfterMs + backoffMs), signal);
     }
@@ -111,6 +111,6 @@ export function httpClient<Commands extends Operations, Queries extends Operatio
       call(`/commands/${encodeURIComponent(type)}`, input, signal, id),
     query: (type, input, { signal } = {}) => call(`/queries/${encodeURIComponent(type)}`, input, signal),
   };
-  // The server's validators are what make the typed face true.
+  // The cast is safe because the server validates every input and result.
   return client as HttpClient<Commands, Queries>;
 }

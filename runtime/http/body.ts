@@ -5,15 +5,13 @@ import { badRequest, Refusal } from './problem.js';
 
 const OVERLOADED = new Refusal('unavailable', 'the server is overloaded; try again shortly');
 
-/** What all the requests in flight may hold together. Past it they are shed, and never queued. */
-export class Capacity {
-  constructor(
-    public freeRequests: number,
-    public freeBytes: number,
-  ) {}
+/** The room that is left for requests in flight. A request that does not fit is refused at once, and never queued. */
+export interface Capacity {
+  freeRequests: number;
+  freeBytes: number;
 }
 
-/** One request's share, from its arrival to its answer. */
+/** One request's share of the capacity, from its arrival to its answer. */
 export class Slot {
   private bytes = 0;
 
@@ -45,7 +43,7 @@ export interface BodyLimits {
 
 /** A body of a declared length up to this is read in one call, which costs far less than a stream. */
 const SMALL_BODY_BYTES = 16 * 1024;
-/** More than a connection's buffers hold, so a caller who has more to send cannot have begun another request. */
+/** This is more than a connection's buffers hold, so a caller who is still sending has not begun another request. */
 const MOST_DISCARDED_BYTES = 16 * 1024 * 1024;
 const JSON_TYPE = /^application\/(?:[\w.-]+\+)?json\s*(?:;|$)/i;
 const OTHER_CHARSET = /;\s*charset=(?!"?(?:utf-?8|us-ascii)\b)/i;
@@ -88,7 +86,7 @@ async function readChunks(
   return buffer.subarray(0, size);
 }
 
-/** A server cannot read on past a half-read stream, so the caller's next request on the connection would be lost. */
+/** Reads a refused body to its end, because otherwise the caller's next request on that connection would be lost. */
 async function discardRest(body: ReadableStream<Uint8Array>): Promise<void> {
   let size = 0;
   for await (const chunk of body) {
@@ -109,7 +107,7 @@ async function readBytes(
     if (size > maxBodyBytes) throw tooLarge(maxBodyBytes);
     slot.hold(bytes);
   };
-  // Only bytes that arrive are held, or a few callers could take all the room by declaring it.
+  // Room is taken only as bytes arrive. Otherwise a few callers could take it all by declaring large bodies.
   slot.checkRoom(length ?? 0);
   const reader = length !== undefined && length <= SMALL_BODY_BYTES ? undefined : request.body?.getReader();
   let timer: NodeJS.Timeout | undefined;
@@ -123,7 +121,7 @@ async function readBytes(
     return bytes;
   } catch (error) {
     reader?.releaseLock();
-    // After the answer has gone out.
+    // The rest is discarded in a later tick, so that the answer goes out first.
     if (reader) setTimeout(() => discardRest(request.body as ReadableStream).catch(() => {}));
     // A TypeError says that other code has already read the body, which is no fault of the caller's.
     throw error instanceof Refusal || error instanceof TypeError ? error : badRequest('the body was cut short');

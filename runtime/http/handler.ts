@@ -6,7 +6,7 @@ import { LIMITS } from '../spec/limits.js';
 import { type Rejected, RUNTIME_CODES } from '../spec/outcome.js';
 import type { Actor, Api, Capability } from '../spec/registry.js';
 import { messageOf, oneLine } from '../support/text.js';
-import { type BodyLimits, Capacity, checkBodyHeaders, readInput, Slot } from './body.js';
+import { type BodyLimits, type Capacity, checkBodyHeaders, readInput, Slot } from './body.js';
 import { statusOf } from './codes.js';
 import { problemResponse, Refusal, Unauthenticated } from './problem.js';
 import { idempotencyKey, type Route, routeOf } from './route.js';
@@ -22,7 +22,7 @@ export interface HandlerOptions<A extends Api = Api> {
   readonly bodyTimeoutMs?: number | undefined;
   /** Requests past this many at once are answered with 503. */
   readonly maxInFlight?: number | undefined;
-  /** The same for the bytes of their bodies together. */
+  /** Requests are also answered with 503 while the bodies in flight would exceed this many bytes. */
   readonly maxInFlightBytes?: number | undefined;
   /** Receives the cause of each 5xx, which the caller is not told. The default writes a line to standard error. */
   readonly log?: ((entry: LogEntry) => void) | undefined;
@@ -64,7 +64,7 @@ function withoutCredentials(text: string, { headers }: Request): string {
 /** A Fetch handler for `POST /commands/<Name>` and `POST /queries/<Name>`. */
 export function createHandler<A extends Api>(options: HandlerOptions<A>): Handler {
   const { authenticate, log = logToStandardError } = options;
-  // Types come from the network, and the runtime checks them and their inputs.
+  // Command names come from the network, so static types do not apply. The runtime checks each name and input.
   const runtime = options.runtime as Runtime;
   if (typeof runtime?.dispatch !== 'function') throw new TypeError('createHandler needs the `runtime`.');
   if (typeof authenticate !== 'function')
@@ -75,11 +75,11 @@ export function createHandler<A extends Api>(options: HandlerOptions<A>): Handle
     bodyTimeoutMs: positive('bodyTimeoutMs', options.bodyTimeoutMs ?? 10_000),
   };
   const inFlightBytes = options.maxInFlightBytes ?? LARGEST_BODIES_IN_FLIGHT * LIMITS.payloadBytes;
-  const capacity = new Capacity(
-    positive('maxInFlight', options.maxInFlight ?? 1024),
-    // A body that may be sent must fit when it is alone.
-    Math.max(limits.maxBodyBytes, positive('maxInFlightBytes', inFlightBytes)),
-  );
+  const capacity: Capacity = {
+    freeRequests: positive('maxInFlight', options.maxInFlight ?? 1024),
+    // The largest allowed body must fit when no other request is in flight.
+    freeBytes: Math.max(limits.maxBodyBytes, positive('maxInFlightBytes', inFlightBytes)),
+  };
   const commandStatuses = statusesByType(runtime.registry.capabilities, 'commands');
   const queryStatuses = statusesByType(runtime.registry.capabilities, 'queries');
 

@@ -32,7 +32,7 @@ export function problemResponse({ status, code, params, detail }: Problem, heade
 export class Refusal {
   constructor(
     readonly code: ServerCode,
-    /** The caller reads it. */
+    /** This text is sent to the caller. */
     readonly cause: string,
     readonly params: Params = {},
   ) {}

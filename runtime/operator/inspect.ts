@@ -35,7 +35,7 @@ function treeOf(node: TraceNode, colours: Colours): Tree {
   }));
   return {
     label: labelOf(node, colours),
-    // Lazily, as a chain of causes may be deeper than the stack.
+    // Children are built lazily, because a chain of causes may be deeper than the call stack.
     get children() {
       return [...letters, ...node.children.map((child) => treeOf(child, colours))];
     },

@@ -4,8 +4,7 @@ import { counted } from '../support/text.js';
 import { formatInstant, printable, table } from '../terminal/layout.js';
 import type { Session } from './session.js';
 
-/** What became of one letter. */
-interface Handled {
+interface LetterResult {
   readonly id: string;
   readonly ok: boolean;
   readonly code?: string;
@@ -48,25 +47,25 @@ async function handleEach(
   { runtime, show, fail, colours }: Session,
   given: readonly string[],
   [done, failed]: readonly [done: string, failed: string],
-  handle: (id: string) => Promise<Omit<Handled, 'id'>>,
+  handle: (id: string) => Promise<Omit<LetterResult, 'id'>>,
 ): Promise<void> {
   const all = given.length === 0;
   const ids = all ? (await allLetters(runtime)).map(({ id }) => id) : given;
-  const results: Handled[] = [];
+  const results: LetterResult[] = [];
   for (const id of ids) {
     const result = await handle(id.toLowerCase());
-    // One rebuild settles all the letters of its view.
+    // Retrying a view's letter rebuilds the view, which also removes its other letters before their turn comes.
     results.push(all && result.code === UNKNOWN.code ? { id, ok: true } : { id, ...result });
   }
   if (results.some(({ ok }) => !ok)) fail();
-  const line = ({ id, ok, reason }: Handled): string =>
+  const line = ({ id, ok, reason }: LetterResult): string =>
     printable(id) + (ok ? `  ${colours.green(done)}` : `  ${colours.red(failed)}: ${printable(reason ?? '')}`);
   show(results, () => (results.length > 0 ? results.map(line) : [NONE]));
 }
 
 export async function retryLetters(session: Session, ids: readonly string[]): Promise<void> {
   const { runtime, database } = session;
-  // Not "delivered": a task has only been queued again.
+  // The word is "retried" and not "delivered", because a task has only been queued again.
   await handleEach(session, ids, ['retried', 'not delivered'], async (id) => {
     const outcome = await runtime.deadLetters.retry(id);
     return outcome.ok ? { ok: true } : { ok: false, code: outcome.code, reason: outcome.reason };

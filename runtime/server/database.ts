@@ -10,7 +10,7 @@ export type Environment = Terminal['env'];
 
 export interface Database {
   readonly isEmbedded: boolean;
-  /** For people. It holds no credential. */
+  /** Names the database in messages. It holds no credential. */
   readonly description: string;
   open(): Store;
 }
@@ -49,7 +49,7 @@ export function databaseOf(root: string, { DATABASE_URL, ATLAS_SCHEMA }: Environ
   };
 }
 
-/** The runtime advises migrating, which is wrong for whoever has merely checked out another release. */
+/** The runtime's refusal advises migrating, which is wrong for someone who has only checked out another release. */
 export function adviceOnRelease(refusal: string): string | undefined {
   if (!refusal.includes('`atlas migrate`')) return undefined;
   return 'Migrating deploys this release. To work with one that is already deployed, run this from its checkout.';

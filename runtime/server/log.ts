@@ -5,20 +5,16 @@ import type { Output } from '../terminal/terminal.js';
 import { LOG_LEVELS, type LogLevel } from './settings.js';
 
 export class JsonLog {
-  private readonly least: number;
-
   constructor(
     private readonly output: Output,
-    least: LogLevel,
-  ) {
-    this.least = LOG_LEVELS.indexOf(least);
-  }
+    private readonly least: LogLevel,
+  ) {}
 
   shows(level: LogLevel): boolean {
-    return LOG_LEVELS.indexOf(level) >= this.least;
+    return LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(this.least);
   }
 
-  /** Whatever the level: for the few lines that say how the process started and ended. */
+  /** Writes regardless of the log level, for the few lines that say how the process started and ended. */
   always(level: LogLevel, message: string, details?: object): void {
     this.output.write(`${JSON.stringify({ time: new Date().toISOString(), level, message, ...details })}\n`);
   }
@@ -42,7 +38,7 @@ export function rounded(ms: number): number {
   return Math.round(ms * 10) / 10;
 }
 
-/** A caller's own mistake is no news to an operator, and the runtime itself logs dead letters and failed tasks. */
+/** A caller's mistake is logged only at debug level. So are dead letters and failed tasks, which the runtime logs. */
 function levelOf({ kind, outcome, code }: TraceEntry): LogLevel {
   if (outcome !== 'failed' || kind === 'task') return 'debug';
   if (code === 'conflict') return 'warn';

@@ -17,7 +17,7 @@ const NOT_READY = new Refusal('unavailable', 'the server is starting or stopping
 
 const CONSUMERS_ONLY = new Refusal('unknown-route', 'this process runs consumers only');
 
-/** For a runtime whose traces are shown, and so already tell why a request failed. */
+/** The handler for `serve` and `dev`. They show traces, which say why a request failed, so that is not logged twice. */
 export function apiHandler(options: HandlerOptions, log: (entry: LogEntry) => void): Handler {
   return createHandler({
     ...options,
@@ -28,7 +28,7 @@ export function apiHandler(options: HandlerOptions, log: (entry: LogEntry) => vo
   });
 }
 
-/** Probes are never shed: an overloaded process that is restarted only overloads the others. */
+/** Adds the health and readiness routes. They skip the load limits, as restarting a busy process overloads the rest. */
 export function withProbes(rest: Handler, runtime: Runtime, isServing: () => boolean): Handler {
   return async (request) => {
     const path = request.method === 'GET' || request.method === 'HEAD' ? pathOf(request) : undefined;
@@ -86,7 +86,7 @@ export async function serve(
       only === 'consumers'
         ? async () => CONSUMERS_ONLY.response()
         : apiHandler({ runtime, authenticate, maxBodyBytes, maxInFlight }, log.entry);
-    // Before migrating, so that /health answers during a long migration. A worker has a port only if given one.
+    // Listening starts first, so that /health answers during a long migration. A worker listens only if given a port.
     if (only !== 'consumers' || port !== undefined) {
       const handler = withProbes(logged(api, log), runtime, () => started && !stopping.aborted);
       listener = await listen(handler, { host, port: port ?? DEFAULT_PORT, origins, graceMs: GRACE_MS });

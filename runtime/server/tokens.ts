@@ -59,7 +59,7 @@ function keysOf(env: Environment, log: Log): Keys | undefined {
   );
 }
 
-/** In our own words, since jose's may quote the token's header. */
+/** Replaces jose's errors with our own, because its messages may quote the token's header. */
 function refusalOf(error: unknown): unknown {
   if (error instanceof errors.JWTExpired) return new Unauthenticated('the token has expired');
   if (error instanceof errors.JWTClaimValidationFailed)
@@ -73,7 +73,7 @@ function actorOf(claims: JWTPayload, extraFields: readonly string[]): Actor {
   if (typeof id !== 'string' || id === '') throw new Unauthenticated('the token needs a "sub" claim');
   if (!Array.isArray(roles) || !roles.every((role) => typeof role === 'string'))
     throw new Unauthenticated('the token\'s "roles" claim must be a list of strings');
-  // The runtime checks them against their shapes.
+  // The runtime checks the extra fields against their shapes.
   const extras = extraFields.filter((name) => Object.hasOwn(claims, name)).map((name) => [name, claims[name]]);
   return { ...Object.fromEntries(extras), id, roles };
 }
@@ -104,7 +104,7 @@ export function tokenVerifier(env: Environment, actor: Registry['actor'], log: L
   };
 }
 
-/** An `authenticate`. Only a request with no Authorization header is anonymous. */
+/** Makes an `authenticate` function from bearer tokens. Only a request with no Authorization header is anonymous. */
 export function byBearer(verify: VerifyToken): (request: Request) => Promise<Actor> | null {
   return ({ headers }) => {
     const authorization = headers.get('authorization');

@@ -28,7 +28,7 @@ export function formatCount(count: number): string {
   return count.toLocaleString('en-US');
 }
 
-/** To the second: `2026-03-08 09:00:00Z`. */
+/** Formats an instant to the second, as in `2026-03-08 09:00:00Z`. */
 export function formatInstant(instant: string): string {
   return instant.replace('T', ' ').replace(/\.\d+Z$/, 'Z');
 }
@@ -54,7 +54,7 @@ export interface Tree {
 /** Past this depth a chain goes on at the same indent, so that a thousand pages of a fan-out stay on the screen. */
 const DEEPEST_INDENT = 24;
 
-/** Without recursion, since a recurring timer's chain is as deep as it is long. */
+/** It does not recurse, because a recurring timer's chain may be deeper than the call stack. */
 export function treeLines(root: Tree, dim: (text: string) => string): string[] {
   const lines: string[] = [];
   const pending = [{ tree: root, branch: '', indent: '', depth: 0 }];

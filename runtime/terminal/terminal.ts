@@ -25,7 +25,7 @@ const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 export function processTerminal(): Terminal {
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('error', (error: NodeJS.ErrnoException) => {
-      // The reader has seen enough, as in `atlas schema | head`.
+      // EPIPE only means that the reader has stopped reading, as in `atlas schema | head`.
       if (error.code !== 'EPIPE') throw error;
     });
   }
@@ -68,7 +68,7 @@ export function palette(enabled: boolean): Colours {
   return Object.fromEntries(painters) as Colours;
 }
 
-/** One run of the command line: where it works, and how it speaks. */
+/** One run of the command line: the project that it works on, and its output. */
 export interface Invocation {
   /** The project's root, as an absolute path. */
   readonly root: string;

@@ -12,7 +12,7 @@ import { isEmpty, type ModuleOutline, outlinesOf } from './outline.js';
 import { checkPurity } from './purity.js';
 
 interface CachedResult extends Effects {
-  /** It holds for as long as these are the files. */
+  /** The result stays valid for as long as these modules are unchanged. */
   readonly modules: readonly Module[];
 }
 
@@ -20,40 +20,37 @@ interface CachedResult extends Effects {
 export class ModuleChecker {
   /** The paths that the last check looked at. */
   paths: readonly string[] = [];
-  readonly #sources: Sources;
-  readonly #results = new WeakMap<Capability, Map<string, CachedResult>>();
+  private readonly results = new WeakMap<Capability, Map<string, CachedResult>>();
 
-  constructor(sources: Sources) {
-    this.#sources = sources;
-  }
+  constructor(private readonly sources: Sources) {}
 
   check(system: System): Diagnostic[] {
-    return this.#check(system, () => true);
+    return this.checkAll(system, () => true);
   }
 
   /**
-   * While the YAML has errors. A spec that one of them points into is no measure for its modules, which are then
-   * checked for syntax and purity alone. A missing module does not count, since `generate` cannot create it yet.
+   * Checks the modules while the YAML still has errors. A spec with an error cannot be trusted, so its modules are
+   * checked only for syntax and purity. A missing module is not reported, since `generate` cannot create it yet.
    */
   checkDrafts(capabilities: readonly Capability[], ofYaml: readonly Diagnostic[]): Diagnostic[] {
     const errors = ofYaml.filter(({ severity }) => severity === 'error');
     const places = errors.flatMap((error) => [error, ...(error.related ?? [])]);
     const withErrors = new Set(places.map(({ at }) => at.file.path));
-    const found = this.#check({ capabilities }, ({ file }) => !withErrors.has(file.path));
+    const found = this.checkAll({ capabilities }, ({ file }) => !withErrors.has(file.path));
     return found.filter(({ code }) => code !== missingModule.code);
   }
 
-  #check(system: System, hasValidSpec: (capability: Capability) => boolean): Diagnostic[] {
-    const finder = new ModuleFinder(this.#sources);
+  private checkAll(system: System, hasValidSpec: (capability: Capability) => boolean): Diagnostic[] {
+    const finder = new ModuleFinder(this.sources);
     const diagnostics = system.capabilities.flatMap((capability) =>
       outlinesOf(capability).flatMap((outline) => {
         if (outline.type === 'Tasks' && isEmpty(outline.root)) return [];
         const entry = finder.find(outline.path);
         if (!entry) return isEmpty(outline.root) ? [] : [missingModule.at(capability.at, outline)];
         const graph = finder.graphOf(entry);
-        const alone = [...graph.keys()].flatMap((module) => this.#checkAlone(module, outline));
+        const alone = [...graph.keys()].flatMap((module) => this.checkAlone(module, outline));
         if (!hasValidSpec(capability)) return alone;
-        const { diagnostics, foreign } = this.#result(capability, outline, entry, graph);
+        const { diagnostics, foreign } = this.result(capability, outline, entry, graph);
         return [...alone, ...diagnostics, ...foreign.map((name) => foreignWrite(name, capability, system))];
       }),
     );
@@ -65,20 +62,20 @@ export class ModuleChecker {
     return inReadingOrder([...byCause.values()]);
   }
 
-  /** What needs no spec. */
-  #checkAlone(module: Module, { type }: ModuleOutline): Diagnostic[] {
-    const unreadable = [...this.#sources.checkEncoding(module.file), ...module.errors].slice(0, 1);
+  /** Runs the checks that need no spec. */
+  private checkAlone(module: Module, { type }: ModuleOutline): Diagnostic[] {
+    const unreadable = [...this.sources.checkEncoding(module.file), ...module.errors].slice(0, 1);
     return type === 'Tasks' ? unreadable : [...unreadable, ...checkPurity(module)];
   }
 
-  #result(capability: Capability, outline: ModuleOutline, entry: Module, graph: Graph): CachedResult {
+  private result(capability: Capability, outline: ModuleOutline, entry: Module, graph: Graph): CachedResult {
     const modules = [...graph.keys()];
-    const results = this.#results.get(capability) ?? new Map<string, CachedResult>();
+    const results = this.results.get(capability) ?? new Map<string, CachedResult>();
     const known = results.get(outline.path);
     if (known?.modules.length === modules.length && known.modules.every((module) => graph.has(module))) return known;
 
     const result = { modules, ...checkAgainstSpec(capability, outline, entry, graph) };
-    this.#results.set(capability, results.set(outline.path, result));
+    this.results.set(capability, results.set(outline.path, result));
     return result;
   }
 }

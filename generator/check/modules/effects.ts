@@ -1,4 +1,4 @@
-// The halves of ATLAS015 and ATLAS017 that concern TypeScript.
+// Checks the rejection codes (ATLAS015) and writes (ATLAS017) in a decide module against its spec.
 import { closest, RUNTIME_CODES } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
@@ -122,7 +122,7 @@ function producedCodes(
   const modules = [...graph.keys()];
   if (modules.some(({ errors }) => errors.length > 0)) return undefined;
   const nodes = modules.flatMap((module) => module.nodes);
-  // `d` can travel in ways that are not followed, so whatever is spelled `reject(…)` counts.
+  // `d` can be passed in ways that are not followed, so every call that is spelled `reject(…)` counts.
   const spelled = nodes.filter((node): node is Call => {
     if (node.type !== 'CallExpression') return false;
     return (node.callee.type === 'MemberExpression' ? memberName(node.callee) : nameOf(node.callee)) === 'reject';
@@ -136,7 +136,7 @@ function producedCodes(
     imports.some(({ specifier }) => !links.has(specifier) && !specifier.startsWith('atlas-spec/')),
   );
   if (loadsUnseenCode) return undefined;
-  // A code that took a way too intricate to follow is still written somewhere, as text or as a key.
+  // A code that could not be followed is still written somewhere in the files, as a string or as a key.
   const written = nodes.flatMap((node) => {
     if (node.type === 'TemplateElement') return [node.value.cooked];
     return node.type === 'Literal' || node.parent?.type === 'Property' ? [nameOf(node)] : [];
@@ -166,7 +166,7 @@ interface Decisions {
   readonly escapes: boolean;
 }
 
-/** Each pass follows one more function that is itself passed as an argument. */
+/** Each pass of `traceDecisions` follows one more level of functions that are passed as arguments. */
 const MOST_PASSES = 8;
 
 const callsByFunction = new WeakMap<FunctionNode, readonly Call[]>();
@@ -177,6 +177,7 @@ function callsIn(node: FunctionNode): readonly Call[] {
   return calls;
 }
 
+/** Follows each handler's `d` through the helpers that it is passed to. */
 function traceDecisions(flow: Flow, handlers: readonly FunctionNode[]): Decisions {
   for (const handler of handlers) flow.addCall(handler, null);
   const reached = new Set<Call>();

@@ -19,7 +19,7 @@ type Values = readonly Value[];
 export interface Members {
   /** By name: where the name is written, and the expression that it stands for. */
   readonly known: ReadonlyMap<string, { readonly key: Node; readonly value: Node }>;
-  /** There may be others. */
+  /** True when the object may have other members too. */
   readonly open: boolean;
 }
 
@@ -35,37 +35,34 @@ export class Flow {
   readonly called = new Map<FunctionNode, Set<Call | null>>();
   /** Grows whenever a new call makes earlier answers incomplete. */
   revision = 0;
-  readonly #graph: Graph;
-  readonly #answers = new Map<object, Values>();
-  readonly #asking = new Set<object>();
-  readonly #consulted = new Set<FunctionNode>();
+  private readonly answers = new Map<object, Values>();
+  private readonly asking = new Set<object>();
+  private readonly consulted = new Set<FunctionNode>();
 
-  constructor(graph: Graph) {
-    this.#graph = graph;
-  }
+  constructor(private readonly graph: Graph) {}
 
   addCall(callee: FunctionNode, call: Call | null): void {
     const calls = this.called.get(callee) ?? new Set();
     if (calls.has(call)) return;
     this.called.set(callee, calls.add(call));
-    if (!this.#consulted.has(callee)) return;
+    if (!this.consulted.has(callee)) return;
     this.revision++;
-    this.#answers.clear();
-    this.#consulted.clear();
+    this.answers.clear();
+    this.consulted.clear();
   }
 
   valuesOf(node: Node): Values {
-    return this.#remembered(node, () => this.#evaluate(unwrapped(node)));
+    return this.remembered(node, () => this.evaluate(unwrapped(node)));
   }
 
   membersOf(values: Values): Members {
     const [value] = values;
     if (values.length !== 1 || !value) return { known: new Map(), open: true };
-    if (value.kind === 'namespace') return this.#exportsOf(value.module, new Set());
-    if (value.kind !== 'object' || this.#asking.has(value)) return { known: new Map(), open: true };
+    if (value.kind === 'namespace') return this.exportsOf(value.module, new Set());
+    if (value.kind !== 'object' || this.asking.has(value)) return { known: new Map(), open: true };
     const known = new Map<string, { key: Node; value: Node }>();
     let open = false;
-    this.#asking.add(value);
+    this.asking.add(value);
     for (const part of value.node.type === 'TSEnumBody' ? value.node.members : value.node.properties) {
       if (part.type === 'SpreadElement') {
         const spread = this.membersOf(this.valuesOf(part.argument));
@@ -74,26 +71,26 @@ export class Flow {
         continue;
       }
       const [key, member] = part.type === 'Property' ? [part.key, part.value] : [part.id, part.initializer];
-      const name = this.#keyName(key, part.computed);
+      const name = this.keyName(key, part.computed);
       if (name === undefined || !member || (part.type === 'Property' && part.kind !== 'init')) open = true;
       else known.set(name, { key, value: member });
     }
-    this.#asking.delete(value);
+    this.asking.delete(value);
     return { known, open };
   }
 
-  #remembered(subject: object, work: () => Values): Values {
-    let values = this.#answers.get(subject);
+  private remembered(subject: object, work: () => Values): Values {
+    let values = this.answers.get(subject);
     if (values) return values;
-    if (this.#asking.has(subject) || this.#asking.size > DEEPEST) return [UNKNOWN];
-    this.#asking.add(subject);
+    if (this.asking.has(subject) || this.asking.size > DEEPEST) return [UNKNOWN];
+    this.asking.add(subject);
     values = distinct(work());
-    this.#asking.delete(subject);
-    this.#answers.set(subject, values);
+    this.asking.delete(subject);
+    this.answers.set(subject, values);
     return values;
   }
 
-  #evaluate(node: Node): Values {
+  private evaluate(node: Node): Values {
     if (isFunction(node)) return [{ kind: 'function', node }];
     switch (node.type) {
       case 'Literal':
@@ -123,30 +120,30 @@ export class Flow {
       case 'ArrayExpression':
         return [{ kind: 'array', node }];
       case 'MemberExpression':
-        return this.#member(this.valuesOf(node.object), this.#keyName(node.property, node.computed));
+        return this.member(this.valuesOf(node.object), this.keyName(node.property, node.computed));
       case 'CallExpression':
-        return this.#result(node);
+        return this.result(node);
       case 'Identifier': {
         const binding = moduleOf(node).bindings.get(node);
-        if (binding) return this.#remembered(binding, () => this.#variable(binding));
+        if (binding) return this.remembered(binding, () => this.variable(binding));
         return [node.name === 'undefined' ? SCALAR : UNKNOWN];
       }
       case 'ExportSpecifier':
-        return this.#member(this.#namespace(node.parent as Node), nameOf(node.local));
+        return this.member(this.namespace(node.parent as Node), nameOf(node.local));
       case 'ExportAllDeclaration':
-        return this.#namespace(node);
+        return this.namespace(node);
       default:
         return [UNKNOWN];
     }
   }
 
-  #keyName(key: Node, computed: boolean): string | undefined {
+  private keyName(key: Node, computed: boolean): string | undefined {
     if (!computed) return nameOf(key);
     const [value, ...others] = this.valuesOf(key);
     return value?.kind === 'text' && others.length === 0 ? value.text : undefined;
   }
 
-  #member(owners: Values, name: string | undefined): Values {
+  private member(owners: Values, name: string | undefined): Values {
     return owners.flatMap((owner): Values => {
       if (owner === DATA || owner === SCALAR) return [owner];
       if (owner === DECIDER && name !== undefined) return [{ kind: 'method', name }];
@@ -159,7 +156,7 @@ export class Flow {
     });
   }
 
-  #result(call: Call): Values {
+  private result(call: Call): Values {
     const { callee, arguments: given } = call;
     if (callee.type === 'MemberExpression' && nameOf(callee.object) === 'Object' && memberName(callee) === 'freeze') {
       return given[0] ? this.valuesOf(given[0]) : [UNKNOWN];
@@ -167,44 +164,44 @@ export class Flow {
     return this.valuesOf(callee).flatMap((value) => {
       if (value.kind !== 'function') return [UNKNOWN];
       this.addCall(value.node, call);
-      return this.#remembered(value, () => returnedBy(value.node).flatMap((result) => this.valuesOf(result)));
+      return this.remembered(value, () => returnedBy(value.node).flatMap((result) => this.valuesOf(result)));
     });
   }
 
-  #variable(binding: Binding): Values {
+  private variable(binding: Binding): Values {
     const { assigned, mutated, compared } = usageOf(binding);
-    const values = [...this.#declared(binding.declaration), ...assigned.flatMap((value) => this.valuesOf(value))];
+    const values = [...this.declared(binding.declaration), ...assigned.flatMap((value) => this.valuesOf(value))];
     if (mutated) values.push(UNKNOWN);
     return (compared && values.length > 1) || assigned.length > 0 ? conditional(values) : values;
   }
 
   /** What a declaration gives to a name, or to any other part of its pattern. */
-  #declared(pattern: Node): Values {
+  private declared(pattern: Node): Values {
     const parent = pattern.parent as Node;
-    if (isFunction(parent)) return parent.id === pattern ? this.valuesOf(parent) : this.#passed(parent, pattern);
+    if (isFunction(parent)) return parent.id === pattern ? this.valuesOf(parent) : this.passed(parent, pattern);
     switch (parent.type) {
       case 'VariableDeclarator':
         if (parent.init) return this.valuesOf(parent.init);
         return [parent.parent?.parent?.type.startsWith('For') ? UNKNOWN : SCALAR];
       case 'AssignmentPattern':
-        return [...this.#declared(parent), ...conditional(this.valuesOf(parent.right))];
+        return [...this.declared(parent), ...conditional(this.valuesOf(parent.right))];
       case 'Property':
-        return this.#member(this.#declared(parent.parent as Node), this.#keyName(parent.key, parent.computed));
+        return this.member(this.declared(parent.parent as Node), this.keyName(parent.key, parent.computed));
       case 'TSEnumDeclaration':
         return [{ kind: 'object', node: parent.body }];
       case 'ImportSpecifier':
-        return this.#member(this.#namespace(parent.parent as Node), nameOf(parent.imported));
+        return this.member(this.namespace(parent.parent as Node), nameOf(parent.imported));
       case 'ImportDefaultSpecifier':
-        return this.#member(this.#namespace(parent.parent as Node), 'default');
+        return this.member(this.namespace(parent.parent as Node), 'default');
       case 'ImportNamespaceSpecifier':
-        return this.#namespace(parent.parent as Node);
+        return this.namespace(parent.parent as Node);
       default:
         return [UNKNOWN];
     }
   }
 
-  #passed(callee: FunctionNode, parameter: Node): Values {
-    this.#consulted.add(callee);
+  private passed(callee: FunctionNode, parameter: Node): Values {
+    this.consulted.add(callee);
     const position = (callee.params as Node[]).filter((other) => nameOf(other) !== 'this').indexOf(parameter);
     const calls = [...(this.called.get(callee) ?? [])];
     if (calls.length === 0) return [UNKNOWN];
@@ -216,17 +213,17 @@ export class Flow {
     });
   }
 
-  #namespace(statement: Node): Values {
+  private namespace(statement: Node): Values {
     const { source } = statement as NodeOf<'ImportDeclaration'>;
-    const module = this.#graph.get(moduleOf(statement))?.get(source.value);
+    const module = this.graph.get(moduleOf(statement))?.get(source.value);
     return [module ? { kind: 'namespace', module } : UNKNOWN];
   }
 
-  #exportsOf(module: Module | undefined, visited: Set<Module>): Members {
+  private exportsOf(module: Module | undefined, visited: Set<Module>): Members {
     if (!module || module.errors.length > 0) return { known: new Map(), open: true };
     if (visited.has(module)) return { known: new Map(), open: false };
     visited.add(module);
-    const starred = module.starExports.map((from) => this.#exportsOf(this.#graph.get(module)?.get(from), visited));
+    const starred = module.starExports.map((from) => this.exportsOf(this.graph.get(module)?.get(from), visited));
     const passedOn = starred.flatMap(({ known }) => [...known].filter(([name]) => name !== 'default'));
     const own = Array.from(module.exports, ([name, node]) => [name, { key: node, value: node }] as const);
     return { known: new Map([...passedOn, ...own]), open: starred.some(({ open }) => open) };

@@ -114,7 +114,7 @@ function explain(mismatches: readonly Mismatch[]): Diagnostic[] {
       : 'Declare it in the spec, or remove it here.';
     if (misspelt) fix = `Did you mean ${quote(misspelt.part.name)}?`;
     else if (misplaced) fix = `Move it into ${(homeOf(name, misplaced.part) ?? misplaced.owner).what}.`;
-    // A whole block may lack more than this one handler.
+    // A block that lacks other handlers as well must still be reported as missing.
     if (meant && (misspelt || handlersIn(meant.part).length === 1)) missing.delete(meant);
     return [
       surplusHandler.at(at, { problem, fix, meant: meant?.part.kind === 'function' ? meant.part.at : undefined }),

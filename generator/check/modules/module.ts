@@ -18,7 +18,7 @@ export interface Module extends Syntax, Scopes {
 const byFile = new WeakMap<SourceFile, Module>();
 const byProgram = new WeakMap<Node, Module>();
 
-export function moduleIn(file: SourceFile): Module {
+function moduleIn(file: SourceFile): Module {
   let module = byFile.get(file);
   if (!module) {
     const syntax = parse(file);
@@ -87,30 +87,27 @@ export type Graph = ReadonlyMap<Module, ReadonlyMap<string, Module>>;
 
 /** Finds modules during one check, in which each file is read once. */
 export class ModuleFinder {
-  readonly #sources: Sources;
-  readonly #found = new Map<string, Module | undefined>();
+  private readonly found = new Map<string, Module | undefined>();
 
-  constructor(sources: Sources) {
-    this.#sources = sources;
-  }
+  constructor(private readonly sources: Sources) {}
 
   /** Every path that was tried, so that a watcher also sees a file that is created later. */
   get paths(): string[] {
-    return [...this.#found.keys()];
+    return [...this.found.keys()];
   }
 
   find(path: string): Module | undefined {
-    if (!this.#found.has(path)) {
-      this.#found.set(path, isFile(join(this.#sources.root, path)) ? moduleIn(this.#sources.read(path)) : undefined);
+    if (!this.found.has(path)) {
+      this.found.set(path, isFile(join(this.sources.root, path)) ? moduleIn(this.sources.read(path)) : undefined);
     }
-    return this.#found.get(path);
+    return this.found.get(path);
   }
 
   graphOf(entry: Module): Graph {
     const graph = new Map<Module, Map<string, Module>>([[entry, new Map()]]);
     for (const [module, links] of graph) {
       for (const { specifier } of module.imports) {
-        const target = this.#resolve(module, specifier);
+        const target = this.resolve(module, specifier);
         if (!target) continue;
         links.set(specifier, target);
         if (!graph.has(target)) graph.set(target, new Map());
@@ -119,7 +116,7 @@ export class ModuleFinder {
     return graph;
   }
 
-  #resolve(importer: Module, specifier: string): Module | undefined {
+  private resolve(importer: Module, specifier: string): Module | undefined {
     if (!/^\.\.?(\/|$)/.test(specifier)) return undefined;
     const path = posix.join(posix.dirname(importer.file.path), specifier);
     if (path.startsWith(`${GENERATED}/`) || path.split('/').includes('node_modules')) return undefined;

@@ -134,13 +134,13 @@ export function stubOf(part: Outline): string {
   }
 }
 
-/** Indented, to stand between braces. */
+/** The stubs are indented, to stand between braces. */
 export function stubsOf(parts: readonly Outline[]): string {
   const needed = parts.filter((part) => !isEmpty(part));
   return indented(needed.map(stubOf).join('\n'));
 }
 
-/** For the upgrades from version `first` to that from version `last`. */
+/** Stubs for the upgrades from each of the versions `first` to `last`. */
 export function upgradeStubs(first: number, last: number): string {
   const versions = Array.from({ length: last - first + 1 }, (_, index) => first + index);
   return versions.map((from) => `(v${from}) => {\n  ${unwritten(`The upgrade from version ${from}`)}\n},`).join('\n');

@@ -72,7 +72,7 @@ function report(node: Node, what: string, { effect, fix }: Impurity, length?: nu
   return impure.at(length ? { ...at, end: at.start + length } : at, { problem: `\`${what}\` ${effect}`, fix });
 }
 
-/** `node` is the global, or member of one, at `path`. It is followed through members, patterns and constants. */
+/** `node` refers to the global `path`, such as `Date.now`. Its uses are followed through members and aliases. */
 function checkGlobal(node: Node, path: string, module: Module): Diagnostic[] {
   const name = path.replace(/^((globalThis|global|window|self)\.)+/, '');
   const impurity = IMPURE_GLOBALS.get(name);
@@ -109,7 +109,7 @@ function checkSyntax(node: Node): Diagnostic[] {
       node.parent?.type === 'MethodDefinition' || (node.parent?.type === 'Property' && node.parent.method);
     return [report(isMethod ? (node.parent as Node) : node, 'async', WAITING, 'async'.length)];
   }
-  // Inside a function, its `async` has been reported.
+  // An `await` inside a function is skipped, because the function's `async` is reported.
   const awaits =
     (node.type === 'AwaitExpression' && node.argument.type !== 'ImportExpression') ||
     (node.type === 'ForOfStatement' && node.await);

@@ -6,7 +6,7 @@ export interface Binding {
 }
 
 export interface Scopes {
-  /** By declaration and by reference. */
+  /** Finds a binding from its declaration, or from any reference to it. */
   readonly bindings: ReadonlyMap<Node, Binding>;
   /** The references that nothing in the file declares. */
   readonly globals: readonly Identifier[];

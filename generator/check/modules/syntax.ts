@@ -66,7 +66,7 @@ export function descendants(root: Node, enter: (node: Node) => boolean = (node) 
     child.parent = parent;
     pending.push(child);
   };
-  // Backwards, so that the first child is on top. Plain loops, because this runs for every node of every module.
+  // Children are pushed last to first, so the first is visited next. This runs for every node, hence plain loops.
   for (let node = pending.pop(); node; node = pending.pop()) {
     found.push(node);
     const keys = visitorKeys[node.type] ?? [];
@@ -112,7 +112,7 @@ const TEMPLATE_TEXT = /[^`\\$]*(?:(?:\\.|\$(?!\{))[^`\\$]*)*(?:`|(\$\{))?/sy;
 const TOKEN = new RegExp(
   [
     /(?<text>\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?)/,
-    // The keywords are for code that has no semicolons.
+    // These keywords end a statement in code that has no semicolons.
     /(?<end>,|;(?!\s*else\b)|\n[ \t]*(?:case|const|export|function|import|interface|let|type) )/,
     /[-+*/%&|^!~<>=?:.`([{}\])]|\b(?:as|await|delete|do|in|instanceof|keyof|new|satisfies|typeof|void|yield)\b/,
   ]
@@ -159,6 +159,7 @@ function checkOperators(file: SourceFile): Diagnostic | undefined {
   return undefined;
 }
 
+/** The parser is native code that recurses, so code that is nested deeply enough would crash the process. */
 function checkDepth(file: SourceFile): Diagnostic | undefined {
   return checkBrackets(file) ?? checkOperators(file);
 }

@@ -6,7 +6,7 @@ export interface Text {
   readonly kind: 'text';
   readonly text: string;
   readonly node: Node;
-  /** A condition may keep it from arriving here. */
+  /** True when a condition may keep this text from reaching the expression. */
   readonly conditional?: boolean;
 }
 
@@ -58,9 +58,9 @@ export function concatenated(parts: readonly (readonly Value[])[], node: Node): 
 export interface Usage {
   /** The right-hand sides of the assignments to it. */
   readonly assigned: readonly Node[];
-  /** Its contents change after it is declared. */
+  /** True when the variable's contents change after it is declared. */
   readonly mutated: boolean;
-  /** It, or a member of it, is compared with something other than null. */
+  /** True when the variable, or a member of it, is compared with something other than null. */
   readonly compared: boolean;
 }
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { Misuse } from '../../../runtime/spec-entry.js';
+import { type Invocation, Misuse } from '../../../runtime/spec-entry.js';
 import type { operator as Operator } from '../../../runtime/tools-entry.js';
-import { applicationOf, type Example, examples, invocationOf, wholeNumber } from '../invocation.js';
+import { applicationOf, type Example, examples, wholeNumber } from '../invocation.js';
 
 type Work = (operator: typeof Operator, session: Operator.Session) => Promise<void>;
 
@@ -15,15 +15,15 @@ function add(parent: Command, name: string, description: string, ...shown: Examp
     .addHelpText('after', `${DATABASE}\n${examples(...shown)}`);
 }
 
-async function operate(command: Command, work: Work, migrates = false): Promise<void> {
+async function operate(invocation: Invocation, command: Command, work: Work, migrates = false): Promise<void> {
   const { operator } = await import('../../../runtime/tools-entry.js');
   const { json } = command.optsWithGlobals<{ json?: boolean }>();
-  await operator.withSession(invocationOf(command), await applicationOf(command), { json, migrates }, (session) =>
+  await operator.withSession(invocation, await applicationOf(invocation), { json, migrates }, (session) =>
     work(operator, session),
   );
 }
 
-function asCall(command: Command, kind: 'command' | 'query'): Command {
+function asCall(invocation: Invocation, command: Command, kind: 'command' | 'query'): Command {
   return command
     .argument(`<${kind}>`, 'its name')
     .argument('[input]', 'JSON, @file.json, or - for standard input (default: {})')
@@ -34,11 +34,11 @@ function asCall(command: Command, kind: 'command' | 'query'): Command {
         throw new Misuse('the input is given twice', 'Give it as an argument or with --input.');
       const input = argument ?? options.input ?? '{}';
       const { operator } = await import('../../../runtime/tools-entry.js');
-      await operator.call(invocationOf(command), await applicationOf(command), { ...options, kind, type, input });
+      await operator.call(invocation, await applicationOf(invocation), { ...options, kind, type, input });
     });
 }
 
-function addCalls(program: Command): void {
+function addCalls(program: Command, invocation: Invocation): void {
   const dispatch = add(
     program,
     'dispatch',
@@ -46,14 +46,20 @@ function addCalls(program: Command): void {
     [`atlas dispatch CancelOrder '{"orderId":"o1"}' --as grace:admin`, 'as grace, an admin'],
     ['atlas dispatch PlaceOrder @order.json --as ada --id k1', 'at most once, however often it is run'],
   );
-  asCall(dispatch, 'command')
+  asCall(invocation, dispatch, 'command')
     .option('--id <key>', 'an idempotency key')
     .option('--drain', 'then deliver all that waits, tasks too (the default on the embedded database)')
     .option('--no-drain', 'leave delivery to other processes (the default on PostgreSQL)');
-  asCall(add(program, 'query', 'ask one query', ['atlas query MyOrders --as ada', 'with an empty input']), 'query');
+  const query = add(program, 'query', 'ask one query', ['atlas query MyOrders --as ada', 'with an empty input']);
+  asCall(invocation, query, 'query');
 }
 
-function addLetterAction(letters: Command, name: 'retry' | 'discard', description: string): void {
+function addLetterAction(
+  letters: Command,
+  invocation: Invocation,
+  name: 'retry' | 'discard',
+  description: string,
+): void {
   const shown: Example[] = [
     [`atlas dead-letters ${name} <id>`, 'one letter'],
     [`atlas dead-letters ${name} --all`, 'every letter, oldest first'],
@@ -64,49 +70,51 @@ function addLetterAction(letters: Command, name: 'retry' | 'discard', descriptio
     .action(async (ids: string[], { all = false }: { all?: boolean }, command: Command) => {
       if (all === ids.length > 0) throw new Misuse(`${name} needs either the ids of letters or --all`);
       if (letters.getOptionValueSource('limit') === 'cli') throw new Misuse(`--limit is for listing, not for ${name}`);
-      await operate(command, (operator, session) => operator[`${name}Letters`](session, ids));
+      await operate(invocation, command, (operator, session) => operator[`${name}Letters`](session, ids));
     });
 }
 
-function addDeadLetters(program: Command): void {
+function addDeadLetters(program: Command, invocation: Invocation): void {
   const shown: Example[] = [
     ['atlas dead-letters', 'what failed, and why'],
     ['atlas dead-letters --json', 'with each payload'],
   ];
   const list = (_options: unknown, command: Command): Promise<void> =>
-    operate(command, (operator, session) => operator.listLetters(session, letters.opts().limit));
+    operate(invocation, command, (operator, session) => operator.listLetters(session, letters.opts().limit));
   const letters = add(program, 'dead-letters', 'list, retry or discard the messages that failed for good', ...shown)
     .option('--limit <number>', 'the most to list', wholeNumber(1, 1_000_000), 100)
     .action(list);
   add(letters, 'list', 'list them, oldest first (the default)', ...shown).action(list);
-  addLetterAction(letters, 'retry', "run each letter's handler again");
-  addLetterAction(letters, 'discard', 'delete letters without running them');
+  addLetterAction(letters, invocation, 'retry', "run each letter's handler again");
+  addLetterAction(letters, invocation, 'discard', 'delete letters without running them');
 }
 
-export function addOperatorCommands(program: Command): void {
-  addCalls(program);
+export function addOperatorCommands(program: Command, invocation: Invocation): void {
+  addCalls(program, invocation);
   add(program, 'migrate', 'create the tables and indexes that the specs need; it drops nothing', [
     'atlas migrate',
     'as the release step of a deploy',
   ]).action((_options: unknown, command: Command) =>
-    operate(command, (operator, session) => operator.migrate(session), true),
+    operate(invocation, command, (operator, session) => operator.migrate(session), true),
   );
   add(program, 'status', 'show the lag of consumers and views, and count timers, tasks and dead letters', [
     'atlas status --json',
     'for a monitor',
-  ]).action((_options: unknown, command: Command) => operate(command, (operator, session) => operator.status(session)));
+  ]).action((_options: unknown, command: Command) =>
+    operate(invocation, command, (operator, session) => operator.status(session)),
+  );
   add(program, 'trace', 'show the tree of messages that a command caused', ['atlas trace <id>', 'as a tree'])
     .argument('<id>', "the id in the command's outcome, or a rootId from a log or dead letter")
     .action((id: string, _options: unknown, command: Command) =>
-      operate(command, (operator, session) => operator.trace(session, id)),
+      operate(invocation, command, (operator, session) => operator.trace(session, id)),
     );
-  addDeadLetters(program);
+  addDeadLetters(program, invocation);
   add(program, 'rebuild', 'project a view again from every fact', [
     'atlas rebuild orders',
     'after mending a projection',
   ])
     .argument('<view>', 'its name')
     .action((view: string, _options: unknown, command: Command) =>
-      operate(command, (operator, session) => operator.rebuild(session, view)),
+      operate(invocation, command, (operator, session) => operator.rebuild(session, view)),
     );
 }

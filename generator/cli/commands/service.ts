@@ -1,6 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { DEFAULT_PORT, type DevOptions, LOG_LEVELS, Misuse, type ServeOptions } from '../../../runtime/spec-entry.js';
-import { applicationOf, examples, invocationOf, wholeNumber } from '../invocation.js';
+import {
+  DEFAULT_PORT,
+  type DevOptions,
+  type Invocation,
+  LOG_LEVELS,
+  Misuse,
+  type ServeOptions,
+} from '../../../runtime/spec-entry.js';
+import { applicationOf, examples, wholeNumber } from '../invocation.js';
 
 const VARIABLES = { port: 'PORT', host: 'ATLAS_HOST', cors: 'ATLAS_CORS_ORIGINS', logLevel: 'ATLAS_LOG_LEVEL' };
 const count = wholeNumber(1, 2 ** 31 - 1);
@@ -21,11 +28,10 @@ function corsOption(): Option {
 }
 
 /** Commander's own `env()` would read this process's variables, and not the terminal's. */
-function withEnvironment<Options extends DevOptions>(command: Command): Options {
-  const { env } = invocationOf(command).terminal;
+function withEnvironment<Options extends DevOptions>(command: Command, { terminal }: Invocation): Options {
   for (const [name, variable] of Object.entries(VARIABLES)) {
     const option = command.options.find((candidate) => candidate.attributeName() === name);
-    const text = env[variable]?.trim();
+    const text = terminal.env[variable]?.trim();
     if (!option || !text || command.getOptionValue(name) !== undefined) continue;
     try {
       command.setOptionValue(name, option.parseArg ? option.parseArg<unknown>(text, undefined) : text);
@@ -36,7 +42,7 @@ function withEnvironment<Options extends DevOptions>(command: Command): Options 
   return command.opts() as Options;
 }
 
-export function addServiceCommands(program: Command): void {
+export function addServiceCommands(program: Command, invocation: Invocation): void {
   program
     .command('serve')
     .description('serve commands and queries over HTTP, and run consumers, timers and tasks')
@@ -61,9 +67,9 @@ export function addServiceCommands(program: Command): void {
   )}`,
     )
     .action(async (_options: unknown, command: Command) => {
-      const options = withEnvironment<ServeOptions>(command);
+      const options = withEnvironment<ServeOptions>(command, invocation);
       const { serve } = await import('../../../runtime/tools-entry.js');
-      await serve(invocationOf(command), await applicationOf(command), options);
+      await serve(invocation, await applicationOf(invocation), options);
     });
 
   program
@@ -79,7 +85,7 @@ export function addServiceCommands(program: Command): void {
       ),
     )
     .action(async (_options: unknown, command: Command) => {
-      const options = withEnvironment<DevOptions>(command);
-      await (await import('../../dev/dev.js')).dev(invocationOf(command), options);
+      const options = withEnvironment<DevOptions>(command, invocation);
+      await (await import('../../dev/dev.js')).dev(invocation, options);
     });
 }

@@ -1,9 +1,10 @@
 // The commands that work on the specs. Each loads its code only when it runs, so that the command line starts quickly.
 import { type Command, Option } from 'commander';
+import type { Invocation } from '../../../runtime/spec-entry.js';
 import type { DiffOptions } from '../../diff/run.js';
 import type { System } from '../../model/model.js';
 import type { SimulateOptions } from '../../simulate/run.js';
-import { examples, invocationOf, wholeNumber } from '../invocation.js';
+import { examples, wholeNumber } from '../invocation.js';
 import type { CheckFormat, GenerateOptions } from './generate.js';
 
 export const DEFAULT_RUNS = 2000;
@@ -12,14 +13,12 @@ async function systemAt(root: string): Promise<System> {
   return (await import('../../project/specs.js')).loadSpecs(root).system;
 }
 
-export function addSpecCommands(program: Command): void {
+export function addSpecCommands(program: Command, invocation: Invocation): void {
   program
     .command('init')
     .description('add a working capability and scripts to a new or existing project; overwrites nothing')
     .addHelpText('after', examples(['atlas init', 'in this folder'], ['atlas init --cwd billing', 'in a new one']))
-    .action(async (_options: unknown, command: Command) => {
-      (await import('./init.js')).init(invocationOf(command));
-    });
+    .action(async () => (await import('./init.js')).init(invocation));
 
   program
     .command('generate')
@@ -34,9 +33,7 @@ export function addSpecCommands(program: Command): void {
         ['atlas generate --check', 'in CI: fail if generated/ is out of date'],
       ),
     )
-    .action(async (options: GenerateOptions, command: Command) => {
-      await (await import('./generate.js')).generate(invocationOf(command), options);
-    });
+    .action(async (options: GenerateOptions) => (await import('./generate.js')).generate(invocation, options));
 
   program
     .command('check')
@@ -50,9 +47,7 @@ export function addSpecCommands(program: Command): void {
         ['atlas check --format github', 'as annotations in a GitHub Actions run'],
       ),
     )
-    .action(async ({ format }: { format: CheckFormat }, command: Command) => {
-      (await import('./generate.js')).check(invocationOf(command), format);
-    });
+    .action(async ({ format }: { format: CheckFormat }) => (await import('./generate.js')).check(invocation, format));
 
   program
     .command('diff')
@@ -74,9 +69,7 @@ export function addSpecCommands(program: Command): void {
         ['atlas diff --accept input-narrowed:Borrow.input.days', 'break something on purpose'],
       ),
     )
-    .action(async (options: DiffOptions, command: Command) => {
-      (await import('../../diff/run.js')).runDiff(invocationOf(command), options);
-    });
+    .action(async (options: DiffOptions) => (await import('../../diff/run.js')).runDiff(invocation, options));
 
   program
     .command('map')
@@ -89,8 +82,7 @@ export function addSpecCommands(program: Command): void {
         ['atlas map --capability loans', 'one part of a large system'],
       ),
     )
-    .action(async ({ capability }: { capability?: string }, command: Command) => {
-      const invocation = invocationOf(command);
+    .action(async ({ capability }: { capability?: string }) => {
       const { renderMap } = await import('../../emit/map/emit.js');
       invocation.print(renderMap(await systemAt(invocation.root), capability).trimEnd());
     });
@@ -99,8 +91,7 @@ export function addSpecCommands(program: Command): void {
     .command('schema')
     .description('print the whole contract as JSON, shapes as JSON Schema')
     .addHelpText('after', examples(['atlas schema > contract.json', 'for tools in any language']))
-    .action(async (_options: object, command: Command) => {
-      const invocation = invocationOf(command);
+    .action(async () => {
       const { systemSchema } = await import('../../contract/json.js');
       invocation.print(JSON.stringify(systemSchema(await systemAt(invocation.root)), null, 2));
     });
@@ -118,7 +109,7 @@ export function addSpecCommands(program: Command): void {
         ['atlas simulate --runs 100000', 'before a release'],
       ),
     )
-    .action(async (options: SimulateOptions, command: Command) => {
-      await (await import('../../simulate/run.js')).runSimulation(invocationOf(command), options);
-    });
+    .action(async (options: SimulateOptions) =>
+      (await import('../../simulate/run.js')).runSimulation(invocation, options),
+    );
 }

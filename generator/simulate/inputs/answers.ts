@@ -24,7 +24,7 @@ function accepts(scoped: ScopedShape, value: unknown): boolean {
   return parse(scoped, value, 'refuse').ok;
 }
 
-/** Each field as the task's code spells it out, or else as its input or state has it under that name. */
+/** Sets each field to what the task's code gives it, or else to the field of that name in the task's input or state. */
 function withKnown(payload: Fields, { payload: scoped, fields }: Sending, { input, state }: TaskGiven): Fields {
   const holders = [input, ...Object.values(state)].filter(isObject);
   const names = new Set([...Object.keys(payload), ...fields.keys(), ...Object.keys(holders[0] ?? {})]);
@@ -43,7 +43,7 @@ function withKnown(payload: Fields, { payload: scoped, fields }: Sending, { inpu
   return payload;
 }
 
-/** What a task might send. It depends on nothing else in the run, so that it follows its input when a story shrinks. */
+/** Drafts what a task sends. It uses only the task's input and state, so it stays consistent when a story shrinks. */
 export function draftSends(corpus: Corpus, ending: Ending, given: TaskGiven, seed: number, now: number): JsonFields[] {
   const sources: InputSources = {
     corpus,

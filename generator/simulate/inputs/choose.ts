@@ -1,4 +1,4 @@
-// The strings and numbers of one input.
+// Chooses the strings and numbers of one generated input.
 import { canonicalInstant, type ShapeOf } from '../../../runtime/spec-entry.js';
 import type { Random } from '../random.js';
 import type { Corpus, Template } from './corpus.js';
@@ -27,10 +27,10 @@ export interface Choice {
   readonly isNew: boolean;
 }
 
-/** Where old and new ids do equally well, old ones are preferred: things must meet to go wrong. */
+/** When old and new ids are accepted equally often, old ones are preferred, since bugs need calls that share an id. */
 const PREFERENCE_FOR_OLD = 6;
 
-/** Learns, over all runs, which ids a command wants new, as when it creates, and which it wants to exist. */
+/** Learns, over all runs, which fields need a new id (as when a command creates) and which need an existing one. */
 export class NewIdOdds {
   private readonly tallies = new Map<string, readonly [old: Tally, fresh: Tally]>();
 
@@ -64,7 +64,7 @@ export interface InputSources {
   readonly random: Random;
 }
 
-/** A caller may try anything that the shape allows. A webhook is honest, and a task's news is also about its own input. */
+/** A caller may send anything that the shape allows. Webhooks and tasks stay plausible, and a task reuses its input. */
 export type Author = 'caller' | 'webhook' | 'task';
 
 type LeafShape = ShapeOf<'string' | 'int' | 'number'>;
@@ -77,9 +77,9 @@ export class Chooser {
   readonly template: Template | undefined;
   /** How likely each part of the template is to stay. */
   private readonly keepChance: number;
-  /** Where the first old id was seen. The other fields, and the actor, tend to come from there too. */
+  /** The group that the first reused id came from. The other fields, and the actor, tend to come from it too. */
   focus: ValueGroup | undefined;
-  /** For new ids. */
+  /** The number that the next new id ends in. */
   number = 1;
   /** Moves the template's dates along with the clock, all by the same amount. */
   private readonly shift: number;
@@ -108,7 +108,7 @@ export class Chooser {
     return this.random.chance(this.keepChance / 2);
   }
 
-  /** `model` is the template's value in this place, if it has one that fits. */
+  /** `example` is the template's value in this place, if it has a valid one. */
   leaf(shape: LeafShape, name: string, example: Leaf | undefined): Leaf {
     const { random, sources, author } = this;
     const { fieldKinds } = sources.corpus;
@@ -143,7 +143,7 @@ export class Chooser {
   private id(shape: LeafShape, name: string, example: Leaf | undefined): Leaf {
     const { pools, newIdOdds } = this.sources;
     const field = `${this.type}.${name}`;
-    // The second line of an order is about another thing than the first.
+    // Only a field's first use takes the related id, so that two lines of an order are about different things.
     const related = this.used.has(name) ? undefined : this.focus?.fields.get(name);
     this.used.add(name);
     if (this.author === 'task') return isValid(shape, related) ? (related as Leaf) : this.newId(shape, name, example);
@@ -157,7 +157,7 @@ export class Chooser {
     return seen.value;
   }
 
-  /** The examples' own come first, so that separate commands tend to speak of the same things. */
+  /** The examples' ids are used first, so that separate commands tend to name the same things. */
   private newId(shape: LeafShape, name: string, example: Leaf | undefined): Leaf {
     const { corpus, pools } = this.sources;
     const samples = [example, ...corpus.fieldKinds.about(name).texts].filter((text) => text !== undefined);

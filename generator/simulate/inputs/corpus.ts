@@ -1,4 +1,4 @@
-// What the specs say about how the system is used, gathered once.
+// The corpus is what generated inputs start from: the inputs, actors and times in the examples and scenarios.
 import { type Access, type Actor, calledType, isCallStep, isObject, type Json } from '../../../runtime/spec-entry.js';
 import { instantOf } from '../../../runtime/tools-entry.js';
 import type { Specs } from '../../compile.js';
@@ -19,9 +19,9 @@ export function mayCall(access: Access, actor: Actor | null): boolean {
 
 export class Corpus {
   readonly fieldKinds = new FieldKinds();
-  /** By command or query. */
+  /** The inputs of each command and query, by its name. */
   readonly templates = new Map<string, Template[]>();
-  /** None is SYSTEM, and every access rule admits at least one. */
+  /** SYSTEM is not among them, and every access rule admits at least one of them. */
   readonly actors: Actor[] = [];
   /** The times at which examples and scenarios play, with repeats. */
   readonly clocks: number[] = [];
@@ -51,7 +51,7 @@ export class Corpus {
     fieldKinds.learnKeys(expect);
     if (isObject(expect)) fieldKinds.learnValues([expect.result, Object.values(expect.records ?? {})]);
     if (fact !== undefined) return;
-    // What is accepted leads further, so it counts for more.
+    // An accepted input leads on to more behaviour than a rejected one, so it is three times as likely to be chosen.
     const copies = Array<Template>(code === undefined ? 3 : 1).fill({ input: input ?? {}, now });
     this.templates.set(type, [...(this.templates.get(type) ?? []), ...copies]);
   }
@@ -66,7 +66,7 @@ export class Corpus {
     this.fieldKinds.learnValues(extras);
   }
 
-  /** Two ordinary users, so that one can get in the other's way, and whoever else the examples leave out. */
+  /** Adds two ordinary users, so that they can conflict, and an actor for each role that the examples leave out. */
   private addActors(handlers: readonly { readonly access: Access }[]): void {
     const users = (): Actor[] => this.actors.filter(({ roles }) => roles.length === 0);
     for (let number = 1; users().length < 2; number++)

@@ -1,4 +1,4 @@
-// The lists, objects and variants of one input.
+// Builds the lists, objects and variants of one generated input.
 import {
   childrenOf,
   isObject,
@@ -16,7 +16,7 @@ import type { Chooser } from './choose.js';
 import type { Leaf } from './leaves.js';
 import { isValid } from './scalars.js';
 
-/** Below this, values are as small as they may be. */
+/** Past this depth, values are made as small as their shapes allow. */
 const DEEP = 5;
 /** Ends a recursive shape that will not end by itself. The runtime then refuses the input. */
 const MOST_DEEP_VALUES = 500;
@@ -110,7 +110,7 @@ class Draft {
   }
 }
 
-/** An example's input, changed part by part towards what the run has seen. */
+/** Generates a value from an example's input, replacing some parts with values that the run has seen. */
 export function draft({ shape, named }: ScopedShape, chooser: Chooser): Json {
   return new Draft(chooser, named).value(shape, '', chooser.template?.input, 0);
 }

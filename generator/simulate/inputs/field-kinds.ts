@@ -3,7 +3,7 @@ import { canonicalInstant, formats, isObject, type KeySpec, type Path } from '..
 import type { Read } from '../../model/model.js';
 import { eachLeaf, type Leaf } from './leaves.js';
 
-/** The names of what is no field. */
+/** An actor's id and a collection's key are not fields, so they get names that no field can have. */
 export const ACTOR_ID = '(actor)';
 export const keyName = (collection: string): string => `(key of ${collection})`;
 
@@ -21,7 +21,7 @@ export class FieldKinds {
   private readonly keys = new Set([ACTOR_ID]);
   private readonly kinds = new Map<string, { readonly texts: Leaf[]; readonly isId: boolean }>();
 
-  /** One of the kind's names stands for it. */
+  /** A kind is identified by one of its field names. */
   kindOf(name: string): string {
     const parent = this.parents.get(name);
     return parent === undefined ? name : this.kindOf(parent);
@@ -32,7 +32,7 @@ export class FieldKinds {
     return this.byName.get(name) ?? [];
   }
 
-  /** To be asked once everything is learnt. */
+  /** The answer is cached, so call this only after everything has been learnt. */
   about(name: string): { readonly texts: readonly Leaf[]; readonly isId: boolean } {
     let found = this.kinds.get(name);
     if (!found) {
@@ -55,7 +55,7 @@ export class FieldKinds {
     });
   }
 
-  /** From an `expect`, whose `writes` and `records` spell out keys. */
+  /** Learns the record keys that an example's `expect` spells out. */
   learnKeys(expect: unknown): void {
     if (!isObject(expect)) return;
     const names = [expect.writes, expect.removes, Object.keys(expect.records ?? {})].flat();

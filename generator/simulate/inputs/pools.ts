@@ -2,7 +2,7 @@ import type { Actor } from '../../../runtime/spec-entry.js';
 import type { FieldKinds } from './field-kinds.js';
 import { eachLeaf, type Leaf } from './leaves.js';
 
-/** Values that were seen together, as in one record or fact, and whose command led to them. */
+/** Values that were seen together, as in one record or fact, with the actor whose command led to them. */
 export interface ValueGroup {
   readonly fields: ReadonlyMap<string, Leaf>;
   readonly actor: Actor | undefined;
@@ -15,7 +15,7 @@ export interface SeenValue {
 
 /** The values that one run has met so far, by kind, oldest first. */
 export class Pools {
-  /** With repeats: those who have got something done. */
+  /** The actor of each accepted command, so a busy actor is listed many times. */
   readonly actors: Actor[] = [];
   private readonly byKind = new Map<string, SeenValue[]>();
   private latest: ValueGroup[] = [];
@@ -27,7 +27,7 @@ export class Pools {
     return this.all.has(value);
   }
 
-  /** Whether one of the last few sightings had a value of this kind. */
+  /** Whether one of the last few groups had a value of this field's kind. */
   wasJustSeen(name: string): boolean {
     return this.latest.includes(this.like(name).at(-1)?.group as ValueGroup);
   }

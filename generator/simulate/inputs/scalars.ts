@@ -1,4 +1,4 @@
-// Strings and numbers from a shape alone, for where no example or earlier step offers one.
+// Makes strings and numbers from a shape alone, for when no example or earlier step offers one.
 import fc from 'fast-check';
 import { parse, type ResolvedShape, type ShapeOf } from '../../../runtime/spec-entry.js';
 import type { Random } from '../random.js';
@@ -7,7 +7,7 @@ export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
-/** A bound beyond this is there to stop abuse. Sums of such numbers would only find that numbers end. */
+/** A bound beyond this is only there to stop abuse. Using such numbers would find nothing but overflow. */
 const LARGEST_BOUND = 1_000_000;
 const TIMES = ['09:00', '10:00', '10:30', '12:00', '17:00', '00:00', '23:59'] as const;
 
@@ -32,7 +32,7 @@ function matching(shape: ShapeOf<'string'>, pattern: string): readonly string[] 
     try {
       texts = fc.sample(fc.stringMatching(new RegExp(pattern, 'u')), { seed: 1, numRuns: 200 });
     } catch {
-      // Such as a look-ahead. The examples' values remain, and coverage shows a command that is never reached.
+      // fast-check cannot generate some patterns, such as a look-ahead. Only the examples' values are used then.
       texts = [];
     }
     texts = [...new Set(texts)].filter((text) => isValid(shape, text));
@@ -41,7 +41,7 @@ function matching(shape: ShapeOf<'string'>, pattern: string): readonly string[] 
   return texts;
 }
 
-/** Differs for each `number`, as far as the shape allows, and looks like `model` if there is one. */
+/** A text that differs for each `number`, as far as the shape allows, and looks like `example` if there is one. */
 export function newText(shape: ShapeOf<'string'>, name: string, number: number, example?: string): string {
   if (shape.format === 'uuid')
     return `${String(number).padStart(8, '0')}-1111-4111-8111-${String(number).padStart(12, '0')}`;

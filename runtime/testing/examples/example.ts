@@ -19,7 +19,7 @@ export interface HandlerExample {
 export interface ProjectionExample {
   readonly row?: unknown;
   readonly fact?: unknown;
-  /** The fact's time, under either name. */
+  /** `at` and `now` both give the fact's time. */
   readonly at?: string;
   readonly now?: string;
   /** Which row is meant, where one fact concerns several. */
@@ -37,7 +37,7 @@ export interface Report extends FailureDetails {
   readonly unmet: readonly Unmet[];
 }
 
-/** What the example gives could not happen, whatever the handler does. No `expect` can excuse it. */
+/** The example describes a situation that cannot occur, so it fails whatever it expects. */
 export class ImpossibleExample extends Error {}
 
 export function problem(text: string): Unmet {
@@ -57,7 +57,7 @@ export function givenValue(label: string, shape: ScopedShape, value: unknown): u
   throw new ImpossibleExample(`${label} does not have its shape: ${describeIssues(parsed.issues)}`);
 }
 
-/** For a projection or an upgrade, which can only give a value or fail. */
+/** Runs the check of a projection or an upgrade. These cannot reject, so any failure fails the example. */
 export function reportOf(check: () => readonly Unmet[]): Report {
   try {
     return { unmet: check() };

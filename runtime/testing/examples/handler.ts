@@ -27,7 +27,7 @@ function assumptions(handler: Handler, example: HandlerExample, { missed }: Exam
   return lines.join('\n');
 }
 
-/** The runtime's reason names the mistake, and a word on absent records would only point away from it. */
+/** For invalid effects the runtime's reason names the mistake, so a note about absent records would mislead. */
 function explainsItself(observed: Observed): boolean {
   return !observed.accepted && observed.code === 'effects-invalid';
 }

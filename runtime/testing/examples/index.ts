@@ -32,7 +32,7 @@ export interface Examples {
   reaction(fact: string): ExampleCheck<HandlerExample>;
   query(name: string): ExampleCheck<HandlerExample>;
   projection(view: string, fact: string): ExampleCheck<ProjectionExample>;
-  /** The step from `version` to the next. */
+  /** Checks the upgrade from `version` to the next version. */
   upgrade(name: string, version: number): ExampleCheck<UpgradeExample>;
 }
 
@@ -59,7 +59,7 @@ function checker<Example>(subject: string, run: (example: Example) => Report): E
     }
     if (report.unmet.length === 0) return;
     const error = new ExpectationError(`${subject} fails its example ${JSON.stringify(name)}`, report.unmet, report);
-    // The first frame is then the example, and not this file.
+    // This makes the stack trace start at the example, and not in this file.
     Error.captureStackTrace(error, check);
     throw error;
   };

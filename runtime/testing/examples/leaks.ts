@@ -1,4 +1,4 @@
-// The generator keeps sensitive fields out of messages. This finds a sensitive value copied into a plain field.
+// The generator refuses sensitive fields in messages. This finds a sensitive value that is copied into a plain field.
 import { key } from '../../api/key.js';
 import { formats } from '../../spec/shapes/formats.js';
 import { isObject } from '../../support/objects.js';
@@ -18,10 +18,10 @@ function words(text: string): string {
 
 function contains(text: string, secret: string): boolean {
   if (text === secret) return true;
-  // Their digits are nobody's PIN or birthday.
+  // A short secret, such as a PIN, can appear among the digits of an instant or UUID by chance.
   if (formats.instant(text) || formats.uuid(text)) return false;
   if (secret.length < SHORTEST_INSIDE_A_WORD) return text.includes(secret) && words(text).includes(words(secret));
-  // The name "Charlie" is not the id "charlie", but an address is the same in any case.
+  // Case counts for a plain word, as the name "Charlie" is not the id "charlie". An address matches in any case.
   const fold = (spelling: string): string => (/^\p{L}+$/u.test(secret) ? spelling : spelling.toLowerCase());
   return [secret, key(secret), encodeURIComponent(secret.toWellFormed())].some((spelling) =>
     fold(text).includes(fold(spelling)),

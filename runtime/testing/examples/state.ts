@@ -50,7 +50,7 @@ export class ExampleState implements Source {
     };
   }
 
-  /** A record that no read asks for would be ignored, and the example would show something else than it claims. */
+  /** A record that no read asks for would be ignored, and the example would not test what it seems to test. */
   refuseUnasked(reads: readonly Read[]): void {
     for (const read of reads) {
       const given = own(this.given, read.name) ?? null;

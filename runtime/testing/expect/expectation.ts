@@ -1,4 +1,4 @@
-// Holds the `expect` of an example, or of a scenario's step, against what a handler did.
+// Compares the `expect` of an example, or of a scenario's step, with what a handler did.
 import type { MessageEffect, RecordEffect } from '../../decide/effects.js';
 import { type Fields, isObject } from '../../support/objects.js';
 import { comparable, describeMismatch, listed, mismatches, shown } from './match.js';
@@ -70,7 +70,7 @@ function problemsOf(subject: string, matcher: unknown, value: unknown): string[]
   return mismatches(matcher, value).map((mismatch) => describeMismatch(subject, mismatch));
 }
 
-/** For one value, such as a result or a record. */
+/** Compares one value, such as a result or a record, with its matcher. */
 export function unmetValue(key: string, matcher: unknown, value: unknown, subject = `the ${key}`): Unmet[] {
   return unmetIf(key, problemsOf(subject, matcher, value), matcher, value);
 }
@@ -82,7 +82,7 @@ function unmetNames(key: string, verbs: readonly [string, string], expected: Nam
   return [{ key, problems: [problem], expected: names, actual }];
 }
 
-/** The payload with its envelope, under the names by which this matcher means the envelope. */
+/** The payload plus the message's `type` and `at`. These become `$type` and `$at` where a field has the same name. */
 function flatten({ type, payload, at }: ObservedMessage, matcher: Readonly<Fields> = {}): Fields {
   const fields = isObject(payload) ? payload : {};
   const typeIsField = '$type' in matcher || (Object.hasOwn(fields, 'type') && matcher.type !== type);

@@ -1,4 +1,4 @@
-// A matcher gives some of a value: the fields that it has are equal at any depth, and a list has the same length.
+// A matcher is a partial value. The fields that it has must be equal at any depth, and lists must be equally long.
 import { canonicalInstant, formats } from '../../spec/shapes/formats.js';
 import { issueAt, type Segment } from '../../spec/shapes/issue.js';
 import { isObject, own } from '../../support/objects.js';
@@ -49,7 +49,7 @@ export function comparable(expected: unknown, actual: unknown): [expected: unkno
   return [isSame(expected, actual) ? actual : expected, actual];
 }
 
-/** The diff shows a longer value in full. */
+/** A longer value is cut short in a message, since the diff shows it in full. */
 const LONGEST_VALUE = 120;
 
 export function shown(value: unknown): string {

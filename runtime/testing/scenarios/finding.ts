@@ -3,7 +3,7 @@ import type { TraceEntry } from '../../api/runtime.js';
 /** A fault of the system under test, whatever a scenario expects. It is thrown. */
 export class Finding {
   constructor(
-    /** It holds no data, so that two stories fail in the same way when their headlines are equal. */
+    /** It contains no ids or values, so two stories fail in the same way when their headlines are equal. */
     readonly headline: string,
     readonly detail: string = '',
     /** What the user's code threw. */
@@ -18,7 +18,7 @@ const CRASHES = new Map([
   ['record-unreadable', 'met a record that it cannot read'],
 ]);
 
-/** `Borrow`, or `loans on CopyReturned`. */
+/** A handler's name in reports, such as `Borrow` or `loans on CopyReturned`. */
 export function handlerLabel({ kind, capability, type }: Pick<TraceEntry, 'kind' | 'capability' | 'type'>): string {
   if (kind === 'projection') return `a view of ${capability} on ${type}`;
   return kind === 'reaction' ? `${capability} on ${type}` : type;

@@ -42,7 +42,7 @@ function contextOf({ records }: Ledger, now: number, read: Set<string>): Invaria
     return found;
   };
   const listed = new Map<string, { key: string; value: unknown }[]>();
-  // Copies, so that a rule which sorts a list in place changes no record.
+  // Rules get copies, so that one which sorts a list in place changes no record.
   return {
     all(collection) {
       const found = recordsOf(collection);

@@ -6,10 +6,9 @@ import { deriveId } from '../../support/ids.js';
 import { type Finding, findingIn } from './finding.js';
 import type { Change } from './ledger.js';
 
-/** One message, handled once. */
 export interface HandledMessage {
   readonly entry: TraceEntry;
-  /** By the virtual clock. */
+  /** When it was handled, by the virtual clock. */
   readonly at: number;
   /** Absent for a task, a projection, and where the runtime refused the message itself. */
   readonly decision: Decision | undefined;
@@ -27,8 +26,8 @@ export class Journal {
   private last: { decision?: Decision; reads?: readonly KeysRead[]; thrown?: unknown; freshIds: string[] } | undefined;
 
   /**
-   * The runtime's `decide`, watched. The nth `d.id()` of a world is always the same, so a story that names one
-   * still means it when other steps are added or removed.
+   * Wraps the runtime's `decide` to record each decision. The nth `d.id()` in a world always gives the same id, so a
+   * story can name it.
    */
   readonly decide: typeof decide = (handler, scope, reads) => {
     const freshIds: string[] = [];

@@ -16,14 +16,14 @@ function update<T>(values: Map<string, T>, key: string, value: unknown): void {
   else values.set(key, value as T);
 }
 
-/** What the store holds and who has yet to hear of it, kept from its commits so that asking costs nothing. */
+/** A copy of the store's contents and undelivered messages. It is updated at each commit, so reading it is cheap. */
 export class Ledger {
   /** By collection, then by key. */
   readonly records = new Map<string, Map<string, unknown>>();
   readonly timers = new Map<string, Message>();
   /** Oldest first. */
   readonly tasks = new Map<string, PendingTask>();
-  /** By position, less one. */
+  /** The message at position n has the index n - 1. */
   readonly log: Message[] = [];
   /** By capability: the positions of the messages that wait for it. */
   readonly queues = new Map<string, number[]>();

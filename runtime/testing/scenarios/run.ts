@@ -79,13 +79,13 @@ export interface ScenarioFile {
   readonly load: (path: string) => Promise<unknown>;
 }
 
-/** As much as is needed of vitest's `task`. */
+/** The part of vitest's `task` that is used here. */
 interface Test {
   readonly name: string;
   readonly file: { readonly filepath: string };
 }
 
-/** For generated tests. The invariants are looked for here, so that generated/ depends on the YAML alone. */
+/** Called by generated tests. It finds the invariants at run time, so that generated/ depends only on the YAML. */
 export function scenariosOf(
   registry: Registry,
   { spec, root, load }: ScenarioFile,

@@ -1,11 +1,11 @@
-// A scenario as its YAML spells it, but for `advance`, which is in milliseconds.
+// A scenario has the same form here as in its YAML, except that `advance` is in milliseconds.
 
 import type { Json } from '../../spec/shapes/shape.js';
 import { UNIT_MS } from '../../support/durations.js';
 
 export type JsonFields = { readonly [key: string]: Json };
 
-/** Stands beside the capabilities in `hold`, `release` and `deliver`, for timers and `every:` ticks. */
+/** In `hold`, `release` and `deliver`, this name stands for timers and `every:` ticks. */
 export const TIMERS = '$timers';
 
 interface Checked {
@@ -14,7 +14,7 @@ interface Checked {
 }
 
 interface Call extends Checked {
-  /** Left out, it is SYSTEM. */
+  /** A call without an actor runs as SYSTEM. */
   readonly actor?: Json;
   readonly input?: Json;
 }
@@ -58,7 +58,7 @@ export function partiesOf(parties: Parties): readonly string[] {
 
 const UNITS = Object.entries(UNIT_MS);
 
-/** As a spec writes it: `1h30m`. */
+/** Spells a duration as a spec would, such as `1h30m`. */
 export function spellDuration(ms: number): string {
   let rest = ms;
   const parts = UNITS.map(([unit, size]) => {
@@ -81,7 +81,7 @@ export function describeStep(step: Step): string {
   return `record ${typeof step.record === 'string' ? step.record : step.record[0]}`;
 }
 
-/** `page.items.0.id` or `page.items[0].id`: the saved name, then the way into its value. */
+/** Splits `page.items.0.id` or `page.items[0].id` into the saved name and the path into its value. */
 export function savedPath(text: string): string[] {
   return text.replace(/\[(\d+)\]/g, '.$1').split('.');
 }

@@ -86,7 +86,7 @@ function playRecord({ ledger }: World, { record, expect }: RecordStep): Played {
   return { unmet: expect === undefined ? [] : unmetValue('record', expect, value, `the record ${name}`), value };
 }
 
-/** The oldest pending one of its type whose input matches. */
+/** The oldest pending task that matches the step's type and input. */
 export function taskOf({ ledger }: World, { task, input = {} }: TaskStep): PendingTask | undefined {
   return [...ledger.tasks.values()].find(
     ({ message }) => message.type === task && mismatches(input ?? {}, message.payload).length === 0,
@@ -132,7 +132,7 @@ export async function playDelivery(world: World, step: DeliveryStep): Promise<bo
   return true;
 }
 
-/** The step alone: delivering what it leads to is left to the caller. */
+/** Plays only the step. The caller delivers the messages that it causes. */
 export async function playStep(world: World, step: Step): Promise<Played> {
   if (isCallStep(step)) return playCall(world, step);
   if ('record' in step) return playRecord(world, step);

@@ -8,11 +8,11 @@ import type { Change } from './ledger.js';
 
 export interface Section {
   readonly title: string;
-  /** Its first happening. */
+  /** The index of the first message that was handled in this step. */
   readonly from: number;
 }
 
-/** Of a step with more, such as a loop, only the first and last are all. */
+/** When a step handles many messages, as in a loop, only this many are shown from its start and from its end. */
 const SHOWN_AT_EACH_END = 10;
 const MOST_EFFECTS = 8;
 const VERBS = { fact: 'emits', command: 'sends', timer: 'schedules' } as const;

@@ -17,7 +17,7 @@ import { type HandledMessage, Journal } from './journal.js';
 import { Ledger } from './ledger.js';
 import { type JsonFields, type TaskAnswer, TIMERS } from './scenario.js';
 
-/** With no caller and no time passing. A chain of causes meets `maxDepth` first; this ends one that branches. */
+/** The most deliveries in one `settle`. `maxDepth` stops an endless chain sooner; this stops one that branches. */
 const MOST_DELIVERIES = 10_000;
 
 export interface TaskGiven {
@@ -37,7 +37,7 @@ function sendOf(message: JsonFields): Fields {
 export class World {
   readonly ledger: Ledger;
   readonly journal = new Journal();
-  /** Capabilities, and perhaps `TIMERS`. */
+  /** The capabilities whose messages are held back, and `TIMERS` if timers are held too. */
   readonly held = new Set<string>();
   /** How often the invariants have been checked. */
   checks = 0;
@@ -108,7 +108,7 @@ export class World {
     return party === TIMERS ? this.nextDueAt <= this.now : this.ledger.queues.has(party);
   }
 
-  /** A crash is left in the happening's `finding`, since a scenario may expect its code. */
+  /** A crash is returned as the message's `finding` and not thrown, because a scenario may expect its code. */
   async call(
     kind: 'command' | 'query',
     type: string,
@@ -119,7 +119,7 @@ export class World {
     return [outcome, this.journal.handled.at(-1) as HandledMessage];
   }
 
-  /** One attempt, whatever its backoff, with `answer` in the place of the task's function. */
+  /** Attempts a task now, ignoring its backoff, with `answer` in place of the task's function. */
   async attempt({ message }: PendingTask, answer: (given: TaskGiven) => TaskAnswer): Promise<void> {
     const [stored] = await this.engine.services.store.load([{ table: OWN.tasks, key: message.id }]);
     await this.engine.tasks.attempt(stored as Stored, async (handler, given) => {
@@ -132,7 +132,7 @@ export class World {
     });
   }
 
-  /** The next message that waits for a capability, or the next `timers` of those that are due. */
+  /** Delivers the next message that waits for a capability or, for `TIMERS`, up to `timers` of the due timers. */
   async deliver(party: string, timers = 1): Promise<void> {
     const { engine, ledger } = this;
     if (party === TIMERS)
