@@ -1,5 +1,7 @@
-// It runs in browsers too, so it imports nothing but types from the rest of the runtime.
+// It runs in browsers too, so it imports nothing that needs Node.
+
 import type { Accepted } from '../spec/outcome.js';
+import { backoffMs } from '../support/backoff.js';
 import type { ClientOptions, HttpClient, Operations, Refused } from './types.js';
 
 interface Attempt {
@@ -100,9 +102,7 @@ export function httpClient<Commands extends Operations, Queries extends Operatio
       const { outcome, retryAfterMs } = await attempt(baseUrl + path, init, options, signal);
       if (retryAfterMs === undefined || !(tried < attempts))
         return outcome.ok || id === undefined ? outcome : { ...outcome, idempotencyKey: id };
-      // The wait is random, so that callers who were refused together do not all retry together.
-      const backoffMs = baseMs * 2 ** (tried - 1) * (0.5 + Math.random() / 2);
-      await pause(Math.min(maxMs, retryAfterMs + backoffMs), signal);
+      await pause(Math.min(maxMs, retryAfterMs + backoffMs({ baseMs, maxMs }, tried)), signal);
     }
   }
 

@@ -13,6 +13,8 @@ export interface Handler extends EffectContract {
   readonly input: Codec;
   readonly output?: Codec | undefined;
   readonly reads: readonly Read[];
+  /** The views that it reads. */
+  readonly views: readonly string[];
   /** False for a query that reads its views as they stand. */
   readonly fresh?: boolean;
   readonly run: UserFunction | undefined;
@@ -22,7 +24,7 @@ const NO_EFFECTS: EffectContract = { rejects: [], emits: [], sends: [], schedule
 
 export function handlersOf(capability: Capability): Handler[] {
   const { commands, reactions, queries } = capability.handlers;
-  const bind = <Spec extends { name: string }>(
+  const bind = <Spec extends Pick<Handler, 'name' | 'reads'>>(
     kind: Handler['kind'],
     spec: Spec,
     functions: UserFunctions | undefined,
@@ -32,6 +34,9 @@ export function handlersOf(capability: Capability): Handler[] {
     ...spec,
     kind,
     capability,
+    views: spec.reads
+      .map((read) => (read.kind === 'page' ? read.source : read))
+      .flatMap((source) => ('view' in source ? [source.view] : [])),
     run: own(functions, spec.name)?.bind(functions),
   });
   return [

@@ -1,12 +1,12 @@
 import type { Capability, ProjectionSpec, ViewSpec } from '../spec/registry.js';
 import type { Valid } from '../spec/shapes/parse.js';
 import { resolve } from '../spec/shapes/shape.js';
+import { fitsIndexes } from '../stores/indexes.js';
 import { copy, type Fields, own, put } from '../support/objects.js';
 import { SYSTEM } from './admit.js';
 import { effectsInvalid, storable } from './effects.js';
 import { Failure, guarded, storeRejected } from './failure.js';
 import { callable } from './handler.js';
-import { fitsIndexes } from './index-entry.js';
 import { keysOf } from './keys.js';
 
 export interface Projection {

@@ -7,7 +7,7 @@ import { recipientOf } from '../stores/store.js';
 import { groupBy } from '../support/objects.js';
 import { transact } from '../transaction/transact.js';
 import { Consumer } from './consumer.js';
-import type { Follower } from './follower.js';
+import type { Follower, Progress } from './follower.js';
 import type { Views } from './views.js';
 
 /** The rest of the pool stays free for commands. */
@@ -25,7 +25,8 @@ export class Delivery {
   readonly consumers = new Map<string, Consumer>();
   /** In the order of their turns. */
   private readonly followers: Set<Follower>;
-  private readonly reported = new WeakMap<Follower, number>();
+  /** By follower: the position at which its obstacle was last reported. */
+  private readonly reported = new WeakMap<Follower, number | undefined>();
 
   constructor(
     readonly services: Services,
@@ -41,35 +42,21 @@ export class Delivery {
     for (const capability of [...cursors.keys()].map(recipientOf)) if (capability) this.addConsumer(capability);
     for (const follower of this.followers) {
       const cursor = cursors.get(follower.key);
-      if (cursor && follower.position < 0) follower.adopt(cursor);
+      if (cursor && !follower.progress) follower.adopt(cursor);
     }
   }
 
   async backlog(ready: (follower: Follower) => boolean): Promise<Backlog> {
     const head = await this.services.head();
-    const isBehind = (follower: Follower): boolean => follower.position < head && ready(follower);
+    const isBehind = (follower: Follower): boolean => follower.isBehind(head) && ready(follower);
     if (![...this.followers].some(isBehind)) return { head, peers: this.presence.lastSeen, behind: [] };
 
-    // After the head, so that any process that announced itself before one of these messages is seen.
+    // Read after the head, so that a process which announced itself before one of these messages is sure to be seen.
     const peers = await this.presence.peers();
-    const idle = [...this.followers].filter(
-      (follower) => isBehind(follower) && !follower.busy && follower.position >= 0,
-    );
-    const unconcerned = new Set<Follower>();
-    for (const [from, group] of groupBy(idle, ({ position }) => position)) {
-      if (group.length < 2) continue;
-      const upTo = Math.min(head, from + LOG_WINDOW * 5);
-      const topics = await this.services.store.topics(from, upTo);
-      for (const follower of group) {
-        if (follower.position !== from || follower.busy || follower.topics(peers).some((topic) => topics.has(topic)))
-          continue;
-        follower.skipTo(upTo);
-        unconcerned.add(follower);
-      }
-    }
+    const unconcerned = await this.skipOthersMessages([...this.followers].filter(isBehind), head, peers);
     const behind = [...this.followers].filter(isBehind);
     const concerned = behind.filter((follower) => !unconcerned.has(follower));
-    // Those that skipped a window skip the next one together, unless that leaves nothing to call this again.
+    // Those that only skipped go on together at the next look. One is kept if there is no other, so that it comes at once.
     return { head, peers, behind: concerned.length > 0 ? concerned : behind.slice(0, 1) };
   }
 
@@ -77,8 +64,8 @@ export class Delivery {
     this.followers.delete(follower);
     this.followers.add(follower);
     const obstacle = await follower.step(head, peers);
-    if (!obstacle || this.reported.get(follower) === follower.position) return obstacle;
-    this.reported.set(follower, follower.position);
+    if (!obstacle || this.reported.get(follower) === follower.progress?.position) return obstacle;
+    this.reported.set(follower, follower.progress?.position);
     if (obstacle === 'peer') this.services.hints.tellOthers('log');
     else
       this.services.log({
@@ -91,26 +78,46 @@ export class Delivery {
 
   /** Stores the progress over messages that concerned nobody, so that a restart need not look at them again. */
   async saveProgress(): Promise<void> {
-    const isAhead = (follower: Follower): boolean =>
-      follower.savesIdleProgress && !follower.busy && follower.position > Math.max(0, follower.cursor.position);
-    // Finds out whether the positions still hold.
-    if ([...this.followers].some(isAhead)) await this.services.head();
-    const ahead = [...this.followers]
-      .filter(isAhead)
-      .map((follower) => ({ follower, position: follower.position, build: follower.cursor.build }));
+    const findAhead = (): (Progress & { readonly follower: Follower })[] =>
+      [...this.followers].flatMap((follower) => {
+        const { progress, savesIdleProgress, busy } = follower;
+        const isAhead = progress && savesIdleProgress && !busy && progress.position > progress.cursor.position;
+        return isAhead ? [{ ...progress, follower }] : [];
+      });
+    // Taking the head notices a restore, after which the positions in memory must not be stored.
+    if (findAhead().length > 0) await this.services.head();
+    const ahead = findAhead();
     if (ahead.length === 0) return;
     await transact(this.services, async (transaction) => {
-      for (const { follower } of ahead) transaction.want(transaction.entry(OWN.cursors, follower.key));
-      for (const { follower, position, build } of ahead) {
-        const cursor = await transaction.get<Cursor>(OWN.cursors, follower.key);
-        if (cursor && cursor.build === build && cursor.position < position)
+      transaction.wantAll(
+        OWN.cursors,
+        ahead.map(({ follower }) => follower.key),
+      );
+      for (const { follower, position, cursor: seen } of ahead) {
+        const cursor = await transaction.get(OWN.cursors, follower.key);
+        if (cursor && cursor.build === seen.build && cursor.position < position)
           transaction.set(OWN.cursors, follower.key, { ...cursor, position });
       }
     });
-    for (const { follower, position, build } of ahead) {
-      if (follower.cursor.build === build && follower.cursor.position < position)
-        follower.cursor = { ...follower.cursor, position };
+    for (const { follower, position, cursor } of ahead)
+      if (follower.progress?.cursor === cursor) follower.adopt({ ...cursor, position });
+  }
+
+  /** Moves idle followers over stretches of the log that hold none of their topics, with one query for all at one position. */
+  private async skipOthersMessages(behind: readonly Follower[], head: number, peers: Peers): Promise<Set<Follower>> {
+    const idleAt = ({ busy, progress }: Follower): number | undefined => (busy ? undefined : progress?.position);
+    const skipped = new Set<Follower>();
+    for (const [from, group] of groupBy(behind, idleAt)) {
+      if (from === undefined || group.length < 2) continue;
+      const upTo = Math.min(head, from + LOG_WINDOW * 5);
+      const topics = await this.services.store.topics(from, upTo);
+      for (const follower of group) {
+        if (idleAt(follower) !== from || follower.topics(peers).some((topic) => topics.has(topic))) continue;
+        follower.skipTo(upTo);
+        skipped.add(follower);
+      }
     }
+    return skipped;
   }
 
   private addConsumer(capability: string): void {

@@ -1,24 +1,20 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { RebuildProgress } from '../api/runtime.js';
 import { Failure } from '../decide/failure.js';
-import type { Handler } from '../decide/handler.js';
-import type { Letter } from '../jobs/letters.js';
+import type { Job } from '../jobs/job.js';
 import type { Presence } from '../releases/presence.js';
 import type { Services } from '../services/services.js';
 import { Conflict, StoreFailed } from '../stores/errors.js';
 import { type Cursor, OWN } from '../stores/own-tables.js';
-import { ordered, scan } from '../stores/scan.js';
+import { loadOne, scan } from '../stores/scan.js';
+import { LARGEST_RUN } from '../transaction/retry.js';
 import { transact } from '../transaction/transact.js';
+import { ViewRebuilt } from '../transaction/transaction.js';
 import { Projector } from './projector.js';
-import { LARGEST_RUN } from './run-length.js';
-import { type Builds, ViewRebuilt } from './view-builds.js';
-
-const NO_BUILDS: Builds = [];
 
 /** Whoever needs a view catches it up first, so reading one does not depend on a started runtime. */
 export class Views {
   readonly projectors = new Map<string, Projector>();
-  private readonly readBy = new WeakMap<Handler, readonly Projector[]>();
 
   constructor(
     private readonly services: Services,
@@ -29,29 +25,27 @@ export class Views {
   }
 
   /**
-   * Runs `work` once the views that these handlers read are whole and hold every fact up to `position`.
-   * `work` ends its reading with `assertWhole`, and is run again if a rebuild came between.
+   * Runs `work` once the views that these jobs read are whole and hold every fact up to `position`. Only this gives a
+   * job the builds that it needs to read a view. Its transaction checks them, and `work` runs again after a rebuild.
    */
-  reading<T>(
-    handlers: readonly Handler[],
-    position: number | 'head',
-    work: (builds: Builds) => Promise<T>,
-  ): Promise<T> {
-    if (handlers.every((handler) => this.projectorsOf(handler).length === 0)) return work(NO_BUILDS);
-    return this.readingFrom(new Set(handlers.flatMap((handler) => this.projectorsOf(handler))), position, work);
+  reading<T>(jobs: readonly Job[], position: number | 'head', work: () => Promise<T>): Promise<T> {
+    return jobs.some(({ handler }) => handler.views.length > 0) ? this.catchUpAndRead(jobs, position, work) : work();
   }
 
   async rebuild(name: string, onProgress?: (progress: RebuildProgress) => void): Promise<void> {
     const projector = this.projector(name);
     const head = await this.empty(projector);
-    await this.catchUp(projector, head, (done) => onProgress?.({ done: Math.min(done, head), total: head }));
-    // What still fails has written its letter again, under the new build.
-    const letters = ordered(OWN.letters, undefined, [{ field: 'view', is: 'eq', value: name }]);
-    for await (const rows of scan(this.services.store, letters)) {
+    const build = await this.catchUp(projector, head, (done) =>
+      onProgress?.({ done: Math.min(done, head), total: head }),
+    );
+    // A fact that still fails has had its letter written again for the new build, so the other letters are settled.
+    const where = { field: 'view', is: 'eq', value: name } as const;
+    for await (const rows of scan(this.services.store, OWN.letters, { where })) {
+      const keys = rows.map(({ key }) => key);
       await transact(this.services, async (transaction) => {
-        for (const { key } of rows) transaction.want(transaction.entry(OWN.letters, key));
-        for (const { key } of rows) {
-          if ((await transaction.get<Letter>(OWN.letters, key))?.build !== projector.buildName)
+        transaction.wantAll(OWN.letters, keys);
+        for (const key of keys) {
+          if ((await transaction.get(OWN.letters, key))?.build !== projector.buildName(build))
             transaction.set(OWN.letters, key, undefined);
         }
       });
@@ -62,53 +56,40 @@ export class Views {
     return this.projectors.get(this.services.catalog.view(name).spec.name) as Projector;
   }
 
-  private projectorsOf(handler: Handler): readonly Projector[] {
-    let projectors = this.readBy.get(handler);
-    if (!projectors) {
-      const sources = handler.reads.map((read) => (read.kind === 'page' ? read.source : read));
-      projectors = sources.flatMap((source) => ('view' in source ? [this.projector(source.view)] : []));
-      this.readBy.set(handler, projectors);
-    }
-    return projectors;
-  }
-
-  private async readingFrom<T>(
-    projectors: ReadonlySet<Projector>,
-    position: number | 'head',
-    work: (builds: Builds) => Promise<T>,
-  ): Promise<T> {
+  private async catchUpAndRead<T>(jobs: readonly Job[], position: number | 'head', work: () => Promise<T>): Promise<T> {
+    const names = new Set(jobs.flatMap(({ handler }) => handler.views));
     const target = position === 'head' ? await this.services.head() : position;
     for (;;) {
-      const builds: Builds[number][] = [];
-      for (const projector of projectors)
-        builds.push({ cursor: projector.key, build: await this.catchUp(projector, target) });
+      const builds = new Map<string, number>();
+      for (const name of names) builds.set(name, await this.catchUp(this.projector(name), target));
+      for (const job of jobs) job.builds = builds;
       try {
-        return await work(builds);
+        return await work();
       } catch (error) {
         if (!(error instanceof ViewRebuilt)) throw error;
-        for (const projector of projectors) projector.forget();
+        for (const name of names) this.projector(name).forget();
       }
     }
   }
 
   /** Gives the build that is now whole. */
   private async catchUp(projector: Projector, position: number, onProgress?: (done: number) => void): Promise<number> {
-    const target = (): number => Math.max(position, projector.cursor.wholeAt ?? 0);
-    for (let steps = 0; projector.position < target(); steps++) {
+    const target = (): number => Math.max(position, projector.progress?.cursor.wholeAt ?? 0);
+    for (let steps = 0; projector.isBehind(target()); steps++) {
       // A query in flight may finish its catch-up, but a long replay does not hold up `stop`.
-      if (this.services.stopping.aborted && target() - projector.position > LARGEST_RUN * 10 && steps > 0) {
+      if (steps > 0 && this.services.stopping.aborted && projector.isBehind(target() - LARGEST_RUN * 10)) {
         throw new StoreFailed(`the runtime stopped before ${projector.label} was built`);
       }
-      if (steps > 0) await breathe();
+      if (steps > 0) await yieldToEventLoop();
       const obstacle = await projector.step(target(), this.presence.lastSeen);
-      onProgress?.(Math.max(0, projector.position));
-      if (obstacle && projector.position < target()) {
+      onProgress?.(projector.progress?.position ?? 0);
+      if (obstacle && projector.isBehind(target())) {
         throw obstacle instanceof Failure
           ? obstacle
           : new Failure('record-unreadable', `${projector.label} waits for newer code to project a fact`);
       }
     }
-    return projector.cursor.build ?? 0;
+    return projector.progress?.cursor.build ?? 0;
   }
 
   /** Starts a new build, and gives the position at which it will be whole. */
@@ -119,12 +100,8 @@ export class Views {
       const head = await this.services.head();
       try {
         await store.locked([ref], async (session) => {
-          const [stored] = await session.load([ref]);
-          const value: Cursor = {
-            position: 0,
-            wholeAt: head,
-            build: ((stored?.value as Cursor | undefined)?.build ?? 0) + 1,
-          };
+          const stored = await loadOne(session, ref.table, ref.key);
+          const value: Cursor = { position: 0, wholeAt: head, build: (stored?.value.build ?? 0) + 1 };
           await session.commit({
             records: [{ ...ref, expect: stored?.version ?? 0, action: 'write', value }],
             clear: [projector.view.table],

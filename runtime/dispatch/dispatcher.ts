@@ -2,7 +2,6 @@ import { admitActor, admitInput, checkAccess } from '../decide/admit.js';
 import { asFailure, Failure, invalidInput } from '../decide/failure.js';
 import type { Handler } from '../decide/handler.js';
 import { Secrets } from '../decide/secrets.js';
-import { assertWhole, type Builds } from '../delivery/view-builds.js';
 import type { Views } from '../delivery/views.js';
 import { decideBatch } from '../jobs/batch.js';
 import { type Cause, describeRefusal, type Job, trace, type Verdict } from '../jobs/job.js';
@@ -55,8 +54,8 @@ export class Dispatcher {
       job = admitted;
       const opening = this.opening();
       if (opening) await opening;
-      verdict = await this.views.reading([handler], handler.fresh === false ? 0 : 'head', (builds) =>
-        kind === 'query' ? this.ask(admitted, builds) : this.groupCommit.submit(admitted, builds),
+      verdict = await this.views.reading([admitted], handler.fresh === false ? 0 : 'head', () =>
+        kind === 'query' ? this.ask(admitted) : this.groupCommit.submit(admitted),
       );
     } catch (error) {
       verdict = { kind: 'failed', failure: asFailure(error) };
@@ -98,11 +97,10 @@ export class Dispatcher {
     return { handler, message, input, actor, secrets, receipt, attempts: 0, checked: [] };
   }
 
-  private async ask(job: Job, builds: Builds): Promise<Verdict> {
+  private async ask(job: Job): Promise<Verdict> {
     try {
       return await transact(this.services, async (transaction) => {
         const [verdict] = await decideBatch(this.services, transaction, [job]);
-        await assertWhole(transaction.session, builds);
         return verdict as Verdict;
       });
     } catch (error) {

@@ -2,12 +2,13 @@
 
 import { asFailure, Failure } from '../decide/failure.js';
 import { checksAllReads } from '../decide/handler.js';
-import { assertWhole, type Builds, ViewRebuilt } from '../delivery/view-builds.js';
 import { decideBatch } from '../jobs/batch.js';
 import type { Job, Verdict } from '../jobs/job.js';
 import type { Services } from '../services/services.js';
-import { type Conflict, StoreFailed, StoreRejected } from '../stores/errors.js';
+import { type Conflict, StoreFailed } from '../stores/errors.js';
+import { commitOrHalve } from '../transaction/retry.js';
 import { SPARE_ROUNDS, transact } from '../transaction/transact.js';
+import { ViewRebuilt } from '../transaction/transaction.js';
 import { Queue, type Waiting } from './queue.js';
 
 /** A batch that takes this long, behind a lock say, no longer holds up commands on other records. */
@@ -16,7 +17,7 @@ const MOST_IN_FLIGHT = 4;
 
 interface Flight {
   /** Its commands that are neither answered nor back in the queue. */
-  open: readonly Waiting[];
+  open: Waiting[];
   stalled: boolean;
 }
 
@@ -38,14 +39,14 @@ export class GroupCommit {
   }
 
   /** Rejects only with `ViewRebuilt`. */
-  submit(job: Job, builds: Builds): Promise<Verdict> {
+  submit(job: Job): Promise<Verdict> {
     return new Promise((resolve, reject) => {
-      this.queue.add({ job, builds, resolve, reject, conflicts: 0 });
+      this.queue.add({ job, resolve, reject, conflicts: 0 });
       this.pumpSoon();
     });
   }
 
-  /** After the pending promise callbacks, so that the callers whom one commit answered all join the next. */
+  /** Waits for the pending promise callbacks, so that callers who send again as soon as they are answered share a batch. */
   private pumpSoon(): void {
     if (this.pumpDue) return;
     this.pumpDue = true;
@@ -83,29 +84,28 @@ export class GroupCommit {
   /** Answers each command of the flight, or puts it back in the queue. */
   private async commit(flight: Flight): Promise<void> {
     try {
-      const verdicts = await transact(
-        this.services,
-        async (transaction) => {
-          const decided = await decideBatch(
-            this.services,
-            transaction,
-            flight.open.map(({ job }) => job),
-          );
-          const builds = flight.open.flatMap((waiting) => waiting.builds);
-          if (builds.length > 0) await assertWhole(transaction.session, builds);
-          return decided;
+      const verdicts = await commitOrHalve(
+        flight.open.length,
+        (count) => {
+          this.queue.putBack(flight.open.splice(count));
+          return this.decideAndCommit(flight);
         },
-        {
-          onConflict: (conflict, conflicts) => this.charge(flight, conflict, conflicts),
-          guessing: flight.open.every(({ job }) => checksAllReads(job.handler)),
-        },
+        (error): Verdict[] => [{ kind: 'failed', failure: asFailure(error) }],
       );
       this.services.hints.callersCommits++;
       for (const [at, verdict] of verdicts.entries()) flight.open[at]?.resolve(verdict);
       this.queue.putBack(flight.open.slice(verdicts.length));
     } catch (error) {
-      await this.recover(flight.open, error);
+      this.recover(flight.open, error);
     }
+  }
+
+  private decideAndCommit(flight: Flight): Promise<Verdict[]> {
+    const jobs = (): Job[] => flight.open.map(({ job }) => job);
+    return transact(this.services, (transaction) => decideBatch(this.services, transaction, jobs()), {
+      onConflict: (conflict, conflicts) => this.charge(flight, conflict, conflicts),
+      guessing: flight.open.every(({ job }) => checksAllReads(job.handler)),
+    });
   }
 
   /** A conflict uses up an attempt only of the commands that it concerns. */
@@ -124,15 +124,12 @@ export class GroupCommit {
   }
 
   /** Commands are run again only where it is certain that nothing was committed. */
-  private async recover(batch: readonly Waiting[], error: unknown): Promise<void> {
+  private recover(batch: readonly Waiting[], error: unknown): void {
     if (error instanceof ViewRebuilt) {
-      for (const { builds, reject } of batch) if (builds.length > 0) reject(error);
-      this.queue.putBack(batch.filter(({ builds }) => builds.length === 0));
-    } else if (error instanceof StoreRejected && batch.length > 1) {
-      const middle = batch.length >> 1;
-      for (const open of [batch.slice(0, middle), batch.slice(middle)]) await this.commit({ open, stalled: false });
+      for (const { job, reject } of batch) if (job.builds) reject(error);
+      this.queue.putBack(batch.filter(({ job }) => !job.builds));
     } else {
-      // Those who queued behind a database that went silent have waited as long as this batch.
+      // When the database is silent, the queued commands have waited as long as this batch, so they fail with it.
       const queued = error instanceof StoreFailed && error.timedOut ? this.queue.takeAll() : [];
       for (const { resolve } of [...batch, ...queued]) resolve({ kind: 'failed', failure: asFailure(error) });
     }

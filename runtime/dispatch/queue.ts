@@ -1,7 +1,7 @@
 import { keyNeedsState, keysOf } from '../decide/keys.js';
-import type { Builds, ViewRebuilt } from '../delivery/view-builds.js';
 import type { Job, Verdict } from '../jobs/job.js';
 import { groupBy } from '../support/objects.js';
+import type { ViewRebuilt } from '../transaction/transaction.js';
 
 const LARGEST_BATCH = 256;
 /** How far into the queue to look for commands that a stalled batch does not concern. */
@@ -9,12 +9,11 @@ const OVERTAKING_DEPTH = 4096;
 
 export interface Waiting {
   readonly job: Job;
-  readonly builds: Builds;
   readonly resolve: (verdict: Verdict) => void;
   readonly reject: (error: ViewRebuilt) => void;
   conflicts: number;
   claims?: readonly string[];
-  /** Set once it has been in a batch that met a lock: from then on it is batched only with its like. */
+  /** Set once it has been in a batch that met a lock: from then on it is batched only with the same group. */
   group?: string;
 }
 
@@ -36,7 +35,7 @@ export class Queue {
     if (batch.length > 0) this.waiting.unshift(...batch);
   }
 
-  /** Nobody knows whose record was locked. If they need different ones, they go back to be tried apart. */
+  /** After a lock timeout, which does not say whose record was locked, puts back commands that need different ones. */
   separate(batch: readonly Waiting[]): boolean {
     const groups = groupBy(batch, (waiting) => {
       waiting.group ??= this.claimsOf(waiting).join() || waiting.job.message.id;

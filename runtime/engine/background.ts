@@ -1,5 +1,5 @@
-// What `start` runs until `stop`. Hints make it prompt; polling makes it certain.
-import { setImmediate as breathe, setTimeout as sleep } from 'node:timers/promises';
+// The loops that run between `start` and `stop`. A hint wakes a loop at once, and polling covers for a lost hint.
+import { setTimeout as sleep, setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { asFailure } from '../decide/failure.js';
 import { FOLLOWERS_AT_ONCE } from '../delivery/delivery.js';
 import type { Follower } from '../delivery/follower.js';
@@ -10,7 +10,7 @@ import { nextTimerAt, releaseTimers } from '../timers/timers.js';
 import type { Engine } from './engine.js';
 
 const POLL_MS = { log: 500, timers: 1000, tasks: 1000, progress: 60_000, prune: 10 * 60_000 };
-/** After a failure, or before a message that it cannot pass. */
+/** How long a follower rests after a failure, or at a message that it cannot pass. */
 const REST_MS = 250;
 /** A step that takes this long, behind a lock say, gives up its place to other followers. */
 const STALLED_AFTER_MS = 1000;
@@ -65,7 +65,7 @@ export class Background {
         });
         if (waitMs > 0) await signal.wait(waitMs);
         // The embedded and memory stores never yield to the event loop by themselves.
-        await breathe();
+        await yieldToEventLoop();
       }
     };
     void this.work.track(run());
@@ -96,8 +96,8 @@ export class Background {
         .then((obstacle) => {
           this.stepping.delete(follower);
           if (obstacle) this.restingUntil.set(follower, performance.now() + REST_MS);
-          else this.backlogged ||= follower.position < backlog.head;
-          // No commit will announce again what the last look had to leave.
+          else this.backlogged ||= follower.isBehind(backlog.head);
+          // The last look left work undone, and no new commit may come to wake the loop for it.
           if (this.backlogged || this.passedOver) services.hints.signals.log.raise();
         });
       void this.work.track(step);

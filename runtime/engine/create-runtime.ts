@@ -38,7 +38,7 @@ export function runtimeOf(engine: Engine): Runtime {
     return inFlight.track(result).then();
   }
 
-  /** Before this process first delivers. */
+  /** Runs once, before this process first delivers. */
   function resume(): Promise<void> {
     resumed ??= retryUnhandled(delivery).catch((error: unknown) => {
       resumed = undefined;
@@ -90,6 +90,6 @@ export function runtimeOf(engine: Engine): Runtime {
 }
 
 export function createRuntime<A extends Api>(options: RuntimeOptions<A>): Runtime<A> {
-  // The registry's validators are what make the typed face true.
+  // The cast is sound, since the registry's validators check every value against these types.
   return runtimeOf(new Engine(options)) as Runtime<A>;
 }

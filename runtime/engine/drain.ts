@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Follower } from '../delivery/follower.js';
 import { nextTimerAt, releaseTimers } from '../timers/timers.js';
 import { retryThroughOutage } from '../transaction/retry.js';
@@ -43,5 +43,5 @@ export async function drain(engine: Engine, withTasks: () => boolean): Promise<v
     !services.stopping.aborted &&
     (await retryThroughOutage(services.stopping, () => round(engine, blocked, withTasks())))
   )
-    await breathe();
+    await yieldToEventLoop();
 }

@@ -1,6 +1,5 @@
 import type { RuntimeOptions } from '../api/runtime.js';
 import { Delivery } from '../delivery/delivery.js';
-import { RunLength } from '../delivery/run-length.js';
 import { Views } from '../delivery/views.js';
 import { Dispatcher } from '../dispatch/dispatcher.js';
 import { migrate } from '../releases/migrate.js';
@@ -10,6 +9,7 @@ import { StoreFailed } from '../stores/errors.js';
 import { within } from '../support/waiting.js';
 import { Tasks } from '../tasks/tasks.js';
 import { Ticks } from '../timers/ticks.js';
+import { RunLength } from '../transaction/retry.js';
 
 /** The parts of one runtime. `createRuntime` is its public face; scenarios and simulation step the parts themselves. */
 export class Engine {
@@ -45,7 +45,7 @@ export class Engine {
     return this.opened ? undefined : (this.migrating ?? this.migrate(this.createsTables));
   }
 
-  /** A caller is answered in time, though building an index or waiting for another process's goes on. */
+  /** A migration may take long, say to build an index. It goes on, but a caller waits only for the store's time limit. */
   private openingInTime(): Promise<void> | undefined {
     const opening = this.opening();
     const { timeoutMs } = this.services.store;
@@ -71,7 +71,7 @@ export class Engine {
     this.stopping.abort();
   }
 
-  /** Once nothing is in flight. The farewells are courtesies: with the database away, stopping still succeeds. */
+  /** To be called once nothing is in flight. Its last writes only save others work, so it succeeds without them too. */
   async close(): Promise<void> {
     this.halt();
     this.services.hints.close();

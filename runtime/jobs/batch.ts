@@ -4,14 +4,14 @@ import type { RecordEffect } from '../decide/effects.js';
 import { asFailure, Failure } from '../decide/failure.js';
 import { readAsStored } from '../decide/upgrade.js';
 import type { Services } from '../services/services.js';
-import { OWN } from '../stores/own-tables.js';
+import { OWN, type Receipt } from '../stores/own-tables.js';
 import { BATCH_BYTES } from '../stores/scan.js';
 import { deriveId } from '../support/ids.js';
 import type { Transaction } from '../transaction/transaction.js';
 import type { Job, Verdict } from './job.js';
 import { JobState, type State } from './job-state.js';
-import { envelop, post } from './messages.js';
-import { type Receipt, replay } from './receipts.js';
+import { post, toMessages } from './messages.js';
+import { replay } from './receipts.js';
 
 /** A batch ends once it holds this many records. */
 const BATCH_RECORDS = 5000;
@@ -82,11 +82,11 @@ class Batch {
 
   private isFullFor({ handler }: Job): boolean {
     if (this.bytes > BATCH_BYTES || this.transaction.entries.length > BATCH_RECORDS * 2) return true;
-    // A page comes from the store, which has not seen this batch's writes.
+    // A page is read from the store, so it would miss what this batch has written. Its job waits for the next batch.
     return this.changed && handler.reads.some((read) => read.kind === 'page' && 'collection' in read.source);
   }
 
-  /** Has the later jobs say what they will read, so that one statement loads it all. */
+  /** Asks the later jobs what they will read, so that one statement loads it all. */
   private lookAhead(from: number): void {
     if (!this.transaction.hasWanted) return;
     for (let at = from; at < this.turns.length && this.transaction.entries.length < BATCH_RECORDS; at++) {
@@ -97,7 +97,7 @@ class Batch {
       try {
         turn.foreseen = turn.state.tryRead() !== undefined;
       } catch {
-        // It fails again in its own turn.
+        // The same error is thrown again in the job's own turn, and becomes its verdict there.
         turn.foreseen = true;
       }
     }
@@ -111,7 +111,7 @@ class Batch {
     try {
       if (claim && entry && receiptKnown) {
         entry.checked = true;
-        const receipt = (entry.value ?? entry.stored?.value) as Receipt | undefined;
+        const receipt = entry.value;
         if (receipt && receipt.expiresAt > now) {
           job.checked = [];
           return replay(claim, receipt);
@@ -136,12 +136,12 @@ class Batch {
     if (!decision.accepted) return { kind: 'rejected', code: decision.code, params: decision.params };
 
     const { effects, result } = decision;
-    const messages = envelop(services, handler, message, effects.messages, now);
+    const messages = toMessages(services, handler, message, effects.messages, now);
     for (const change of effects.records) {
       const { table } = services.catalog.collection(change.collection);
       if (freshIds?.has(change.key) && job.attempts === 1) transaction.assume(table, change.key);
       const entry = transaction.entry(table, change.key);
-      if (entry.load !== 'done') this.blind.push(change);
+      if (!entry.isLoaded) this.blind.push(change);
       else if (!entry.readable) this.checkOverwrite(change);
     }
     // Nothing fails from here on, so a job leaves all of its effects or none.
@@ -166,7 +166,7 @@ class Batch {
   private checkOverwrite({ collection, key }: RecordEffect): void {
     const { table, lineage } = this.services.catalog.collection(collection);
     const entry = this.transaction.entry(table, key);
-    // A refusal rests on it as much as the write would.
+    // If this throws, the job is refused because of the record. The commit must check that it is still the same.
     entry.checked = true;
     if (entry.stored) readAsStored(lineage, entry.stored.shapeVersion, entry.stored.value, 'exact');
   }
@@ -186,7 +186,7 @@ export async function decideBatch(
     const batch = new Batch(services, transaction, jobs);
     const verdicts = await batch.run(endsBatch);
     if (await batch.blindChangesAreSafe()) return verdicts;
-    // Those records are loaded now, so the job that would overwrite one fails in its turn.
+    // A job overwrote, unread, a record that newer code wrote. That record is loaded now, so in a second pass only that job fails.
     transaction.forgetChanges();
   }
 }

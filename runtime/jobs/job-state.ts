@@ -9,6 +9,7 @@ import type { PageRead, RecordRead, RowRead } from '../spec/registry.js';
 import { describeIssues } from '../spec/shapes/issue.js';
 import { parse } from '../spec/shapes/parse.js';
 import type { PageQuery } from '../stores/store.js';
+import type { ViewTable } from '../stores/table.js';
 import { copy } from '../support/objects.js';
 import type { Transaction } from '../transaction/transaction.js';
 import type { Job } from './job.js';
@@ -55,21 +56,45 @@ export class JobState implements Source {
   }
 
   keyed(read: RecordRead | RowRead, key: string): unknown {
-    const { table } =
-      read.kind === 'row' ? this.services.catalog.view(read.view) : this.services.catalog.collection(read.collection);
-    const entry = this.transaction.entry(table, key);
-    if (!entry.action && !this.transaction.want(entry)) return undefined;
-    if (read.kind === 'row') return copy(entry.stored?.value ?? null);
-    if (read.checked) this.job.checked.push(entry);
+    return read.kind === 'row' ? this.row(read, key) : this.record(read, key);
+  }
 
-    const { lineage } = this.services.catalog.collection(read.collection);
-    const stored = entry.action ? entry.value : entry.stored?.value;
-    if (stored === undefined) return null;
-    const version = entry.action ? lineage.shapes.length : (entry.stored?.shapeVersion ?? 0);
-    // An owner must not drop a field that newer code wrote. Another capability writes nothing back, and may.
+  page(read: PageRead, scope: Scope): unknown {
+    const page = this.pages?.get(read);
+    if (page) return copy(page);
+    const { catalog, cursorSeal } = this.services;
+    const table =
+      'view' in read.source ? this.viewTable(read.source.view) : catalog.collection(read.source.collection).table;
+    this.wantedPage = { read, query: pageQuery(cursorSeal, read, table, scope) };
+    return undefined;
+  }
+
+  /** The only way to a view's table, so that every read of a view is checked against a rebuild when it commits. */
+  private viewTable(view: string): ViewTable {
+    const { table } = this.services.catalog.view(view);
+    const build = this.job.builds?.get(view);
+    if (build === undefined) throw new Error(`The view ${view} was read outside Views.reading.`);
+    this.transaction.noteViewRead(table, build);
+    return table;
+  }
+
+  private row(read: RowRead, key: string): unknown {
+    const entry = this.transaction.entry(this.viewTable(read.view), key);
+    return this.transaction.want(entry) ? copy(entry.value ?? null) : undefined;
+  }
+
+  private record(read: RecordRead, key: string): unknown {
+    const { table, lineage } = this.services.catalog.collection(read.collection);
+    const entry = this.transaction.entry(table, key);
+    if (!entry.isChanged && !this.transaction.want(entry)) return undefined;
+    if (read.checked) this.job.checked.push(entry);
+    if (entry.value === undefined) return null;
+
+    const version = entry.isChanged ? lineage.shapes.length : (entry.stored?.shapeVersion ?? 0);
+    // An owner must not drop a field that newer code wrote. Another capability writes nothing back, so it may.
     const owned = this.job.handler.capability.collections.some(({ name }) => name === read.collection);
-    const record = readStored(lineage, version, stored, owned ? 'exact' : 'drop', this.job.secrets);
-    entry.readable ||= owned && !entry.action;
+    const record = readStored(lineage, version, entry.value, owned ? 'exact' : 'drop', this.job.secrets);
+    entry.readable ||= owned && !entry.isChanged;
     if (!read.shape) return record;
     const declared = parse(read.shape, record, 'drop', Infinity);
     if (!declared.ok)
@@ -79,16 +104,5 @@ export class JobState implements Source {
       );
     this.job.secrets.collect(read.shape, declared.value);
     return declared.value;
-  }
-
-  page(read: PageRead, scope: Scope): unknown {
-    const page = this.pages?.get(read);
-    if (page) return copy(page);
-    const { table } =
-      'view' in read.source
-        ? this.services.catalog.view(read.source.view)
-        : this.services.catalog.collection(read.source.collection);
-    this.wantedPage = { read, query: pageQuery(this.services.cursorSeal, read, table, scope) };
-    return undefined;
   }
 }

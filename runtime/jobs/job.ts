@@ -1,12 +1,12 @@
 import type { TraceEntry } from '../api/runtime.js';
 import type { Failure } from '../decide/failure.js';
 import type { Handler } from '../decide/handler.js';
-import type { Secrets } from '../decide/secrets.js';
+import { Secrets } from '../decide/secrets.js';
 import type { Services } from '../services/services.js';
 import type { Params, Rejected } from '../spec/outcome.js';
 import type { Actor } from '../spec/registry.js';
 import { oneLine } from '../support/text.js';
-import type { Entry } from '../transaction/transaction.js';
+import type { Entry } from '../transaction/entry.js';
 
 /** A message, as the cause of others. */
 export interface Cause {
@@ -33,8 +33,10 @@ export interface Job {
   readonly receipt?: ReceiptClaim | undefined;
   /** A timer's handler never sees a `now` before the timer was due. */
   readonly notBefore?: number | undefined;
+  /** By view: the build that `Views.reading` has caught up for it. */
+  builds?: ReadonlyMap<string, number>;
   attempts: number;
-  /** What the last attempt's answer rests on. */
+  /** The records that its last attempt read with a version check. */
   checked: Entry[];
 }
 
@@ -43,6 +45,9 @@ export type Verdict =
   | { readonly kind: 'replayed'; readonly id: string; readonly result: unknown }
   | { readonly kind: 'rejected'; readonly code: string; readonly params: Params }
   | { readonly kind: 'failed'; readonly failure: Failure };
+
+/** The verdict on work that has no result and sends nothing. */
+export const DONE: Verdict = { kind: 'accepted', result: undefined, produced: [] };
 
 export type Refusal = Extract<Verdict, { kind: 'rejected' | 'failed' }>;
 
@@ -62,14 +67,14 @@ export interface Traced {
   readonly kind: TraceEntry['kind'];
   readonly capability: string | null;
   readonly message: Cause;
-  readonly secrets: Secrets;
+  readonly secrets: Secrets | undefined;
   readonly attempts: number;
   readonly startedAt: number;
 }
 
 export function trace(services: Services, traced: Traced, verdict: Verdict, outcome: TraceEntry['outcome']): void {
   if (!services.trace) return;
-  const { kind, capability, message, secrets, attempts, startedAt } = traced;
+  const { kind, capability, message, secrets = new Secrets(), attempts, startedAt } = traced;
   const refusal =
     verdict.kind === 'rejected' || verdict.kind === 'failed' ? describeRefusal(verdict, secrets, true) : undefined;
   services.trace({

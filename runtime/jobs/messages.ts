@@ -8,7 +8,7 @@ import type { Transaction } from '../transaction/transaction.js';
 import type { Cause } from './job.js';
 
 /** Gives each effect an id, an address and its place in the chain of causes. Throws `effects-invalid`. */
-export function envelop(
+export function toMessages(
   services: Services,
   handler: Handler,
   cause: Cause,
@@ -34,7 +34,7 @@ export function envelop(
       bytes,
       at: due,
       scheduled: kind === 'timer',
-      // Time has to pass, so a timer that arms itself again is no runaway loop.
+      // A timer for the future starts a new chain: one that schedules itself again is no runaway loop.
       depth: due > now ? 0 : cause.depth + 1,
       sender: handler.capability.name,
       causeId: cause.id,
@@ -55,4 +55,8 @@ export function post(transaction: Transaction, messages: readonly Message[]): Tr
       kind: message.scheduled ? 'timer' : message.recipient ? 'command' : 'fact',
     };
   });
+}
+
+export function enqueueTask(transaction: Transaction, message: Message, now: number): void {
+  transaction.insert(OWN.tasks, message.id, { message, attempts: 0, dueAt: now });
 }

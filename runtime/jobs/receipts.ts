@@ -1,18 +1,11 @@
 import { Failure } from '../decide/failure.js';
 import type { Actor } from '../spec/registry.js';
+import type { Receipt } from '../stores/own-tables.js';
 import { type Fields, own } from '../support/objects.js';
 import { sha256 } from '../support/text.js';
 import type { ReceiptClaim, Verdict } from './job.js';
 
-export interface Receipt {
-  readonly digests: readonly string[];
-  readonly id: string;
-  /** JSON, as text: an answer may hold what jsonb cannot. */
-  readonly result?: string | undefined;
-  readonly expiresAt: number;
-}
-
-/** JSON with sorted keys, of those parts of `value` that `given` has too. */
+/** `value` as JSON with sorted keys, leaving out the fields that `given` lacks. */
 function spell(value: unknown, given: unknown): string {
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);
   const parts = Object.keys(value)

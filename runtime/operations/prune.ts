@@ -1,9 +1,7 @@
-import { readAll } from '../releases/migrate.js';
-import type { Heartbeat } from '../releases/presence.js';
 import type { Services } from '../services/services.js';
 import { Conflict } from '../stores/errors.js';
-import { type Cursor, OWN } from '../stores/own-tables.js';
-import { ordered, scan } from '../stores/scan.js';
+import { OWN } from '../stores/own-tables.js';
+import { readAll, scan } from '../stores/scan.js';
 import { recipientOf, type Stored } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
 
@@ -26,21 +24,21 @@ async function remove({ store }: Services, table: RecordTable, rows: readonly St
 export async function prune(services: Services): Promise<void> {
   const { store, stopping } = services;
   const now = services.clock();
-  const expired = ordered(OWN.receipts, 'expiresAt', [{ field: 'expiresAt', is: 'lte', value: now }], PRUNED_AT_ONCE);
-  for await (const rows of scan(store, expired)) {
+  const where = { field: 'expiresAt', is: 'lte', value: now } as const;
+  for await (const rows of scan(store, OWN.receipts, { by: 'expiresAt', where, limit: PRUNED_AT_ONCE })) {
     if (stopping.aborted) return;
     await remove(services, OWN.receipts, rows);
   }
   const longGone = services.storeTime() - DAY_MS;
-  for await (const rows of scan(store, ordered(OWN.processes))) {
+  for await (const rows of scan(store, OWN.processes)) {
     await remove(
       services,
       OWN.processes,
-      rows.filter(({ value }) => (value as Heartbeat).seenAt < longGone),
+      rows.filter(({ value }) => value.seenAt < longGone),
     );
   }
   const delivered = new Map<string, number>();
-  for (const [key, { position }] of await readAll<Cursor>(services, OWN.cursors)) {
+  for (const [key, { position }] of await readAll(store, OWN.cursors)) {
     const capability = recipientOf(key);
     if (capability) delivered.set(capability, position);
   }

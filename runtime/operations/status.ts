@@ -1,10 +1,8 @@
 import type { Status } from '../api/runtime.js';
 import type { Delivery } from '../delivery/delivery.js';
 import type { Follower } from '../delivery/follower.js';
-import { readAll } from '../releases/migrate.js';
 import { type Cursor, OWN } from '../stores/own-tables.js';
-import { LOG_WINDOW, ordered } from '../stores/scan.js';
-import type { RecordTable } from '../stores/table.js';
+import { countAll, LOG_WINDOW, readAll } from '../stores/scan.js';
 
 /** Counts, for each follower, the messages of its topics between its position and the head, in one pass over the log. */
 async function lags(
@@ -15,7 +13,8 @@ async function lags(
 ): Promise<Map<Follower, number>> {
   const starts = followers.map((follower) => {
     const stored = cursors.get(follower.key);
-    const known = stored?.build === follower.cursor.build ? follower.position : 0;
+    const { progress } = follower;
+    const known = progress && stored?.build === progress.cursor.build ? progress.position : 0;
     return {
       follower,
       from: Math.min(head, Math.max(stored?.position ?? 0, known)),
@@ -42,22 +41,21 @@ async function lags(
 
 export async function status(delivery: Delivery): Promise<Status> {
   const { services, views } = delivery;
-  const count = async (table: RecordTable): Promise<number> =>
-    (await services.store.page({ ...ordered(table, undefined, [], 0), count: true })).count;
+  const { store } = services;
   const consumers = [...delivery.consumers.values()];
   const projectors = [...views.projectors.values()];
   for (let tries = 1; ; tries++) {
-    const timers = await count(OWN.timers);
+    const timers = await countAll(store, OWN.timers);
     const head = await services.head();
-    const lag = await lags(delivery, [...consumers, ...projectors], await readAll(services, OWN.cursors), head);
+    const lag = await lags(delivery, [...consumers, ...projectors], await readAll(store, OWN.cursors), head);
     const found: Status = {
       consumers: consumers
         .map((consumer) => ({ capability: consumer.capability, lag: lag.get(consumer) ?? 0 }))
         .filter(({ capability, lag }) => lag > 0 || services.catalog.reactions.has(capability)),
       views: projectors.map((projector) => ({ name: projector.view.spec.name, lag: lag.get(projector) ?? 0 })),
       timers,
-      tasks: await count(OWN.tasks),
-      deadLetters: await count(OWN.letters),
+      tasks: await countAll(store, OWN.tasks),
+      deadLetters: await countAll(store, OWN.letters),
     };
     // Work moves from place to place while it is counted. "Nothing is waiting" is said only if none came meanwhile.
     const looksIdle = found.tasks === 0 && [...lag.values()].every((waiting) => waiting === 0);

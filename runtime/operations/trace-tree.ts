@@ -1,12 +1,9 @@
 import type { TraceNode } from '../api/runtime.js';
-import type { Letter } from '../jobs/letters.js';
 import type { Services } from '../services/services.js';
 import { formats } from '../spec/shapes/formats.js';
 import type { Json } from '../spec/shapes/shape.js';
 import { OWN } from '../stores/own-tables.js';
-import { ordered } from '../stores/scan.js';
-import type { Message, Stored } from '../stores/store.js';
-import type { RecordTable } from '../stores/table.js';
+import { firstPage } from '../stores/scan.js';
 import { groupBy, plain } from '../support/objects.js';
 
 /** A recurring timer's chain has no end. */
@@ -18,12 +15,11 @@ export async function traceTree(services: Services, id: string): Promise<TraceNo
   const { store, catalog } = services;
   const rootId = String(id).toLowerCase();
   if (!formats.uuid(rootId)) return null;
-  const caused = async (table: RecordTable): Promise<readonly Stored[]> =>
-    (await store.page(ordered(table, undefined, [{ field: 'rootId', is: 'eq', value: rootId }], MOST_MESSAGES))).rows;
+  const caused = { where: { field: 'rootId', is: 'eq', value: rootId }, limit: MOST_MESSAGES } as const;
   // Timers first: one that is released meanwhile is then found in the log.
-  const timers = (await caused(OWN.timers)).map(({ value }) => value as Message);
+  const timers = (await firstPage(store, OWN.timers, caused)).map(({ value }) => value);
   await services.head();
-  const letters = (await caused(OWN.letters)).map(({ key, value }) => ({ id: key, ...(value as Letter) }));
+  const letters = (await firstPage(store, OWN.letters, caused)).map(({ key, value }) => ({ id: key, ...value }));
   const found = [
     ...(await store.descendants(rootId, MOST_MESSAGES)),
     ...timers,

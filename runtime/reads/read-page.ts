@@ -1,9 +1,9 @@
 import type { Collection } from '../decide/catalog.js';
 import { Failure } from '../decide/failure.js';
-import { fitsIndexes } from '../decide/index-entry.js';
 import type { Secrets } from '../decide/secrets.js';
 import { readStored } from '../decide/upgrade.js';
 import type { PageRead } from '../spec/registry.js';
+import { fitsIndexes } from '../stores/indexes.js';
 import { matches, slicePage } from '../stores/page-order.js';
 import type { Page, PageQuery, Session, Stored } from '../stores/store.js';
 import type { CursorSeal } from './cursor-seal.js';

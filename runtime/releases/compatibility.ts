@@ -7,9 +7,9 @@ import { isRefusal, misfits } from '../spec/shapes/fits.js';
 import { describeIssues } from '../spec/shapes/issue.js';
 import { parse } from '../spec/shapes/parse.js';
 import type { ScopedShape } from '../spec/shapes/shape.js';
-import type { Cursor } from '../stores/own-tables.js';
+import type { Cursor, KnownShape } from '../stores/own-tables.js';
 import { fitIdentifier } from '../stores/table.js';
-import { type KnownShape, type Release, SURPLUS, splitSubject } from './contract.js';
+import { type Release, SURPLUS, splitSubject } from './contract.js';
 import type { Peers } from './presence.js';
 import { storedValues } from './stored-values.js';
 

@@ -1,8 +1,10 @@
 // What a release stores and handles, in the form that other releases read from the database.
+
 import type { Catalog } from '../decide/catalog.js';
 import type { Lineage } from '../decide/upgrade.js';
 import { normalForm } from '../spec/shapes/normal-form.js';
 import type { Surplus } from '../spec/shapes/shape.js';
+import type { Contract, KnownShape } from '../stores/own-tables.js';
 import type { Message } from '../stores/store.js';
 import { sha256 } from '../support/text.js';
 
@@ -10,20 +12,6 @@ export type SubjectKind = 'collection' | 'fact' | 'command';
 
 /** How each kind of stored value is read. */
 export const SURPLUS: Readonly<Record<SubjectKind, Surplus>> = { collection: 'exact', fact: 'drop', command: 'refuse' };
-
-export interface Contract {
-  /** By capability: the facts that it reacts to. */
-  readonly reactions: Readonly<Record<string, readonly string[]>>;
-  /** By subject, such as `fact:CopyLent`: the hash of the shape in which this release writes it. */
-  readonly shapes: Readonly<Record<string, string>>;
-}
-
-export interface KnownShape {
-  readonly version: number;
-  readonly hash: string;
-  /** A `ScopedShape` as JSON. */
-  readonly shape: string;
-}
 
 export interface Release {
   readonly hash: string;

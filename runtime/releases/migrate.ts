@@ -3,27 +3,23 @@
 import { CursorSeal } from '../reads/cursor-seal.js';
 import type { Services } from '../services/services.js';
 import { Refused } from '../stores/errors.js';
-import { type Cursor, OWN } from '../stores/own-tables.js';
-import { ordered, scanAll } from '../stores/scan.js';
+import { type Cursor, type KnownShape, OWN } from '../stores/own-tables.js';
+import { readAll } from '../stores/scan.js';
 import { commandTopic } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
 import { own } from '../support/objects.js';
 import { transact } from '../transaction/transact.js';
 import { checkCompatibility, type Stock } from './compatibility.js';
-import { type KnownShape, type Release, releaseOf } from './contract.js';
+import { type Release, releaseOf } from './contract.js';
 import type { Peers, Presence } from './presence.js';
 
 /** From a record's value to its next one. Giving back the same value changes nothing. */
 type Update<T> = (current: T | undefined) => T | undefined;
 
-export async function readAll<T>({ store }: Services, table: RecordTable): Promise<Map<string, T>> {
-  return new Map((await scanAll(store, ordered(table))).map(({ key, value }) => [key, value as T]));
-}
-
 /** Touches only the records that need it, going by `known`, so that a plain restart disturbs no running process. */
 async function updateAll<T>(
   services: Services,
-  table: RecordTable,
+  table: RecordTable<T>,
   known: Map<string, T>,
   updates: ReadonlyMap<string, Update<T>>,
 ): Promise<void> {
@@ -32,16 +28,14 @@ async function updateAll<T>(
   );
   if (needed.length === 0) return;
   const results = await transact(services, async (transaction) => {
-    for (const [key] of needed) transaction.want(transaction.entry(table, key));
-    const values: [string, T | undefined][] = [];
-    for (const [key, update] of needed)
-      values.push([
-        key,
-        transaction.set(table, key, update(await transaction.get<T>(table, key))).value as T | undefined,
-      ]);
-    return values;
+    transaction.wantAll(
+      table,
+      needed.map(([key]) => key),
+    );
+    for (const [key, update] of needed) transaction.set(table, key, update(await transaction.get(table, key)));
+    return needed.map(([key]) => transaction.entry(table, key));
   });
-  for (const [key, value] of results) if (value) known.set(key, value);
+  for (const { key, value } of results) if (value) known.set(key, value);
 }
 
 function shapeUpdates(
@@ -83,8 +77,10 @@ function cursorUpdates({ catalog }: Services, head: number): Map<string, Update<
 
 function cursorSeal(services: Services): Promise<CursorSeal> {
   return transact(services, async (transaction) => {
-    const secret = await transaction.get<string>(OWN.keys, 'pages');
-    return new CursorSeal(secret ?? (transaction.set(OWN.keys, 'pages', services.newSecret()).value as string));
+    const known = await transaction.get(OWN.keys, 'pages');
+    const secret = known ?? services.newSecret();
+    if (!known) transaction.set(OWN.keys, 'pages', secret);
+    return new CursorSeal(secret);
   });
 }
 
@@ -94,11 +90,11 @@ export async function migrate(services: Services, presence: Presence, create: bo
   const release = releaseOf(catalog);
   await store.open(create);
   await services.head();
-  const shapes = await readAll<readonly KnownShape[]>(services, OWN.shapes);
+  const shapes = await readAll(store, OWN.shapes);
   const [contract] = await store.load([{ table: OWN.contracts, key: release.hash }]);
   const stock: Stock = {
     shapes,
-    cursors: await readAll(services, OWN.cursors),
+    cursors: await readAll(store, OWN.cursors),
     ranBefore: contract !== undefined,
     peers: await presence.peers(),
   };
@@ -115,10 +111,10 @@ export async function migrate(services: Services, presence: Presence, create: bo
   if (!contract)
     await transact(services, async (transaction) => transaction.set(OWN.contracts, release.hash, release.contract));
   services.cursorSeal = await cursorSeal(services);
-  // Announced before the head is taken: whoever passes a later message has seen what this process handles.
+  // This comes before the head is taken, so that a process which reaches a later message knows what this one handles.
   await presence.announce();
   const head = await services.head();
-  const cursors = await readAll<Cursor>(services, OWN.cursors);
+  const cursors = await readAll(store, OWN.cursors);
   const peers = await presence.peers();
   await updateAll(services, OWN.shapes, shapes, shapeUpdates(release, spent, [stock.peers, peers]));
   await updateAll(services, OWN.cursors, cursors, cursorUpdates(services, head));

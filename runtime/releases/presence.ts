@@ -1,22 +1,16 @@
 import type { Services } from '../services/services.js';
-import { OWN } from '../stores/own-tables.js';
-import { ordered, scanAll } from '../stores/scan.js';
+import { type Contract, type Heartbeat, OWN } from '../stores/own-tables.js';
+import { loadOne, readAll } from '../stores/scan.js';
 import type { Message } from '../stores/store.js';
 import { own } from '../support/objects.js';
 import { transact } from '../transaction/transact.js';
-import { type Contract, type Release, releaseOf, subjectOf } from './contract.js';
+import { type Release, releaseOf, subjectOf } from './contract.js';
 
 const HEARTBEAT_MS = 5000;
 /** How long a process that died without a word is still waited for. */
 const PRESUMED_ALIVE_MS = 30_000;
 /** After an outage, how long the others are given to be heard again. */
 const GRACE_MS = 3 * HEARTBEAT_MS;
-
-export interface Heartbeat {
-  readonly contract: string;
-  /** By the store's clock. */
-  readonly seenAt: number;
-}
 
 /** The other releases that are running on this database. */
 export class Peers {
@@ -65,15 +59,13 @@ export class Presence {
   /** To be asked after the head of the log, and before acting on what lies below it. */
   async peers(): Promise<Peers> {
     const { store } = this.services;
-    const beats = new Map(
-      (await scanAll(store, ordered(OWN.processes))).map(({ key, value }) => [key, value as Heartbeat]),
-    );
+    const beats = await readAll(store, OWN.processes);
     const deadline = this.lastContact(beats) - PRESUMED_ALIVE_MS;
     const alive = [...beats.values()].filter(({ seenAt }) => seenAt > deadline);
     const hashes = [...new Set(alive.map(({ contract }) => contract))].filter((hash) => hash !== this.release.hash);
-    const unknown = hashes.filter((hash) => !this.contracts.has(hash));
-    for (const stored of await store.load(unknown.map((key) => ({ table: OWN.contracts, key })))) {
-      if (stored) this.contracts.set(stored.key, stored.value as Contract);
+    for (const hash of hashes) {
+      const contract = this.contracts.get(hash) ?? (await loadOne(store, OWN.contracts, hash))?.value;
+      if (contract) this.contracts.set(hash, contract);
     }
     this.lastSeen = new Peers(
       this.release.contract,
@@ -82,7 +74,7 @@ export class Presence {
     return this.lastSeen;
   }
 
-  /** Anything but a value rests on what the others handle, and a process that only serves callers seldom looks. */
+  /** Whether a message waits or fails depends on the peers. `lastSeen` may be old, so before either they are read afresh. */
   async confirm<T extends object>(open: (peers: Peers) => T): Promise<T> {
     const opened = open(this.lastSeen);
     return 'value' in opened ? opened : open(await this.peers());
@@ -92,7 +84,7 @@ export class Presence {
     if (this.services.stopping.aborted) return;
     await this.beat();
     this.timer ??= setInterval(() => {
-      // A missed beat shows in the background's own errors.
+      // When the store is away, the background loops log that already.
       this.beating ??= this.beat()
         .catch(() => {})
         .finally(() => {
@@ -108,7 +100,7 @@ export class Presence {
     await this.write(undefined);
   }
 
-  /** Silence counts against a process only while it could have been heard, so an outage kills nobody. */
+  /** The time against which heartbeats are judged. Nobody can beat during an outage, so it stands still through one. */
   private lastContact(beats: ReadonlyMap<string, Heartbeat>): number {
     const now = this.services.storeTime();
     const heard = beats.get(this.id)?.seenAt ?? Math.max(0, ...[...beats.values()].map(({ seenAt }) => seenAt));

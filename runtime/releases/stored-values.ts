@@ -1,8 +1,8 @@
 // Every value of a subject that code may still have to read.
 
 import type { Services } from '../services/services.js';
-import { type Cursor, OWN, type PendingTask } from '../stores/own-tables.js';
-import { nextMessages, ordered, scan } from '../stores/scan.js';
+import { type Cursor, OWN } from '../stores/own-tables.js';
+import { nextMessages, scan } from '../stores/scan.js';
 import { type Message, recipientOf } from '../stores/store.js';
 import { RECORD_KEY } from '../stores/table.js';
 import { type SubjectKind, splitSubject, subjectOf } from './contract.js';
@@ -36,15 +36,15 @@ async function* each<T>(runs: AsyncIterable<readonly T[]>, toValue: (item: T) =>
 
 /** In the order in which a command travels, so that one on its way is not missed. */
 async function* pending(services: Services, cursors: ReadonlyMap<string, Cursor>): Runs {
-  yield* each(scan(services.store, ordered(OWN.timers)), ({ value }) => fromMessage(value as Message));
+  yield* each(scan(services.store, OWN.timers), ({ value }) => fromMessage(value));
   for (const [key, { position }] of cursors) if (recipientOf(key)) yield* logged(services, [key], position);
-  yield* each(scan(services.store, ordered(OWN.tasks)), ({ value }) => fromMessage((value as PendingTask).message));
+  yield* each(scan(services.store, OWN.tasks), ({ value }) => fromMessage(value.message));
 }
 
 function records({ store }: Services, subject: string): Runs {
   const { name } = splitSubject(subject);
   const table = { kind: 'records', name, shapeVersion: 1, columns: [], indexes: [], keyField: RECORD_KEY } as const;
-  return each(scan(store, ordered(table)), (stored) => ({ ...stored, subject }));
+  return each(scan(store, table), (stored) => ({ ...stored, subject }));
 }
 
 /** The values of these subjects, each for as long as it is still `wanted`. */

@@ -38,8 +38,8 @@ export interface Services extends Seams {
   clock(): number;
   /** Numbers everything that has committed so far, and gives the last position. */
   head(): Promise<number>;
-  /** Rises when `head` finds that the database may have gone back in time, which voids positions held in memory. */
-  era(): number;
+  /** Rises when `head` finds that the database may have been restored or failed over. Positions in memory are then void. */
+  timeline(): number;
   /** The store's clock, on which all processes agree, as estimated from the last `head`. */
   storeTime(): number;
 }
@@ -74,7 +74,7 @@ export function createServices(options: RuntimeOptions, stopping: AbortSignal, s
   const log = harmless(options.log ?? logToStandardError, () => {});
   const { newSecret = (): string => randomBytes(32).toString('hex') } = seams;
   let last: LogState | undefined;
-  let era = 0;
+  let timeline = 0;
   const catalog = catalogOf(registry);
   const recent = new RecentRecords();
   let clockOffset = Date.now() - performance.now();
@@ -103,14 +103,14 @@ export function createServices(options: RuntimeOptions, stopping: AbortSignal, s
       const state = await store.sequence();
       const { head, now } = state;
       if (last && (head < last.head || state.incarnation !== last.incarnation)) {
-        era++;
+        timeline++;
         recent.distrust();
       }
       last = state;
       clockOffset = now - performance.now();
       return head;
     }),
-    era: () => era,
+    timeline: () => timeline,
     storeTime: () => Math.round(clockOffset + performance.now()),
   };
 }

@@ -1,33 +1,70 @@
+// Reads outside any transaction: of a table, with the type of its values, and of the log.
 import { sortKey } from './page-order.js';
-import type { LoggedMessage, PageQuery, Session, Store, Stored } from './store.js';
+import type { Condition, LoggedMessage, PageQuery, Session, Store, Stored } from './store.js';
 import type { RecordTable } from './table.js';
 
-/** How much of the log one statement looks through, and how much of it is held at once. */
+/** How many positions of the log one statement looks through. */
 export const LOG_WINDOW = 20_000;
+/** A batch takes no more messages or effects once it holds this many bytes. */
 export const BATCH_BYTES = 8 * 1024 * 1024;
 
-const SCAN_PAGE = 200;
-
-/** A query over one of the runtime's own tables, or over a collection in key order. */
-export function ordered(table: RecordTable, by?: string, where: PageQuery['where'] = [], limit = SCAN_PAGE): PageQuery {
-  return { table, where, limit, order: [...(by ? [{ field: by }] : []), { field: table.keyField }] };
+/** Some of a table's records, by one indexed field and then by key. */
+export interface Selection<Value> {
+  readonly by?: keyof Value & string;
+  readonly where?: Condition & { readonly field: keyof Value };
+  /** The size of a page. */
+  readonly limit?: number;
 }
 
-/** Every row of a query, a page in memory at a time. */
-export async function* scan(session: Session, first: PageQuery): AsyncGenerator<readonly Stored[]> {
-  for (let query = first; ; ) {
+function queryOf<Value>(table: RecordTable<Value>, { by, where, limit = 200 }: Selection<Value>): PageQuery {
+  return {
+    table,
+    where: where ? [where] : [],
+    limit,
+    order: [...(by ? [{ field: by }] : []), { field: table.keyField }],
+  };
+}
+
+export async function loadOne<Value>(
+  session: Session,
+  table: RecordTable<Value>,
+  key: string,
+): Promise<Stored<Value> | undefined> {
+  return (await session.load([{ table, key }]))[0] as Stored<Value> | undefined;
+}
+
+/** Every selected record, a page in memory at a time. */
+export async function* scan<Value>(
+  session: Session,
+  table: RecordTable<Value>,
+  selection: Selection<Value> = {},
+): AsyncGenerator<readonly Stored<Value>[]> {
+  for (let query = queryOf(table, selection); ; ) {
     const { rows } = await session.page(query);
     const last = rows.at(-1);
-    if (last) yield rows;
+    if (last) yield rows as readonly Stored<Value>[];
     if (!last || rows.length < query.limit) return;
     query = { ...query, after: sortKey(query, last) };
   }
 }
 
-export async function scanAll(session: Session, query: PageQuery): Promise<Stored[]> {
-  const all: Stored[] = [];
-  for await (const rows of scan(session, query)) all.push(...rows);
+export async function firstPage<Value>(
+  session: Session,
+  table: RecordTable<Value>,
+  selection: Selection<Value>,
+): Promise<readonly Stored<Value>[]> {
+  return (await scan(session, table, selection).next()).value ?? [];
+}
+
+/** The values of a small table, by key. */
+export async function readAll<Value>(session: Session, table: RecordTable<Value>): Promise<Map<string, Value>> {
+  const all = new Map<string, Value>();
+  for await (const rows of scan(session, table)) for (const { key, value } of rows) all.set(key, value);
   return all;
+}
+
+export async function countAll(session: Session, table: RecordTable): Promise<number> {
+  return (await session.page({ ...queryOf(table, { limit: 0 }), count: true })).count;
 }
 
 /** The next messages of some topics, and the position up to which there are no others. */

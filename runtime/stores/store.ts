@@ -8,13 +8,13 @@ export interface Ref<T extends Table = Table> {
   readonly key: string;
 }
 
-export interface Stored {
+export interface Stored<Value = unknown> {
   readonly key: string;
   /** Never reused, also after a removal. 0 for a view's row. */
   readonly version: number;
   readonly shapeVersion: number;
   /** Read only: a store may hand out the same object again. */
-  readonly value: unknown;
+  readonly value: Value;
 }
 
 export interface RecordChange extends Ref<RecordTable> {

@@ -1,7 +1,7 @@
 // How collections and views are laid out, for every store.
 import type { CapabilitySpec, CollectionSpec, IndexSpec, ViewSpec } from '../spec/registry.js';
 import { normalForm } from '../spec/shapes/normal-form.js';
-import { type Field, type Json, resolve, type ScopedShape } from '../spec/shapes/shape.js';
+import { type Field, type Json, type ResolvedShape, resolve, type ScopedShape } from '../spec/shapes/shape.js';
 import { sha256 } from '../support/text.js';
 
 export type ColumnType = 'text' | 'int' | 'number' | 'boolean' | 'json';
@@ -15,7 +15,7 @@ export interface Column {
 }
 
 /** Versioned JSON values by key: a collection, or one of the runtime's own tables. */
-export interface RecordTable {
+export interface RecordTable<Value = unknown> {
   readonly kind: 'records';
   readonly name: string;
   /** The shape version that this process writes. */
@@ -24,9 +24,11 @@ export interface RecordTable {
   readonly columns: readonly Column[];
   readonly indexes: readonly IndexSpec[];
   readonly keyField: typeof RECORD_KEY;
+  /** Never set: it carries the type of the values. */
+  readonly valueType?: Value;
 }
 
-/** Rows with a column for each field. Only the holder of the view's position writes them, so they have no version. */
+/** Rows with a column for each field. They need no version, as each change commits with the view's cursor, which has one. */
 export interface ViewTable {
   readonly kind: 'view';
   readonly name: string;
@@ -35,7 +37,7 @@ export interface ViewTable {
   readonly keyField: string;
 }
 
-export type Table = RecordTable | ViewTable;
+export type Table<Value = unknown> = RecordTable<Value> | ViewTable;
 
 /** Names a record's key where a field is expected. No stored field can have this name. */
 export const RECORD_KEY = '\0key';
@@ -48,12 +50,17 @@ export function fitIdentifier(name: string): string {
   return `${name.replace(/[^\w-]/g, '_').slice(0, 50)}_${sha256(JSON.stringify(name)).slice(0, 12)}`;
 }
 
-const COLUMN_TYPES: Readonly<Record<string, ColumnType>> = {
+const COLUMN_TYPES: Readonly<Record<ResolvedShape['kind'], ColumnType>> = {
   string: 'text',
   enum: 'text',
   int: 'int',
   number: 'number',
   boolean: 'boolean',
+  json: 'json',
+  list: 'json',
+  map: 'json',
+  object: 'json',
+  union: 'json',
 };
 
 function columnsOf({ shape, named }: ScopedShape): Column[] {
@@ -62,7 +69,7 @@ function columnsOf({ shape, named }: ScopedShape): Column[] {
     const { kind, nullable, default: fallback } = resolve(field.shape, named);
     return {
       field: field.name,
-      type: COLUMN_TYPES[kind] ?? 'json',
+      type: COLUMN_TYPES[kind],
       nullable: nullable === true || kind === 'json',
       optional: field.optional === true,
       default: fallback,

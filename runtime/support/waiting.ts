@@ -32,17 +32,7 @@ export function within<T>(limitMs: number, work: Promise<T>, late: () => Error):
   });
 }
 
-export interface Backoff {
-  readonly baseMs: number;
-  readonly maxMs: number;
-}
-
-/** Exponential, and random in its upper half, so that rivals drift apart. The first failure is number 1. */
-export function backoffMs({ baseMs, maxMs }: Backoff, failures: number): number {
-  return Math.min(maxMs, baseMs * 2 ** Math.min(failures - 1, 30)) * (0.5 + Math.random() / 2);
-}
-
-/** Callers share a run of `work`, but never one that began before they asked. */
+/** Lets callers share runs of `work`. One who asks during a run waits for the next, since that run's answer may be old. */
 export function coalesce<T>(work: () => Promise<T>): () => Promise<T> {
   let running: Promise<T> | undefined;
   let next: Promise<T> | undefined;

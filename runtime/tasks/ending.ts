@@ -1,16 +1,16 @@
-// Records how an attempt went. Removing the task is what ends it, so of all attempts only one can.
-import type { TraceEntry } from '../api/runtime.js';
+// Records how an attempt went. A task ends when its record is removed, so only one of its attempts can end it.
+
 import { storable } from '../decide/effects.js';
 import { asFailure, type Failure } from '../decide/failure.js';
 import { Secrets } from '../decide/secrets.js';
 import { describeRefusal, type Job, trace, type Verdict } from '../jobs/job.js';
-import { type Letter, logLetter, writeLetter } from '../jobs/letters.js';
-import { envelop, post } from '../jobs/messages.js';
+import { logLetter, settle } from '../jobs/letters.js';
+import { post, toMessages } from '../jobs/messages.js';
 import type { Services } from '../services/services.js';
 import type { TaskSpec } from '../spec/registry.js';
-import { OWN, type PendingTask } from '../stores/own-tables.js';
+import { type Letter, OWN } from '../stores/own-tables.js';
 import type { Message } from '../stores/store.js';
-import { backoffMs } from '../support/waiting.js';
+import { backoffMs } from '../support/backoff.js';
 import { retryThroughOutage } from '../transaction/retry.js';
 import { transact } from '../transaction/transact.js';
 import type { Transaction } from '../transaction/transaction.js';
@@ -30,9 +30,9 @@ export interface Attempt {
 
 interface Ending {
   readonly verdict: Verdict;
-  readonly outcome: TraceEntry['outcome'];
-  readonly letter?: Letter;
+  /** What to log about a failure that is no dead letter. */
   readonly note?: string;
+  readonly letter?: Letter | undefined;
 }
 
 function giveUp(
@@ -47,16 +47,12 @@ function giveUp(
     const { value: payload, bytes } = storable(job.handler, job.handler.input, job.input, 'an input');
     post(
       transaction,
-      envelop(services, job.handler, message, [{ kind: 'command', type, payload, bytes }], services.clock()),
+      toMessages(services, job.handler, message, [{ kind: 'command', type, payload, bytes }], services.clock()),
     );
-    return { verdict, outcome: 'failed', note: `a task failed for good, and ${type} was sent` };
+    return { verdict, note: `a task failed for good, and ${type} was sent` };
   }
   const addressee = { kind: 'task', capability: message.recipient ?? message.sender } as const;
-  return {
-    verdict,
-    outcome: 'dead-letter',
-    letter: writeLetter(services, transaction, addressee, message, failure, job?.secrets),
-  };
+  return { verdict, letter: settle(services, transaction, { addressee, message, verdict, job }).letter };
 }
 
 async function record(
@@ -66,8 +62,8 @@ async function record(
   result: TaskResult,
 ): Promise<Ending | undefined> {
   const { message, number, job, spec } = attempt;
-  const task = await transaction.get<PendingTask>(OWN.tasks, message.id);
-  // A success counts for as long as the task is open. A failure is old news once a later attempt has begun.
+  const task = await transaction.get(OWN.tasks, message.id);
+  // A late success still ends the task. A late failure is ignored once another attempt has begun.
   if (!task || ('failure' in result && task.attempts !== number)) return undefined;
   if ('failure' in result && !result.final && number < (spec?.attempts ?? 0)) {
     transaction.set(OWN.tasks, message.id, {
@@ -76,15 +72,14 @@ async function record(
     });
     return {
       verdict: { kind: 'failed', failure: result.failure },
-      outcome: 'failed',
       note: 'a task failed, and will be tried again',
     };
   }
   transaction.set(OWN.tasks, message.id, undefined);
   try {
     if ('failure' in result) return giveUp(services, transaction, attempt, result.failure);
-    const sent = envelop(services, (job as Job).handler, message, result.send, services.clock());
-    return { verdict: { kind: 'accepted', result: undefined, produced: post(transaction, sent) }, outcome: 'accepted' };
+    const sent = toMessages(services, (job as Job).handler, message, result.send, services.clock());
+    return { verdict: { kind: 'accepted', result: undefined, produced: post(transaction, sent) } };
   } catch (error) {
     return giveUp(services, transaction, { ...attempt, spec: undefined }, asFailure(error));
   }
@@ -92,7 +87,8 @@ async function record(
 
 export async function endAttempt(services: Services, attempt: Attempt, result: TaskResult): Promise<void> {
   const { message, number, job, spec, startedAt } = attempt;
-  // `onFailure` tells the system that the work was not done. After a mistake in the task's own result, nobody knows.
+  // `onFailure` says that the work was not done. A task that returned something invalid may have done it, so it becomes
+  // a dead letter instead.
   const isMistake =
     'failure' in result &&
     ['effects-invalid', 'decide-failed', 'store-rejected'].includes(result.failure.code) &&
@@ -102,7 +98,7 @@ export async function endAttempt(services: Services, attempt: Attempt, result: T
     transact(services, (transaction) => record(services, transaction, recorded, result)),
   );
   if (!ending) return;
-  const { verdict, outcome, letter, note } = ending;
+  const { verdict, letter, note } = ending;
   const secrets = job?.secrets ?? new Secrets();
   if (letter) logLetter(services, letter);
   if (note && verdict.kind === 'failed') {
@@ -117,6 +113,6 @@ export async function endAttempt(services: Services, attempt: Attempt, result: T
     services,
     { kind: 'task', capability: message.recipient, message, secrets, attempts: number, startedAt },
     verdict,
-    outcome,
+    letter ? 'dead-letter' : verdict.kind,
   );
 }

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { Failure } from '../decide/failure.js';
-import { assertWhole } from '../delivery/view-builds.js';
 import type { Views } from '../delivery/views.js';
 import { openJob } from '../jobs/inbound.js';
 import type { Job } from '../jobs/job.js';
@@ -9,7 +8,7 @@ import type { Presence } from '../releases/presence.js';
 import type { Services } from '../services/services.js';
 import { Conflict } from '../stores/errors.js';
 import { OWN, type PendingTask } from '../stores/own-tables.js';
-import { ordered, scan } from '../stores/scan.js';
+import { loadOne, scan } from '../stores/scan.js';
 import type { Stored } from '../stores/store.js';
 import type { Fields } from '../support/objects.js';
 import { retryThroughOutage } from '../transaction/retry.js';
@@ -39,12 +38,10 @@ export class Tasks {
     const { store, taskConcurrency, stopping, hints } = this.services;
     for (const [key, until] of this.setAside) if (until < performance.now()) this.setAside.delete(key);
     if (this.running.size >= taskConcurrency) return Infinity;
-    for await (const rows of scan(
-      store,
-      ordered(OWN.tasks, 'dueAt', [], Math.min(200, taskConcurrency + this.setAside.size + 1)),
-    )) {
+    const limit = Math.min(200, taskConcurrency + this.setAside.size + 1);
+    for await (const rows of scan(store, OWN.tasks, { by: 'dueAt', limit })) {
       for (const stored of rows) {
-        const { dueAt } = stored.value as PendingTask;
+        const { dueAt } = stored.value;
         if (dueAt > this.services.clock()) return dueAt;
         if (this.running.size >= taskConcurrency || stopping.aborted) return Infinity;
         if (this.running.has(stored.key) || this.setAside.has(stored.key)) continue;
@@ -64,9 +61,9 @@ export class Tasks {
   }
 
   /** Claims and runs one attempt. `perform` stands in for the task's function in scenarios and simulation. */
-  async attempt(stored: Stored, perform: typeof attemptTask = attemptTask): Promise<void> {
+  async attempt(stored: Stored<PendingTask>, perform: typeof attemptTask = attemptTask): Promise<void> {
     const { services } = this;
-    const task = stored.value as PendingTask;
+    const task = stored.value;
     const { message } = task;
     const opened = await this.presence.confirm((peers) => openJob(services, message.recipient ?? '', message, peers));
     const job = 'value' in opened ? opened.value : undefined;
@@ -110,13 +107,12 @@ export class Tasks {
 
   private read(job: Job): Promise<Fields> {
     const { services } = this;
-    return this.views.reading([job.handler], 'head', (builds) =>
+    return this.views.reading([job], 'head', () =>
       transact(services, async (transaction) => {
         const state = new JobState(services, transaction, job, new Date(services.clock()).toISOString());
         let read = state.tryRead();
         for (; !read; read = state.tryRead()) await state.fetch();
         for (const entry of job.checked) entry.checked = true;
-        await assertWhole(transaction.session, builds);
         return read.scope.state;
       }),
     );
@@ -132,8 +128,8 @@ export class Tasks {
         return true;
       } catch (error) {
         if (!(error instanceof Conflict)) throw error;
-        // An earlier try may have committed without saying so, and the attempt that it used up must be made.
-        return tries > 1 && ((await store.load([ref]))[0]?.value as PendingTask | undefined)?.claim === value.claim;
+        // An earlier try may have committed although its answer was lost. It used up an attempt, which must then be made.
+        return tries > 1 && (await loadOne(store, OWN.tasks, key))?.value.claim === value.claim;
       }
     });
   }

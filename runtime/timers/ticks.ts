@@ -3,17 +3,12 @@ import type { Services } from '../services/services.js';
 import { OWN } from '../stores/own-tables.js';
 import { transact } from '../transaction/transact.js';
 
-interface Tick {
-  /** When it was last sent, or first deployed. */
-  readonly last: number;
-}
-
 interface Schedule {
   readonly type: string;
   readonly capability: string;
   readonly shapeVersion: number;
   readonly cron: Cron;
-  /** No tick is due before this. Another process can only make the true time later. */
+  /** No tick is due before this. If another process has sent one meanwhile, the next is later still. */
   dueAt: number;
 }
 
@@ -53,10 +48,10 @@ export class Ticks {
     const after = (time: number): number => cron.nextRun(new Date(time))?.getTime() ?? Infinity;
     schedule.dueAt = await transact(this.services, async (transaction) => {
       const now = this.services.clock();
-      const tick = await transaction.get<Tick>(OWN.ticks, type);
+      const tick = await transaction.get(OWN.ticks, type);
       const at = after(tick?.last ?? now);
       if (tick && (at > now || !send)) return at;
-      transaction.set(OWN.ticks, type, { last: now } satisfies Tick);
+      transaction.set(OWN.ticks, type, { last: now });
       if (tick) {
         const id = this.services.mintId();
         const origin = { sender: capability, causeId: id, causeType: type, rootId: id, depth: 0 };

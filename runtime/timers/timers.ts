@@ -1,37 +1,34 @@
 import type { Services } from '../services/services.js';
 import { Conflict } from '../stores/errors.js';
 import { OWN } from '../stores/own-tables.js';
-import { BATCH_BYTES, ordered } from '../stores/scan.js';
-import type { Message, Stored } from '../stores/store.js';
-import { giveUpAtOnce, transact } from '../transaction/transact.js';
+import { BATCH_BYTES, firstPage } from '../stores/scan.js';
+import type { Commit } from '../stores/store.js';
 
 export async function nextTimerAt({ store }: Services): Promise<number> {
-  const { rows } = await store.page(ordered(OWN.timers, 'at', [], 1));
-  return (rows[0]?.value as Message | undefined)?.at ?? Infinity;
+  const [next] = await firstPage(store, OWN.timers, { by: 'at', limit: 1 });
+  return next?.value.at ?? Infinity;
 }
 
 /** Moves the earliest timers that are due into the outbox, in (`at`, id) order. */
-export async function releaseTimers(services: Services, limit: number): Promise<void> {
-  const { rows } = await services.store.page(
-    ordered(OWN.timers, 'at', [{ field: 'at', is: 'lte', value: services.clock() }], limit),
-  );
+export async function releaseTimers({ store, hints, clock }: Services, limit: number): Promise<void> {
+  const rows = await firstPage(store, OWN.timers, {
+    by: 'at',
+    where: { field: 'at', is: 'lte', value: clock() },
+    limit,
+  });
   let bytes = 0;
-  const due = rows.filter((stored: Stored, at) => {
-    bytes += (stored.value as Message).bytes;
+  const due = rows.filter(({ value }, at) => {
+    bytes += value.bytes;
     return at === 0 || bytes <= BATCH_BYTES;
   });
+  if (due.length === 0) return;
+  const commit: Commit = {
+    records: due.map(({ key, version }) => ({ table: OWN.timers, key, expect: version, action: 'remove' })),
+    messages: due.map(({ value }) => value),
+  };
   try {
-    await transact(
-      services,
-      async (transaction) => {
-        for (const stored of due) {
-          transaction.assume(OWN.timers, stored.key, stored);
-          transaction.set(OWN.timers, stored.key, undefined);
-          transaction.messages.push(stored.value as Message);
-        }
-      },
-      { onConflict: giveUpAtOnce },
-    );
+    await store.commit(commit);
+    hints.committed(commit);
   } catch (error) {
     // Another process was quicker.
     if (!(error instanceof Conflict)) throw error;

@@ -1,13 +1,14 @@
 import { OWN } from '../stores/own-tables.js';
 import type { Ref, Stored, Versions } from '../stores/store.js';
 import type { Table } from '../stores/table.js';
-import type { Entry } from './transaction.js';
+import { backoffMs } from '../support/backoff.js';
+import type { Entry } from './entry.js';
 
 /** Two generations are kept, each of at most so many records and for at most so long. */
 const GENERATION = { records: 16_384, ms: 10_000 };
 const LARGEST_VALUE = 1024;
-/** After a wrong guess it makes none for a while, twice as long each time, since another process shares the records. */
-const DISTRUST = { leastMs: 1000, mostMs: 60_000 };
+/** A wrong guess suggests that another process shares the records, so guessing pauses, for longer each time. */
+const PAUSE = { baseMs: 1000, maxMs: 60_000 };
 
 type Generation = Map<Table, Map<string, Stored | null>>;
 
@@ -32,17 +33,17 @@ export class RecentRecords {
   private old: Generation = new Map();
   private count = 0;
   private since = performance.now();
-  private distrustMs = DISTRUST.leastMs;
+  private pausesInARow = 0;
   private distrustedUntil = 0;
 
-  /** For all of the records or none, since one load would serve them all. */
+  /** Guesses all of the records or none: if one has to be loaded, the same statement loads the rest. */
   guess(refs: readonly Ref[]): (Stored | undefined)[] | undefined {
     if (!this.isTrusted()) return undefined;
     const guesses: (Stored | undefined)[] = [];
     for (const { table, key } of refs) {
       const young = this.young.get(table)?.get(key);
       const known = young === undefined ? this.old.get(table)?.get(key) : young;
-      // Nearly every id is new.
+      // An unknown receipt is guessed to be absent, since nearly every `id` is new.
       if (known === undefined && table !== OWN.receipts) return undefined;
       guesses.push(known ?? undefined);
     }
@@ -52,13 +53,16 @@ export class RecentRecords {
   /** Takes in what a transaction found and left. */
   learn(entries: readonly Entry[], versions: Versions | undefined): void {
     if (!this.isTrusted()) return;
-    for (const { table, key, load, stored, action, value } of entries) {
-      if (table.kind === 'view' || load !== 'done' || (table.name.startsWith('atlas$') && table !== OWN.receipts))
+    for (const entry of entries) {
+      const { table, key, change } = entry;
+      if (table.kind === 'view' || !entry.isLoaded || (table.name.startsWith('atlas$') && table !== OWN.receipts))
         continue;
       const version = versions?.get(table);
       const written =
-        action === 'write' && version ? { key, version, shapeVersion: table.shapeVersion, value } : undefined;
-      const current = action ? written : stored;
+        typeof change === 'object' && version
+          ? { key, version, shapeVersion: table.shapeVersion, value: change.write }
+          : undefined;
+      const current = entry.isChanged ? written : entry.stored;
       if (leftAfter(current?.value, LARGEST_VALUE) < 0) {
         for (const generation of [this.young, this.old]) generation.get(table)?.delete(key);
         continue;
@@ -77,9 +81,8 @@ export class RecentRecords {
   distrust(): void {
     const now = performance.now();
     if (now < this.distrustedUntil) return;
-    const isRepeat = now < this.distrustedUntil + DISTRUST.mostMs;
-    this.distrustMs = isRepeat ? Math.min(DISTRUST.mostMs, this.distrustMs * 2) : DISTRUST.leastMs;
-    this.distrustedUntil = now + this.distrustMs;
+    this.pausesInARow = now < this.distrustedUntil + PAUSE.maxMs ? this.pausesInARow + 1 : 1;
+    this.distrustedUntil = now + backoffMs(PAUSE, this.pausesInARow);
     [this.young, this.old, this.count] = [new Map(), new Map(), 0];
   }
 

@@ -3,7 +3,7 @@ import type { RetryPolicy } from '../api/runtime.js';
 import { Conflict, StoreFailed } from '../stores/errors.js';
 import type { Commit, Ref, Session, Store } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
-import { backoffMs } from '../support/waiting.js';
+import { backoffMs } from '../support/backoff.js';
 import type { RecentRecords } from './recent-records.js';
 import { Transaction } from './transaction.js';
 
@@ -22,16 +22,12 @@ export interface Tactics {
   readonly guessing?: boolean;
 }
 
-/** The conflicts that work may meet on top of `retry.attempts`, where they are no caller's own. */
+/** How many conflicts beyond `retry.attempts` are allowed when they do not count against a caller's own command. */
 export const SPARE_ROUNDS = 10;
-
-export function giveUpAtOnce(conflict: Conflict): never {
-  throw conflict;
-}
 
 /**
  * Runs `work` and commits what it leaves in the transaction. The first run takes no lock. After a conflict it locks
- * what the earlier runs touched and only then reads, so that it gets through beside a record that never rests.
+ * what the earlier runs touched and only then reads, so that it gets through even if a record changes all the time.
  */
 export async function transact<T>(
   { store, recent, retry, hints }: Committer,
@@ -44,7 +40,7 @@ export async function transact<T>(
     const run = async (session: Session) => {
       const current = new Transaction(session, mayGuess ? recent : undefined);
       transaction = current;
-      for (const { table, key } of locks.values()) current.want(current.entry(table, key));
+      for (const { table, key } of locks.values()) current.wantAll(table, [key]);
       const result = await work(current);
       return { result, entries: current.entries, committed: await current.commit() };
     };
@@ -53,7 +49,7 @@ export async function transact<T>(
         ? store.locked([...locks.values()], run)
         : run(store));
       if (committed) hints.committed(committed.commit);
-      // What a mere reader found may be older than what a commit has taught meanwhile.
+      // A transaction that only read may have seen older records than a commit has since remembered, so it teaches none.
       if (committed || guessing) recent.learn(entries, committed?.versions);
       return result;
     } catch (error) {

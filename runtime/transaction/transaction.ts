@@ -1,19 +1,13 @@
 import { Conflict } from '../stores/errors.js';
+import { OWN } from '../stores/own-tables.js';
+import { loadOne } from '../stores/scan.js';
 import type { Commit, Message, RecordChange, Ref, RowChange, Session, Stored, Versions } from '../stores/store.js';
-import type { RecordTable, Table } from '../stores/table.js';
+import type { RecordTable, Table, ViewTable } from '../stores/table.js';
+import { Entry } from './entry.js';
 import type { RecentRecords } from './recent-records.js';
 
-/** One record or row, as this transaction found it and as it will leave it. */
-export interface Entry extends Ref {
-  load: 'no' | 'wanted' | 'done';
-  stored: Stored | undefined;
-  /** Whether the commit depends on `stored`. An entry that changes always does. */
-  checked: boolean;
-  /** Whether its owner has read `stored` whole, and so may overwrite it. */
-  readable: boolean;
-  action: 'write' | 'remove' | undefined;
-  value: unknown;
-}
+/** A view was emptied for a rebuild while it was being read, so what was read may lack rows. */
+export class ViewRebuilt extends Error {}
 
 /** Holds what was loaded and decided, until one commit checks and applies it all. */
 export class Transaction {
@@ -22,6 +16,7 @@ export class Transaction {
   /** Whether some records came from `recent`, and so from no snapshot at all. */
   guessed = false;
   private readonly byTable = new Map<Table, Map<string, Entry>>();
+  private viewsRead: Map<ViewTable, number> | undefined;
   private wanted: Entry[] = [];
   private snapshots = 0;
 
@@ -34,14 +29,14 @@ export class Transaction {
     return this.wanted.length > 0;
   }
 
-  /** The records that the commit rests on. */
+  /** The records whose versions the commit checks. */
   get footprint(): (Entry & Ref<RecordTable>)[] {
     return this.entries.filter((entry): entry is Entry & Ref<RecordTable> => {
-      return entry.table.kind === 'records' && (entry.checked || entry.action !== undefined);
+      return entry.table.kind === 'records' && (entry.checked || entry.isChanged);
     });
   }
 
-  entry(table: Table, key: string): Entry {
+  entry<Value>(table: Table<Value>, key: string): Entry<Value> {
     let entries = this.byTable.get(table);
     if (!entries) {
       entries = new Map();
@@ -49,29 +44,25 @@ export class Transaction {
     }
     let entry = entries.get(key);
     if (!entry) {
-      entry = {
-        table,
-        key,
-        load: 'no',
-        stored: undefined,
-        checked: false,
-        readable: false,
-        action: undefined,
-        value: undefined,
-      };
+      entry = new Entry(table, key);
       entries.set(key, entry);
       this.entries.push(entry);
     }
-    return entry;
+    return entry as Entry<Value>;
   }
 
   /** Whether the entry is loaded. If not, the next `fetch` loads it. */
   want(entry: Entry): boolean {
-    if (entry.load === 'no') {
-      entry.load = 'wanted';
+    if (entry.found === 'unknown') {
+      entry.found = 'wanted';
       this.wanted.push(entry);
     }
-    return entry.load === 'done';
+    return entry.isLoaded;
+  }
+
+  /** Has the next `fetch` load these records together. */
+  wantAll(table: Table, keys: Iterable<string>): void {
+    for (const key of keys) this.want(this.entry(table, key));
   }
 
   async fetch(): Promise<void> {
@@ -82,66 +73,73 @@ export class Transaction {
     const guesses = this.recent?.guess(wanted);
     this.guessed ||= guesses !== undefined;
     const found = guesses ?? (await this.session.load(wanted));
-    for (const [at, entry] of wanted.entries()) {
-      entry.stored = found[at];
-      entry.load = 'done';
-    }
+    for (const [at, entry] of wanted.entries()) entry.found = found[at] ?? 'absent';
   }
 
   /** A checked read of one of the runtime's own records. */
-  async get<T>(table: RecordTable, key: string): Promise<T | undefined> {
+  async get<Value>(table: RecordTable<Value>, key: string): Promise<Value | undefined> {
     const entry = this.entry(table, key);
     if (!this.want(entry)) await this.fetch();
     entry.checked = true;
-    return (entry.action ? entry.value : entry.stored?.value) as T | undefined;
+    return entry.value;
   }
 
-  /** Takes a record as it is already known to be; with no `stored`, as absent. */
-  assume(table: Table, key: string, stored?: Stored): void {
+  /** Saves loading a record that the caller already has or, with no `stored`, knows to be absent. */
+  assume<Value>(table: Table<Value>, key: string, stored?: Stored<Value>): void {
     const entry = this.entry(table, key);
-    if (entry.load === 'no') Object.assign(entry, { load: 'done', stored });
+    if (entry.found === 'unknown') entry.found = stored ?? 'absent';
   }
 
   /** Undefined removes. */
-  set(table: Table, key: string, value: unknown): Entry {
-    const entry = this.entry(table, key);
-    entry.action = value === undefined ? 'remove' : 'write';
-    entry.value = value;
-    return entry;
+  set<Value>(table: Table<Value>, key: string, value: NoInfer<Value> | undefined): void {
+    this.entry(table, key).change = value === undefined ? 'remove' : { write: value };
   }
 
   /** Writes under a key that nothing can have yet, and so saves loading it. */
-  insert(table: RecordTable, key: string, value: unknown): void {
+  insert<Value>(table: RecordTable<Value>, key: string, value: NoInfer<Value>): void {
     this.assume(table, key);
     this.set(table, key, value);
   }
 
+  /** Makes the commit fail with `ViewRebuilt` unless the view is still in this build. */
+  noteViewRead(table: ViewTable, build: number): void {
+    this.viewsRead ??= new Map();
+    // Jobs of one batch may have caught up different builds. Builds only rise, so checking the oldest covers them all.
+    this.viewsRead.set(table, Math.min(build, this.viewsRead.get(table) ?? build));
+  }
+
   /** Loads the records that were changed without being read. */
   async fetchOverwritten(): Promise<void> {
-    for (const entry of this.entries) if (entry.action && entry.table.kind === 'records') this.want(entry);
+    for (const entry of this.entries) if (entry.isChanged && entry.table.kind === 'records') this.want(entry);
     await this.fetch();
   }
 
   forgetChanges(): void {
     this.messages = [];
-    for (const entry of this.entries) Object.assign(entry, { action: undefined, value: undefined });
+    for (const entry of this.entries) entry.change = 'none';
   }
 
   /** Gives what was committed, if anything. Throws `Conflict` when a checked record has changed. */
   async commit(): Promise<{ commit: Commit; versions: Versions } | undefined> {
-    if (this.messages.length === 0 && !this.entries.some(({ action }) => action)) return this.verify();
+    for (const [table, build] of this.viewsRead ?? []) {
+      if ((await loadOne(this.session, OWN.cursors, table.name))?.value.build !== build) throw new ViewRebuilt();
+    }
+    if (this.messages.length === 0 && !this.entries.some(({ isChanged }) => isChanged)) return this.verify();
     await this.fetchOverwritten();
-    const records = this.footprint.map(({ table, key, stored, action, value }): RecordChange => {
-      return { table, key, expect: stored?.version ?? 0, action: action ?? 'check', value };
+    const records = this.footprint.map(({ table, key, stored, change }): RecordChange => {
+      const expect = stored?.version ?? 0;
+      if (typeof change === 'object') return { table, key, expect, action: 'write', value: change.write };
+      return { table, key, expect, action: change === 'remove' ? 'remove' : 'check', value: undefined };
     });
-    const rows = this.entries.flatMap(({ table, key, action, value }): RowChange[] => {
-      return table.kind === 'view' && action ? [{ table, key, row: value ?? null }] : [];
+    const rows = this.entries.flatMap((entry): RowChange[] => {
+      const { table, key } = entry;
+      return table.kind === 'view' && entry.isChanged ? [{ table, key, row: entry.value ?? null }] : [];
     });
     const commit = { records, rows, messages: this.messages };
     return { commit, versions: await this.session.commit(commit) };
   }
 
-  /** With nothing to write, it is enough that one snapshot held everything that was read. */
+  /** With nothing to write, no lock is needed: it is enough that one snapshot held everything that was read. */
   private async verify(): Promise<undefined> {
     const read = this.footprint;
     if (!this.guessed && (this.snapshots < 2 || read.length < 2)) return;

@@ -87,8 +87,8 @@ views:`;
     const one = await open({ edits: [['views:', reaction]], handlers: { Changed } });
     await Promise.all(range(3).map((at) => one.run('Add', { key: `key${at}` })));
     // The consumer's turn comes before the view's own.
-    const { delivery, context, presence } = one.engine;
-    await delivery.consumers.get('cells')?.step(await context.head(), presence.lastSeen);
+    const { delivery, services, presence } = one.engine;
+    await delivery.consumers.get('cells')?.step(await services.head(), presence.lastSeen);
     expect(seen).toEqual([3, 3, 3]);
   });
 

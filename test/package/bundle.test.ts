@@ -58,5 +58,8 @@ describePostgres('a production bundle', () => {
 
 test('the generated client bundles for a browser, with no server code', async () => {
   const inputs = await bundle("export * from './generated/client.js';", { platform: 'browser', write: false });
-  expect(inputs.filter((path) => !path.startsWith('runtime/client/'))).toEqual(['generated/client.ts']);
+  expect(inputs.filter((path) => !path.startsWith('runtime/client/'))).toEqual([
+    'runtime/support/backoff.ts',
+    'generated/client.ts',
+  ]);
 });

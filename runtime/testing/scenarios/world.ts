@@ -7,6 +7,7 @@ import type { Outcome } from '../../spec/outcome.js';
 import type { Registry } from '../../spec/registry.js';
 import { memory } from '../../stores/memory/memory.js';
 import { OWN, type PendingTask } from '../../stores/own-tables.js';
+import { loadOne } from '../../stores/scan.js';
 import type { Store, Stored } from '../../stores/store.js';
 import type { Fields } from '../../support/objects.js';
 import { checkTaskResult, TASK_BUILD } from '../../tasks/attempt.js';
@@ -121,8 +122,8 @@ export class World {
 
   /** Attempts a task now, ignoring its backoff, with `answer` in place of the task's function. */
   async attempt({ message }: PendingTask, answer: (given: TaskGiven) => TaskAnswer): Promise<void> {
-    const [stored] = await this.engine.services.store.load([{ table: OWN.tasks, key: message.id }]);
-    await this.engine.tasks.attempt(stored as Stored, async (handler, given) => {
+    const stored = await loadOne(this.engine.services.store, OWN.tasks, message.id);
+    await this.engine.tasks.attempt(stored as Stored<PendingTask>, async (handler, given) => {
       const { send = [], fail, retry } = answer(given);
       if (retry) return { failure: new Failure('task-failed', 'this attempt failed'), final: false };
       return checkTaskResult(
@@ -157,7 +158,7 @@ export class World {
     }
     for (const name of this.ledger.staleViews) {
       const projector = this.engine.views.projectors.get(name) as Follower;
-      while (projector.position < this.ledger.log.length) await this.step(projector, this.ledger.log.length);
+      while (projector.isBehind(this.ledger.log.length)) await this.step(projector, this.ledger.log.length);
     }
     this.ledger.staleViews.clear();
     if (this.deadLetter) throw this.deadLetter;

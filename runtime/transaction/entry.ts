@@ -1,0 +1,39 @@
+import type { Ref, Stored } from '../stores/store.js';
+import type { Table } from '../stores/table.js';
+
+/** One record or row, as a transaction found it and as it will leave it. */
+export class Entry<Value = unknown> implements Ref {
+  /** It goes from `unknown` to `wanted`, and with the next load to `absent` or the stored record. */
+  found: 'unknown' | 'wanted' | 'absent' | Stored<Value> = 'unknown';
+  change: 'none' | 'remove' | { readonly write: Value } = 'none';
+  /** Whether the commit holds only if the record is still as it was found. That is always so for a changed one. */
+  checked = false;
+  /** Whether its owner has read the stored value without meeting an unknown field, and so may overwrite it. */
+  readable = false;
+
+  constructor(
+    readonly table: Table<Value>,
+    readonly key: string,
+  ) {}
+
+  get isLoaded(): boolean {
+    return this.found !== 'unknown' && this.found !== 'wanted';
+  }
+
+  get isChanged(): boolean {
+    return this.change !== 'none';
+  }
+
+  /** What was found; undefined if it is absent. */
+  get stored(): Stored<Value> | undefined {
+    if (typeof this.found === 'object') return this.found;
+    if (this.found === 'absent') return undefined;
+    throw new Error(`A record of ${this.table.name} was used before it was loaded.`);
+  }
+
+  /** What the transaction will leave; undefined for no record. */
+  get value(): Value | undefined {
+    if (this.change === 'none') return this.stored?.value;
+    return this.change === 'remove' ? undefined : this.change.write;
+  }
+}
