@@ -11,44 +11,6 @@ CREATE TABLE IF NOT EXISTS "atlas"."orders" (
   upgraded jsonb -- by later shape version: the value as that version reads it, for its indexes
 );
 
--- Locks, checks and changes records in the order given; each change is [key, expected version, action, value].
-CREATE OR REPLACE FUNCTION "atlas"."orders$apply"(changes jsonb, shape integer, first integer)
-RETURNS bigint LANGUAGE plpgsql SET enable_seqscan = off AS $body$
-DECLARE
-  change jsonb; target text; expected bigint; action text; next_version bigint;
-BEGIN
-  FOR place IN 0 .. jsonb_array_length(changes) - 1 LOOP
-    change := changes -> place;
-    target := change ->> 0; expected := (change -> 1)::bigint; action := change ->> 2;
-    IF action = 'write' AND next_version IS NULL THEN
-      next_version := nextval('"atlas"."atlas$versions"');
-    END IF;
-    IF action = 'lock' THEN
-      LOOP
-        PERFORM FROM "atlas"."orders" WHERE key = target FOR UPDATE;
-        EXIT WHEN FOUND;
-        INSERT INTO "atlas"."orders" VALUES (target, 0, 0, 'null') ON CONFLICT DO NOTHING;
-        IF FOUND THEN DELETE FROM "atlas"."orders" WHERE key = target; EXIT; END IF;
-      END LOOP;
-    ELSIF expected = 0 AND action = 'write' THEN
-      INSERT INTO "atlas"."orders" VALUES (target, next_version, shape, change -> 3) ON CONFLICT DO NOTHING;
-    ELSIF expected = 0 THEN
-      INSERT INTO "atlas"."orders" VALUES (target, 0, 0, 'null') ON CONFLICT DO NOTHING;
-      IF FOUND THEN DELETE FROM "atlas"."orders" WHERE key = target; END IF;
-    ELSIF action = 'write' THEN
-      UPDATE "atlas"."orders" SET version = next_version, shape_version = shape, value = change -> 3, upgraded = NULL
-      WHERE key = target AND version = expected;
-    ELSIF action = 'remove' THEN
-      DELETE FROM "atlas"."orders" WHERE key = target AND version = expected;
-    ELSE
-      PERFORM FROM "atlas"."orders" WHERE key = target AND version = expected FOR SHARE;
-    END IF;
-    IF NOT FOUND THEN RAISE EXCEPTION '%', first + place USING ERRCODE = 'AT409'; END IF;
-  END LOOP;
-  RETURN next_version;
-END
-$body$;
-
 CREATE TABLE IF NOT EXISTS "atlas"."orders$view_11fca4570dbf" (
   "orderId" text COLLATE "C" PRIMARY KEY,
   "customerId" text COLLATE "C" NOT NULL,

@@ -124,7 +124,7 @@ export interface Session {
 export interface Store extends Session {
   /** How long a caller may be kept waiting by a store that does not answer. A store in this process has no limit. */
   readonly timeoutMs?: number | undefined;
-  /** Opens the store and makes sure of the runtime's own tables. With `create` false it only checks. */
+  /** Opens the store and brings it to the present storage format. With `create` false it only checks. */
   open(create: boolean): Promise<void>;
   /** Creates what is missing of these tables and their indexes, or with `create` false only names it. */
   prepare(tables: readonly Table[], create: boolean): Promise<string[]>;

@@ -1,11 +1,11 @@
 import { type Fields, groupBy, own, put } from '../../support/objects.js';
 import { Conflict } from '../errors.js';
-import type { Commit, Message, RecordChange, Ref, RowChange, Versions } from '../store.js';
+import type { Commit, Message, RecordChange, Ref, RowChange, Stored, Versions } from '../store.js';
 import type { RecordTable, ViewTable } from '../table.js';
-import { applyFunction } from './ddl.js';
 import { type Connection, StaleChange } from './driver.js';
-import { ownName } from './own-schema.js';
-import { columnName, comparedAs, fieldExpression, identifier, Parameters, qualified } from './sql.js';
+import { applyName } from './functions.js';
+import { FORMAT_VERSION } from './migrations.js';
+import { columnName, comparedAs, fieldExpression, identifier, ownName, Parameters, qualified } from './sql.js';
 
 type Change =
   RecordChange | (Ref<RecordTable> & { readonly action: 'lock'; readonly expect: 0; readonly value?: never });
@@ -18,7 +18,7 @@ function inLockOrder(a: Ref, b: Ref): number {
 function appendCall(schema: string, messages: readonly Message[], parameters: Parameters): string {
   const text = JSON.stringify(messages);
   const weight = messages.length + Math.floor(text.length / 1000);
-  return `${ownName(schema, 'append')}(${weight}, ${parameters.add(text, 'text')})`;
+  return `${ownName(schema, 'append')}(${weight}, ${parameters.add(text, 'text')}, ${FORMAT_VERSION})`;
 }
 
 /** One statement, whose calls run from left to right: everything is locked, in one order, before the outbox takes its id. */
@@ -37,7 +37,9 @@ async function applyChanges(
   let first = 0;
   for (const [table, group] of groups) {
     const list = parameters.json(group.map(({ key, expect, action, value }) => [key, expect, action, value]));
-    calls.push(`${applyFunction(schema, table)}(${list}, ${table.shapeVersion}, ${first})::text`);
+    calls.push(
+      `${qualified(schema, applyName(table.name))}(${list}, ${table.shapeVersion}, ${first}, ${FORMAT_VERSION})::text`,
+    );
     first += group.length;
   }
   if (messages.length > 0) calls.push(appendCall(schema, messages, parameters));
@@ -101,4 +103,27 @@ export async function commit(
   for (const [table, rows] of groupBy(changes.rows ?? [], ({ table }) => table))
     await changeRows(connection, schema, table, rows);
   return versions;
+}
+
+/** Stores upgraded values beside old ones. It skips locked records, which are being rewritten, and so never deadlocks. */
+export async function indexUpgraded(
+  connection: Connection,
+  schema: string,
+  table: RecordTable,
+  upgraded: readonly Stored[],
+): Promise<void> {
+  const name = qualified(schema, table.name);
+  const parameters = new Parameters();
+  await connection.query(
+    `WITH current AS (
+       SELECT stored.key, given.value FROM jsonb_to_recordset(${parameters.json(upgraded)}) AS given (key text, version bigint, value jsonb),
+       LATERAL (SELECT key FROM ${name} WHERE key = given.key COLLATE "C" AND version = given.version FOR UPDATE SKIP LOCKED) stored
+     )
+     UPDATE ${name} target SET upgraded = COALESCE(upgraded, '{}') || jsonb_build_object('${table.shapeVersion}', current.value)
+     FROM current WHERE target.key = current.key AND target.key = ANY (${parameters.list(
+       upgraded.map(({ key }) => key),
+       'text',
+     )})`,
+    parameters.values,
+  );
 }

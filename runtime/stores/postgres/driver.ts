@@ -2,7 +2,7 @@ import { messageOf } from '../../support/text.js';
 import { Conflict, Refused, StoreFailed, StoreRejected } from '../errors.js';
 import type { Value } from './sql.js';
 
-/** Statements select text alone, so that no driver's type parsers have a say. */
+/** Every statement selects only text, so that the type parsers of a user's own pool cannot change a value. */
 export type Row = readonly (string | null)[];
 
 export interface Connection {
@@ -30,6 +30,9 @@ export interface Driver extends Connection {
 /** Raised when a record is not as expected, with the change's place in the commit as its message. */
 export const STALE_SQLSTATE = 'AT409';
 
+/** Raised when the database has moved to a storage format that this process may not write. */
+export const OUTDATED_SQLSTATE = 'AT426';
+
 export class StaleChange extends Conflict {
   constructor(readonly place: number) {
     super();
@@ -45,6 +48,7 @@ export function storeError(error: unknown): Error {
   if (error instanceof StoreFailed || error instanceof Refused) return error;
   const code = String((error as { code?: unknown } | undefined)?.code ?? '');
   if (code === STALE_SQLSTATE) return new StaleChange(Number(messageOf(error)));
+  if (code === OUTDATED_SQLSTATE) return new Refused(messageOf(error));
   if ([SERIALIZATION_FAILURE, DEADLOCK, LOCK_TIMEOUT].includes(code)) return new Conflict();
   if (/^(22|54)\w{3}$/.test(code)) return new StoreRejected(code);
   return new StoreFailed(messageOf(error));

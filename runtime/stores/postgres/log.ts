@@ -1,8 +1,8 @@
 import { Conflict } from '../errors.js';
 import { commandTopic, type LoggedMessage, type LogQuery, type LogState, recipientOf } from '../store.js';
 import type { Connection, Driver, Row } from './driver.js';
-import { ownName } from './own-schema.js';
-import { literal, Parameters } from './sql.js';
+import { FORMAT_VERSION } from './migrations.js';
+import { literal, ownName, Parameters } from './sql.js';
 
 const PRUNED_AT_ONCE = 5000;
 
@@ -32,7 +32,7 @@ function toMessage(row: Row): LoggedMessage {
 export async function sequence(driver: Driver, schema: string): Promise<LogState> {
   const text = `SELECT head::text, more::text, (extract(epoch FROM clock_timestamp()) * 1000)::bigint::text,
     concat(${literal(ownName(schema, 'log'))}::regclass::oid, '@', extract(epoch FROM pg_postmaster_start_time()))
-    FROM ${ownName(schema, 'sequence')}()`;
+    FROM ${ownName(schema, 'sequence')}(${FORMAT_VERSION})`;
   let connection: Connection = driver;
   for (;;) {
     try {

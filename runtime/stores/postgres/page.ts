@@ -106,7 +106,7 @@ export function pageStatement(schema: string, query: PageQuery): { text: string;
   });
   const orderBy = `ORDER BY ${sorting.join(', ')}`;
   const page = `SELECT * FROM (${ranges.join(' UNION ALL ')}) ranges ${orderBy} OFFSET ${offset} LIMIT ${limit}`;
-  // A row of the result for each row found, as one text for all could be longer than a string may be.
+  // Each row comes as its own text, since one text for a whole page could be longer than a string may be.
   const parts = [`SELECT (row_number() OVER (${orderBy}) - 1)::text, stored::text FROM (${page}) page`];
   if (query.count) parts.push(`SELECT 'count', count(*)::text FROM ${from} WHERE ${filter(query.where)}`);
   if (unindexed)

@@ -1,11 +1,11 @@
 import type { Commit, Session, Store } from '../store.js';
-import { commit, isOneStatement, lock } from './commit.js';
+import { commit, indexUpgraded, isOneStatement, lock } from './commit.js';
 import type { Connection, Driver } from './driver.js';
-import { indexUpgraded } from './index-upgraded.js';
-import { load } from './load.js';
+import { openSchema } from './format.js';
 import { descendants, pruneLog, readLog, sequence, topics } from './log.js';
-import { openSchema, prepareTables } from './migrate.js';
 import { page } from './page.js';
+import { prepareTables } from './prepare.js';
+import { load } from './rows.js';
 
 function session(connection: Connection, schema: string): Session {
   return {

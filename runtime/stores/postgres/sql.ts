@@ -35,6 +35,13 @@ export function qualified(schema: string, name: string): string {
   return `${identifier(schema)}.${identifier(name)}`;
 }
 
+export function ownName(
+  schema: string,
+  name: 'format' | 'versions' | 'outbox' | 'append' | 'log' | 'sequence',
+): string {
+  return qualified(schema, `atlas$${name}`);
+}
+
 /** Quotes a function's body with a tag that the body does not hold. */
 export function dollarQuoted(body: string): string {
   let tag = '$body$';
@@ -63,7 +70,7 @@ function recordField({ shapeVersion }: RecordTable, column: Column): string {
   const json =
     column.default === undefined ? stored : `COALESCE(${stored}, ${literal(JSON.stringify(column.default))})`;
   if (column.type === 'text') return `(${json} #>> '{}') COLLATE "C"`;
-  // The test of the type keeps an index that an earlier release left behind from refusing a write.
+  // An earlier release's index stays after the field has changed its type. Without this test its cast would refuse writes.
   const [jsonType, sqlType] = column.type === 'boolean' ? ['boolean', 'boolean'] : ['number', SQL_TYPES.number];
   return `(CASE jsonb_typeof(${json}) WHEN '${jsonType}' THEN (${json})::${sqlType} END)`;
 }

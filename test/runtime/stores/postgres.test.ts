@@ -2,6 +2,7 @@ import pg from 'pg';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { postgres } from '../../../runtime/index.js';
 import { capabilitySql } from '../../../runtime/stores/postgres/ddl.js';
+import { FORMAT_VERSION } from '../../../runtime/stores/postgres/migrations.js';
 import { describePostgres, freshDatabase, freshName, postgresUrl, sql } from '../../support/postgres.js';
 import { registryOf } from '../../support/registry.js';
 import { open, openBank } from '../conformance/harness.js';
@@ -9,7 +10,6 @@ import { catalogue } from '../conformance/pages.js';
 
 const DEFINITIONS = `
   SELECT indexdef AS definition FROM pg_indexes WHERE tablename LIKE 'things%'
-  UNION ALL SELECT pg_get_functiondef(oid) FROM pg_proc WHERE proname LIKE 'things%'
   UNION ALL SELECT concat_ws(' ', table_name, column_name, data_type, collation_name, is_nullable)
     FROM information_schema.columns WHERE table_name LIKE 'things%' ORDER BY 1`;
 
@@ -21,7 +21,7 @@ describe('postgres()', () => {
 });
 
 describePostgres('the PostgreSQL store', () => {
-  it('creates exactly what schema.sql shows', async () => {
+  it('creates exactly the tables and indexes that schema.sql shows, and works on ones made from it', async () => {
     const [migrated, byHand] = [await freshDatabase(), await freshDatabase()];
     const registry = catalogue();
     await open(postgres({ url: migrated }), registry).runtime.migrate();
@@ -29,6 +29,8 @@ describePostgres('the PostgreSQL store', () => {
     const definitions = await sql(DEFINITIONS, [], migrated);
     expect(definitions.length).toBeGreaterThan(20);
     expect(await sql(DEFINITIONS, [], byHand)).toEqual(definitions);
+    await open(postgres({ url: byHand }), registry).runtime.migrate();
+    expect(await sql(`SELECT FROM pg_proc WHERE proname = 'things$apply'`, [], byHand)).toHaveLength(1);
   });
 
   it("works through the caller's pool of one connection, whatever its type parsers, and leaves it open", async () => {
@@ -67,7 +69,7 @@ describePostgres('the PostgreSQL store', () => {
     await (await openBank(() => postgres({ url: postgresUrl, schema }))).runtime.migrate();
     await sql(`UPDATE ${schema}."atlas$format" SET version = version + 1`);
     const { runtime } = open(postgres({ url: postgresUrl, schema }), catalogue());
-    await expect(runtime.migrate()).rejects.toThrow(/storage format 2, from a newer Atlas/);
+    await expect(runtime.migrate()).rejects.toThrow(`storage format ${FORMAT_VERSION + 1}, from a newer Atlas`);
     expect(await sql('SELECT to_regclass($1) AS found', [`${schema}.things`])).toEqual([{ found: null }]);
   });
 

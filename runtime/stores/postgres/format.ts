@@ -1,0 +1,90 @@
+// Brings a schema to the present storage format. Any number of processes may do so at once, and any may be killed.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Conflict, Refused } from '../errors.js';
+import { OWN } from '../own-tables.js';
+import { createSchema } from './ddl.js';
+import type { Connection, Driver } from './driver.js';
+import { createFunctions } from './functions.js';
+import { FORMAT_VERSION, MIGRATIONS, type Migration } from './migrations.js';
+import { BRIEF_LOCK_WAIT, createMissing, incompleteTables, objectsIn } from './prepare.js';
+import { dollarQuoted, ownName } from './sql.js';
+
+const BETWEEN_TRIES_MS = 100;
+
+/** 0 for a schema that Atlas has not used. */
+async function formatOf(connection: Connection, schema: string, latest: number): Promise<number> {
+  if (!(await objectsIn(connection, schema)).has('atlas$format')) return 0;
+  const [[format] = []] = await connection.query(`SELECT version::text FROM ${ownName(schema, 'format')}`, []);
+  if (Number(format) <= latest) return Number(format);
+  throw new Refused(
+    `The schema "${schema}" is in storage format ${format}, from a newer Atlas; this one knows format ${latest}. ` +
+      'Update atlas-spec. Nothing was changed.',
+  );
+}
+
+async function firstStatements(connection: Connection, schema: string): Promise<string[]> {
+  const [[encoding, hasSchema] = []] = await connection.query(
+    `SELECT current_setting('server_encoding'), EXISTS (SELECT FROM pg_namespace WHERE nspname = $1::text)::text`,
+    [schema],
+  );
+  if (encoding !== 'UTF8')
+    throw new Refused(`The database's encoding is ${encoding}. Atlas needs one created with UTF8.`);
+  return [
+    // Even IF NOT EXISTS needs the right to create schemas, which the owner of a ready-made one may lack.
+    ...(hasSchema === 'true' ? [] : [createSchema(schema)]),
+    `CREATE TABLE ${ownName(schema, 'format')} (single boolean PRIMARY KEY DEFAULT true CHECK (single), version integer NOT NULL)`,
+    `INSERT INTO ${ownName(schema, 'format')} (version) VALUES (0)`,
+  ];
+}
+
+async function recordTablesIn(connection: Connection, schema: string): Promise<string[]> {
+  const rows = await connection.query(
+    `SELECT relname::text FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_attribute ON attrelid = pg_class.oid
+     WHERE nspname = $1::text AND relkind = 'r' AND attname IN ('shape_version', 'upgraded') GROUP BY relname HAVING count(*) = 2`,
+    [schema],
+  );
+  return rows.map(([name]) => name as string);
+}
+
+/** Runs the migrations that are due, as one transaction. The caller holds the maintenance lock. */
+export async function upgrade(connection: Connection, schema: string, migrations: readonly Migration[]): Promise<void> {
+  const latest = migrations.length;
+  for (
+    let format = await formatOf(connection, schema, latest);
+    format < latest;
+    format = await formatOf(connection, schema, latest)
+  ) {
+    const tables = await recordTablesIn(connection, schema);
+    // A killed process loses the maintenance lock at once, while the server may still be running its migration.
+    const claim = `BEGIN
+      UPDATE ${ownName(schema, 'format')} SET version = ${latest} WHERE version = ${format};
+      IF NOT FOUND THEN RAISE serialization_failure; END IF;
+    END`;
+    const statements = [
+      BRIEF_LOCK_WAIT,
+      ...(format === 0 ? await firstStatements(connection, schema) : []),
+      `DO ${dollarQuoted(claim)}`,
+      ...migrations.slice(format).flatMap((migration) => migration(schema, tables)),
+      ...createFunctions(schema, tables),
+    ];
+    await connection.query(statements.join(';\n')).catch((error: unknown) => {
+      if (!(error instanceof Conflict)) throw error;
+      return sleep(BETWEEN_TRIES_MS);
+    });
+  }
+}
+
+/** With `create` false it only checks. A schema that lacks nothing is only read. */
+export async function openSchema(driver: Driver, schema: string, create: boolean): Promise<void> {
+  const tables = Object.values(OWN);
+  const format = await formatOf(driver, schema, FORMAT_VERSION);
+  if (format === FORMAT_VERSION && (await incompleteTables(driver, schema, tables)).length === 0) return;
+  if (!create) {
+    const state = format === 0 ? 'has not been migrated' : `has not been migrated to storage format ${FORMAT_VERSION}`;
+    throw new Refused(`The schema "${schema}" ${state}. Run \`atlas migrate\`, or call migrate().`);
+  }
+  await driver.maintenance(async (connection, shared) => {
+    await upgrade(connection, schema, MIGRATIONS);
+    await createMissing(connection, schema, tables, shared);
+  });
+}

@@ -1,0 +1,103 @@
+// Creates the tables, functions and indexes that are missing, and drops nothing.
+import { Conflict, Refused, StoreRejected } from '../errors.js';
+import type { Table } from '../table.js';
+import { createIndex, createTable, type IndexDefinition, indexesOf } from './ddl.js';
+import type { Connection, Driver } from './driver.js';
+import { applyName, createApply } from './functions.js';
+import { qualified } from './sql.js';
+
+/** A table below this size is indexed in milliseconds, without waiting for other transactions to end. */
+const SMALL_TABLE_BYTES = 2 * 1024 * 1024;
+/** Writers queue behind a statement that waits for a lock, so it gives up soon and is tried again. */
+export const BRIEF_LOCK_WAIT = 'SET LOCAL lock_timeout = 200';
+
+/** The names of the schema's tables, usable indexes and functions. A function without `format` is of no use. */
+export async function objectsIn(connection: Connection, schema: string): Promise<Set<string | null | undefined>> {
+  const rows = await connection.query(
+    `SELECT relname::text FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
+     LEFT JOIN pg_index ON indexrelid = pg_class.oid WHERE nspname = $1::text AND indisvalid IS NOT FALSE
+     UNION ALL SELECT proname::text FROM pg_proc JOIN pg_namespace n ON n.oid = pronamespace
+     WHERE nspname = $1::text AND 'format' = ANY (proargnames)`,
+    [schema],
+  );
+  return new Set(rows.map(([name]) => name));
+}
+
+export async function incompleteTables(
+  connection: Connection,
+  schema: string,
+  tables: readonly Table[],
+): Promise<Table[]> {
+  const present = await objectsIn(connection, schema);
+  return tables.filter(
+    (table) =>
+      [table, ...indexesOf(schema, table)].some(({ name }) => !present.has(name)) ||
+      (table.kind === 'records' && !present.has(applyName(table.name))),
+  );
+}
+
+async function addIndex(
+  connection: Connection,
+  schema: string,
+  table: Table,
+  index: IndexDefinition,
+  shared: boolean,
+): Promise<void> {
+  // An interrupted build leaves an invalid index under the same name.
+  const dropInvalid = `DROP INDEX ${shared ? 'CONCURRENTLY ' : ''}IF EXISTS ${qualified(schema, index.name)}`;
+  const [[size] = []] = await connection.query('SELECT pg_table_size($1::text::regclass)::text', [
+    qualified(schema, table.name),
+  ]);
+  let concurrently = shared && Number(size) > SMALL_TABLE_BYTES;
+  while (!(await objectsIn(connection, schema)).has(index.name)) {
+    try {
+      await connection.query(dropInvalid);
+      const briefly = concurrently ? '' : `${BRIEF_LOCK_WAIT}; `;
+      await connection.query(briefly + createIndex(index, concurrently));
+    } catch (error) {
+      if (error instanceof StoreRejected) {
+        await connection.query(dropInvalid);
+        const fields = table.columns.map(({ field }) => field).join(', ');
+        throw new Refused(
+          `A new index on ${table.name} cannot be built: a stored record has too long a text in ${fields}.`,
+        );
+      }
+      if (!(error instanceof Conflict)) throw error;
+      concurrently = shared;
+    }
+  }
+}
+
+/** The caller holds the maintenance lock. */
+export async function createMissing(
+  connection: Connection,
+  schema: string,
+  tables: readonly Table[],
+  shared: boolean,
+): Promise<void> {
+  const present = await objectsIn(connection, schema);
+  for (const table of tables) {
+    const indexes = indexesOf(schema, table).filter(({ name }) => !present.has(name));
+    const isNew = !present.has(table.name);
+    const statements = [
+      ...(isNew ? [createTable(schema, table), ...indexes.map((index) => createIndex(index))] : []),
+      ...(table.kind === 'records' && !present.has(applyName(table.name)) ? [createApply(schema, table.name)] : []),
+    ];
+    if (statements.length > 0) await connection.query(statements.join(';\n'));
+    for (const index of isNew ? [] : indexes) await addIndex(connection, schema, table, index, shared);
+  }
+}
+
+/** With `create` false it only names the tables that lack something. */
+export async function prepareTables(
+  driver: Driver,
+  schema: string,
+  tables: readonly Table[],
+  create: boolean,
+): Promise<string[]> {
+  const incomplete = await incompleteTables(driver, schema, tables);
+  if (!create) return incomplete.map(({ name }) => name);
+  if (incomplete.length > 0)
+    await driver.maintenance((connection, shared) => createMissing(connection, schema, incomplete, shared));
+  return [];
+}
