@@ -9,285 +9,235 @@ const play = scenariosOf(registry, {
   load: (path) => import(/* @vite-ignore */ path),
 });
 
-test('an order is reserved, paid for and receipted', async ({ task }) => {
-  await play(task, {
-    steps: [
-      {
-        dispatch: 'AddCategory',
-        actor: { id: 'grace', roles: ['admin'] },
-        input: { categoryId: 'kitchen', name: 'Kitchen' },
-      },
-      {
-        dispatch: 'AddProduct',
-        actor: { id: 'grace', roles: ['admin'] },
-        input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
-      },
-      { dispatch: 'ReceiveStock', actor: { id: 'grace', roles: ['admin'] }, input: { sku: 'mug', quantity: 3 } },
-      {
-        dispatch: 'RegisterCustomer',
-        actor: { id: 'ada', roles: [] },
-        input: { name: 'Ada', email: 'ada@example.com' },
-      },
-      {
-        dispatch: 'PlaceOrder',
-        actor: { id: 'ada', roles: [] },
-        input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
-        expect: { result: { total: 1800 } },
-      },
-      { record: 'stock/mug', expect: { available: 1 } },
-      { dispatch: 'PayOrder', actor: { id: 'ada', roles: [] }, input: { orderId: 'o1', cardToken: 'tok_visa' } },
-      { task: 'ChargeCard', retry: true },
-      {
-        task: 'ChargeCard',
-        send: [{ type: 'RecordCharge', orderId: 'o1', chargeNumber: 1 }],
-        expect: { state: { payment: { amount: 1800, cardToken: 'tok_visa' } } },
-      },
-      { task: 'SendReceipt', expect: { input: { total: 1800 } }, send: [{ type: 'RecordReceipt', orderId: 'o1' }] },
-      { advance: 3600000 /* 1h */ },
-      {
-        query: 'MyOrders',
-        actor: { id: 'ada', roles: [] },
-        expect: { result: { items: [{ orderId: 'o1', status: 'paid' }] } },
-      },
-      { record: 'receipts/o1', expect: { status: 'sent' } },
-    ],
-  });
-});
+test('an order is reserved, paid for and receipted', ({ task }) => play(task, {
+  steps: [
+    {
+      dispatch: 'AddCategory',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { categoryId: 'kitchen', name: 'Kitchen' },
+    },
+    {
+      dispatch: 'AddProduct',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
+    },
+    { dispatch: 'ReceiveStock', actor: { id: 'grace', roles: ['admin'] }, input: { sku: 'mug', quantity: 3 } },
+    { dispatch: 'RegisterCustomer', actor: { id: 'ada', roles: [] }, input: { name: 'Ada', email: 'ada@example.com' } },
+    {
+      dispatch: 'PlaceOrder',
+      actor: { id: 'ada', roles: [] },
+      input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
+      expect: { result: { total: 1800 } },
+    },
+    { record: 'stock/mug', expect: { available: 1 } },
+    { dispatch: 'PayOrder', actor: { id: 'ada', roles: [] }, input: { orderId: 'o1', cardToken: 'tok_visa' } },
+    { task: 'ChargeCard', retry: true },
+    {
+      task: 'ChargeCard',
+      send: [{ type: 'RecordCharge', orderId: 'o1', chargeNumber: 1 }],
+      expect: { state: { payment: { amount: 1800, cardToken: 'tok_visa' } } },
+    },
+    { task: 'SendReceipt', expect: { input: { total: 1800 } }, send: [{ type: 'RecordReceipt', orderId: 'o1' }] },
+    { advance: 3600000 /* 1h */ },
+    {
+      query: 'MyOrders',
+      actor: { id: 'ada', roles: [] },
+      expect: { result: { items: [{ orderId: 'o1', status: 'paid' }] } },
+    },
+    { record: 'receipts/o1', expect: { status: 'sent' } },
+  ],
+}));
 
-test('an unpaid order expires at its extended time, and its stock comes back', async ({ task }) => {
-  await play(task, {
-    now: '2026-03-01T09:00:00Z',
-    steps: [
-      {
-        dispatch: 'AddCategory',
-        actor: { id: 'grace', roles: ['admin'] },
-        input: { categoryId: 'kitchen', name: 'Kitchen' },
-      },
-      {
-        dispatch: 'AddProduct',
-        actor: { id: 'grace', roles: ['admin'] },
-        input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
-      },
-      { dispatch: 'ReceiveStock', actor: { id: 'grace', roles: ['admin'] }, input: { sku: 'mug', quantity: 3 } },
-      {
-        dispatch: 'RegisterCustomer',
-        actor: { id: 'ada', roles: [] },
-        input: { name: 'Ada', email: 'ada@example.com' },
-      },
-      {
-        dispatch: 'PlaceOrder',
-        actor: { id: 'ada', roles: [] },
-        input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
-      },
-      { dispatch: 'ExtendOrder', actor: { id: 'ada', roles: [] }, input: { orderId: 'o1' }, save: 'extended' },
-      { advance: 3540000 /* 59m */ },
-      { record: 'orders/o1', expect: { status: 'reserved', expiresAt: { $saved: 'extended.expiresAt' } } },
-      { advance: 60000 /* 1m */ },
-      { record: 'orders/o1', expect: { status: 'expired' } },
-      { record: 'reservations/o1', expect: null },
-      { record: 'stock/mug', expect: { available: 3 } },
-    ],
-  });
-});
+test('an unpaid order expires at its extended time, and its stock comes back', ({ task }) => play(task, {
+  now: '2026-03-01T09:00:00Z',
+  steps: [
+    {
+      dispatch: 'AddCategory',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { categoryId: 'kitchen', name: 'Kitchen' },
+    },
+    {
+      dispatch: 'AddProduct',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
+    },
+    { dispatch: 'ReceiveStock', actor: { id: 'grace', roles: ['admin'] }, input: { sku: 'mug', quantity: 3 } },
+    { dispatch: 'RegisterCustomer', actor: { id: 'ada', roles: [] }, input: { name: 'Ada', email: 'ada@example.com' } },
+    {
+      dispatch: 'PlaceOrder',
+      actor: { id: 'ada', roles: [] },
+      input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
+    },
+    { dispatch: 'ExtendOrder', actor: { id: 'ada', roles: [] }, input: { orderId: 'o1' }, save: 'extended' },
+    { advance: 3540000 /* 59m */ },
+    { record: 'orders/o1', expect: { status: 'reserved', expiresAt: { $saved: 'extended.expiresAt' } } },
+    { advance: 60000 /* 1m */ },
+    { record: 'orders/o1', expect: { status: 'expired' } },
+    { record: 'reservations/o1', expect: null },
+    { record: 'stock/mug', expect: { available: 3 } },
+  ],
+}));
 
-test('of two orders for the last mugs, the policy cancels the second', async ({ task }) => {
-  await play(task, {
-    steps: [
-      {
-        dispatch: 'AddCategory',
-        actor: { id: 'grace', roles: ['admin'] },
-        input: { categoryId: 'kitchen', name: 'Kitchen' },
-      },
-      {
-        dispatch: 'AddProduct',
-        actor: { id: 'grace', roles: ['admin'] },
-        input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
-      },
-      { dispatch: 'ReceiveStock', actor: { id: 'grace', roles: ['admin'] }, input: { sku: 'mug', quantity: 3 } },
-      {
-        dispatch: 'RegisterCustomer',
-        actor: { id: 'ada', roles: [] },
-        input: { name: 'Ada', email: 'ada@example.com' },
-      },
-      {
-        dispatch: 'RegisterCustomer',
-        actor: { id: 'bob', roles: [] },
-        input: { name: 'Bob', email: 'bob@example.com' },
-      },
-      { hold: 'stock' },
-      {
-        dispatch: 'PlaceOrder',
-        actor: { id: 'ada', roles: [] },
-        input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
-      },
-      {
-        dispatch: 'PlaceOrder',
-        actor: { id: 'bob', roles: [] },
-        input: { orderId: 'o2', lines: [{ sku: 'mug', quantity: 2 }] },
-      },
-      { deliver: 'stock' },
-      { record: 'orders/o1', expect: { status: 'reserved' } },
-      { record: 'orders/o2', expect: { status: 'placed' } },
-      { release: 'stock' },
-      { record: 'orders/o2', expect: { status: 'cancelled', cancelReason: 'out of stock' } },
-    ],
-  });
-});
+test('of two orders for the last mugs, the policy cancels the second', ({ task }) => play(task, {
+  steps: [
+    {
+      dispatch: 'AddCategory',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { categoryId: 'kitchen', name: 'Kitchen' },
+    },
+    {
+      dispatch: 'AddProduct',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
+    },
+    { dispatch: 'ReceiveStock', actor: { id: 'grace', roles: ['admin'] }, input: { sku: 'mug', quantity: 3 } },
+    { dispatch: 'RegisterCustomer', actor: { id: 'ada', roles: [] }, input: { name: 'Ada', email: 'ada@example.com' } },
+    { dispatch: 'RegisterCustomer', actor: { id: 'bob', roles: [] }, input: { name: 'Bob', email: 'bob@example.com' } },
+    { hold: 'stock' },
+    {
+      dispatch: 'PlaceOrder',
+      actor: { id: 'ada', roles: [] },
+      input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
+    },
+    {
+      dispatch: 'PlaceOrder',
+      actor: { id: 'bob', roles: [] },
+      input: { orderId: 'o2', lines: [{ sku: 'mug', quantity: 2 }] },
+    },
+    { deliver: 'stock' },
+    { record: 'orders/o1', expect: { status: 'reserved' } },
+    { record: 'orders/o2', expect: { status: 'placed' } },
+    { release: 'stock' },
+    { record: 'orders/o2', expect: { status: 'cancelled', cancelReason: 'out of stock' } },
+  ],
+}));
 
-test('a charge that lands after the order has expired is refunded', async ({ task }) => {
-  await play(task, {
-    steps: [
-      {
-        dispatch: 'AddCategory',
-        actor: { id: 'grace', roles: ['admin'] },
-        input: { categoryId: 'kitchen', name: 'Kitchen' },
-      },
-      {
-        dispatch: 'AddProduct',
-        actor: { id: 'grace', roles: ['admin'] },
-        input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
-      },
-      { dispatch: 'ReceiveStock', actor: { id: 'grace', roles: ['admin'] }, input: { sku: 'mug', quantity: 3 } },
-      {
-        dispatch: 'RegisterCustomer',
-        actor: { id: 'ada', roles: [] },
-        input: { name: 'Ada', email: 'ada@example.com' },
-      },
-      {
-        dispatch: 'PlaceOrder',
-        actor: { id: 'ada', roles: [] },
-        input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
-      },
-      { dispatch: 'PayOrder', actor: { id: 'ada', roles: [] }, input: { orderId: 'o1', cardToken: 'tok_visa' } },
-      { advance: 1800000 /* 30m */ },
-      { task: 'ChargeCard', send: [{ type: 'RecordCharge', orderId: 'o1', chargeNumber: 1 }] },
-      { task: 'RefundCharge', send: [{ type: 'RecordRefund', orderId: 'o1', chargeNumber: 1 }] },
-      { record: 'orders/o1', expect: { status: 'expired' } },
-      { record: 'payments/o1', expect: { status: 'refunded' } },
-    ],
-  });
-});
+test('a charge that lands after the order has expired is refunded', ({ task }) => play(task, {
+  steps: [
+    {
+      dispatch: 'AddCategory',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { categoryId: 'kitchen', name: 'Kitchen' },
+    },
+    {
+      dispatch: 'AddProduct',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
+    },
+    { dispatch: 'ReceiveStock', actor: { id: 'grace', roles: ['admin'] }, input: { sku: 'mug', quantity: 3 } },
+    { dispatch: 'RegisterCustomer', actor: { id: 'ada', roles: [] }, input: { name: 'Ada', email: 'ada@example.com' } },
+    {
+      dispatch: 'PlaceOrder',
+      actor: { id: 'ada', roles: [] },
+      input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
+    },
+    { dispatch: 'PayOrder', actor: { id: 'ada', roles: [] }, input: { orderId: 'o1', cardToken: 'tok_visa' } },
+    { advance: 1800000 /* 30m */ },
+    { task: 'ChargeCard', send: [{ type: 'RecordCharge', orderId: 'o1', chargeNumber: 1 }] },
+    { task: 'RefundCharge', send: [{ type: 'RecordRefund', orderId: 'o1', chargeNumber: 1 }] },
+    { record: 'orders/o1', expect: { status: 'expired' } },
+    { record: 'payments/o1', expect: { status: 'refunded' } },
+  ],
+}));
 
-test('a timer that fires between a payment and its reaction leads to a refund', async ({ task }) => {
-  await play(task, {
-    steps: [
-      {
-        dispatch: 'AddCategory',
-        actor: { id: 'grace', roles: ['admin'] },
-        input: { categoryId: 'kitchen', name: 'Kitchen' },
-      },
-      {
-        dispatch: 'AddProduct',
-        actor: { id: 'grace', roles: ['admin'] },
-        input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
-      },
-      { dispatch: 'ReceiveStock', actor: { id: 'grace', roles: ['admin'] }, input: { sku: 'mug', quantity: 3 } },
-      {
-        dispatch: 'RegisterCustomer',
-        actor: { id: 'ada', roles: [] },
-        input: { name: 'Ada', email: 'ada@example.com' },
-      },
-      {
-        dispatch: 'PlaceOrder',
-        actor: { id: 'ada', roles: [] },
-        input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
-      },
-      { dispatch: 'PayOrder', actor: { id: 'ada', roles: [] }, input: { orderId: 'o1', cardToken: 'tok_visa' } },
-      { hold: 'orders' },
-      { advance: 1800000 /* 30m */ },
-      { task: 'ChargeCard', send: [{ type: 'RecordCharge', orderId: 'o1', chargeNumber: 1 }] },
-      { record: 'payments/o1', expect: { status: 'taken' } },
-      { release: 'orders' },
-      { task: 'RefundCharge', send: [{ type: 'RecordRefund', orderId: 'o1', chargeNumber: 1 }] },
-      { record: 'orders/o1', expect: { status: 'expired' } },
-      { record: 'payments/o1', expect: { status: 'refunded' } },
-    ],
-  });
-});
+test('a timer that fires between a payment and its reaction leads to a refund', ({ task }) => play(task, {
+  steps: [
+    {
+      dispatch: 'AddCategory',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { categoryId: 'kitchen', name: 'Kitchen' },
+    },
+    {
+      dispatch: 'AddProduct',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
+    },
+    { dispatch: 'ReceiveStock', actor: { id: 'grace', roles: ['admin'] }, input: { sku: 'mug', quantity: 3 } },
+    { dispatch: 'RegisterCustomer', actor: { id: 'ada', roles: [] }, input: { name: 'Ada', email: 'ada@example.com' } },
+    {
+      dispatch: 'PlaceOrder',
+      actor: { id: 'ada', roles: [] },
+      input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
+    },
+    { dispatch: 'PayOrder', actor: { id: 'ada', roles: [] }, input: { orderId: 'o1', cardToken: 'tok_visa' } },
+    { hold: 'orders' },
+    { advance: 1800000 /* 30m */ },
+    { task: 'ChargeCard', send: [{ type: 'RecordCharge', orderId: 'o1', chargeNumber: 1 }] },
+    { record: 'payments/o1', expect: { status: 'taken' } },
+    { release: 'orders' },
+    { task: 'RefundCharge', send: [{ type: 'RecordRefund', orderId: 'o1', chargeNumber: 1 }] },
+    { record: 'orders/o1', expect: { status: 'expired' } },
+    { record: 'payments/o1', expect: { status: 'refunded' } },
+  ],
+}));
 
-test('a refund that fails for good waits for an admin', async ({ task }) => {
-  await play(task, {
-    steps: [
-      {
-        dispatch: 'AddCategory',
-        actor: { id: 'grace', roles: ['admin'] },
-        input: { categoryId: 'kitchen', name: 'Kitchen' },
-      },
-      {
-        dispatch: 'AddProduct',
-        actor: { id: 'grace', roles: ['admin'] },
-        input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
-      },
-      { dispatch: 'ReceiveStock', actor: { id: 'grace', roles: ['admin'] }, input: { sku: 'mug', quantity: 3 } },
-      {
-        dispatch: 'RegisterCustomer',
-        actor: { id: 'ada', roles: [] },
-        input: { name: 'Ada', email: 'ada@example.com' },
-      },
-      {
-        dispatch: 'PlaceOrder',
-        actor: { id: 'ada', roles: [] },
-        input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
-      },
-      { dispatch: 'PayOrder', actor: { id: 'ada', roles: [] }, input: { orderId: 'o1', cardToken: 'tok_visa' } },
-      { task: 'ChargeCard', send: [{ type: 'RecordCharge', orderId: 'o1', chargeNumber: 1 }] },
-      {
-        dispatch: 'CancelOrder',
-        actor: { id: 'bob', roles: [] },
-        input: { orderId: 'o1' },
-        expect: { rejects: 'order-not-found' },
-      },
-      { dispatch: 'CancelOrder', actor: { id: 'ada', roles: [] }, input: { orderId: 'o1' } },
-      { task: 'RefundCharge', fail: true },
-      { record: 'payments/o1', expect: { status: 'refund-stuck' } },
-      { dispatch: 'RetryRefund', actor: { id: 'grace', roles: ['admin'] }, input: { orderId: 'o1' } },
-      { task: 'RefundCharge', send: [{ type: 'RecordRefund', orderId: 'o1', chargeNumber: 1 }] },
-      { record: 'payments/o1', expect: { status: 'refunded' } },
-    ],
-  });
-});
+test('a refund that fails for good waits for an admin', ({ task }) => play(task, {
+  steps: [
+    {
+      dispatch: 'AddCategory',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { categoryId: 'kitchen', name: 'Kitchen' },
+    },
+    {
+      dispatch: 'AddProduct',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
+    },
+    { dispatch: 'ReceiveStock', actor: { id: 'grace', roles: ['admin'] }, input: { sku: 'mug', quantity: 3 } },
+    { dispatch: 'RegisterCustomer', actor: { id: 'ada', roles: [] }, input: { name: 'Ada', email: 'ada@example.com' } },
+    {
+      dispatch: 'PlaceOrder',
+      actor: { id: 'ada', roles: [] },
+      input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
+    },
+    { dispatch: 'PayOrder', actor: { id: 'ada', roles: [] }, input: { orderId: 'o1', cardToken: 'tok_visa' } },
+    { task: 'ChargeCard', send: [{ type: 'RecordCharge', orderId: 'o1', chargeNumber: 1 }] },
+    {
+      dispatch: 'CancelOrder',
+      actor: { id: 'bob', roles: [] },
+      input: { orderId: 'o1' },
+      expect: { rejects: 'order-not-found' },
+    },
+    { dispatch: 'CancelOrder', actor: { id: 'ada', roles: [] }, input: { orderId: 'o1' } },
+    { task: 'RefundCharge', fail: true },
+    { record: 'payments/o1', expect: { status: 'refund-stuck' } },
+    { dispatch: 'RetryRefund', actor: { id: 'grace', roles: ['admin'] }, input: { orderId: 'o1' } },
+    { task: 'RefundCharge', send: [{ type: 'RecordRefund', orderId: 'o1', chargeNumber: 1 }] },
+    { record: 'payments/o1', expect: { status: 'refunded' } },
+  ],
+}));
 
-test('products follow their category through two merges that overlap', async ({ task }) => {
-  await play(task, {
-    steps: [
-      {
-        dispatch: 'AddCategory',
-        actor: { id: 'grace', roles: ['admin'] },
-        input: { categoryId: 'kitchen', name: 'Kitchen' },
-      },
-      {
-        dispatch: 'AddProduct',
-        actor: { id: 'grace', roles: ['admin'] },
-        input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
-      },
-      {
-        dispatch: 'AddCategory',
-        actor: { id: 'grace', roles: ['admin'] },
-        input: { categoryId: 'dining', name: 'Dining' },
-      },
-      {
-        dispatch: 'AddCategory',
-        actor: { id: 'grace', roles: ['admin'] },
-        input: { categoryId: 'home', name: 'Home' },
-      },
-      { hold: 'catalogue' },
-      {
-        dispatch: 'MergeCategories',
-        actor: { id: 'grace', roles: ['admin'] },
-        input: { from: 'kitchen', into: 'dining' },
-      },
-      {
-        dispatch: 'MergeCategories',
-        actor: { id: 'grace', roles: ['admin'] },
-        input: { from: 'dining', into: 'home' },
-      },
-      { release: 'catalogue' },
-      {
-        query: 'ListProducts',
-        actor: null,
-        input: { categoryId: 'home' },
-        expect: { result: { items: [{ sku: 'mug' }] } },
-      },
-    ],
-  });
-});
+test('products follow their category through two merges that overlap', ({ task }) => play(task, {
+  steps: [
+    {
+      dispatch: 'AddCategory',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { categoryId: 'kitchen', name: 'Kitchen' },
+    },
+    {
+      dispatch: 'AddProduct',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
+    },
+    {
+      dispatch: 'AddCategory',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { categoryId: 'dining', name: 'Dining' },
+    },
+    { dispatch: 'AddCategory', actor: { id: 'grace', roles: ['admin'] }, input: { categoryId: 'home', name: 'Home' } },
+    { hold: 'catalogue' },
+    {
+      dispatch: 'MergeCategories',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { from: 'kitchen', into: 'dining' },
+    },
+    { dispatch: 'MergeCategories', actor: { id: 'grace', roles: ['admin'] }, input: { from: 'dining', into: 'home' } },
+    { release: 'catalogue' },
+    {
+      query: 'ListProducts',
+      actor: null,
+      input: { categoryId: 'home' },
+      expect: { result: { items: [{ sku: 'mug' }] } },
+    },
+  ],
+}));

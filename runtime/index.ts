@@ -2,6 +2,7 @@ export type * from './api/handler-types.js';
 export { key } from './api/key.js';
 export type * from './api/runtime.js';
 export { time } from './api/time.js';
+export { is, ShapeTable, type Validator } from './api/validation.js';
 export { SYSTEM } from './decide/admit.js';
 export { createRuntime } from './engine/create-runtime.js';
 export { LIMITS } from './spec/limits.js';

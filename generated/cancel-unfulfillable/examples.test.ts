@@ -8,19 +8,15 @@ const examples = examplesOf(capability, { spec: 'specs/cancel-unfulfillable.yaml
 describe('reaction to ReservationFailed', () => {
   const check = examples.reaction('ReservationFailed');
 
-  test('cancels an order that still waits for its stock', ({ task }) => {
-    check(task.name, {
-      state: { order: { status: 'placed' } },
-      fact: { orderId: 'o1' },
-      expect: { sent: [{ type: 'CancelOrder', orderId: 'o1', reason: 'out of stock' }] },
-    });
-  });
+  test('cancels an order that still waits for its stock', ({ task }) => check(task.name, {
+    state: { order: { status: 'placed' } },
+    fact: { orderId: 'o1' },
+    expect: { sent: [{ type: 'CancelOrder', orderId: 'o1', reason: 'out of stock' }] },
+  }));
 
-  test('leaves an order that its owner has cancelled meanwhile', ({ task }) => {
-    check(task.name, {
-      state: { order: { status: 'cancelled' } },
-      fact: { orderId: 'o1' },
-      expect: { rejects: 'order-closed' },
-    });
-  });
+  test('leaves an order that its owner has cancelled meanwhile', ({ task }) => check(task.name, {
+    state: { order: { status: 'cancelled' } },
+    fact: { orderId: 'o1' },
+    expect: { rejects: 'order-closed' },
+  }));
 });

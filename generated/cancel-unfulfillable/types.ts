@@ -2,7 +2,6 @@
 import type * as atlas from 'atlas-spec/runtime';
 
 // Capability: cancel-unfulfillable
-
 /** The default export of specs/cancel-unfulfillable.decide.ts. */
 export type Handlers = {
   reactions: {
@@ -26,18 +25,15 @@ export type Actor = {
 };
 
 // Named shapes
-
 export type Id = string;
 
 // Sent commands
-
 export type CancelOrderPayload = {
   orderId: Id;
   reason: string;
 };
 
 // Reaction: ReservationFailed
-
 export type OnReservationFailedNeeds = {
   orderId: Id;
 };
@@ -46,24 +42,12 @@ export type OnReservationFailedOrder = {
   status: string;
 };
 
-export type OnReservationFailedState = {
-  order: OnReservationFailedOrder | null;
-};
-
+export type OnReservationFailedState = { order: OnReservationFailedOrder | null };
 export type OnReservationFailedContext = atlas.FactContext<OnReservationFailedNeeds, OnReservationFailedState, Actor>;
-
-export type OnReservationFailedDecider = atlas.Decider<Effects, {
-  rejects: 'order-closed';
-  emits: never;
-  sends: 'CancelOrder';
-  schedules: never;
-  result: undefined;
-}>;
-
+export type OnReservationFailedDecider = atlas.Decider<Effects, { rejects: 'order-closed'; sends: 'CancelOrder' }>;
 export type OnReservationFailedHandler = atlas.DecisionHandler<OnReservationFailedContext, OnReservationFailedDecider>;
 
 // For callers
-
 /** What this capability adds to `dispatch`, `query` and `read`. */
 export type Api = {
   commands: {};

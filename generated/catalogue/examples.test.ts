@@ -8,230 +8,192 @@ const examples = examplesOf(capability, { spec: 'specs/catalogue.yaml' });
 describe('command AddCategory', () => {
   const check = examples.command('AddCategory');
 
-  test('adds a category', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'grace', roles: ['admin'] },
-      input: { categoryId: 'kitchen', name: 'Kitchen' },
-      expect: { records: { 'categories/kitchen': { name: 'Kitchen', mergedInto: null } } },
-    });
-  });
+  test('adds a category', ({ task }) => check(task.name, {
+    actor: { id: 'grace', roles: ['admin'] },
+    input: { categoryId: 'kitchen', name: 'Kitchen' },
+    expect: { records: { 'categories/kitchen': { name: 'Kitchen', mergedInto: null } } },
+  }));
 
-  test('refuses an id that is taken', ({ task }) => {
-    check(task.name, {
-      state: { existing: { name: 'Kitchen', mergedInto: null } },
-      input: { categoryId: 'kitchen', name: 'Cooking' },
-      expect: { rejects: 'category-exists' },
-    });
-  });
+  test('refuses an id that is taken', ({ task }) => check(task.name, {
+    state: { existing: { name: 'Kitchen', mergedInto: null } },
+    input: { categoryId: 'kitchen', name: 'Cooking' },
+    expect: { rejects: 'category-exists' },
+  }));
 
-  test('is not for customers', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      input: { categoryId: 'kitchen', name: 'Kitchen' },
-      expect: { rejects: 'forbidden' },
-    });
-  });
+  test('is not for customers', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    input: { categoryId: 'kitchen', name: 'Kitchen' },
+    expect: { rejects: 'forbidden' },
+  }));
 });
 
 describe('command AddProduct', () => {
   const check = examples.command('AddProduct');
 
-  test('adds a product', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'grace', roles: ['admin'] },
-      state: { category: { name: 'Kitchen', mergedInto: null } },
-      input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
-      expect: {
-        records: { 'products/mug': { name: 'Mug', categoryId: 'kitchen', price: 900 } },
-        facts: [{ type: 'ProductAdded', sku: 'mug', categoryId: 'kitchen' }],
-      },
-    });
-  });
+  test('adds a product', ({ task }) => check(task.name, {
+    actor: { id: 'grace', roles: ['admin'] },
+    state: { category: { name: 'Kitchen', mergedInto: null } },
+    input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
+    expect: {
+      records: { 'products/mug': { name: 'Mug', categoryId: 'kitchen', price: 900 } },
+      facts: [{ type: 'ProductAdded', sku: 'mug', categoryId: 'kitchen' }],
+    },
+  }));
 
-  test('refuses a sku that is taken', ({ task }) => {
-    check(task.name, {
-      state: {
-        existing: { name: 'Mug', categoryId: 'kitchen', price: 900 },
-        category: { name: 'Kitchen', mergedInto: null },
-      },
-      input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
-      expect: { rejects: 'product-exists' },
-    });
-  });
+  test('refuses a sku that is taken', ({ task }) => check(task.name, {
+    state: {
+      existing: { name: 'Mug', categoryId: 'kitchen', price: 900 },
+      category: { name: 'Kitchen', mergedInto: null },
+    },
+    input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
+    expect: { rejects: 'product-exists' },
+  }));
 
-  test('refuses an unknown category', ({ task }) => {
-    check(task.name, {
-      input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
-      expect: { rejects: 'category-not-found' },
-    });
-  });
+  test('refuses an unknown category', ({ task }) => check(task.name, {
+    input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
+    expect: { rejects: 'category-not-found' },
+  }));
 
-  test('refuses a merged category, where no remapping would find the product', ({ task }) => {
-    check(task.name, {
-      state: { category: { name: 'Kitchen', mergedInto: 'home' } },
-      input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
-      expect: { rejects: 'category-merged', params: { mergedInto: 'home' } },
-    });
-  });
+  test('refuses a merged category, where no remapping would find the product', ({ task }) => check(task.name, {
+    state: { category: { name: 'Kitchen', mergedInto: 'home' } },
+    input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
+    expect: { rejects: 'category-merged', params: { mergedInto: 'home' } },
+  }));
 });
 
 describe('command ChangePrice', () => {
   const check = examples.command('ChangePrice');
 
-  test('changes the price alone', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'grace', roles: ['admin'] },
-      state: { product: { name: 'Mug', categoryId: 'kitchen', price: 900 } },
-      input: { sku: 'mug', price: 1100 },
-      expect: { records: { 'products/mug': { name: 'Mug', categoryId: 'kitchen', price: 1100 } } },
-    });
-  });
+  test('changes the price alone', ({ task }) => check(task.name, {
+    actor: { id: 'grace', roles: ['admin'] },
+    state: { product: { name: 'Mug', categoryId: 'kitchen', price: 900 } },
+    input: { sku: 'mug', price: 1100 },
+    expect: { records: { 'products/mug': { name: 'Mug', categoryId: 'kitchen', price: 1100 } } },
+  }));
 
-  test('refuses an unknown product', ({ task }) => {
-    check(task.name, {
-      input: { sku: 'mug', price: 1100 },
-      expect: { rejects: 'product-not-found' },
-    });
-  });
+  test('refuses an unknown product', ({ task }) => check(task.name, {
+    input: { sku: 'mug', price: 1100 },
+    expect: { rejects: 'product-not-found' },
+  }));
 });
 
 describe('command MergeCategories', () => {
   const check = examples.command('MergeCategories');
 
-  test('closes the source and asks for the first page', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'grace', roles: ['admin'] },
-      state: { source: { name: 'Kitchen', mergedInto: null }, target: { name: 'Home', mergedInto: null } },
-      input: { from: 'kitchen', into: 'home' },
-      expect: {
-        records: { 'categories/kitchen': { mergedInto: 'home' } },
-        emits: ['CategoriesMerged'],
-        sent: [{ type: 'RemapProducts', from: 'kitchen', into: 'home', after: null }],
-      },
-    });
-  });
+  test('closes the source and asks for the first page', ({ task }) => check(task.name, {
+    actor: { id: 'grace', roles: ['admin'] },
+    state: { source: { name: 'Kitchen', mergedInto: null }, target: { name: 'Home', mergedInto: null } },
+    input: { from: 'kitchen', into: 'home' },
+    expect: {
+      records: { 'categories/kitchen': { mergedInto: 'home' } },
+      emits: ['CategoriesMerged'],
+      sent: [{ type: 'RemapProducts', from: 'kitchen', into: 'home', after: null }],
+    },
+  }));
 
-  test('refuses to merge a category into itself', ({ task }) => {
-    check(task.name, {
-      state: { source: { name: 'Kitchen', mergedInto: null }, target: { name: 'Kitchen', mergedInto: null } },
-      input: { from: 'kitchen', into: 'kitchen' },
-      expect: { rejects: 'same-category' },
-    });
-  });
+  test('refuses to merge a category into itself', ({ task }) => check(task.name, {
+    state: { source: { name: 'Kitchen', mergedInto: null }, target: { name: 'Kitchen', mergedInto: null } },
+    input: { from: 'kitchen', into: 'kitchen' },
+    expect: { rejects: 'same-category' },
+  }));
 
-  test('refuses an unknown category', ({ task }) => {
-    check(task.name, {
-      state: { source: { name: 'Kitchen', mergedInto: null } },
-      input: { from: 'kitchen', into: 'home' },
-      expect: { rejects: 'category-not-found', params: { categoryId: 'home' } },
-    });
-  });
+  test('refuses an unknown category', ({ task }) => check(task.name, {
+    state: { source: { name: 'Kitchen', mergedInto: null } },
+    input: { from: 'kitchen', into: 'home' },
+    expect: { rejects: 'category-not-found', params: { categoryId: 'home' } },
+  }));
 
-  test('merges a category once', ({ task }) => {
-    check(task.name, {
-      state: { source: { name: 'Kitchen', mergedInto: 'garden' }, target: { name: 'Home', mergedInto: null } },
-      input: { from: 'kitchen', into: 'home' },
-      expect: { rejects: 'category-merged', params: { categoryId: 'kitchen' } },
-    });
-  });
+  test('merges a category once', ({ task }) => check(task.name, {
+    state: { source: { name: 'Kitchen', mergedInto: 'garden' }, target: { name: 'Home', mergedInto: null } },
+    input: { from: 'kitchen', into: 'home' },
+    expect: { rejects: 'category-merged', params: { categoryId: 'kitchen' } },
+  }));
 
-  test('refuses a merged target, so that merges never form a ring', ({ task }) => {
-    check(task.name, {
-      state: { source: { name: 'Kitchen', mergedInto: null }, target: { name: 'Home', mergedInto: 'kitchen' } },
-      input: { from: 'kitchen', into: 'home' },
-      expect: { rejects: 'category-merged', params: { categoryId: 'home' } },
-    });
-  });
+  test('refuses a merged target, so that merges never form a ring', ({ task }) => check(task.name, {
+    state: { source: { name: 'Kitchen', mergedInto: null }, target: { name: 'Home', mergedInto: 'kitchen' } },
+    input: { from: 'kitchen', into: 'home' },
+    expect: { rejects: 'category-merged', params: { categoryId: 'home' } },
+  }));
 });
 
 describe('command RemapProducts', () => {
   const check = examples.command('RemapProducts');
 
-  test('moves a page and asks for the next', ({ task }) => {
-    check(task.name, {
-      state: {
-        target: { name: 'Home', mergedInto: null },
-        page: {
-          keys: ['mug', 'pan'],
-          items: [
-            { name: 'Mug', categoryId: 'kitchen', price: 900 },
-            { name: 'Pan', categoryId: 'kitchen', price: 3500 },
-          ],
-          next: 'page-2',
-        },
-        products: {
-          mug: { name: 'Mug', categoryId: 'kitchen', price: 900 },
-          pan: { name: 'Pan', categoryId: 'kitchen', price: 3500 },
-        },
+  test('moves a page and asks for the next', ({ task }) => check(task.name, {
+    state: {
+      target: { name: 'Home', mergedInto: null },
+      page: {
+        keys: ['mug', 'pan'],
+        items: [
+          { name: 'Mug', categoryId: 'kitchen', price: 900 },
+          { name: 'Pan', categoryId: 'kitchen', price: 3500 },
+        ],
+        next: 'page-2',
       },
-      input: { from: 'kitchen', into: 'home', after: null },
-      expect: {
-        records: { 'products/mug': { categoryId: 'home' }, 'products/pan': { categoryId: 'home' } },
-        sent: [{ type: 'RemapProducts', into: 'home', after: 'page-2' }],
+      products: {
+        mug: { name: 'Mug', categoryId: 'kitchen', price: 900 },
+        pan: { name: 'Pan', categoryId: 'kitchen', price: 3500 },
       },
-    });
-  });
+    },
+    input: { from: 'kitchen', into: 'home', after: null },
+    expect: {
+      records: { 'products/mug': { categoryId: 'home' }, 'products/pan': { categoryId: 'home' } },
+      sent: [{ type: 'RemapProducts', into: 'home', after: 'page-2' }],
+    },
+  }));
 
-  test('trusts the records over the page, and stops on the last one', ({ task }) => {
-    check(task.name, {
-      state: {
-        target: { name: 'Home', mergedInto: null },
-        page: {
-          keys: ['mug', 'pan'],
-          items: [
-            { name: 'Mug', categoryId: 'kitchen', price: 900 },
-            { name: 'Pan', categoryId: 'kitchen', price: 3500 },
-          ],
-          next: null,
-        },
-        products: {
-          mug: { name: 'Mug', categoryId: 'kitchen', price: 900 },
-          pan: { name: 'Pan', categoryId: 'garden', price: 3500 },
-        },
+  test('trusts the records over the page, and stops on the last one', ({ task }) => check(task.name, {
+    state: {
+      target: { name: 'Home', mergedInto: null },
+      page: {
+        keys: ['mug', 'pan'],
+        items: [
+          { name: 'Mug', categoryId: 'kitchen', price: 900 },
+          { name: 'Pan', categoryId: 'kitchen', price: 3500 },
+        ],
+        next: null,
       },
-      input: { from: 'kitchen', into: 'home', after: 'page-2' },
-      expect: { writes: ['products/mug'], sends: [] },
-    });
-  });
+      products: {
+        mug: { name: 'Mug', categoryId: 'kitchen', price: 900 },
+        pan: { name: 'Pan', categoryId: 'garden', price: 3500 },
+      },
+    },
+    input: { from: 'kitchen', into: 'home', after: 'page-2' },
+    expect: { writes: ['products/mug'], sends: [] },
+  }));
 
-  test('follows a target that has itself been merged meanwhile', ({ task }) => {
-    check(task.name, {
-      state: {
-        target: { name: 'Home', mergedInto: 'living' },
-        page: { keys: ['mug'], items: [{ name: 'Mug', categoryId: 'kitchen', price: 900 }], next: null },
-        products: { mug: { name: 'Mug', categoryId: 'kitchen', price: 900 } },
-      },
-      input: { from: 'kitchen', into: 'home', after: 'page-2' },
-      expect: { writes: [], sent: [{ type: 'RemapProducts', from: 'kitchen', into: 'living', after: 'page-2' }] },
-    });
-  });
+  test('follows a target that has itself been merged meanwhile', ({ task }) => check(task.name, {
+    state: {
+      target: { name: 'Home', mergedInto: 'living' },
+      page: { keys: ['mug'], items: [{ name: 'Mug', categoryId: 'kitchen', price: 900 }], next: null },
+      products: { mug: { name: 'Mug', categoryId: 'kitchen', price: 900 } },
+    },
+    input: { from: 'kitchen', into: 'home', after: 'page-2' },
+    expect: { writes: [], sent: [{ type: 'RemapProducts', from: 'kitchen', into: 'living', after: 'page-2' }] },
+  }));
 });
 
 describe('query ListProducts', () => {
   const check = examples.query('ListProducts');
 
-  test('gives each product with its sku', ({ task }) => {
-    check(task.name, {
-      actor: null,
-      state: {
-        page: {
-          keys: ['mug', 'pan'],
-          items: [
-            { name: 'Mug', categoryId: 'kitchen', price: 900 },
-            { name: 'Pan', categoryId: 'kitchen', price: 3500 },
-          ],
-          next: 'page-2',
-        },
+  test('gives each product with its sku', ({ task }) => check(task.name, {
+    actor: null,
+    state: {
+      page: {
+        keys: ['mug', 'pan'],
+        items: [
+          { name: 'Mug', categoryId: 'kitchen', price: 900 },
+          { name: 'Pan', categoryId: 'kitchen', price: 3500 },
+        ],
+        next: 'page-2',
       },
-      input: { categoryId: 'kitchen' },
-      expect: { result: { items: [{ sku: 'mug', price: 900 }, { sku: 'pan', price: 3500 }], next: 'page-2' } },
-    });
-  });
+    },
+    input: { categoryId: 'kitchen' },
+    expect: { result: { items: [{ sku: 'mug', price: 900 }, { sku: 'pan', price: 3500 }], next: 'page-2' } },
+  }));
 
-  test('gives an empty page for an empty category', ({ task }) => {
-    check(task.name, {
-      input: { categoryId: 'garden' },
-      expect: { result: { items: [], next: null } },
-    });
-  });
+  test('gives an empty page for an empty category', ({ task }) => check(task.name, {
+    input: { categoryId: 'garden' },
+    expect: { result: { items: [], next: null } },
+  }));
 });

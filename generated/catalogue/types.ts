@@ -2,7 +2,6 @@
 import type * as atlas from 'atlas-spec/runtime';
 
 // Capability: catalogue
-
 /** The default export of specs/catalogue.decide.ts. */
 export type Handlers = {
   commands: {
@@ -43,7 +42,6 @@ export type Actor = {
 };
 
 // Named shapes
-
 export type Id = string;
 
 /** In cents. */
@@ -53,7 +51,6 @@ export type Price = number;
 export type Sku = string;
 
 // Records
-
 export type CategoriesRecord = {
   name: string;
   /** A merged category takes no more products. */
@@ -68,7 +65,6 @@ export type ProductsRecord = {
 };
 
 // Facts
-
 export type CategoriesMergedFact = {
   from: Id;
   into: Id;
@@ -80,30 +76,17 @@ export type ProductAddedFact = {
 };
 
 // Command: AddCategory
-
 export type AddCategoryInput = {
   categoryId: Id;
   name: string;
 };
 
-export type AddCategoryState = {
-  existing: CategoriesRecord | null;
-};
-
+export type AddCategoryState = { existing: CategoriesRecord | null };
 export type AddCategoryContext = atlas.InputContext<AddCategoryInput, AddCategoryState, Actor>;
-
-export type AddCategoryDecider = atlas.Decider<Effects, {
-  rejects: 'category-exists';
-  emits: never;
-  sends: never;
-  schedules: never;
-  result: undefined;
-}>;
-
+export type AddCategoryDecider = atlas.Decider<Effects, { rejects: 'category-exists' }>;
 export type AddCategoryHandler = atlas.DecisionHandler<AddCategoryContext, AddCategoryDecider>;
 
 // Command: AddProduct
-
 export type AddProductInput = {
   sku: Sku;
   name: string;
@@ -111,74 +94,43 @@ export type AddProductInput = {
   price: Price;
 };
 
-export type AddProductState = {
-  existing: ProductsRecord | null;
-  category: CategoriesRecord | null;
-};
-
+export type AddProductState = { existing: ProductsRecord | null; category: CategoriesRecord | null };
 export type AddProductContext = atlas.InputContext<AddProductInput, AddProductState, Actor>;
-
 export type AddProductDecider = atlas.Decider<Effects, {
   rejects: 'category-merged' | 'category-not-found' | 'product-exists';
   emits: 'ProductAdded';
-  sends: never;
-  schedules: never;
-  result: undefined;
 }>;
-
 export type AddProductHandler = atlas.DecisionHandler<AddProductContext, AddProductDecider>;
 
 // Command: ChangePrice
-
 export type ChangePriceInput = {
   sku: Sku;
   price: Price;
 };
 
-export type ChangePriceState = {
-  product: ProductsRecord | null;
-};
-
+export type ChangePriceState = { product: ProductsRecord | null };
 export type ChangePriceContext = atlas.InputContext<ChangePriceInput, ChangePriceState, Actor>;
-
-export type ChangePriceDecider = atlas.Decider<Effects, {
-  rejects: 'product-not-found';
-  emits: never;
-  sends: never;
-  schedules: never;
-  result: undefined;
-}>;
-
+export type ChangePriceDecider = atlas.Decider<Effects, { rejects: 'product-not-found' }>;
 /** Later orders pay a new price. Those already placed keep theirs. */
 export type ChangePriceHandler = atlas.DecisionHandler<ChangePriceContext, ChangePriceDecider>;
 
 // Command: MergeCategories
-
 export type MergeCategoriesInput = {
   from: Id;
   into: Id;
 };
 
-export type MergeCategoriesState = {
-  source: CategoriesRecord | null;
-  target: CategoriesRecord | null;
-};
-
+export type MergeCategoriesState = { source: CategoriesRecord | null; target: CategoriesRecord | null };
 export type MergeCategoriesContext = atlas.InputContext<MergeCategoriesInput, MergeCategoriesState, Actor>;
-
 export type MergeCategoriesDecider = atlas.Decider<Effects, {
   rejects: 'category-merged' | 'category-not-found' | 'same-category';
   emits: 'CategoriesMerged';
   sends: 'RemapProducts';
-  schedules: never;
-  result: undefined;
 }>;
-
 /** Close one category at once, and start moving its products into another. */
 export type MergeCategoriesHandler = atlas.DecisionHandler<MergeCategoriesContext, MergeCategoriesDecider>;
 
 // Command: RemapProducts
-
 export type RemapProductsInput = {
   from: Id;
   into: Id;
@@ -190,53 +142,31 @@ export type RemapProductsState = {
   page: atlas.RecordPage<ProductsRecord>;
   products: { [key: string]: ProductsRecord | null };
 };
-
 export type RemapProductsContext = atlas.InputContext<RemapProductsInput, RemapProductsState, Actor>;
-
-export type RemapProductsDecider = atlas.Decider<Effects, {
-  rejects: never;
-  emits: never;
-  sends: 'RemapProducts';
-  schedules: never;
-  result: undefined;
-}>;
-
+export type RemapProductsDecider = atlas.Decider<Effects, { sends: 'RemapProducts' }>;
 /** Move one page of a merged category's products, then send itself for the next. */
 export type RemapProductsHandler = atlas.DecisionHandler<RemapProductsContext, RemapProductsDecider>;
 
 // Query: ListProducts
-
 export type ListProductsInput = {
   categoryId: Id;
   after?: string;
   limit: number;
 };
-
-/** `ListProductsInput` as it is written, before defaults are filled and surplus fields are dropped. */
-export type ListProductsInputDraft = {
-  categoryId: Id;
-  after?: string;
-  limit?: number;
-};
+export type ListProductsInputDraft = atlas.Draft<ListProductsInput, { limit?: number }>;
 
 export type ListProductsOutput = {
   items: { sku: Sku; name: string; price: Price }[];
   next: string | null;
 };
 
-export type ListProductsState = {
-  page: atlas.RecordPage<ProductsRecord>;
-};
-
+export type ListProductsState = { page: atlas.RecordPage<ProductsRecord> };
 export type ListProductsContext = atlas.InputContext<ListProductsInput, ListProductsState, Actor | null>;
-
 export type ListProductsDecider = atlas.Answerer<ListProductsOutput, never>;
-
 /** Anyone browses a category, by name. */
 export type ListProductsHandler = atlas.DecisionHandler<ListProductsContext, ListProductsDecider>;
 
 // For callers
-
 /** What this capability adds to `dispatch`, `query` and `read`. */
 export type Api = {
   commands: {
@@ -260,11 +190,7 @@ export type Api = {
       result: undefined;
       code: 'category-merged' | 'category-not-found' | 'same-category';
     };
-    RemapProducts: {
-      input: atlas.Given<RemapProductsInput>;
-      result: undefined;
-      code: never;
-    };
+    RemapProducts: { input: atlas.Given<RemapProductsInput>; result: undefined; code: never };
   };
   queries: {
     ListProducts: {
@@ -280,6 +206,5 @@ export type Api = {
 };
 
 // For simulation
-
-/** Rules over these collections. For rules across capabilities, import the type from `../registry.js`. */
+/** Rules over these collections. For rules across capabilities, import the type from `generated/registry.ts`. */
 export type Invariants = atlas.InvariantsOver<Api['collections']>;

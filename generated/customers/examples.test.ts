@@ -8,79 +8,63 @@ const examples = examplesOf(capability, { spec: 'specs/customers.yaml' });
 describe('command ChangeEmail', () => {
   const check = examples.command('ChangeEmail');
 
-  test('changes the address and tells no one', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      state: { me: { name: 'Ada', email: 'ada@example.com' } },
-      input: { email: 'lovelace@example.com' },
-      expect: { records: { 'customers/ada': { name: 'Ada', email: 'lovelace@example.com' } }, emits: [] },
-    });
-  });
+  test('changes the address and tells no one', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    state: { me: { name: 'Ada', email: 'ada@example.com' } },
+    input: { email: 'lovelace@example.com' },
+    expect: { records: { 'customers/ada': { name: 'Ada', email: 'lovelace@example.com' } }, emits: [] },
+  }));
 
-  test('refuses a stranger', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      input: { email: 'lovelace@example.com' },
-      expect: { rejects: 'not-registered' },
-    });
-  });
+  test('refuses a stranger', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    input: { email: 'lovelace@example.com' },
+    expect: { rejects: 'not-registered' },
+  }));
 });
 
 describe('command RegisterCustomer', () => {
   const check = examples.command('RegisterCustomer');
 
-  test("keeps the record under the actor's id", ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      input: { name: 'Ada', email: 'ada@example.com' },
-      expect: {
-        records: { 'customers/ada': { name: 'Ada', email: 'ada@example.com' } },
-        facts: [{ type: 'CustomerRegistered', customerId: 'ada' }],
-      },
-    });
-  });
+  test("keeps the record under the actor's id", ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    input: { name: 'Ada', email: 'ada@example.com' },
+    expect: {
+      records: { 'customers/ada': { name: 'Ada', email: 'ada@example.com' } },
+      facts: [{ type: 'CustomerRegistered', customerId: 'ada' }],
+    },
+  }));
 
-  test('registers a person once', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      state: { me: { name: 'Ada', email: 'ada@example.com' } },
-      input: { name: 'Ada', email: 'other@example.com' },
-      expect: { rejects: 'already-registered' },
-    });
-  });
+  test('registers a person once', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    state: { me: { name: 'Ada', email: 'ada@example.com' } },
+    input: { name: 'Ada', email: 'other@example.com' },
+    expect: { rejects: 'already-registered' },
+  }));
 
-  test('refuses what is no email address', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      input: { name: 'Ada', email: 'ada at home' },
-      expect: { rejects: 'invalid-input' },
-    });
-  });
+  test('refuses what is no email address', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    input: { name: 'Ada', email: 'ada at home' },
+    expect: { rejects: 'invalid-input' },
+  }));
 
-  test('needs a signed-in actor', ({ task }) => {
-    check(task.name, {
-      actor: null,
-      input: { name: 'Ada', email: 'ada@example.com' },
-      expect: { rejects: 'unauthenticated' },
-    });
-  });
+  test('needs a signed-in actor', ({ task }) => check(task.name, {
+    actor: null,
+    input: { name: 'Ada', email: 'ada@example.com' },
+    expect: { rejects: 'unauthenticated' },
+  }));
 });
 
 describe('query MyRecord', () => {
   const check = examples.query('MyRecord');
 
-  test("answers with the actor's record", ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      state: { me: { name: 'Ada', email: 'ada@example.com' } },
-      expect: { result: { name: 'Ada', email: 'ada@example.com' } },
-    });
-  });
+  test("answers with the actor's record", ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    state: { me: { name: 'Ada', email: 'ada@example.com' } },
+    expect: { result: { name: 'Ada', email: 'ada@example.com' } },
+  }));
 
-  test('has nothing on a stranger', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      expect: { rejects: 'not-registered' },
-    });
-  });
+  test('has nothing on a stranger', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    expect: { rejects: 'not-registered' },
+  }));
 });

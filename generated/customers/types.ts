@@ -2,7 +2,6 @@
 import type * as atlas from 'atlas-spec/runtime';
 
 // Capability: customers
-
 /** The default export of specs/customers.decide.ts. */
 export type Handlers = {
   commands: {
@@ -35,7 +34,6 @@ export type Actor = {
 };
 
 // Records
-
 /** Keyed by the id of the actor who registered. */
 export type CustomersRecord = {
   name: string;
@@ -43,60 +41,34 @@ export type CustomersRecord = {
 };
 
 // Facts
-
 export type CustomerRegisteredFact = {
   customerId: string;
 };
 
 // Command: ChangeEmail
-
 export type ChangeEmailInput = {
   email: string;
 };
 
-export type ChangeEmailState = {
-  me: CustomersRecord | null;
-};
-
+export type ChangeEmailState = { me: CustomersRecord | null };
 export type ChangeEmailContext = atlas.InputContext<ChangeEmailInput, ChangeEmailState, Actor>;
-
-export type ChangeEmailDecider = atlas.Decider<Effects, {
-  rejects: 'not-registered';
-  emits: never;
-  sends: never;
-  schedules: never;
-  result: undefined;
-}>;
-
+export type ChangeEmailDecider = atlas.Decider<Effects, { rejects: 'not-registered' }>;
 /** A customer's receipts go to a new address. */
 export type ChangeEmailHandler = atlas.DecisionHandler<ChangeEmailContext, ChangeEmailDecider>;
 
 // Command: RegisterCustomer
-
 export type RegisterCustomerInput = {
   name: string;
   email: string;
 };
 
-export type RegisterCustomerState = {
-  me: CustomersRecord | null;
-};
-
+export type RegisterCustomerState = { me: CustomersRecord | null };
 export type RegisterCustomerContext = atlas.InputContext<RegisterCustomerInput, RegisterCustomerState, Actor>;
-
-export type RegisterCustomerDecider = atlas.Decider<Effects, {
-  rejects: 'already-registered';
-  emits: 'CustomerRegistered';
-  sends: never;
-  schedules: never;
-  result: undefined;
-}>;
-
+export type RegisterCustomerDecider = atlas.Decider<Effects, { rejects: 'already-registered'; emits: 'CustomerRegistered' }>;
 /** A signed-in person becomes a customer. */
 export type RegisterCustomerHandler = atlas.DecisionHandler<RegisterCustomerContext, RegisterCustomerDecider>;
 
 // Query: MyRecord
-
 export type MyRecordInput = {};
 
 export type MyRecordOutput = {
@@ -104,19 +76,13 @@ export type MyRecordOutput = {
   email: string;
 };
 
-export type MyRecordState = {
-  me: CustomersRecord | null;
-};
-
+export type MyRecordState = { me: CustomersRecord | null };
 export type MyRecordContext = atlas.InputContext<MyRecordInput, MyRecordState, Actor>;
-
 export type MyRecordDecider = atlas.Answerer<MyRecordOutput, 'not-registered'>;
-
 /** A customer sees what the shop holds about them. The key is the actor, so there is no other record to ask for. */
 export type MyRecordHandler = atlas.DecisionHandler<MyRecordContext, MyRecordDecider>;
 
 // For callers
-
 /** What this capability adds to `dispatch`, `query` and `read`. */
 export type Api = {
   commands: {
@@ -144,6 +110,5 @@ export type Api = {
 };
 
 // For simulation
-
-/** Rules over these collections. For rules across capabilities, import the type from `../registry.js`. */
+/** Rules over these collections. For rules across capabilities, import the type from `generated/registry.ts`. */
 export type Invariants = atlas.InvariantsOver<Api['collections']>;

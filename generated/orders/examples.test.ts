@@ -8,290 +8,221 @@ const examples = examplesOf(capability, { spec: 'specs/orders.yaml' });
 describe('command CancelOrder', () => {
   const check = examples.command('CancelOrder');
 
-  test('lets the owner cancel', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      state: {
-        order: {
-          customerId: 'ada',
-          lines: [{ sku: 'mug', quantity: 2, price: 900 }],
-          total: 1800,
-          status: 'reserved',
-          expiresAt: '2026-03-01T09:30:00Z',
-          gen: 1,
-        },
+  test('lets the owner cancel', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'reserved',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 1,
       },
-      input: { orderId: 'o1' },
-      expect: {
-        records: { 'orders/o1': { status: 'cancelled', cancelReason: 'no reason given' } },
-        emits: ['OrderCancelled'],
-      },
-    });
-  });
+    },
+    input: { orderId: 'o1' },
+    expect: {
+      records: { 'orders/o1': { status: 'cancelled', cancelReason: 'no reason given' } },
+      emits: ['OrderCancelled'],
+    },
+  }));
 
-  test('lets an admin cancel, even after payment', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'grace', roles: ['admin'] },
-      state: {
-        order: {
-          customerId: 'ada',
-          lines: [{ sku: 'mug', quantity: 2, price: 900 }],
-          total: 1800,
-          status: 'paid',
-          expiresAt: '2026-03-01T09:30:00Z',
-          gen: 1,
-        },
+  test('lets an admin cancel, even after payment', ({ task }) => check(task.name, {
+    actor: { id: 'grace', roles: ['admin'] },
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'paid',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 1,
       },
-      input: { orderId: 'o1', reason: 'damaged' },
-      expect: { emits: ['OrderCancelled'] },
-    });
-  });
+    },
+    input: { orderId: 'o1', reason: 'damaged' },
+    expect: { emits: ['OrderCancelled'] },
+  }));
 
-  test('lets a policy cancel', ({ task }) => {
-    check(task.name, {
-      state: {
-        order: {
-          customerId: 'ada',
-          lines: [{ sku: 'mug', quantity: 2, price: 900 }],
-          total: 1800,
-          status: 'placed',
-          expiresAt: '2026-03-01T09:30:00Z',
-          gen: 1,
-        },
+  test('lets a policy cancel', ({ task }) => check(task.name, {
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'placed',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 1,
       },
-      input: { orderId: 'o1', reason: 'out of stock' },
-      expect: { records: { 'orders/o1': { status: 'cancelled', cancelReason: 'out of stock' } } },
-    });
-  });
+    },
+    input: { orderId: 'o1', reason: 'out of stock' },
+    expect: { records: { 'orders/o1': { status: 'cancelled', cancelReason: 'out of stock' } } },
+  }));
 
-  test('hides the orders of others', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'bob', roles: [] },
-      state: {
-        order: {
-          customerId: 'ada',
-          lines: [{ sku: 'mug', quantity: 2, price: 900 }],
-          total: 1800,
-          status: 'reserved',
-          expiresAt: '2026-03-01T09:30:00Z',
-          gen: 1,
-        },
+  test('hides the orders of others', ({ task }) => check(task.name, {
+    actor: { id: 'bob', roles: [] },
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'reserved',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 1,
       },
-      input: { orderId: 'o1' },
-      expect: { rejects: 'order-not-found' },
-    });
-  });
+    },
+    input: { orderId: 'o1' },
+    expect: { rejects: 'order-not-found' },
+  }));
 
-  test('refuses an order that is over', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      state: {
-        order: {
-          customerId: 'ada',
-          lines: [{ sku: 'mug', quantity: 2, price: 900 }],
-          total: 1800,
-          status: 'expired',
-          expiresAt: '2026-03-01T09:30:00Z',
-          gen: 1,
-        },
+  test('refuses an order that is over', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'expired',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 1,
       },
-      input: { orderId: 'o1' },
-      expect: { rejects: 'order-closed', params: { status: 'expired' } },
-    });
-  });
+    },
+    input: { orderId: 'o1' },
+    expect: { rejects: 'order-closed', params: { status: 'expired' } },
+  }));
 });
 
 describe('command ExpireOrder', () => {
   const check = examples.command('ExpireOrder');
 
-  test('expires an unpaid order', ({ task }) => {
-    check(task.name, {
-      state: {
-        order: {
-          customerId: 'ada',
-          lines: [{ sku: 'mug', quantity: 2, price: 900 }],
-          total: 1800,
-          status: 'reserved',
-          expiresAt: '2026-03-01T09:30:00Z',
-          gen: 1,
-        },
+  test('expires an unpaid order', ({ task }) => check(task.name, {
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'reserved',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 1,
       },
-      input: { orderId: 'o1', gen: 1 },
-      expect: { records: { 'orders/o1': { status: 'expired' } }, emits: ['OrderExpired'] },
-    });
-  });
+    },
+    input: { orderId: 'o1', gen: 1 },
+    expect: { records: { 'orders/o1': { status: 'expired' } }, emits: ['OrderExpired'] },
+  }));
 
-  test('ignores the timer of an order that was extended', ({ task }) => {
-    check(task.name, {
-      state: {
-        order: {
-          customerId: 'ada',
-          lines: [{ sku: 'mug', quantity: 2, price: 900 }],
-          total: 1800,
-          status: 'reserved',
-          expiresAt: '2026-03-01T09:30:00Z',
-          gen: 2,
-        },
+  test('ignores the timer of an order that was extended', ({ task }) => check(task.name, {
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'reserved',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 2,
       },
-      input: { orderId: 'o1', gen: 1 },
-      expect: { rejects: 'timer-stale' },
-    });
-  });
+    },
+    input: { orderId: 'o1', gen: 1 },
+    expect: { rejects: 'timer-stale' },
+  }));
 
-  test('ignores the timer of an order that was paid', ({ task }) => {
-    check(task.name, {
-      state: {
-        order: {
-          customerId: 'ada',
-          lines: [{ sku: 'mug', quantity: 2, price: 900 }],
-          total: 1800,
-          status: 'paid',
-          expiresAt: '2026-03-01T09:30:00Z',
-          gen: 1,
-        },
+  test('ignores the timer of an order that was paid', ({ task }) => check(task.name, {
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'paid',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 1,
       },
-      input: { orderId: 'o1', gen: 1 },
-      expect: { rejects: 'timer-stale' },
-    });
-  });
+    },
+    input: { orderId: 'o1', gen: 1 },
+    expect: { rejects: 'timer-stale' },
+  }));
 });
 
 describe('command ExtendOrder', () => {
   const check = examples.command('ExtendOrder');
 
-  test('arms a timer of the next generation', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      state: {
-        order: {
-          customerId: 'ada',
-          lines: [{ sku: 'mug', quantity: 2, price: 900 }],
-          total: 1800,
-          status: 'reserved',
-          expiresAt: '2026-03-01T09:30:00Z',
-          gen: 1,
-        },
+  test('arms a timer of the next generation', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'reserved',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 1,
       },
-      input: { orderId: 'o1' },
-      expect: {
-        records: { 'orders/o1': { gen: 2, expiresAt: '2026-03-01T10:00:00Z' } },
-        scheduled: [{ type: 'ExpireOrder', gen: 2, at: '2026-03-01T10:00:00Z' }],
-        result: { expiresAt: '2026-03-01T10:00:00Z' },
-      },
-    });
-  });
+    },
+    input: { orderId: 'o1' },
+    expect: {
+      records: { 'orders/o1': { gen: 2, expiresAt: '2026-03-01T10:00:00Z' } },
+      scheduled: [{ type: 'ExpireOrder', gen: 2, at: '2026-03-01T10:00:00Z' }],
+      result: { expiresAt: '2026-03-01T10:00:00Z' },
+    },
+  }));
 
-  test('hides the orders of others', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'bob', roles: [] },
-      state: {
-        order: {
-          customerId: 'ada',
-          lines: [{ sku: 'mug', quantity: 2, price: 900 }],
-          total: 1800,
-          status: 'reserved',
-          expiresAt: '2026-03-01T09:30:00Z',
-          gen: 1,
-        },
+  test('hides the orders of others', ({ task }) => check(task.name, {
+    actor: { id: 'bob', roles: [] },
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'reserved',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 1,
       },
-      input: { orderId: 'o1' },
-      expect: { rejects: 'order-not-found' },
-    });
-  });
+    },
+    input: { orderId: 'o1' },
+    expect: { rejects: 'order-not-found' },
+  }));
 
-  test('refuses an order that no longer waits for payment', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      state: {
-        order: {
-          customerId: 'ada',
-          lines: [{ sku: 'mug', quantity: 2, price: 900 }],
-          total: 1800,
-          status: 'paid',
-          expiresAt: '2026-03-01T09:30:00Z',
-          gen: 1,
-        },
+  test('refuses an order that no longer waits for payment', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'paid',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 1,
       },
-      input: { orderId: 'o1' },
-      expect: { rejects: 'order-not-open' },
-    });
-  });
+    },
+    input: { orderId: 'o1' },
+    expect: { rejects: 'order-not-open' },
+  }));
 
-  test('refuses a fourth extension', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      state: {
-        order: {
-          customerId: 'ada',
-          lines: [{ sku: 'mug', quantity: 2, price: 900 }],
-          total: 1800,
-          status: 'reserved',
-          expiresAt: '2026-03-01T09:30:00Z',
-          gen: 4,
-        },
+  test('refuses a fourth extension', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'reserved',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 4,
       },
-      input: { orderId: 'o1' },
-      expect: { rejects: 'too-many-extensions' },
-    });
-  });
+    },
+    input: { orderId: 'o1' },
+    expect: { rejects: 'too-many-extensions' },
+  }));
 });
 
 describe('command PlaceOrder', () => {
   const check = examples.command('PlaceOrder');
 
-  test('prices the lines and arms the expiry timer', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      now: '2026-03-01T09:00:00Z',
-      state: { customer: { name: 'Ada' }, products: { mug: { price: 900 } }, stock: { mug: { available: 5 } } },
-      input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
-      expect: {
-        records: {
-          'orders/o1': {
-            customerId: 'ada',
-            lines: [{ sku: 'mug', quantity: 2, price: 900 }],
-            total: 1800,
-            status: 'placed',
-            expiresAt: '2026-03-01T09:30:00Z',
-            gen: 1,
-          },
-        },
-        facts: [{ type: 'OrderPlaced', orderId: 'o1', customerId: 'ada', total: 1800 }],
-        scheduled: [{ type: 'ExpireOrder', orderId: 'o1', gen: 1, at: '2026-03-01T09:30:00Z' }],
-        result: { total: 1800, expiresAt: '2026-03-01T09:30:00Z' },
-      },
-    });
-  });
-
-  test('totals several lines', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'bob', roles: [] },
-      state: {
-        customer: { name: 'Bob' },
-        products: { mug: { price: 900 }, pan: { price: 3500 } },
-        stock: { mug: { available: 5 }, pan: { available: 1 } },
-      },
-      input: { orderId: 'o2', lines: [{ sku: 'mug', quantity: 3 }, { sku: 'pan', quantity: 1 }] },
-      expect: { result: { total: 6200 } },
-    });
-  });
-
-  test('takes no price from the caller', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2, price: 1 }] },
-      expect: { rejects: 'invalid-input' },
-    });
-  });
-
-  test('refuses an id that is taken', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      state: {
-        customer: { name: 'Ada' },
-        products: { mug: { price: 900 } },
-        stock: { mug: { available: 5 } },
-        existing: {
+  test('prices the lines and arms the expiry timer', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    now: '2026-03-01T09:00:00Z',
+    state: { customer: { name: 'Ada' }, products: { mug: { price: 900 } }, stock: { mug: { available: 5 } } },
+    input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
+    expect: {
+      records: {
+        'orders/o1': {
           customerId: 'ada',
           lines: [{ sku: 'mug', quantity: 2, price: 900 }],
           total: 1800,
@@ -300,200 +231,211 @@ describe('command PlaceOrder', () => {
           gen: 1,
         },
       },
-      input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
-      expect: { rejects: 'order-exists' },
-    });
-  });
+      facts: [{ type: 'OrderPlaced', orderId: 'o1', customerId: 'ada', total: 1800 }],
+      scheduled: [{ type: 'ExpireOrder', orderId: 'o1', gen: 1, at: '2026-03-01T09:30:00Z' }],
+      result: { total: 1800, expiresAt: '2026-03-01T09:30:00Z' },
+    },
+  }));
 
-  test('refuses someone who has not registered', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'bob', roles: [] },
-      input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
-      expect: { rejects: 'not-registered' },
-    });
-  });
+  test('totals several lines', ({ task }) => check(task.name, {
+    actor: { id: 'bob', roles: [] },
+    state: {
+      customer: { name: 'Bob' },
+      products: { mug: { price: 900 }, pan: { price: 3500 } },
+      stock: { mug: { available: 5 }, pan: { available: 1 } },
+    },
+    input: { orderId: 'o2', lines: [{ sku: 'mug', quantity: 3 }, { sku: 'pan', quantity: 1 }] },
+    expect: { result: { total: 6200 } },
+  }));
 
-  test('refuses a sku that the catalogue lacks', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      state: { customer: { name: 'Ada' }, products: {}, stock: { mug: { available: 5 } } },
-      input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
-      expect: { rejects: 'unknown-product', params: { sku: 'mug' } },
-    });
-  });
+  test('takes no price from the caller', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2, price: 1 }] },
+    expect: { rejects: 'invalid-input' },
+  }));
 
-  test('says at once that the lines together exceed the stock', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      state: { customer: { name: 'Ada' }, products: { mug: { price: 900 } }, stock: { mug: { available: 5 } } },
-      input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 3 }, { sku: 'mug', quantity: 3 }] },
-      expect: { rejects: 'out-of-stock', params: { sku: 'mug' } },
-    });
-  });
+  test('refuses an id that is taken', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    state: {
+      customer: { name: 'Ada' },
+      products: { mug: { price: 900 } },
+      stock: { mug: { available: 5 } },
+      existing: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'placed',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 1,
+      },
+    },
+    input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
+    expect: { rejects: 'order-exists' },
+  }));
+
+  test('refuses someone who has not registered', ({ task }) => check(task.name, {
+    actor: { id: 'bob', roles: [] },
+    input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
+    expect: { rejects: 'not-registered' },
+  }));
+
+  test('refuses a sku that the catalogue lacks', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    state: { customer: { name: 'Ada' }, products: {}, stock: { mug: { available: 5 } } },
+    input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
+    expect: { rejects: 'unknown-product', params: { sku: 'mug' } },
+  }));
+
+  test('says at once that the lines together exceed the stock', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    state: { customer: { name: 'Ada' }, products: { mug: { price: 900 } }, stock: { mug: { available: 5 } } },
+    input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 3 }, { sku: 'mug', quantity: 3 }] },
+    expect: { rejects: 'out-of-stock', params: { sku: 'mug' } },
+  }));
 });
 
 describe('reaction to PaymentTaken', () => {
   const check = examples.reaction('PaymentTaken');
 
-  test('marks the order paid', ({ task }) => {
-    check(task.name, {
-      state: {
-        order: {
-          customerId: 'ada',
-          lines: [{ sku: 'mug', quantity: 2, price: 900 }],
-          total: 1800,
-          status: 'reserved',
-          expiresAt: '2026-03-01T09:30:00Z',
-          gen: 1,
-        },
+  test('marks the order paid', ({ task }) => check(task.name, {
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'reserved',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 1,
       },
-      fact: { orderId: 'o1' },
-      expect: {
-        records: { 'orders/o1': { status: 'paid' } },
-        facts: [{ type: 'OrderPaid', orderId: 'o1', customerId: 'ada', total: 1800 }],
-      },
-    });
-  });
+    },
+    fact: { orderId: 'o1' },
+    expect: {
+      records: { 'orders/o1': { status: 'paid' } },
+      facts: [{ type: 'OrderPaid', orderId: 'o1', customerId: 'ada', total: 1800 }],
+    },
+  }));
 
-  test('does not revive an order that expired meanwhile, whose payment is being refunded', ({ task }) => {
-    check(task.name, {
-      state: {
-        order: {
-          customerId: 'ada',
-          lines: [{ sku: 'mug', quantity: 2, price: 900 }],
-          total: 1800,
-          status: 'expired',
-          expiresAt: '2026-03-01T09:30:00Z',
-          gen: 1,
-        },
+  test('does not revive an order that expired meanwhile, whose payment is being refunded', ({ task }) => check(task.name, {
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'expired',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 1,
       },
-      fact: { orderId: 'o1' },
-      expect: { rejects: 'order-closed' },
-    });
-  });
+    },
+    fact: { orderId: 'o1' },
+    expect: { rejects: 'order-closed' },
+  }));
 });
 
 describe('reaction to StockReserved', () => {
   const check = examples.reaction('StockReserved');
 
-  test('makes the order payable', ({ task }) => {
-    check(task.name, {
-      state: {
-        order: {
-          customerId: 'ada',
-          lines: [{ sku: 'mug', quantity: 2, price: 900 }],
-          total: 1800,
-          status: 'placed',
-          expiresAt: '2026-03-01T09:30:00Z',
-          gen: 1,
-        },
+  test('makes the order payable', ({ task }) => check(task.name, {
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'placed',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 1,
       },
-      fact: { orderId: 'o1' },
-      expect: { records: { 'orders/o1': { status: 'reserved' } }, emits: ['OrderReserved'] },
-    });
-  });
+    },
+    fact: { orderId: 'o1' },
+    expect: { records: { 'orders/o1': { status: 'reserved' } }, emits: ['OrderReserved'] },
+  }));
 
-  test('does not revive an order that was cancelled meanwhile', ({ task }) => {
-    check(task.name, {
-      state: {
-        order: {
-          customerId: 'ada',
-          lines: [{ sku: 'mug', quantity: 2, price: 900 }],
-          total: 1800,
-          status: 'cancelled',
-          expiresAt: '2026-03-01T09:30:00Z',
-          gen: 1,
-        },
+  test('does not revive an order that was cancelled meanwhile', ({ task }) => check(task.name, {
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'cancelled',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 1,
       },
-      fact: { orderId: 'o1' },
-      expect: { rejects: 'order-closed' },
-    });
-  });
+    },
+    fact: { orderId: 'o1' },
+    expect: { rejects: 'order-closed' },
+  }));
 });
 
 describe('query GetOrder', () => {
   const check = examples.query('GetOrder');
 
-  test('shows the owner their order', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      state: {
-        order: {
-          customerId: 'ada',
-          lines: [{ sku: 'mug', quantity: 2, price: 900 }],
-          total: 1800,
-          status: 'reserved',
-          expiresAt: '2026-03-01T09:30:00Z',
-          gen: 1,
-        },
+  test('shows the owner their order', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'reserved',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 1,
       },
-      input: { orderId: 'o1' },
-      expect: { result: { status: 'reserved', total: 1800 } },
-    });
-  });
+    },
+    input: { orderId: 'o1' },
+    expect: { result: { status: 'reserved', total: 1800 } },
+  }));
 
-  test('hides the orders of others', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'bob', roles: [] },
-      state: {
-        order: {
-          customerId: 'ada',
-          lines: [{ sku: 'mug', quantity: 2, price: 900 }],
-          total: 1800,
-          status: 'reserved',
-          expiresAt: '2026-03-01T09:30:00Z',
-          gen: 1,
-        },
+  test('hides the orders of others', ({ task }) => check(task.name, {
+    actor: { id: 'bob', roles: [] },
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'reserved',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 1,
       },
-      input: { orderId: 'o1' },
-      expect: { rejects: 'order-not-found' },
-    });
-  });
+    },
+    input: { orderId: 'o1' },
+    expect: { rejects: 'order-not-found' },
+  }));
 });
 
 describe('query MyOrders', () => {
   const check = examples.query('MyOrders');
 
-  test('answers with the page', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      state: {
-        page: {
-          items: [
-            { orderId: 'o1', customerId: 'ada', total: 1800, status: 'placed', placedAt: '2026-03-01T09:00:00Z' },
-          ],
-          next: null,
-        },
+  test('answers with the page', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    state: {
+      page: {
+        items: [{ orderId: 'o1', customerId: 'ada', total: 1800, status: 'placed', placedAt: '2026-03-01T09:00:00Z' }],
+        next: null,
       },
-      expect: { result: { items: [{ orderId: 'o1', status: 'placed' }], next: null } },
-    });
-  });
+    },
+    expect: { result: { items: [{ orderId: 'o1', status: 'placed' }], next: null } },
+  }));
 });
 
 describe('view orders on OrderCancelled', () => {
   const check = examples.projection('orders', 'OrderCancelled');
 
-  test('changes the status alone', ({ task }) => {
-    check(task.name, {
-      row: { orderId: 'o1', customerId: 'ada', total: 1800, status: 'placed', placedAt: '2026-03-01T09:00:00Z' },
-      fact: { orderId: 'o1' },
-      expect: {
-        row: { orderId: 'o1', customerId: 'ada', total: 1800, status: 'cancelled', placedAt: '2026-03-01T09:00:00Z' },
-      },
-    });
-  });
+  test('changes the status alone', ({ task }) => check(task.name, {
+    row: { orderId: 'o1', customerId: 'ada', total: 1800, status: 'placed', placedAt: '2026-03-01T09:00:00Z' },
+    fact: { orderId: 'o1' },
+    expect: {
+      row: { orderId: 'o1', customerId: 'ada', total: 1800, status: 'cancelled', placedAt: '2026-03-01T09:00:00Z' },
+    },
+  }));
 });
 
 describe('view orders on OrderPlaced', () => {
   const check = examples.projection('orders', 'OrderPlaced');
 
-  test('adds a row, dated by the fact', ({ task }) => {
-    check(task.name, {
-      at: '2026-03-01T09:00:00Z',
-      fact: { orderId: 'o1', customerId: 'ada', total: 1800 },
-      expect: {
-        row: { orderId: 'o1', customerId: 'ada', total: 1800, status: 'placed', placedAt: '2026-03-01T09:00:00Z' },
-      },
-    });
-  });
+  test('adds a row, dated by the fact', ({ task }) => check(task.name, {
+    at: '2026-03-01T09:00:00Z',
+    fact: { orderId: 'o1', customerId: 'ada', total: 1800 },
+    expect: {
+      row: { orderId: 'o1', customerId: 'ada', total: 1800, status: 'placed', placedAt: '2026-03-01T09:00:00Z' },
+    },
+  }));
 });

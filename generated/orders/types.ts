@@ -2,7 +2,6 @@
 import type * as atlas from 'atlas-spec/runtime';
 
 // Capability: orders
-
 /** The default export of specs/orders.decide.ts. */
 export type Handlers = {
   commands: {
@@ -61,7 +60,6 @@ export type Actor = {
 };
 
 // Named shapes
-
 /** An amount of money in the smallest unit of the shop's currency. */
 export type Cents = number;
 
@@ -84,7 +82,6 @@ export type PricedLine = {
 export type Sku = string;
 
 // Records
-
 export type OrdersRecord = {
   customerId: string;
   lines: PricedLine[];
@@ -97,7 +94,6 @@ export type OrdersRecord = {
 };
 
 // Facts
-
 export type OrderCancelledFact = {
   orderId: Id;
 };
@@ -124,61 +120,31 @@ export type OrderReservedFact = {
 };
 
 // Command: CancelOrder
-
 export type CancelOrderInput = {
   orderId: Id;
   reason: string;
 };
+export type CancelOrderInputDraft = atlas.Draft<CancelOrderInput, { reason?: string }>;
 
-/** `CancelOrderInput` as it is written, before defaults are filled and surplus fields are dropped. */
-export type CancelOrderInputDraft = {
-  orderId: Id;
-  reason?: string;
-};
-
-export type CancelOrderState = {
-  order: OrdersRecord | null;
-};
-
+export type CancelOrderState = { order: OrdersRecord | null };
 export type CancelOrderContext = atlas.InputContext<CancelOrderInput, CancelOrderState, Actor>;
-
-export type CancelOrderDecider = atlas.Decider<Effects, {
-  rejects: 'order-closed' | 'order-not-found';
-  emits: 'OrderCancelled';
-  sends: never;
-  schedules: never;
-  result: undefined;
-}>;
-
+export type CancelOrderDecider = atlas.Decider<Effects, { rejects: 'order-closed' | 'order-not-found'; emits: 'OrderCancelled' }>;
 /** The owner, an admin or a policy calls an order off. Its stock is released and any payment refunded. */
 export type CancelOrderHandler = atlas.DecisionHandler<CancelOrderContext, CancelOrderDecider>;
 
 // Command: ExpireOrder
-
 export type ExpireOrderInput = {
   orderId: Id;
   gen: number;
 };
 
-export type ExpireOrderState = {
-  order: OrdersRecord | null;
-};
-
+export type ExpireOrderState = { order: OrdersRecord | null };
 export type ExpireOrderContext = atlas.InputContext<ExpireOrderInput, ExpireOrderState, Actor>;
-
-export type ExpireOrderDecider = atlas.Decider<Effects, {
-  rejects: 'timer-stale';
-  emits: 'OrderExpired';
-  sends: never;
-  schedules: never;
-  result: undefined;
-}>;
-
+export type ExpireOrderDecider = atlas.Decider<Effects, { rejects: 'timer-stale'; emits: 'OrderExpired' }>;
 /** The time to pay is up. A timer is never cancelled, so this one checks that it still counts. */
 export type ExpireOrderHandler = atlas.DecisionHandler<ExpireOrderContext, ExpireOrderDecider>;
 
 // Command: ExtendOrder
-
 export type ExtendOrderInput = {
   orderId: Id;
 };
@@ -187,25 +153,17 @@ export type ExtendOrderOutput = {
   expiresAt: string;
 };
 
-export type ExtendOrderState = {
-  order: OrdersRecord | null;
-};
-
+export type ExtendOrderState = { order: OrdersRecord | null };
 export type ExtendOrderContext = atlas.InputContext<ExtendOrderInput, ExtendOrderState, Actor>;
-
 export type ExtendOrderDecider = atlas.Decider<Effects, {
   rejects: 'order-not-found' | 'order-not-open' | 'too-many-extensions';
-  emits: never;
-  sends: never;
   schedules: 'ExpireOrder';
   result: ExtendOrderOutput;
 }>;
-
 /** Give an unpaid order another half hour, at most three times, so that nobody holds stock for ever. */
 export type ExtendOrderHandler = atlas.DecisionHandler<ExtendOrderContext, ExtendOrderDecider>;
 
 // Command: PlaceOrder
-
 export type PlaceOrderInput = {
   orderId: Id;
   lines: Line[];
@@ -234,66 +192,37 @@ export type PlaceOrderState = {
   products: { [key: string]: PlaceOrderProducts | null };
   stock: { [key: string]: PlaceOrderStock | null };
 };
-
 export type PlaceOrderContext = atlas.InputContext<PlaceOrderInput, PlaceOrderState, Actor>;
-
 export type PlaceOrderDecider = atlas.Decider<Effects, {
   rejects: 'not-registered' | 'order-exists' | 'out-of-stock' | 'unknown-product';
   emits: 'OrderPlaced';
-  sends: never;
   schedules: 'ExpireOrder';
   result: PlaceOrderOutput;
 }>;
-
 /** A customer orders at the catalogue's prices, and has half an hour to pay. */
 export type PlaceOrderHandler = atlas.DecisionHandler<PlaceOrderContext, PlaceOrderDecider>;
 
 // Reaction: PaymentTaken
-
 export type OnPaymentTakenNeeds = {
   orderId: Id;
 };
 
-export type OnPaymentTakenState = {
-  order: OrdersRecord | null;
-};
-
+export type OnPaymentTakenState = { order: OrdersRecord | null };
 export type OnPaymentTakenContext = atlas.FactContext<OnPaymentTakenNeeds, OnPaymentTakenState, Actor>;
-
-export type OnPaymentTakenDecider = atlas.Decider<Effects, {
-  rejects: 'order-closed';
-  emits: 'OrderPaid';
-  sends: never;
-  schedules: never;
-  result: undefined;
-}>;
-
+export type OnPaymentTakenDecider = atlas.Decider<Effects, { rejects: 'order-closed'; emits: 'OrderPaid' }>;
 export type OnPaymentTakenHandler = atlas.DecisionHandler<OnPaymentTakenContext, OnPaymentTakenDecider>;
 
 // Reaction: StockReserved
-
 export type OnStockReservedNeeds = {
   orderId: Id;
 };
 
-export type OnStockReservedState = {
-  order: OrdersRecord | null;
-};
-
+export type OnStockReservedState = { order: OrdersRecord | null };
 export type OnStockReservedContext = atlas.FactContext<OnStockReservedNeeds, OnStockReservedState, Actor>;
-
-export type OnStockReservedDecider = atlas.Decider<Effects, {
-  rejects: 'order-closed';
-  emits: 'OrderReserved';
-  sends: never;
-  schedules: never;
-  result: undefined;
-}>;
-
+export type OnStockReservedDecider = atlas.Decider<Effects, { rejects: 'order-closed'; emits: 'OrderReserved' }>;
 export type OnStockReservedHandler = atlas.DecisionHandler<OnStockReservedContext, OnStockReservedDecider>;
 
 // Query: GetOrder
-
 export type GetOrderInput = {
   orderId: Id;
 };
@@ -306,48 +235,31 @@ export type GetOrderOutput = {
   cancelReason?: string;
 };
 
-export type GetOrderState = {
-  order: OrdersRecord | null;
-};
-
+export type GetOrderState = { order: OrdersRecord | null };
 export type GetOrderContext = atlas.InputContext<GetOrderInput, GetOrderState, Actor>;
-
 export type GetOrderDecider = atlas.Answerer<GetOrderOutput, 'order-not-found'>;
-
 /** The owner or an admin looks at one order. */
 export type GetOrderHandler = atlas.DecisionHandler<GetOrderContext, GetOrderDecider>;
 
 // Query: MyOrders
-
 export type MyOrdersInput = {
   after?: string;
   limit: number;
 };
-
-/** `MyOrdersInput` as it is written, before defaults are filled and surplus fields are dropped. */
-export type MyOrdersInputDraft = {
-  after?: string;
-  limit?: number;
-};
+export type MyOrdersInputDraft = atlas.Draft<MyOrdersInput, { limit?: number }>;
 
 export type MyOrdersOutput = {
   items: { orderId: Id; total: Cents; status: OrderStatus; placedAt: string }[];
   next: string | null;
 };
 
-export type MyOrdersState = {
-  page: atlas.RowPage<OrdersRow>;
-};
-
+export type MyOrdersState = { page: atlas.RowPage<OrdersRow> };
 export type MyOrdersContext = atlas.InputContext<MyOrdersInput, MyOrdersState, Actor>;
-
 export type MyOrdersDecider = atlas.Answerer<MyOrdersOutput, never>;
-
 /** A customer lists their orders, newest first. */
 export type MyOrdersHandler = atlas.DecisionHandler<MyOrdersContext, MyOrdersDecider>;
 
 // View: orders
-
 /** Each customer's orders, by the time at which they were placed. */
 export type OrdersRow = {
   orderId: Id;
@@ -380,7 +292,6 @@ export type OrdersOnOrderReservedNeeds = {
 };
 
 // For callers
-
 /** What this capability adds to `dispatch`, `query` and `read`. */
 export type Api = {
   commands: {
@@ -389,11 +300,7 @@ export type Api = {
       result: undefined;
       code: 'order-closed' | 'order-not-found';
     };
-    ExpireOrder: {
-      input: atlas.Given<ExpireOrderInput>;
-      result: undefined;
-      code: 'timer-stale';
-    };
+    ExpireOrder: { input: atlas.Given<ExpireOrderInput>; result: undefined; code: 'timer-stale' };
     ExtendOrder: {
       input: atlas.Given<ExtendOrderInput>;
       result: ExtendOrderOutput;
@@ -411,11 +318,7 @@ export type Api = {
       result: GetOrderOutput;
       code: 'order-not-found';
     };
-    MyOrders: {
-      input: atlas.Given<MyOrdersInputDraft>;
-      result: MyOrdersOutput;
-      code: never;
-    };
+    MyOrders: { input: atlas.Given<MyOrdersInputDraft>; result: MyOrdersOutput; code: never };
   };
   collections: {
     orders: OrdersRecord;
@@ -423,6 +326,5 @@ export type Api = {
 };
 
 // For simulation
-
-/** Rules over these collections. For rules across capabilities, import the type from `../registry.js`. */
+/** Rules over these collections. For rules across capabilities, import the type from `generated/registry.ts`. */
 export type Invariants = atlas.InvariantsOver<Api['collections']>;

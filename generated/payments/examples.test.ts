@@ -8,275 +8,227 @@ const examples = examplesOf(capability, { spec: 'specs/payments.yaml' });
 describe('command AbandonCharge', () => {
   const check = examples.command('AbandonCharge');
 
-  test('refunds whatever was taken', ({ task }) => {
-    check(task.name, {
-      state: { payment: { chargeNumber: 1, amount: 1800, status: 'charging', cardToken: 'tok_visa' } },
-      input: { orderId: 'o1', chargeNumber: 1 },
-      expect: {
-        records: { 'payments/o1': { chargeNumber: 1, amount: 1800, status: 'refunding', cardToken: null } },
-        sent: [{ type: 'RefundCharge', orderId: 'o1', chargeNumber: 1 }],
-        emits: [],
-      },
-    });
-  });
+  test('refunds whatever was taken', ({ task }) => check(task.name, {
+    state: { payment: { chargeNumber: 1, amount: 1800, status: 'charging', cardToken: 'tok_visa' } },
+    input: { orderId: 'o1', chargeNumber: 1 },
+    expect: {
+      records: { 'payments/o1': { chargeNumber: 1, amount: 1800, status: 'refunding', cardToken: null } },
+      sent: [{ type: 'RefundCharge', orderId: 'o1', chargeNumber: 1 }],
+      emits: [],
+    },
+  }));
 
-  test('ignores a charge that is over', ({ task }) => {
-    check(task.name, {
-      state: { payment: { chargeNumber: 1, amount: 1800, status: 'taken', cardToken: null } },
-      input: { orderId: 'o1', chargeNumber: 1 },
-      expect: { rejects: 'charge-stale' },
-    });
-  });
+  test('ignores a charge that is over', ({ task }) => check(task.name, {
+    state: { payment: { chargeNumber: 1, amount: 1800, status: 'taken', cardToken: null } },
+    input: { orderId: 'o1', chargeNumber: 1 },
+    expect: { rejects: 'charge-stale' },
+  }));
 });
 
 describe('command FlagRefund', () => {
   const check = examples.command('FlagRefund');
 
-  test('marks the refund as stuck', ({ task }) => {
-    check(task.name, {
-      state: { payment: { chargeNumber: 1, amount: 1800, status: 'refunding', cardToken: null } },
-      input: { orderId: 'o1', chargeNumber: 1 },
-      expect: { records: { 'payments/o1': { status: 'refund-stuck' } } },
-    });
-  });
+  test('marks the refund as stuck', ({ task }) => check(task.name, {
+    state: { payment: { chargeNumber: 1, amount: 1800, status: 'refunding', cardToken: null } },
+    input: { orderId: 'o1', chargeNumber: 1 },
+    expect: { records: { 'payments/o1': { status: 'refund-stuck' } } },
+  }));
 
-  test('ignores a payment that is not being refunded', ({ task }) => {
-    check(task.name, {
-      state: { payment: { chargeNumber: 1, amount: 1800, status: 'taken', cardToken: null } },
-      input: { orderId: 'o1', chargeNumber: 1 },
-      expect: { rejects: 'charge-stale' },
-    });
-  });
+  test('ignores a payment that is not being refunded', ({ task }) => check(task.name, {
+    state: { payment: { chargeNumber: 1, amount: 1800, status: 'taken', cardToken: null } },
+    input: { orderId: 'o1', chargeNumber: 1 },
+    expect: { rejects: 'charge-stale' },
+  }));
 });
 
 describe('command PayOrder', () => {
   const check = examples.command('PayOrder');
 
-  test("starts a charge for the order's total", ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      state: { order: { customerId: 'ada', status: 'reserved', total: 1800 } },
-      input: { orderId: 'o1', cardToken: 'tok_visa' },
-      expect: {
-        records: { 'payments/o1': { chargeNumber: 1, amount: 1800, status: 'charging', cardToken: 'tok_visa' } },
-        sent: [{ type: 'ChargeCard', orderId: 'o1', chargeNumber: 1 }],
-      },
-    });
-  });
+  test("starts a charge for the order's total", ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    state: { order: { customerId: 'ada', status: 'reserved', total: 1800 } },
+    input: { orderId: 'o1', cardToken: 'tok_visa' },
+    expect: {
+      records: { 'payments/o1': { chargeNumber: 1, amount: 1800, status: 'charging', cardToken: 'tok_visa' } },
+      sent: [{ type: 'ChargeCard', orderId: 'o1', chargeNumber: 1 }],
+    },
+  }));
 
-  test('tries again after a decline', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      state: {
-        order: { customerId: 'ada', status: 'reserved', total: 1800 },
-        payment: { chargeNumber: 1, amount: 1800, status: 'declined', cardToken: null },
-      },
-      input: { orderId: 'o1', cardToken: 'tok_visa' },
-      expect: { sent: [{ type: 'ChargeCard', chargeNumber: 2 }] },
-    });
-  });
+  test('tries again after a decline', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    state: {
+      order: { customerId: 'ada', status: 'reserved', total: 1800 },
+      payment: { chargeNumber: 1, amount: 1800, status: 'declined', cardToken: null },
+    },
+    input: { orderId: 'o1', cardToken: 'tok_visa' },
+    expect: { sent: [{ type: 'ChargeCard', chargeNumber: 2 }] },
+  }));
 
-  test('never charges twice', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      state: {
-        order: { customerId: 'ada', status: 'reserved', total: 1800 },
-        payment: { chargeNumber: 1, amount: 1800, status: 'charging', cardToken: 'tok_visa' },
-      },
-      input: { orderId: 'o1', cardToken: 'tok_visa' },
-      expect: { rejects: 'already-paying' },
-    });
-  });
+  test('never charges twice', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    state: {
+      order: { customerId: 'ada', status: 'reserved', total: 1800 },
+      payment: { chargeNumber: 1, amount: 1800, status: 'charging', cardToken: 'tok_visa' },
+    },
+    input: { orderId: 'o1', cardToken: 'tok_visa' },
+    expect: { rejects: 'already-paying' },
+  }));
 
-  test('refuses an order whose stock is not reserved', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      state: { order: { customerId: 'ada', status: 'placed', total: 1800 } },
-      input: { orderId: 'o1', cardToken: 'tok_visa' },
-      expect: { rejects: 'order-not-payable', params: { status: 'placed' } },
-    });
-  });
+  test('refuses an order whose stock is not reserved', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    state: { order: { customerId: 'ada', status: 'placed', total: 1800 } },
+    input: { orderId: 'o1', cardToken: 'tok_visa' },
+    expect: { rejects: 'order-not-payable', params: { status: 'placed' } },
+  }));
 
-  test('hides the orders of others', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'bob', roles: [] },
-      state: { order: { customerId: 'ada', status: 'reserved', total: 1800 } },
-      input: { orderId: 'o1', cardToken: 'tok_visa' },
-      expect: { rejects: 'order-not-found' },
-    });
-  });
+  test('hides the orders of others', ({ task }) => check(task.name, {
+    actor: { id: 'bob', roles: [] },
+    state: { order: { customerId: 'ada', status: 'reserved', total: 1800 } },
+    input: { orderId: 'o1', cardToken: 'tok_visa' },
+    expect: { rejects: 'order-not-found' },
+  }));
 });
 
 describe('command RecordCharge', () => {
   const check = examples.command('RecordCharge');
 
-  test('announces the payment', ({ task }) => {
-    check(task.name, {
-      state: {
-        payment: { chargeNumber: 1, amount: 1800, status: 'charging', cardToken: 'tok_visa' },
-        order: { status: 'reserved' },
-      },
-      input: { orderId: 'o1', chargeNumber: 1 },
-      expect: {
-        records: { 'payments/o1': { chargeNumber: 1, amount: 1800, status: 'taken', cardToken: null } },
-        facts: [{ type: 'PaymentTaken', orderId: 'o1', amount: 1800 }],
-      },
-    });
-  });
+  test('announces the payment', ({ task }) => check(task.name, {
+    state: {
+      payment: { chargeNumber: 1, amount: 1800, status: 'charging', cardToken: 'tok_visa' },
+      order: { status: 'reserved' },
+    },
+    input: { orderId: 'o1', chargeNumber: 1 },
+    expect: {
+      records: { 'payments/o1': { chargeNumber: 1, amount: 1800, status: 'taken', cardToken: null } },
+      facts: [{ type: 'PaymentTaken', orderId: 'o1', amount: 1800 }],
+    },
+  }));
 
-  test('refunds a payment that lands after the order has expired', ({ task }) => {
-    check(task.name, {
-      state: {
-        payment: { chargeNumber: 1, amount: 1800, status: 'charging', cardToken: 'tok_visa' },
-        order: { status: 'expired' },
-      },
-      input: { orderId: 'o1', chargeNumber: 1 },
-      expect: {
-        records: { 'payments/o1': { chargeNumber: 1, amount: 1800, status: 'refunding', cardToken: null } },
-        sent: [{ type: 'RefundCharge', orderId: 'o1', chargeNumber: 1 }],
-        emits: [],
-      },
-    });
-  });
+  test('refunds a payment that lands after the order has expired', ({ task }) => check(task.name, {
+    state: {
+      payment: { chargeNumber: 1, amount: 1800, status: 'charging', cardToken: 'tok_visa' },
+      order: { status: 'expired' },
+    },
+    input: { orderId: 'o1', chargeNumber: 1 },
+    expect: {
+      records: { 'payments/o1': { chargeNumber: 1, amount: 1800, status: 'refunding', cardToken: null } },
+      sent: [{ type: 'RefundCharge', orderId: 'o1', chargeNumber: 1 }],
+      emits: [],
+    },
+  }));
 
-  test('ignores word of an earlier charge', ({ task }) => {
-    check(task.name, {
-      state: {
-        payment: { chargeNumber: 2, amount: 1800, status: 'charging', cardToken: 'tok_visa' },
-        order: { status: 'reserved' },
-      },
-      input: { orderId: 'o1', chargeNumber: 1 },
-      expect: { rejects: 'charge-stale' },
-    });
-  });
+  test('ignores word of an earlier charge', ({ task }) => check(task.name, {
+    state: {
+      payment: { chargeNumber: 2, amount: 1800, status: 'charging', cardToken: 'tok_visa' },
+      order: { status: 'reserved' },
+    },
+    input: { orderId: 'o1', chargeNumber: 1 },
+    expect: { rejects: 'charge-stale' },
+  }));
 });
 
 describe('command RecordDecline', () => {
   const check = examples.command('RecordDecline');
 
-  test('announces the decline', ({ task }) => {
-    check(task.name, {
-      state: { payment: { chargeNumber: 1, amount: 1800, status: 'charging', cardToken: 'tok_visa' } },
-      input: { orderId: 'o1', chargeNumber: 1 },
-      expect: { records: { 'payments/o1': { status: 'declined', cardToken: null } }, emits: ['PaymentDeclined'] },
-    });
-  });
+  test('announces the decline', ({ task }) => check(task.name, {
+    state: { payment: { chargeNumber: 1, amount: 1800, status: 'charging', cardToken: 'tok_visa' } },
+    input: { orderId: 'o1', chargeNumber: 1 },
+    expect: { records: { 'payments/o1': { status: 'declined', cardToken: null } }, emits: ['PaymentDeclined'] },
+  }));
 
-  test('ignores a charge that is over', ({ task }) => {
-    check(task.name, {
-      state: { payment: { chargeNumber: 1, amount: 1800, status: 'taken', cardToken: null } },
-      input: { orderId: 'o1', chargeNumber: 1 },
-      expect: { rejects: 'charge-stale' },
-    });
-  });
+  test('ignores a charge that is over', ({ task }) => check(task.name, {
+    state: { payment: { chargeNumber: 1, amount: 1800, status: 'taken', cardToken: null } },
+    input: { orderId: 'o1', chargeNumber: 1 },
+    expect: { rejects: 'charge-stale' },
+  }));
 });
 
 describe('command RecordRefund', () => {
   const check = examples.command('RecordRefund');
 
-  test('announces the refund', ({ task }) => {
-    check(task.name, {
-      state: { payment: { chargeNumber: 1, amount: 1800, status: 'refunding', cardToken: null } },
-      input: { orderId: 'o1', chargeNumber: 1 },
-      expect: {
-        records: { 'payments/o1': { status: 'refunded' } },
-        facts: [{ type: 'PaymentRefunded', orderId: 'o1', amount: 1800 }],
-      },
-    });
-  });
+  test('announces the refund', ({ task }) => check(task.name, {
+    state: { payment: { chargeNumber: 1, amount: 1800, status: 'refunding', cardToken: null } },
+    input: { orderId: 'o1', chargeNumber: 1 },
+    expect: {
+      records: { 'payments/o1': { status: 'refunded' } },
+      facts: [{ type: 'PaymentRefunded', orderId: 'o1', amount: 1800 }],
+    },
+  }));
 
-  test('ignores a payment that is not being refunded', ({ task }) => {
-    check(task.name, {
-      state: { payment: { chargeNumber: 1, amount: 1800, status: 'taken', cardToken: null } },
-      input: { orderId: 'o1', chargeNumber: 1 },
-      expect: { rejects: 'charge-stale' },
-    });
-  });
+  test('ignores a payment that is not being refunded', ({ task }) => check(task.name, {
+    state: { payment: { chargeNumber: 1, amount: 1800, status: 'taken', cardToken: null } },
+    input: { orderId: 'o1', chargeNumber: 1 },
+    expect: { rejects: 'charge-stale' },
+  }));
 });
 
 describe('command RetryRefund', () => {
   const check = examples.command('RetryRefund');
 
-  test('asks the provider again', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'grace', roles: ['admin'] },
-      state: { payment: { chargeNumber: 1, amount: 1800, status: 'refund-stuck', cardToken: null } },
-      input: { orderId: 'o1' },
-      expect: {
-        records: { 'payments/o1': { chargeNumber: 1, amount: 1800, status: 'refunding', cardToken: null } },
-        sent: [{ type: 'RefundCharge', orderId: 'o1', chargeNumber: 1 }],
-        emits: [],
-      },
-    });
-  });
+  test('asks the provider again', ({ task }) => check(task.name, {
+    actor: { id: 'grace', roles: ['admin'] },
+    state: { payment: { chargeNumber: 1, amount: 1800, status: 'refund-stuck', cardToken: null } },
+    input: { orderId: 'o1' },
+    expect: {
+      records: { 'payments/o1': { chargeNumber: 1, amount: 1800, status: 'refunding', cardToken: null } },
+      sent: [{ type: 'RefundCharge', orderId: 'o1', chargeNumber: 1 }],
+      emits: [],
+    },
+  }));
 
-  test('refunds nothing else', ({ task }) => {
-    check(task.name, {
-      state: { payment: { chargeNumber: 1, amount: 1800, status: 'taken', cardToken: null } },
-      input: { orderId: 'o1' },
-      expect: { rejects: 'refund-not-stuck' },
-    });
-  });
+  test('refunds nothing else', ({ task }) => check(task.name, {
+    state: { payment: { chargeNumber: 1, amount: 1800, status: 'taken', cardToken: null } },
+    input: { orderId: 'o1' },
+    expect: { rejects: 'refund-not-stuck' },
+  }));
 });
 
 describe('reaction to OrderCancelled', () => {
   const check = examples.reaction('OrderCancelled');
 
-  test('refunds the payment', ({ task }) => {
-    check(task.name, {
-      state: { payment: { chargeNumber: 1, amount: 1800, status: 'taken', cardToken: null } },
-      fact: { orderId: 'o1' },
-      expect: {
-        records: { 'payments/o1': { chargeNumber: 1, amount: 1800, status: 'refunding', cardToken: null } },
-        sent: [{ type: 'RefundCharge', orderId: 'o1', chargeNumber: 1 }],
-        emits: [],
-      },
-    });
-  });
+  test('refunds the payment', ({ task }) => check(task.name, {
+    state: { payment: { chargeNumber: 1, amount: 1800, status: 'taken', cardToken: null } },
+    fact: { orderId: 'o1' },
+    expect: {
+      records: { 'payments/o1': { chargeNumber: 1, amount: 1800, status: 'refunding', cardToken: null } },
+      sent: [{ type: 'RefundCharge', orderId: 'o1', chargeNumber: 1 }],
+      emits: [],
+    },
+  }));
 
-  test('leaves a charge that is under way', ({ task }) => {
-    check(task.name, {
-      state: { payment: { chargeNumber: 1, amount: 1800, status: 'charging', cardToken: 'tok_visa' } },
-      fact: { orderId: 'o1' },
-      expect: { rejects: 'nothing-to-refund' },
-    });
-  });
+  test('leaves a charge that is under way', ({ task }) => check(task.name, {
+    state: { payment: { chargeNumber: 1, amount: 1800, status: 'charging', cardToken: 'tok_visa' } },
+    fact: { orderId: 'o1' },
+    expect: { rejects: 'nothing-to-refund' },
+  }));
 
-  test('ignores an order that nobody paid for', ({ task }) => {
-    check(task.name, {
-      fact: { orderId: 'o1' },
-      expect: { rejects: 'nothing-to-refund' },
-    });
-  });
+  test('ignores an order that nobody paid for', ({ task }) => check(task.name, {
+    fact: { orderId: 'o1' },
+    expect: { rejects: 'nothing-to-refund' },
+  }));
 });
 
 describe('reaction to OrderExpired', () => {
   const check = examples.reaction('OrderExpired');
 
-  test('refunds the payment', ({ task }) => {
-    check(task.name, {
-      state: { payment: { chargeNumber: 1, amount: 1800, status: 'taken', cardToken: null } },
-      fact: { orderId: 'o1' },
-      expect: {
-        records: { 'payments/o1': { chargeNumber: 1, amount: 1800, status: 'refunding', cardToken: null } },
-        sent: [{ type: 'RefundCharge', orderId: 'o1', chargeNumber: 1 }],
-        emits: [],
-      },
-    });
-  });
+  test('refunds the payment', ({ task }) => check(task.name, {
+    state: { payment: { chargeNumber: 1, amount: 1800, status: 'taken', cardToken: null } },
+    fact: { orderId: 'o1' },
+    expect: {
+      records: { 'payments/o1': { chargeNumber: 1, amount: 1800, status: 'refunding', cardToken: null } },
+      sent: [{ type: 'RefundCharge', orderId: 'o1', chargeNumber: 1 }],
+      emits: [],
+    },
+  }));
 
-  test('leaves a charge that is under way', ({ task }) => {
-    check(task.name, {
-      state: { payment: { chargeNumber: 1, amount: 1800, status: 'charging', cardToken: 'tok_visa' } },
-      fact: { orderId: 'o1' },
-      expect: { rejects: 'nothing-to-refund' },
-    });
-  });
+  test('leaves a charge that is under way', ({ task }) => check(task.name, {
+    state: { payment: { chargeNumber: 1, amount: 1800, status: 'charging', cardToken: 'tok_visa' } },
+    fact: { orderId: 'o1' },
+    expect: { rejects: 'nothing-to-refund' },
+  }));
 
-  test('ignores an order that nobody paid for', ({ task }) => {
-    check(task.name, {
-      fact: { orderId: 'o1' },
-      expect: { rejects: 'nothing-to-refund' },
-    });
-  });
+  test('ignores an order that nobody paid for', ({ task }) => check(task.name, {
+    fact: { orderId: 'o1' },
+    expect: { rejects: 'nothing-to-refund' },
+  }));
 });

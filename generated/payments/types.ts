@@ -2,7 +2,6 @@
 import type * as atlas from 'atlas-spec/runtime';
 
 // Capability: payments
-
 /** The default export of specs/payments.decide.ts. */
 export type Handlers = {
   commands: {
@@ -62,7 +61,6 @@ export type Actor = {
 };
 
 // Named shapes
-
 /** An amount of money in the smallest unit of the shop's currency. */
 export type Cents = number;
 
@@ -75,7 +73,6 @@ export type Charge = {
 export type Id = string;
 
 // Records
-
 /** The latest charge for each order, keyed by the order's id. */
 export type PaymentsRecord = {
   chargeNumber: number;
@@ -86,7 +83,6 @@ export type PaymentsRecord = {
 };
 
 // Facts
-
 export type PaymentDeclinedFact = {
   orderId: Id;
 };
@@ -102,49 +98,24 @@ export type PaymentTakenFact = {
 };
 
 // Command: AbandonCharge
-
 export type AbandonChargeInput = Charge;
 
-export type AbandonChargeState = {
-  payment: PaymentsRecord | null;
-};
-
+export type AbandonChargeState = { payment: PaymentsRecord | null };
 export type AbandonChargeContext = atlas.InputContext<AbandonChargeInput, AbandonChargeState, Actor>;
-
-export type AbandonChargeDecider = atlas.Decider<Effects, {
-  rejects: 'charge-stale';
-  emits: never;
-  sends: 'RefundCharge';
-  schedules: never;
-  result: undefined;
-}>;
-
+export type AbandonChargeDecider = atlas.Decider<Effects, { rejects: 'charge-stale'; sends: 'RefundCharge' }>;
 /** The provider never answered, so the money may or may not have been taken. A refund is right either way. */
 export type AbandonChargeHandler = atlas.DecisionHandler<AbandonChargeContext, AbandonChargeDecider>;
 
 // Command: FlagRefund
-
 export type FlagRefundInput = Charge;
 
-export type FlagRefundState = {
-  payment: PaymentsRecord | null;
-};
-
+export type FlagRefundState = { payment: PaymentsRecord | null };
 export type FlagRefundContext = atlas.InputContext<FlagRefundInput, FlagRefundState, Actor>;
-
-export type FlagRefundDecider = atlas.Decider<Effects, {
-  rejects: 'charge-stale';
-  emits: never;
-  sends: never;
-  schedules: never;
-  result: undefined;
-}>;
-
+export type FlagRefundDecider = atlas.Decider<Effects, { rejects: 'charge-stale' }>;
 /** The refund could not be made. The money is still owed, so it waits for an admin. */
 export type FlagRefundHandler = atlas.DecisionHandler<FlagRefundContext, FlagRefundDecider>;
 
 // Command: PayOrder
-
 export type PayOrderInput = {
   orderId: Id;
   cardToken: string;
@@ -156,188 +127,95 @@ export type PayOrderOrder = {
   total: Cents;
 };
 
-export type PayOrderState = {
-  order: PayOrderOrder | null;
-  payment: PaymentsRecord | null;
-};
-
+export type PayOrderState = { order: PayOrderOrder | null; payment: PaymentsRecord | null };
 export type PayOrderContext = atlas.InputContext<PayOrderInput, PayOrderState, Actor>;
-
 export type PayOrderDecider = atlas.Decider<Effects, {
   rejects: 'already-paying' | 'order-not-found' | 'order-not-payable';
-  emits: never;
   sends: 'ChargeCard';
-  schedules: never;
-  result: undefined;
 }>;
-
 /** The owner pays for an order whose stock is reserved. */
 export type PayOrderHandler = atlas.DecisionHandler<PayOrderContext, PayOrderDecider>;
 
 // Command: RecordCharge
-
 export type RecordChargeInput = Charge;
 
 export type RecordChargeOrder = {
   status: string;
 };
 
-export type RecordChargeState = {
-  payment: PaymentsRecord | null;
-  order: RecordChargeOrder | null;
-};
-
+export type RecordChargeState = { payment: PaymentsRecord | null; order: RecordChargeOrder | null };
 export type RecordChargeContext = atlas.InputContext<RecordChargeInput, RecordChargeState, Actor>;
-
-export type RecordChargeDecider = atlas.Decider<Effects, {
-  rejects: 'charge-stale';
-  emits: 'PaymentTaken';
-  sends: 'RefundCharge';
-  schedules: never;
-  result: undefined;
-}>;
-
+export type RecordChargeDecider = atlas.Decider<Effects, { rejects: 'charge-stale'; emits: 'PaymentTaken'; sends: 'RefundCharge' }>;
 /** The provider took the money. */
 export type RecordChargeHandler = atlas.DecisionHandler<RecordChargeContext, RecordChargeDecider>;
 
 // Command: RecordDecline
-
 export type RecordDeclineInput = Charge;
 
-export type RecordDeclineState = {
-  payment: PaymentsRecord | null;
-};
-
+export type RecordDeclineState = { payment: PaymentsRecord | null };
 export type RecordDeclineContext = atlas.InputContext<RecordDeclineInput, RecordDeclineState, Actor>;
-
-export type RecordDeclineDecider = atlas.Decider<Effects, {
-  rejects: 'charge-stale';
-  emits: 'PaymentDeclined';
-  sends: never;
-  schedules: never;
-  result: undefined;
-}>;
-
+export type RecordDeclineDecider = atlas.Decider<Effects, { rejects: 'charge-stale'; emits: 'PaymentDeclined' }>;
 /** The provider said no, so the customer may try another card. */
 export type RecordDeclineHandler = atlas.DecisionHandler<RecordDeclineContext, RecordDeclineDecider>;
 
 // Command: RecordRefund
-
 export type RecordRefundInput = Charge;
 
-export type RecordRefundState = {
-  payment: PaymentsRecord | null;
-};
-
+export type RecordRefundState = { payment: PaymentsRecord | null };
 export type RecordRefundContext = atlas.InputContext<RecordRefundInput, RecordRefundState, Actor>;
-
-export type RecordRefundDecider = atlas.Decider<Effects, {
-  rejects: 'charge-stale';
-  emits: 'PaymentRefunded';
-  sends: never;
-  schedules: never;
-  result: undefined;
-}>;
-
+export type RecordRefundDecider = atlas.Decider<Effects, { rejects: 'charge-stale'; emits: 'PaymentRefunded' }>;
 /** The provider holds no money for this charge, and never will. */
 export type RecordRefundHandler = atlas.DecisionHandler<RecordRefundContext, RecordRefundDecider>;
 
 // Command: RetryRefund
-
 export type RetryRefundInput = {
   orderId: Id;
 };
 
-export type RetryRefundState = {
-  payment: PaymentsRecord | null;
-};
-
+export type RetryRefundState = { payment: PaymentsRecord | null };
 export type RetryRefundContext = atlas.InputContext<RetryRefundInput, RetryRefundState, Actor>;
-
-export type RetryRefundDecider = atlas.Decider<Effects, {
-  rejects: 'refund-not-stuck';
-  emits: never;
-  sends: 'RefundCharge';
-  schedules: never;
-  result: undefined;
-}>;
-
+export type RetryRefundDecider = atlas.Decider<Effects, { rejects: 'refund-not-stuck'; sends: 'RefundCharge' }>;
 export type RetryRefundHandler = atlas.DecisionHandler<RetryRefundContext, RetryRefundDecider>;
 
 // Reaction: OrderCancelled
-
 export type OnOrderCancelledNeeds = {
   orderId: Id;
 };
 
-export type OnOrderCancelledState = {
-  payment: PaymentsRecord | null;
-};
-
+export type OnOrderCancelledState = { payment: PaymentsRecord | null };
 export type OnOrderCancelledContext = atlas.FactContext<OnOrderCancelledNeeds, OnOrderCancelledState, Actor>;
-
-export type OnOrderCancelledDecider = atlas.Decider<Effects, {
-  rejects: 'nothing-to-refund';
-  emits: never;
-  sends: 'RefundCharge';
-  schedules: never;
-  result: undefined;
-}>;
-
+export type OnOrderCancelledDecider = atlas.Decider<Effects, { rejects: 'nothing-to-refund'; sends: 'RefundCharge' }>;
 /** Refund what was taken. A charge that is still under way is refunded when it lands, by RecordCharge. */
 export type OnOrderCancelledHandler = atlas.DecisionHandler<OnOrderCancelledContext, OnOrderCancelledDecider>;
 
 // Reaction: OrderExpired
-
 export type OnOrderExpiredNeeds = {
   orderId: Id;
 };
 
-export type OnOrderExpiredState = {
-  payment: PaymentsRecord | null;
-};
-
+export type OnOrderExpiredState = { payment: PaymentsRecord | null };
 export type OnOrderExpiredContext = atlas.FactContext<OnOrderExpiredNeeds, OnOrderExpiredState, Actor>;
-
-export type OnOrderExpiredDecider = atlas.Decider<Effects, {
-  rejects: 'nothing-to-refund';
-  emits: never;
-  sends: 'RefundCharge';
-  schedules: never;
-  result: undefined;
-}>;
-
+export type OnOrderExpiredDecider = atlas.Decider<Effects, { rejects: 'nothing-to-refund'; sends: 'RefundCharge' }>;
 /** Refund what was taken. A charge that is still under way is refunded when it lands, by RecordCharge. */
 export type OnOrderExpiredHandler = atlas.DecisionHandler<OnOrderExpiredContext, OnOrderExpiredDecider>;
 
 // Task: ChargeCard
-
 export type ChargeCardInput = Charge;
 
-export type ChargeCardState = {
-  payment: PaymentsRecord | null;
-};
-
+export type ChargeCardState = { payment: PaymentsRecord | null };
 export type ChargeCardContext = atlas.TaskContext<ChargeCardInput, ChargeCardState>;
-
 export type ChargeCardTools = atlas.TaskTools<Effects, 'RecordCharge' | 'RecordDecline'>;
-
 export type ChargeCardHandler = atlas.TaskHandler<ChargeCardContext, ChargeCardTools>;
 
 // Task: RefundCharge
-
 export type RefundChargeInput = Charge;
 
 export type RefundChargeState = {};
-
 export type RefundChargeContext = atlas.TaskContext<RefundChargeInput, RefundChargeState>;
-
 export type RefundChargeTools = atlas.TaskTools<Effects, 'RecordRefund'>;
-
 export type RefundChargeHandler = atlas.TaskHandler<RefundChargeContext, RefundChargeTools>;
 
 // For callers
-
 /** What this capability adds to `dispatch`, `query` and `read`. */
 export type Api = {
   commands: {
@@ -346,11 +224,7 @@ export type Api = {
       result: undefined;
       code: 'charge-stale';
     };
-    FlagRefund: {
-      input: atlas.Given<FlagRefundInput>;
-      result: undefined;
-      code: 'charge-stale';
-    };
+    FlagRefund: { input: atlas.Given<FlagRefundInput>; result: undefined; code: 'charge-stale' };
     PayOrder: {
       input: atlas.Given<PayOrderInput>;
       result: undefined;
@@ -384,6 +258,5 @@ export type Api = {
 };
 
 // For simulation
-
-/** Rules over these collections. For rules across capabilities, import the type from `../registry.js`. */
+/** Rules over these collections. For rules across capabilities, import the type from `generated/registry.ts`. */
 export type Invariants = atlas.InvariantsOver<Api['collections']>;

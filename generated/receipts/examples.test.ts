@@ -8,33 +8,27 @@ const examples = examplesOf(capability, { spec: 'specs/receipts.yaml' });
 describe('command GiveUpReceipt', () => {
   const check = examples.command('GiveUpReceipt');
 
-  test('notes that the receipt could not be sent', ({ task }) => {
-    check(task.name, {
-      input: { orderId: 'o1', customerId: 'ada', total: 1800 },
-      expect: { records: { 'receipts/o1': { status: 'undeliverable' } } },
-    });
-  });
+  test('notes that the receipt could not be sent', ({ task }) => check(task.name, {
+    input: { orderId: 'o1', customerId: 'ada', total: 1800 },
+    expect: { records: { 'receipts/o1': { status: 'undeliverable' } } },
+  }));
 });
 
 describe('command RecordReceipt', () => {
   const check = examples.command('RecordReceipt');
 
-  test('notes when the receipt went out', ({ task }) => {
-    check(task.name, {
-      now: '2026-03-01T09:05:00Z',
-      input: { orderId: 'o1' },
-      expect: { records: { 'receipts/o1': { status: 'sent', at: '2026-03-01T09:05:00Z' } } },
-    });
-  });
+  test('notes when the receipt went out', ({ task }) => check(task.name, {
+    now: '2026-03-01T09:05:00Z',
+    input: { orderId: 'o1' },
+    expect: { records: { 'receipts/o1': { status: 'sent', at: '2026-03-01T09:05:00Z' } } },
+  }));
 });
 
 describe('reaction to OrderPaid', () => {
   const check = examples.reaction('OrderPaid');
 
-  test('hands the receipt to the task', ({ task }) => {
-    check(task.name, {
-      fact: { orderId: 'o1', customerId: 'ada', total: 1800 },
-      expect: { sent: [{ type: 'SendReceipt', orderId: 'o1', customerId: 'ada', total: 1800 }] },
-    });
-  });
+  test('hands the receipt to the task', ({ task }) => check(task.name, {
+    fact: { orderId: 'o1', customerId: 'ada', total: 1800 },
+    expect: { sent: [{ type: 'SendReceipt', orderId: 'o1', customerId: 'ada', total: 1800 }] },
+  }));
 });

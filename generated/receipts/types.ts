@@ -2,7 +2,6 @@
 import type * as atlas from 'atlas-spec/runtime';
 
 // Capability: receipts
-
 /** The default export of specs/receipts.decide.ts. */
 export type Handlers = {
   commands: {
@@ -40,7 +39,6 @@ export type Actor = {
 };
 
 // Named shapes
-
 /** An amount of money in the smallest unit of the shop's currency. */
 export type Cents = number;
 
@@ -53,7 +51,6 @@ export type Receipt = {
 };
 
 // Records
-
 /** How each receipt ended, keyed by the order's id. */
 export type ReceiptsRecord = {
   status: 'sent' | 'undeliverable';
@@ -61,95 +58,50 @@ export type ReceiptsRecord = {
 };
 
 // Command: GiveUpReceipt
-
 export type GiveUpReceiptInput = Receipt;
 
 export type GiveUpReceiptState = {};
-
 export type GiveUpReceiptContext = atlas.InputContext<GiveUpReceiptInput, GiveUpReceiptState, Actor>;
-
-export type GiveUpReceiptDecider = atlas.Decider<Effects, {
-  rejects: never;
-  emits: never;
-  sends: never;
-  schedules: never;
-  result: undefined;
-}>;
-
+export type GiveUpReceiptDecider = atlas.Decider<Effects, {}>;
 /** The order stands without its receipt. */
 export type GiveUpReceiptHandler = atlas.DecisionHandler<GiveUpReceiptContext, GiveUpReceiptDecider>;
 
 // Command: RecordReceipt
-
 export type RecordReceiptInput = {
   orderId: Id;
 };
 
 export type RecordReceiptState = {};
-
 export type RecordReceiptContext = atlas.InputContext<RecordReceiptInput, RecordReceiptState, Actor>;
-
-export type RecordReceiptDecider = atlas.Decider<Effects, {
-  rejects: never;
-  emits: never;
-  sends: never;
-  schedules: never;
-  result: undefined;
-}>;
-
+export type RecordReceiptDecider = atlas.Decider<Effects, {}>;
 export type RecordReceiptHandler = atlas.DecisionHandler<RecordReceiptContext, RecordReceiptDecider>;
 
 // Reaction: OrderPaid
-
 export type OnOrderPaidNeeds = Receipt;
 
 export type OnOrderPaidState = {};
-
 export type OnOrderPaidContext = atlas.FactContext<OnOrderPaidNeeds, OnOrderPaidState, Actor>;
-
-export type OnOrderPaidDecider = atlas.Decider<Effects, {
-  rejects: never;
-  emits: never;
-  sends: 'SendReceipt';
-  schedules: never;
-  result: undefined;
-}>;
-
+export type OnOrderPaidDecider = atlas.Decider<Effects, { sends: 'SendReceipt' }>;
 export type OnOrderPaidHandler = atlas.DecisionHandler<OnOrderPaidContext, OnOrderPaidDecider>;
 
 // Task: SendReceipt
-
 export type SendReceiptInput = Receipt;
 
 export type SendReceiptCustomer = {
   email: string;
 };
 
-export type SendReceiptState = {
-  customer: SendReceiptCustomer | null;
-};
-
+export type SendReceiptState = { customer: SendReceiptCustomer | null };
 export type SendReceiptContext = atlas.TaskContext<SendReceiptInput, SendReceiptState>;
-
 export type SendReceiptTools = atlas.TaskTools<Effects, 'RecordReceipt'>;
-
 export type SendReceiptHandler = atlas.TaskHandler<SendReceiptContext, SendReceiptTools>;
 
 // For callers
-
 /** What this capability adds to `dispatch`, `query` and `read`. */
 export type Api = {
   commands: {
-    GiveUpReceipt: {
-      input: atlas.Given<GiveUpReceiptInput>;
-      result: undefined;
-      code: never;
-    };
-    RecordReceipt: {
-      input: atlas.Given<RecordReceiptInput>;
-      result: undefined;
-      code: never;
-    };
+    GiveUpReceipt: { input: atlas.Given<GiveUpReceiptInput>; result: undefined; code: never };
+    RecordReceipt: { input: atlas.Given<RecordReceiptInput>; result: undefined; code: never };
   };
   queries: {};
   collections: {
@@ -158,6 +110,5 @@ export type Api = {
 };
 
 // For simulation
-
-/** Rules over these collections. For rules across capabilities, import the type from `../registry.js`. */
+/** Rules over these collections. For rules across capabilities, import the type from `generated/registry.ts`. */
 export type Invariants = atlas.InvariantsOver<Api['collections']>;

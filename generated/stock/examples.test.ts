@@ -8,108 +8,88 @@ const examples = examplesOf(capability, { spec: 'specs/stock.yaml' });
 describe('command ReceiveStock', () => {
   const check = examples.command('ReceiveStock');
 
-  test('starts counting a new sku', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'grace', roles: ['admin'] },
-      input: { sku: 'mug', quantity: 5 },
-      expect: { records: { 'stock/mug': { received: 5, available: 5 } }, result: { available: 5 } },
-    });
-  });
+  test('starts counting a new sku', ({ task }) => check(task.name, {
+    actor: { id: 'grace', roles: ['admin'] },
+    input: { sku: 'mug', quantity: 5 },
+    expect: { records: { 'stock/mug': { received: 5, available: 5 } }, result: { available: 5 } },
+  }));
 
-  test('adds to what is there', ({ task }) => {
-    check(task.name, {
-      state: { level: { received: 5, available: 3 } },
-      input: { sku: 'pan', quantity: 1 },
-      expect: { records: { 'stock/pan': { received: 6, available: 4 } } },
-    });
-  });
+  test('adds to what is there', ({ task }) => check(task.name, {
+    state: { level: { received: 5, available: 3 } },
+    input: { sku: 'pan', quantity: 1 },
+    expect: { records: { 'stock/pan': { received: 6, available: 4 } } },
+  }));
 
-  test('is not for customers', ({ task }) => {
-    check(task.name, {
-      actor: { id: 'ada', roles: [] },
-      input: { sku: 'mug', quantity: 5 },
-      expect: { rejects: 'forbidden' },
-    });
-  });
+  test('is not for customers', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    input: { sku: 'mug', quantity: 5 },
+    expect: { rejects: 'forbidden' },
+  }));
 });
 
 describe('reaction to OrderCancelled', () => {
   const check = examples.reaction('OrderCancelled');
 
-  test('releases the reservation', ({ task }) => {
-    check(task.name, {
-      state: { reservation: { lines: [{ sku: 'mug', quantity: 2 }] }, stock: { mug: { received: 5, available: 3 } } },
-      fact: { orderId: 'o1' },
-      expect: {
-        records: { 'stock/mug': { received: 5, available: 5 } },
-        removes: ['reservations/o1'],
-        emits: ['StockReleased'],
-      },
-    });
-  });
+  test('releases the reservation', ({ task }) => check(task.name, {
+    state: { reservation: { lines: [{ sku: 'mug', quantity: 2 }] }, stock: { mug: { received: 5, available: 3 } } },
+    fact: { orderId: 'o1' },
+    expect: {
+      records: { 'stock/mug': { received: 5, available: 5 } },
+      removes: ['reservations/o1'],
+      emits: ['StockReleased'],
+    },
+  }));
 
-  test('ignores an order whose reservation failed', ({ task }) => {
-    check(task.name, {
-      fact: { orderId: 'o1' },
-      expect: { rejects: 'nothing-reserved' },
-    });
-  });
+  test('ignores an order whose reservation failed', ({ task }) => check(task.name, {
+    fact: { orderId: 'o1' },
+    expect: { rejects: 'nothing-reserved' },
+  }));
 });
 
 describe('reaction to OrderExpired', () => {
   const check = examples.reaction('OrderExpired');
 
-  test('releases the reservation', ({ task }) => {
-    check(task.name, {
-      state: { reservation: { lines: [{ sku: 'mug', quantity: 2 }] }, stock: { mug: { received: 5, available: 3 } } },
-      fact: { orderId: 'o1' },
-      expect: {
-        records: { 'stock/mug': { received: 5, available: 5 } },
-        removes: ['reservations/o1'],
-        emits: ['StockReleased'],
-      },
-    });
-  });
+  test('releases the reservation', ({ task }) => check(task.name, {
+    state: { reservation: { lines: [{ sku: 'mug', quantity: 2 }] }, stock: { mug: { received: 5, available: 3 } } },
+    fact: { orderId: 'o1' },
+    expect: {
+      records: { 'stock/mug': { received: 5, available: 5 } },
+      removes: ['reservations/o1'],
+      emits: ['StockReleased'],
+    },
+  }));
 
-  test('ignores an order whose reservation failed', ({ task }) => {
-    check(task.name, {
-      fact: { orderId: 'o1' },
-      expect: { rejects: 'nothing-reserved' },
-    });
-  });
+  test('ignores an order whose reservation failed', ({ task }) => check(task.name, {
+    fact: { orderId: 'o1' },
+    expect: { rejects: 'nothing-reserved' },
+  }));
 });
 
 describe('reaction to OrderPlaced', () => {
   const check = examples.reaction('OrderPlaced');
 
-  test('reserves every line', ({ task }) => {
-    check(task.name, {
-      state: { stock: { mug: { received: 5, available: 5 }, pan: { received: 5, available: 5 } } },
-      fact: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }, { sku: 'pan', quantity: 5 }] },
-      expect: {
-        records: {
-          'stock/mug': { available: 3 },
-          'stock/pan': { available: 0 },
-          'reservations/o1': { lines: [{ sku: 'mug', quantity: 2 }, { sku: 'pan', quantity: 5 }] },
-        },
-        emits: ['StockReserved'],
+  test('reserves every line', ({ task }) => check(task.name, {
+    state: { stock: { mug: { received: 5, available: 5 }, pan: { received: 5, available: 5 } } },
+    fact: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }, { sku: 'pan', quantity: 5 }] },
+    expect: {
+      records: {
+        'stock/mug': { available: 3 },
+        'stock/pan': { available: 0 },
+        'reservations/o1': { lines: [{ sku: 'mug', quantity: 2 }, { sku: 'pan', quantity: 5 }] },
       },
-    });
-  });
+      emits: ['StockReserved'],
+    },
+  }));
 
-  test('reserves nothing when one line is short', ({ task }) => {
-    check(task.name, {
-      state: { stock: { mug: { received: 5, available: 5 } } },
-      fact: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }, { sku: 'pan', quantity: 1 }] },
-      expect: { writes: [], facts: [{ type: 'ReservationFailed', orderId: 'o1', shortSkus: ['pan'] }] },
-    });
-  });
+  test('reserves nothing when one line is short', ({ task }) => check(task.name, {
+    state: { stock: { mug: { received: 5, available: 5 } } },
+    fact: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }, { sku: 'pan', quantity: 1 }] },
+    expect: { writes: [], facts: [{ type: 'ReservationFailed', orderId: 'o1', shortSkus: ['pan'] }] },
+  }));
 
-  test('adds up two lines of one sku', ({ task }) => {
-    check(task.name, {
-      state: { stock: { mug: { received: 5, available: 5 } } },
-      fact: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 3 }, { sku: 'mug', quantity: 3 }] },
-      expect: { writes: [], emits: ['ReservationFailed'] },
-    });
-  });
+  test('adds up two lines of one sku', ({ task }) => check(task.name, {
+    state: { stock: { mug: { received: 5, available: 5 } } },
+    fact: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 3 }, { sku: 'mug', quantity: 3 }] },
+    expect: { writes: [], emits: ['ReservationFailed'] },
+  }));
 });

@@ -2,7 +2,6 @@
 import type * as atlas from 'atlas-spec/runtime';
 
 // Capability: stock
-
 /** The default export of specs/stock.decide.ts. */
 export type Handlers = {
   commands: {
@@ -40,7 +39,6 @@ export type Actor = {
 };
 
 // Named shapes
-
 export type Id = string;
 
 export type Line = {
@@ -52,7 +50,6 @@ export type Line = {
 export type Sku = string;
 
 // Records
-
 /** What an open or paid order holds, keyed by the order's id. */
 export type ReservationsRecord = {
   lines: { sku: Sku; quantity: number }[];
@@ -67,7 +64,6 @@ export type StockRecord = {
 };
 
 // Facts
-
 export type ReservationFailedFact = {
   orderId: Id;
   shortSkus: Sku[];
@@ -82,7 +78,6 @@ export type StockReservedFact = {
 };
 
 // Command: ReceiveStock
-
 export type ReceiveStockInput = {
   sku: Sku;
   quantity: number;
@@ -92,25 +87,13 @@ export type ReceiveStockOutput = {
   available: number;
 };
 
-export type ReceiveStockState = {
-  level: StockRecord | null;
-};
-
+export type ReceiveStockState = { level: StockRecord | null };
 export type ReceiveStockContext = atlas.InputContext<ReceiveStockInput, ReceiveStockState, Actor>;
-
-export type ReceiveStockDecider = atlas.Decider<Effects, {
-  rejects: never;
-  emits: never;
-  sends: never;
-  schedules: never;
-  result: ReceiveStockOutput;
-}>;
-
+export type ReceiveStockDecider = atlas.Decider<Effects, { result: ReceiveStockOutput }>;
 /** A delivery arrives at the warehouse. */
 export type ReceiveStockHandler = atlas.DecisionHandler<ReceiveStockContext, ReceiveStockDecider>;
 
 // Reaction: OrderCancelled
-
 export type OnOrderCancelledNeeds = {
   orderId: Id;
 };
@@ -119,22 +102,12 @@ export type OnOrderCancelledState = {
   reservation: ReservationsRecord | null;
   stock: { [key: string]: StockRecord | null };
 };
-
 export type OnOrderCancelledContext = atlas.FactContext<OnOrderCancelledNeeds, OnOrderCancelledState, Actor>;
-
-export type OnOrderCancelledDecider = atlas.Decider<Effects, {
-  rejects: 'nothing-reserved';
-  emits: 'StockReleased';
-  sends: never;
-  schedules: never;
-  result: undefined;
-}>;
-
+export type OnOrderCancelledDecider = atlas.Decider<Effects, { rejects: 'nothing-reserved'; emits: 'StockReleased' }>;
 /** Put back what the order held. */
 export type OnOrderCancelledHandler = atlas.DecisionHandler<OnOrderCancelledContext, OnOrderCancelledDecider>;
 
 // Reaction: OrderExpired
-
 export type OnOrderExpiredNeeds = {
   orderId: Id;
 };
@@ -143,46 +116,24 @@ export type OnOrderExpiredState = {
   reservation: ReservationsRecord | null;
   stock: { [key: string]: StockRecord | null };
 };
-
 export type OnOrderExpiredContext = atlas.FactContext<OnOrderExpiredNeeds, OnOrderExpiredState, Actor>;
-
-export type OnOrderExpiredDecider = atlas.Decider<Effects, {
-  rejects: 'nothing-reserved';
-  emits: 'StockReleased';
-  sends: never;
-  schedules: never;
-  result: undefined;
-}>;
-
+export type OnOrderExpiredDecider = atlas.Decider<Effects, { rejects: 'nothing-reserved'; emits: 'StockReleased' }>;
 /** Put back what the order held. */
 export type OnOrderExpiredHandler = atlas.DecisionHandler<OnOrderExpiredContext, OnOrderExpiredDecider>;
 
 // Reaction: OrderPlaced
-
 export type OnOrderPlacedNeeds = {
   orderId: Id;
   lines: Line[];
 };
 
-export type OnOrderPlacedState = {
-  stock: { [key: string]: StockRecord | null };
-};
-
+export type OnOrderPlacedState = { stock: { [key: string]: StockRecord | null } };
 export type OnOrderPlacedContext = atlas.FactContext<OnOrderPlacedNeeds, OnOrderPlacedState, Actor>;
-
-export type OnOrderPlacedDecider = atlas.Decider<Effects, {
-  rejects: never;
-  emits: 'ReservationFailed' | 'StockReserved';
-  sends: never;
-  schedules: never;
-  result: undefined;
-}>;
-
+export type OnOrderPlacedDecider = atlas.Decider<Effects, { emits: 'ReservationFailed' | 'StockReserved' }>;
 /** Reserve every line of the order, or none. */
 export type OnOrderPlacedHandler = atlas.DecisionHandler<OnOrderPlacedContext, OnOrderPlacedDecider>;
 
 // For callers
-
 /** What this capability adds to `dispatch`, `query` and `read`. */
 export type Api = {
   commands: {
@@ -200,6 +151,5 @@ export type Api = {
 };
 
 // For simulation
-
-/** Rules over these collections. For rules across capabilities, import the type from `../registry.js`. */
+/** Rules over these collections. For rules across capabilities, import the type from `generated/registry.ts`. */
 export type Invariants = atlas.InvariantsOver<Api['collections']>;

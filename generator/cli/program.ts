@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { showsColour, type Terminal } from '../../runtime/spec-entry.js';
-import { ownPackage } from '../files/own-package.js';
+import { ownPackage } from '../files/manifest.js';
 import { reportError } from '../project/report.js';
 import { addOperatorCommands } from './commands/operator.js';
 import { addServiceCommands } from './commands/service.js';

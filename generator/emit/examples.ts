@@ -1,6 +1,6 @@
 import { type Examples, reachableShapes } from '../../runtime/spec-entry.js';
 import type { Capability, Example, Handler } from '../model/model.js';
-import { stringLiteral } from '../print/encode.js';
+import { type ImportExtension, stringLiteral } from '../print/encode.js';
 import { inlineLiteral, literal } from '../print/literal.js';
 import type { Files } from '../print/marker.js';
 import { template } from '../print/template.js';
@@ -19,7 +19,7 @@ interface PrintedSuite {
   readonly tests: readonly { readonly name: string; readonly example: string }[];
 }
 
-const render = template<{ options: string; suites: readonly PrintedSuite[]; todo: string }>(
+const render = template<{ extension: string; options: string; suites: readonly PrintedSuite[]; todo: string }>(
   new URL('./templates/examples.hbs', import.meta.url),
 );
 
@@ -60,18 +60,19 @@ function printSuite({ title, method, target, examples }: Suite): PrintedSuite {
     target: target.map(inlineLiteral).join(', '),
     tests: examples.map(({ name, data }) => ({
       name: stringLiteral(name),
-      example: literal(data, { indent: '    ', used: Infinity }),
+      example: literal(data, { indent: '  ', used: Infinity }),
     })),
   };
 }
 
-export function emitExampleTests(capability: Capability): Files {
+export function emitExampleTests(capability: Capability, extension: ImportExtension): Files {
   const { name, file, actor } = capability;
   const options = {
     spec: file.path,
     actor: actor && { shape: actor.shape, named: reachableShapes([actor.shape], actor.named) },
   };
   const text = render({
+    extension,
     options: literal(options, { used: 'const examples = examplesOf(capability, );'.length }),
     suites: suitesOf(capability).map(printSuite),
     // vitest fails a file that has no test.

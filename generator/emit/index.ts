@@ -1,6 +1,7 @@
 import type { Specs } from '../compile.js';
 import { emitSpecSchema } from '../editor/spec-schema.js';
 import type { Capability } from '../model/model.js';
+import type { ImportExtension } from '../print/encode.js';
 import type { Files } from '../print/marker.js';
 import { emitClient } from './client.js';
 import { emitCapabilityCode, emitSystemCode } from './code.js';
@@ -11,26 +12,30 @@ import { emitOpenApi } from './openapi.js';
 import { emitScenarioTests } from './scenarios.js';
 
 // In watch mode an unchanged capability keeps its identity, and so its output.
-const emitted = new WeakMap<Capability, Files>();
+const emitted = { '.js': new WeakMap<Capability, Files>(), '': new WeakMap<Capability, Files>() };
 
-function emitCapability(capability: Capability): Files {
-  let files = emitted.get(capability);
+function emitCapability(capability: Capability, extension: ImportExtension): Files {
+  let files = emitted[extension].get(capability);
   if (!files) {
-    files = [...emitContract(capability), ...emitCapabilityCode(capability), ...emitExampleTests(capability)];
-    emitted.set(capability, files);
+    files = [
+      ...emitContract(capability),
+      ...emitCapabilityCode(capability, extension),
+      ...emitExampleTests(capability, extension),
+    ];
+    emitted[extension].set(capability, files);
   }
   return files;
 }
 
 /** The whole of `generated/`, from path to text. */
-export function emit({ system, scenarios }: Specs): Map<string, string> {
+export function emit({ system, scenarios }: Specs, extension: ImportExtension = '.js'): Map<string, string> {
   return new Map([
-    ...system.capabilities.flatMap(emitCapability),
-    ...emitSystemCode(system),
+    ...system.capabilities.flatMap((capability) => emitCapability(capability, extension)),
+    ...emitSystemCode(system, extension),
     ...emitClient(system),
     ...emitOpenApi(system),
     ...emitMap(system),
     ...emitSpecSchema(),
-    ...emitScenarioTests(scenarios),
+    ...emitScenarioTests(scenarios, extension),
   ]);
 }

@@ -1,4 +1,4 @@
-// Each capability's part is kept as text, so that an edit prints only that capability again.
+// Each capability's part is cached as text, so that watch mode prints only the capability that was edited.
 import type { Json } from '../../runtime/spec-entry.js';
 import type { Capability, JsonObject, System } from '../model/model.js';
 import { LINE_WIDTH } from '../print/literal.js';
@@ -13,11 +13,19 @@ interface Part {
   readonly schemas: string;
 }
 
+const WRAPPERS = /^(post|schema|application\/(problem\+)?json)$/;
+
 const render = template<Part & { shared: string }>(new URL('./templates/openapi.hbs', import.meta.url));
 
-/** JSON that breaks only where a line would be too long. */
+/**
+ * JSON that breaks only where a line would be too long. OpenAPI wraps much in objects of one member, such as
+ * `content`, and those open on the same line as their member.
+ */
 function print(value: Json, indent: string, used: number): string {
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+  const [only, ...others] = Object.entries(value);
+  if (only && others.length === 0 && WRAPPERS.test(only[0]))
+    return `{ "${only[0]}": ${print(only[1], indent, used + only[0].length + 8)} }`;
   const isList = Array.isArray(value);
   const parts = isList ? value.map((item) => print(item, `${indent}  `, 1)) : pairs(value as JsonObject, `${indent}  `);
   if (parts.length === 0) return isList ? '[]' : '{}';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { type Step, spellDuration } from '../../runtime/spec-entry.js';
-import { importPath, stringLiteral } from '../print/encode.js';
+import { type ImportExtension, importPath, stringLiteral } from '../print/encode.js';
 import { Code, literal } from '../print/literal.js';
 import type { Files } from '../print/marker.js';
 import { template } from '../print/template.js';
@@ -17,7 +17,7 @@ function printable(step: Step): unknown {
   return 'advance' in step ? { advance: new Code(`${step.advance} /* ${spellDuration(step.advance)} */`) } : step;
 }
 
-function emitSuite({ file, scenarios }: ScenarioSuite): Files[number] {
+function emitSuite({ file, scenarios }: ScenarioSuite, extension: ImportExtension): Files[number] {
   const path = testFileOf(file);
   const options = {
     spec: file,
@@ -25,11 +25,11 @@ function emitSuite({ file, scenarios }: ScenarioSuite): Files[number] {
     load: new Code('(path) => import(/* @vite-ignore */ path)'),
   };
   const text = render({
-    registry: importPath(path, 'generated/registry.ts'),
+    registry: importPath(path, 'generated/registry.ts', extension),
     options: literal(options, { used: Infinity }),
     tests: scenarios.map(({ name, now, invariants, steps }) => ({
       name: stringLiteral(name),
-      scenario: literal({ now, invariants, steps: steps.map(printable) }, { indent: '  ', used: Infinity }),
+      scenario: literal({ now, invariants, steps: steps.map(printable) }, { used: Infinity }),
     })),
     // vitest fails a file that has no test.
     todo: stringLiteral(`add scenarios to ${file}`),
@@ -38,6 +38,6 @@ function emitSuite({ file, scenarios }: ScenarioSuite): Files[number] {
 }
 
 /** One test file for each scenarios file. */
-export function emitScenarioTests(suites: readonly ScenarioSuite[]): Files {
-  return suites.map(emitSuite);
+export function emitScenarioTests(suites: readonly ScenarioSuite[], extension: ImportExtension): Files {
+  return suites.map((suite) => emitSuite(suite, extension));
 }

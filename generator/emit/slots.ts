@@ -8,7 +8,10 @@ import { Names, pascalCase } from '../print/names.js';
 /** The names that `types.ts` declares whatever the spec holds. */
 const FIXED_NAMES = ['Handlers', 'Tasks', 'Invariants', 'Actor', 'Effects', 'Api'];
 
-/** A shape in its place. `name` is that of its codec and of its type; in a literal it prints as the codec. */
+/**
+ * One use of a shape, such as a command's input or a collection's record. `name` is that of its codec and of its type.
+ * Inside a literal it prints as a reference to the codec.
+ */
 export class Slot extends Code implements ScopedShape {
   constructor(
     readonly name: string,
@@ -27,7 +30,7 @@ export interface Plan {
   readonly slots: readonly Slot[];
   /** The type of each named shape that the slots or the actor reach. */
   readonly shapeNames: ReadonlyMap<string, string>;
-  /** For the further names of `types.ts`. */
+  /** Hands out the other names that `types.ts` needs, so that none clashes with those above. */
   readonly names: Names;
 }
 
@@ -44,6 +47,17 @@ export function nameShapes(named: NamedShapes, names: Names): Map<string, string
   return new Map(Object.keys(named).map((name) => [name, names.allocate(name)]));
 }
 
+/** The shapes that a read declares for itself. */
+export function shapesOfRead<S>(read: spec.Read<S>): S[] {
+  switch (read.kind) {
+    case 'record':
+      return read.shape ? [read.shape] : [];
+    case 'row':
+    case 'page':
+      return [];
+  }
+}
+
 function shapesOf(capability: Capability): Shape[] {
   const { collections, facts, sends, commands, reactions, queries, views, tasks, actor } = capability;
   const reads = [...commands, ...reactions, ...queries, ...tasks].flatMap((handler) => handler.reads);
@@ -56,7 +70,7 @@ function shapesOf(capability: Capability): Shape[] {
     ...views.map(({ row }) => row),
     ...[...reactions, ...views.flatMap(({ on }) => on)].map(({ needs }) => needs),
     ...[...collections, ...facts, ...commands, ...tasks].flatMap(({ earlier = [] }) => earlier),
-    ...reads.map((read) => (read.kind === 'record' ? read.shape : undefined)),
+    ...reads.flatMap(shapesOfRead),
   ].flatMap((scoped) => (scoped ? [scoped.shape] : []));
 }
 
@@ -87,9 +101,17 @@ export function planOf(capability: Capability): Plan {
   }
 
   function reads(owner: string, list: readonly Read[]): spec.Read<Slot>[] {
-    return list.map((read) =>
-      read.kind === 'record' ? { ...read, shape: read.shape && slot(`${owner} ${read.name}`, read.shape) } : read,
-    );
+    return list.map((read) => withSlots(owner, read));
+  }
+
+  function withSlots(owner: string, read: Read): spec.Read<Slot> {
+    switch (read.kind) {
+      case 'record':
+        return { ...read, shape: read.shape && slot(`${owner} ${read.name}`, read.shape) };
+      case 'row':
+      case 'page':
+        return read;
+    }
   }
 
   const collections = capability.collections.map((collection) => ({

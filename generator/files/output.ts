@@ -11,8 +11,12 @@ export interface Change {
   readonly state: 'stale' | 'missing' | 'orphaned';
 }
 
-// A backup or swap file holds the marker too, but is the user's.
-const OUTPUT_NAME = /\.(ts|js|json|yaml|sql|md|gitattributes)$/;
+// An editor's backup of a generated file holds the marker too. Its name ends otherwise, and so it is left alone.
+const OUTPUT_NAME = /\.(ts|js|json|yaml|sql|md|gitattributes|gitignore)$/;
+/** Git ignores this file, so a fresh checkout lacks it and is still up to date. */
+const EDITOR_SCHEMA = `${GENERATED}/spec.schema.json`;
+/** Atlas 0.1.0 wrote a `validators.js` with this line, which would be loaded in place of `validators.ts`. */
+const OUTDATED_VALIDATORS = /^import \{ formats \} from /m;
 
 /** The `generated/` folder. Links inside it are never followed, and only files with the marker are ever changed. */
 export class OutputFolder {
@@ -26,7 +30,7 @@ export class OutputFolder {
 
   /** How the folder differs from `files`, whose paths are relative to it. */
   compare(files: ReadonlyMap<string, string>): Change[] {
-    return this.#compare(files, this.#list());
+    return this.#compare(files, this.#list()).filter(({ path }) => path !== EDITOR_SCHEMA);
   }
 
   /** Makes the folder hold `files`. It changes nothing when something that Atlas did not write is in the way. */
@@ -57,8 +61,10 @@ export class OutputFolder {
     }
     for (const [path, entry] of entries) {
       if (wanted.has(path) || !entry.isFile() || !OUTPUT_NAME.test(path)) continue;
-      const compiledInPlace = wanted.has(path.replace(/\.(js|d\.ts)$/, '.ts'));
-      if (!compiledInPlace && isGenerated(this.#read(path))) changes.push({ path, state: 'orphaned' });
+      const text = this.#read(path);
+      // A `tsc` without an `outDir` copies the marker into the files that it writes beside each source.
+      const compiledInPlace = wanted.has(path.replace(/\.(js|d\.ts)$/, '.ts')) && !OUTDATED_VALIDATORS.test(text);
+      if (!compiledInPlace && isGenerated(text)) changes.push({ path, state: 'orphaned' });
     }
     return changes.sort((a, b) => (a.path < b.path ? -1 : 1));
   }
@@ -81,7 +87,7 @@ export class OutputFolder {
   #obstacles(path: string, entries: ReadonlyMap<string, fs.Dirent>): string[] {
     const entry = entries.get(path);
     if (entry) return entry.isFile() && isGenerated(this.#read(path)) ? [] : [path];
-    // Asking the disk finds a name that differs only in case, where the disk ignores case.
+    // Some disks ignore case, so a name that is not in the listing may still be taken. Only the disk itself can say.
     const blocked = foldersAbove(path).findLast((folder) => this.#lookUp(folder)?.isDirectory() === false);
     return blocked ? [blocked] : this.#lookUp(path) ? [path] : [];
   }
@@ -104,7 +110,7 @@ export class OutputFolder {
     return text;
   }
 
-  /** By renaming, so that neither a reader nor a crash finds half a file, which would lack its marker. */
+  /** Writes aside and then renames. A half-written file might lack its marker, and could then never be replaced. */
   #replace(path: string, text: string): void {
     const target = join(this.#root, path);
     const draft = `${target}.${process.pid}.tmp`;

@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { importExtensionOf } from '../files/import-extension.js';
 import { findSpecFiles, isFile, isIgnored, SPECS, YAML_FILE } from '../files/sources.js';
 import { template } from '../print/template.js';
 import { completeManifest, type ManifestEdit, newManifest } from './manifest.js';
@@ -29,13 +30,14 @@ export function initProject(root: string): Initialisation {
     hasCode: exists('.') && holdsCode(root),
     hasDemo: addedStarter && !exists(`${SPECS}/demo.ts`),
   });
+  const extension = importExtensionOf(root);
   const ignored = ['node_modules/', ...(exists('tsconfig.json') ? [] : ['dist/']), '.atlas/'];
 
   const create = (path: string): Step => {
     if (exists(path)) return { path, action: 'kept' };
     const render = template(new URL(`./templates/${basename(path)}.hbs`, import.meta.url));
     fs.mkdirSync(dirname(join(root, path)), { recursive: true });
-    fs.writeFileSync(join(root, path), render({}), { flag: 'wx' });
+    fs.writeFileSync(join(root, path), render({ extension }), { flag: 'wx' });
     return { path, action: 'created' };
   };
   const append = (path: string, text: string): Step => {

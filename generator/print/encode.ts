@@ -48,8 +48,11 @@ export function docComment(text: string | undefined, indent = ''): string {
   return `${indent}/**\n${lines.map((line) => `${`${indent} * ${line}`.trimEnd()}\n`).join('')}${indent} */\n`;
 }
 
+/** How an import of a TypeScript file ends. `importExtensionOf` says which a project needs. */
+export type ImportExtension = '.js' | '';
+
 /** The quoted specifier by which a file under `generated/` imports a module given from the project's root. */
-export function importPath(generatedFile: string, module: string): string {
-  const path = posix.relative(posix.dirname(`/generated/${generatedFile}`), `/${module}`).replace(/\.ts$/, '.js');
+export function importPath(generatedFile: string, module: string, extension: ImportExtension): string {
+  const path = posix.relative(posix.dirname(`/generated/${generatedFile}`), `/${module}`).replace(/\.ts$/, extension);
   return stringLiteral(path.startsWith('../') ? path : `./${path}`);
 }

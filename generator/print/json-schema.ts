@@ -12,6 +12,7 @@ import {
   type Surplus,
   type Variant,
 } from '../../runtime/spec-entry.js';
+import { Names } from './names.js';
 
 export type JsonSchema = { readonly [keyword: string]: Json };
 
@@ -33,11 +34,11 @@ const FORMATS: Readonly<Record<StringFormat, JsonSchema>> = {
   email: { format: 'idn-email' },
 };
 
-export function bounds({ min, max }: Range, minKeyword: string, maxKeyword: string): JsonSchema {
+function bounds({ min, max }: Range, minKeyword: string, maxKeyword: string): JsonSchema {
   return { ...(min !== undefined && { [minKeyword]: min }), ...(max !== undefined && { [maxKeyword]: max }) };
 }
 
-export function safeRange({ min = -Infinity, max = Infinity }: Range): Range {
+function safeRange({ min = -Infinity, max = Infinity }: Range): Range {
   return { min: Math.max(min, Number.MIN_SAFE_INTEGER), max: Math.min(max, Number.MAX_SAFE_INTEGER) };
 }
 
@@ -63,6 +64,7 @@ function orNull(schema: JsonSchema): JsonSchema {
 /** Writes the schemas of shapes that share one table of named shapes, and gathers the definitions that they refer to. */
 export class SchemaWriter {
   private readonly pending = new Map<string, Shape>();
+  private readonly names = new Names();
   private readonly variantNames = new Map<string, string>();
 
   constructor(
@@ -130,12 +132,14 @@ export class SchemaWriter {
     };
   }
 
-  // A named variant is closed and lacks the tag, so its tagged form is a definition of its own, such as `Card.1`.
+  // A named variant is closed and lacks the tag, so its tagged form is a definition of its own, such as `Card.card`.
   private variant(tag: string, variant: Variant): JsonSchema {
     const tagged = taggedObject(tag, variant, this.named);
     if (variant.shape.kind !== 'ref') return this.schemaOf(tagged);
     const identity = JSON.stringify([variant.shape.name, tag, variant.name]);
-    const name = this.variantNames.get(identity) ?? `${variant.shape.name}.${this.variantNames.size + 1}`;
+    const name =
+      this.variantNames.get(identity) ??
+      `${variant.shape.name}.${this.names.allocate(variant.name.replaceAll('$', '_'))}`;
     this.variantNames.set(identity, name);
     return this.reference(name, tagged);
   }

@@ -10,8 +10,6 @@ export interface TypeStyle {
   readonly nameOf: (shapeName: string) => string;
   /** The type that stands for `json`. */
   readonly json: string;
-  /** Lets a writer pass readonly lists, and `undefined` for a field that may be left out. */
-  readonly lenient?: boolean;
   /** Members that are added to every `$open` object. */
   readonly openMembers?: readonly Member[];
 }
@@ -19,9 +17,7 @@ export interface TypeStyle {
 export function fieldMember({ name, shape, optional }: Field, style: TypeStyle): Member {
   const hasDefault = resolve(shape, style.named).default !== undefined;
   const mayBeAbsent = hasDefault ? style.side === 'writer' : optional;
-  const types = alternatives(shape, style, objectType);
-  if (mayBeAbsent && style.lenient) types.push('undefined');
-  return { name, type: unionType(types), optional: mayBeAbsent, doc: shape.doc };
+  return { name, type: shapeType(shape, style), optional: mayBeAbsent, doc: shape.doc };
 }
 
 function members(shape: ShapeOf<'object'>, style: TypeStyle): Member[] {
@@ -39,8 +35,7 @@ function variants(union: ShapeOf<'union'>, style: TypeStyle): string[] {
 function list({ item }: ShapeOf<'list'>, style: TypeStyle): string {
   const types = alternatives(item, style, objectType);
   const type = unionType(types);
-  const element = types.length > 1 || type.startsWith('readonly ') ? parenthesised(type) : type;
-  return `${style.lenient ? 'readonly ' : ''}${element}[]`;
+  return `${types.length > 1 ? parenthesised(type) : type}[]`;
 }
 
 type Layout = (members: readonly Member[]) => string;

@@ -1,11 +1,17 @@
+import { lstatSync, writeFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
 import { AnalysisCache } from '../analyse.js';
 import { ModuleChecker } from '../check/modules/check.js';
+import { isEmpty, outlinesOf, stubsOf } from '../check/modules/outline.js';
 import type { Compilation, Specs } from '../compile.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { emit } from '../emit/index.js';
-import { type Change, OutputFolder } from '../files/output.js';
+import { importExtensionOf } from '../files/import-extension.js';
+import { type Change, GENERATED, OutputFolder } from '../files/output.js';
 import { Sources } from '../files/sources.js';
-import { scaffoldModules } from './scaffold.js';
+import type { System } from '../model/model.js';
+import { type ImportExtension, stringLiteral } from '../print/encode.js';
+import { template } from '../print/template.js';
 import { compileSources } from './specs.js';
 
 export interface Comparison extends Compilation {
@@ -17,6 +23,26 @@ export interface Generation extends Comparison {
   /** The modules that were missing, and have been created. */
   readonly scaffolded: readonly string[];
   readonly durationMs: number;
+}
+
+const renderModule = template<{ type: string; types: string; stubs: string }>(
+  new URL('./templates/module.hbs', import.meta.url),
+);
+
+/** Creates each module that the specs need and that does not exist, and gives their paths. */
+function scaffoldModules(root: string, system: System, extension: ImportExtension): string[] {
+  const created: string[] = [];
+  for (const capability of system.capabilities) {
+    for (const { path, type, root: outline } of outlinesOf(capability)) {
+      if (isEmpty(outline) || lstatSync(join(root, path), { throwIfNoEntry: false })) continue;
+      const types = stringLiteral(
+        posix.relative(`/${posix.dirname(path)}`, `/${GENERATED}/${capability.name}/types${extension}`),
+      );
+      writeFileSync(join(root, path), renderModule({ type, types, stubs: stubsOf(outline.members) }), { flag: 'wx' });
+      created.push(path);
+    }
+  }
+  return created;
 }
 
 /** A project on disk. It remembers its work, so a second call costs little more than what changed. */
@@ -47,7 +73,8 @@ export class Project {
   /** What `generate` would change. */
   compare(): Comparison {
     const checked = this.check();
-    return { ...checked, changes: checked.specs ? this.#output.compare(emit(checked.specs)) : [] };
+    const files = checked.specs && emit(checked.specs, importExtensionOf(this.#sources.root));
+    return { ...checked, changes: files ? this.#output.compare(files) : [] };
   }
 
   generate(): Generation {
@@ -57,8 +84,9 @@ export class Project {
       const all = this.#withDrafts(diagnostics);
       return { diagnostics: all, changes: [], scaffolded: [], durationMs: performance.now() - started };
     }
-    const changes = this.#output.write(emit(specs));
-    const scaffolded = scaffoldModules(this.#sources.root, specs.system);
+    const extension = importExtensionOf(this.#sources.root);
+    const changes = this.#output.write(emit(specs, extension));
+    const scaffolded = scaffoldModules(this.#sources.root, specs.system, extension);
     const all = this.#withModules(specs, diagnostics);
     return { specs, diagnostics: all, changes, scaffolded, durationMs: performance.now() - started };
   }

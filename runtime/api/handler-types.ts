@@ -3,7 +3,7 @@ import type { Exact, Given, JsonObject } from './value-types.js';
 
 export type { Json } from '../spec/shapes/shape.js';
 export type * from './read-types.js';
-export type { Exact, FieldNotInTheSpec, Given } from './value-types.js';
+export type { Draft, Exact, FieldNotInTheSpec, Given } from './value-types.js';
 
 // Only `d` and `t` make these values, so a handler cannot write one out by hand.
 declare const made: unique symbol;
@@ -44,15 +44,19 @@ export interface CapabilityEffects {
   readonly sends: object;
 }
 
-/** What the spec lets one command or reaction decide. */
+/** What the spec lets one command or reaction decide. What is left out is not allowed. */
 export interface Allowed<E extends CapabilityEffects> {
-  readonly rejects: string;
-  readonly emits: keyof E['facts'];
-  readonly sends: keyof E['sends'];
-  readonly schedules: keyof E['sends'];
-  /** `undefined` where there is no `output`. */
-  readonly result: unknown;
+  readonly rejects?: string;
+  readonly emits?: keyof E['facts'];
+  readonly sends?: keyof E['sends'];
+  readonly schedules?: keyof E['sends'];
+  readonly result?: unknown;
 }
+
+/** The names that `A` allows under `List`, all of which are among `Names`. */
+type Listed<A, List extends string, Names> = A extends { readonly [K in List]: infer Name extends Names }
+  ? Name
+  : never;
 
 export interface EffectLists {
   readonly write?: readonly WriteEffect[] | undefined;
@@ -75,11 +79,12 @@ export interface Rejecter<Code extends string> {
 }
 
 /** The `d` of a command or reaction. */
-export interface Decider<E extends CapabilityEffects, A extends Allowed<E>> extends Rejecter<A['rejects']> {
+export interface Decider<E extends CapabilityEffects, A extends Allowed<E>>
+  extends Rejecter<Listed<A, 'rejects', string>> {
   /** Commits the effects together. A result is cut down to the declared `output`. */
-  readonly accept: [A['result']] extends [undefined]
-    ? (effects?: EffectLists & { readonly result?: OrDeclareItIn<'output:'> | undefined }) => Decision
-    : <const Result extends Given<A['result']>>(effects: EffectsAndResult<Result>) => Decision;
+  readonly accept: A extends { readonly result: infer Output }
+    ? <const Result extends Given<Output>>(effects: EffectsAndResult<Result>) => Decision
+    : (effects?: EffectLists & { readonly result?: OrDeclareItIn<'output:'> | undefined }) => Decision;
   /** Creates or replaces a record. */
   readonly write: <Collection extends keyof E['records'] & string, Value extends Given<E['records'][Collection]>>(
     collection: Collection | OrDeclareItIn<'owns:'>,
@@ -90,16 +95,16 @@ export interface Decider<E extends CapabilityEffects, A extends Allowed<E>> exte
     collection: (keyof E['records'] & string) | OrDeclareItIn<'owns:'>,
     key: string | number,
   ) => RemoveEffect;
-  readonly fact: <Type extends A['emits'], Payload extends Given<E['facts'][Type]>>(
+  readonly fact: <Type extends Listed<A, 'emits', keyof E['facts']>, Payload extends Given<E['facts'][Type]>>(
     type: Type | OrDeclareItIn<'an example or emits:'>,
     payload: Exact<Payload, Given<E['facts'][Type]>>,
   ) => FactEffect;
-  readonly send: <Type extends A['sends'], Payload extends Given<E['sends'][Type]>>(
+  readonly send: <Type extends Listed<A, 'sends', keyof E['sends']>, Payload extends Given<E['sends'][Type]>>(
     type: Type | OrDeclareItIn<'an example or sends:'>,
     payload: Exact<Payload, Given<E['sends'][Type]>>,
   ) => SendEffect;
   /** Sends an internal command at the instant `at`. */
-  readonly schedule: <Type extends A['schedules'], Payload extends Given<E['sends'][Type]>>(
+  readonly schedule: <Type extends Listed<A, 'schedules', keyof E['sends']>, Payload extends Given<E['sends'][Type]>>(
     type: Type | OrDeclareItIn<'an example or schedules:'>,
     payload: Exact<Payload, Given<E['sends'][Type]>>,
     at: string,

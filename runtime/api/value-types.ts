@@ -1,7 +1,7 @@
 // How the type of a value that a handler reads becomes the check on a value that it writes.
 import type { Json } from '../spec/shapes/shape.js';
 
-/** TypeScript finds `toString` and its kin on every object, so such a field never looks absent to it. */
+/** Every object inherits `toString` and the like, so to TypeScript an absent field of that name is a function. */
 type Inherited<K> = K extends keyof typeof Object.prototype ? (typeof Object.prototype)[K] : never;
 type MayBeAbsent<T, K extends keyof T> = string extends K
   ? undefined
@@ -17,6 +17,9 @@ export type Given<T> = T extends readonly (infer Item)[]
   : T extends object
     ? GivenFields<T>
     : T;
+
+/** A `T` as it is written, before defaults are filled and surplus fields are dropped. `Fields` are those that differ. */
+export type Draft<T, Fields> = { [K in keyof (Omit<T, keyof Fields> & Fields)]: (Omit<T, keyof Fields> & Fields)[K] };
 
 /** Stands in an error message where a value has a field that its shape does not declare. */
 export interface FieldNotInTheSpec {

@@ -1,8 +1,9 @@
+import { loadCapability } from '../../generator/emit/validators.js';
 import type { Registry } from '../../runtime/index.js';
 import { systemOf } from './specs.js';
 
 /**
- * A registry straight from YAML, with nothing generated: shapes stand in for validators. Each capability comes with
+ * A registry straight from YAML, with the validators that `generate` would write. Each capability comes with
  * its decide module's default export, and its tasks module's.
  */
 export function registryOf(...parts: { spec: string; handlers?: object; tasks?: object; file?: string }[]) {
@@ -10,7 +11,7 @@ export function registryOf(...parts: { spec: string; handlers?: object; tasks?: 
   const system = systemOf(Object.fromEntries(parts.map(({ spec }, at) => [paths[at], spec])));
   const capabilities = system.capabilities.map((capability) => {
     const { handlers = {}, tasks } = parts[paths.indexOf(capability.file.path)];
-    return { ...capability, handlers, taskHandlers: tasks };
+    return { ...loadCapability(capability), handlers, taskHandlers: tasks };
   });
   const retired = system.capabilities.flatMap((capability) => capability.retired);
   return { capabilities, actor: system.actor, retired } as unknown as Registry;

@@ -3,9 +3,8 @@ import { suggestion } from '../../diagnostics/wording.js';
 import type { System } from '../../model/model.js';
 import type { Files } from '../../print/marker.js';
 import { template } from '../../print/template.js';
-import { type Arrow, type Graph, graphOf } from './graph.js';
+import { type Arrow, endsOf, type FlowNode, type Graph, graphOf } from './graph.js';
 import { flowcharts } from './mermaid.js';
-import { around, betweenCapabilities, connectedParts, endsOf } from './scope.js';
 
 /** Past this many arrows, a picture of every message is too dense to follow. */
 const MOST_LEGIBLE = 150;
@@ -20,6 +19,45 @@ interface Page {
 }
 
 const render = template<Page>(new URL('../templates/map.hbs', import.meta.url));
+
+/** One capability, with whatever is one arrow away from it. */
+function around({ nodes, arrows }: Graph, capability: string): Graph {
+  const near = arrows.filter(({ from, to }) => from.capability === capability || to.capability === capability);
+  const touched = endsOf(near);
+  return { nodes: nodes.filter((node) => node.capability === capability || touched.has(node)), arrows: near };
+}
+
+/** A node for each capability, and between two of them at most one arrow for facts and one for commands. */
+function betweenCapabilities({ arrows }: Graph, names: readonly string[]): Graph {
+  const nodes = new Map(
+    names.map((name): [string, FlowNode] => [
+      name,
+      { id: `capability ${name}`, kind: 'capability', name, capability: name },
+    ]),
+  );
+  const merged = new Map<string, Arrow>();
+  for (const arrow of arrows) {
+    const [from, to] = [nodes.get(arrow.from.capability), nodes.get(arrow.to.capability)];
+    const kind = arrow.from.kind === 'fact' ? 'delivers' : 'sends';
+    if (from && to && from !== to) merged.set(`${from.id} ${kind} ${to.id}`, { from, kind, to });
+  }
+  return { nodes: [...nodes.values()], arrows: [...merged.values()] };
+}
+
+/** The arrows, grouped so that no two groups share a node. */
+function connectedParts(arrows: readonly Arrow[]): Arrow[][] {
+  const ends = arrows.flatMap(({ from, to }) => [[from, to] as const, [to, from] as const]);
+  const neighbours = groupBy(ends, ([node]) => node);
+  const firstOfPart = new Map<FlowNode, FlowNode>();
+  for (const first of neighbours.keys()) {
+    const reached = new Set(firstOfPart.has(first) ? [] : [first]);
+    for (const node of reached) {
+      firstOfPart.set(node, first);
+      for (const [, next] of neighbours.get(node) ?? []) reached.add(next);
+    }
+  }
+  return [...groupBy(arrows, ({ from }) => firstOfPart.get(from)).values()];
+}
 
 // Long flows run down the page, because a code host shrinks a picture to the page's width. Views stand apart,
 // since nearly every fact leads to one and those arrows would cross all others.

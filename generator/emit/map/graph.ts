@@ -1,6 +1,6 @@
 // Who causes what, as nodes and arrows that know nothing of Mermaid.
 import type { Access, EffectContract } from '../../../runtime/spec-entry.js';
-import type { Capability, System } from '../../model/model.js';
+import type { Capability, Read, System } from '../../model/model.js';
 
 export type NodeKind =
   'command' | 'internal' | 'task' | 'fact' | 'reaction' | 'view' | 'query' | 'schedule' | 'capability';
@@ -23,6 +23,10 @@ export interface Arrow {
 export interface Graph {
   readonly nodes: readonly FlowNode[];
   readonly arrows: readonly Arrow[];
+}
+
+export function endsOf(arrows: readonly Arrow[]): Set<FlowNode> {
+  return new Set(arrows.flatMap(({ from, to }) => [from, to]));
 }
 
 type Link = readonly [from: string, kind: ArrowKind, to: string];
@@ -49,12 +53,23 @@ function nodesOf({ name: capability, commands, tasks, facts, reactions, views, q
   ];
 }
 
+function viewsOf(read: Read): string[] {
+  switch (read.kind) {
+    case 'record':
+      return [];
+    case 'row':
+      return [read.view];
+    case 'page':
+      return 'view' in read.source ? [read.source.view] : [];
+  }
+}
+
 function linksOf({ name: capability, commands, tasks, reactions, views, queries, sends: all }: Capability): Link[] {
   return [
     ...commands.flatMap(({ name, every }): Link[] => (every ? [[`every ${name}`, 'timer', `command ${name}`]] : [])),
     ...commands.flatMap((command) => effectLinks(`command ${command.name}`, command)),
     ...tasks.flatMap(({ name, sends, onFailure }): Link[] => [
-      // A task that lists no `sends` of its own may send anything, itself included, which says nothing.
+      // A task without a `sends:` list may send all that its capability sends. An arrow to itself would then mislead.
       ...sends
         .filter((it) => it !== onFailure && (it !== name || sends.length < all.length))
         .map((it): Link => [`command ${name}`, 'sends', `command ${it}`]),
@@ -66,9 +81,7 @@ function linksOf({ name: capability, commands, tasks, reactions, views, queries,
     ]),
     ...views.flatMap((view) => view.on.map(({ name }): Link => [`fact ${name}`, 'feeds', `view ${view.name}`])),
     ...queries.flatMap(({ name, reads }) => {
-      const sources = reads.map((read) => (read.kind === 'page' ? read.source : read));
-      const read = new Set(sources.flatMap((source) => ('view' in source ? [source.view] : [])));
-      return [...read].map((view): Link => [`view ${view}`, 'feeds', `query ${name}`]);
+      return [...new Set(reads.flatMap(viewsOf))].map((view): Link => [`view ${view}`, 'feeds', `query ${name}`]);
     }),
   ];
 }

@@ -1,6 +1,5 @@
 // Writes a graph as a Mermaid flowchart.
-import type { Arrow, ArrowKind, FlowNode, NodeKind } from './graph.js';
-import { endsOf } from './scope.js';
+import { type Arrow, type ArrowKind, endsOf, type FlowNode, type NodeKind } from './graph.js';
 
 /** Mermaid's own limits, past which a code host shows an error in place of the picture. */
 const MOST_ARROWS = 500;

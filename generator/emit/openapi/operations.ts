@@ -2,7 +2,7 @@ import type { Access } from '../../../runtime/spec-entry.js';
 import type { Capability, Command, JsonObject, Query } from '../../model/model.js';
 import { SchemaWriter } from '../../print/json-schema.js';
 import { exposedBy } from '../exposed.js';
-import { errorResponses, reference } from './responses.js';
+import { accepted, errorResponses, json, reference } from './responses.js';
 
 export interface Operations {
   readonly paths: JsonObject;
@@ -13,15 +13,6 @@ export interface Operations {
 function security(access: Access): JsonObject[] {
   if (typeof access === 'object') return access.roles.map((role) => ({ bearer: [role] }));
   return access === 'public' ? [{}, { bearer: [] }] : [{ bearer: [] }];
-}
-
-function json(schema: JsonObject): JsonObject {
-  return { 'application/json': { schema } };
-}
-
-function accepted(result: JsonObject | undefined): JsonObject {
-  const properties = { ok: { const: true }, id: { type: 'string', format: 'uuid' }, ...(result && { result }) };
-  return { description: 'Accepted.', content: json({ type: 'object', properties, required: Object.keys(properties) }) };
 }
 
 /** A named shape becomes `orders.Line` in results, and `orders.input.Line` in inputs, where defaults may be left out. */
@@ -42,7 +33,10 @@ export function operationsOf(capability: Capability): Operations {
       security: security(access),
       ...(kind === 'commands' && { parameters: [reference('parameters', 'IdempotencyKey')] }),
       requestBody: { required: true, content: json(inputs.schemaOf(input.shape)) },
-      responses: { 200: accepted(output && results.schemaOf(output.shape)), ...errorResponses(rejects, statuses) },
+      responses: {
+        200: output ? accepted(results.schemaOf(output.shape)) : reference('responses', 'Accepted'),
+        ...errorResponses(rejects, statuses),
+      },
     };
     return [`/${kind}/${name}`, { post }];
   };

@@ -1,4 +1,4 @@
-// The error responses: those that any operation may give, and those that a handler's own codes add to.
+// The responses of an operation, and the components that all operations share.
 import { LONGEST_IDEMPOTENCY_KEY, SERVER_CODES, statusOf } from '../../../runtime/spec-entry.js';
 import type { JsonObject } from '../../model/model.js';
 
@@ -19,6 +19,15 @@ const HEADERS: Readonly<Record<number, JsonObject>> = {
 
 export function reference(kind: 'schemas' | 'responses' | 'parameters', name: string): JsonObject {
   return { $ref: `#/components/${kind}/${name}` };
+}
+
+export function json(schema: JsonObject): JsonObject {
+  return { 'application/json': { schema } };
+}
+
+export function accepted(result?: JsonObject): JsonObject {
+  const properties = { ok: { const: true }, id: { type: 'string', format: 'uuid' }, ...(result && { result }) };
+  return { description: 'Accepted.', content: json({ type: 'object', properties, required: Object.keys(properties) }) };
 }
 
 function serverCodes(hasStatus: (status: number) => boolean): string[] {
@@ -72,7 +81,8 @@ export const SHARED_COMPONENTS: JsonObject = {
     },
   },
   responses: {
+    Accepted: accepted(),
     ...Object.fromEntries(Object.entries(SHARED).map(([status, name]) => [name, problemAt(Number(status))])),
-    Other: problem(serverCodes((status) => !SHARED[status])),
+    Other: { ...problem(serverCodes((status) => !SHARED[status])), description: 'Any other failure.' },
   },
 };

@@ -1,7 +1,7 @@
 import type { CommandSpec, QuerySpec } from '../../../runtime/spec-entry.js';
 import { commentText } from '../../print/encode.js';
 import { template } from '../../print/template.js';
-import { blockType, type Member, stringUnion, typeAlias } from '../../print/type-layout.js';
+import { blockType, type Member, objectType, stringUnion, typeAlias } from '../../print/type-layout.js';
 import type { Plan, Slot } from '../slots.js';
 import { type HandlerTypes, handlerTypes } from './handlers.js';
 import { decideBlocks, handlerMembers } from './modules.js';
@@ -17,7 +17,7 @@ const render = template<{ sections: readonly Section[] }>(new URL('../templates/
 const INVARIANTS = typeAlias(
   'Invariants',
   "atlas.InvariantsOver<Api['collections']>",
-  'Rules over these collections. For rules across capabilities, import the type from `../registry.js`.',
+  'Rules over these collections. For rules across capabilities, import the type from `generated/registry.ts`.',
 );
 
 function tables(blocks: Readonly<Record<string, readonly Member[]>>): string {
@@ -36,7 +36,7 @@ function effectsType({ spec }: Plan, values: ValueTypes): string {
 function apiType({ spec }: Plan, values: ValueTypes): string {
   const operation = ({ name, input, output, rejects }: CommandSpec<Slot> | QuerySpec<Slot>): Member => ({
     name,
-    type: blockType([
+    type: objectType([
       { name: 'input', type: `atlas.Given<${values.written(input)}>` },
       { name: 'result', type: output?.name ?? 'undefined' },
       { name: 'code', type: stringUnion(rejects) },
@@ -83,7 +83,7 @@ export function emitTypes(plan: Plan): TypesModule {
 
   const handlers: HandlerTypes[] = Object.values(groups).flat();
   const inputs = new Set(handlers.map(({ subject }) => subject));
-  const declare = (slots: readonly Slot[]): string[] => slots.flatMap((slot) => values.declareSlot(slot));
+  const declare = (slots: readonly Slot[]): string[] => slots.map((slot) => values.declareSlot(slot));
   const sections: Section[] = [
     { title: `Capability: ${capability.name}`, declarations: overview },
     { title: 'Named shapes', declarations: values.declareNamedShapes() },
@@ -98,7 +98,7 @@ export function emitTypes(plan: Plan): TypesModule {
     },
     ...handlers.map(({ title, slots, declarations }) => ({
       title,
-      declarations: [...declare(slots), ...declarations],
+      declarations: [...declare(slots), declarations],
     })),
     ...spec.views.map(({ name, row, on }) => ({
       title: `View: ${name}`,

@@ -3,8 +3,8 @@
 import type * as spec from '../../../runtime/spec-entry.js';
 import { isMany } from '../../../runtime/spec-entry.js';
 import { pascalCase } from '../../print/names.js';
-import { blockType, mapType, stringUnion, typeAlias } from '../../print/type-layout.js';
-import { type Plan, reactionName, type Slot } from '../slots.js';
+import { mapType, objectType, stringUnion, typeAlias } from '../../print/type-layout.js';
+import { type Plan, reactionName, type Slot, shapesOfRead } from '../slots.js';
 import type { ValueTypes } from './values.js';
 
 export interface HandlerTypes {
@@ -20,7 +20,8 @@ export interface HandlerTypes {
   readonly actor: string;
   readonly state: string;
   readonly handler: string;
-  readonly declarations: readonly string[];
+  /** Its four types, which are printed as one paragraph. */
+  readonly declarations: string;
 }
 
 export interface HandlerGroups {
@@ -49,26 +50,35 @@ export function handlerTypes({ capability, spec, names }: Plan, values: ValueTyp
   const records = new Map(spec.collections.map(({ name, record }) => [name, record.name]));
   const rows = new Map(spec.views.map(({ name, row }) => [name, row.name]));
 
+  function keyedType({ key }: { key: spec.KeySpec }, item: string | undefined): string {
+    return isMany(key) ? mapType(`${item} | null`) : `${item} | null`;
+  }
+
+  function pageType({ source, count }: spec.PageRead): string {
+    const page =
+      'view' in source
+        ? `atlas.RowPage<${rows.get(source.view)}>`
+        : `atlas.RecordPage<${records.get(source.collection)}>`;
+    return count ? `atlas.Counted<${page}>` : page;
+  }
+
   function readType(read: spec.Read<Slot>): string {
-    if (read.kind === 'page') {
-      const { source } = read;
-      const page =
-        'view' in source
-          ? `atlas.RowPage<${rows.get(source.view)}>`
-          : `atlas.RecordPage<${records.get(source.collection)}>`;
-      return read.count ? `atlas.Counted<${page}>` : page;
+    switch (read.kind) {
+      case 'record':
+        return keyedType(read, read.shape?.name ?? records.get(read.collection));
+      case 'row':
+        return keyedType(read, rows.get(read.view));
+      case 'page':
+        return pageType(read);
     }
-    const item = read.kind === 'row' ? rows.get(read.view) : (read.shape?.name ?? records.get(read.collection));
-    return isMany(read.key) ? mapType(`${item} | null`) : `${item} | null`;
   }
 
   function decider(effects: spec.EffectContract, output?: Slot): string {
-    const lists = (['rejects', 'emits', 'sends', 'schedules'] as const).map((name) => ({
-      name,
-      type: stringUnion(effects[name]),
-    }));
-    const result = { name: 'result', type: output ? values.written(output) : 'undefined' };
-    return `atlas.Decider<Effects, ${blockType([...lists, result])}>`;
+    const lists = (['rejects', 'emits', 'sends', 'schedules'] as const).flatMap((name) =>
+      effects[name].length > 0 ? { name, type: stringUnion(effects[name]) } : [],
+    );
+    const result = output ? [{ name: 'result', type: values.written(output) }] : [];
+    return `atlas.Decider<Effects, ${objectType([...lists, ...result])}>`;
   }
 
   function declare(
@@ -85,13 +95,12 @@ export function handlerTypes({ capability, spec, names }: Plan, values: ValueTyp
         ? `atlas.TaskContext<${subject.name}, ${state}>`
         : `atlas.${kind === 'Reaction' ? 'Fact' : 'Input'}Context<${subject.name}, ${state}, ${actor}>`;
     const declarations = [
-      typeAlias(state, blockType(reads.map((read) => ({ name: read.name, type: readType(read) })))),
+      typeAlias(state, objectType(reads.map((read) => ({ name: read.name, type: readType(read) })))),
       typeAlias(context, contextType),
       typeAlias(toolsName, tools),
       typeAlias(handler, `atlas.${kind === 'Task' ? 'Task' : 'Decision'}Handler<${context}, ${toolsName}>`, doc),
-    ];
-    const declaredShapes = reads.flatMap((read) => (read.kind === 'record' && read.shape) || []);
-    const slots = [subject, ...earlier, ...(output ? [output] : []), ...declaredShapes];
+    ].join('\n');
+    const slots = [subject, ...earlier, ...(output ? [output] : []), ...reads.flatMap(shapesOfRead)];
     return { name, title: `${kind}: ${name}`, doc, subject, slots, reads, actor, state, handler, declarations };
   }
 

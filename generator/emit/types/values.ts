@@ -8,12 +8,11 @@ import {
   type Shape,
 } from '../../../runtime/spec-entry.js';
 import type { Names } from '../../print/names.js';
-import { declaredType, fieldMember, type TypeStyle } from '../../print/shape-type.js';
+import { declaredType, fieldMember, shapeType, type TypeStyle } from '../../print/shape-type.js';
 import { blockType, type Member, typeAlias } from '../../print/type-layout.js';
 import type { Slot } from '../slots.js';
 
 const OPEN: Member = { name: '$open', type: 'never', optional: true, doc: 'Surplus fields are allowed, and dropped.' };
-const DRAFT_DOC = 'as it is written, before defaults are filled and surplus fields are dropped.';
 
 function partsOf(shape: Shape): Shape[] {
   return [shape, ...childrenOf(shape).flatMap(partsOf)];
@@ -57,7 +56,7 @@ export class ValueTypes {
     this.writer = { ...this.reader, side: 'writer', nameOf: draftOf, openMembers: [OPEN] };
   }
 
-  /** The type that a writer of the slot gives. Ask before the slot is declared. */
+  /** The type that a writer of the slot gives. Call this before `declareSlot`, which declares a draft only if it was asked for. */
   written(slot: Slot): string {
     if (!this.needsDraft(slot.shape)) return slot.name;
     const draft = this.slotDrafts.get(slot) ?? this.names.allocate(`${slot.name}Draft`);
@@ -65,12 +64,12 @@ export class ValueTypes {
     return draft;
   }
 
-  declareSlot(slot: Slot): string[] {
+  declareSlot(slot: Slot): string {
     return this.declare(slot.name, this.slotDrafts.get(slot), slot.shape, slot.doc);
   }
 
   declareNamedShapes(): string[] {
-    return [...this.shapeNames].flatMap(([name, type]) => {
+    return [...this.shapeNames].map(([name, type]) => {
       const shape = this.named[name] as Shape;
       return this.declare(type, this.shapeDrafts.get(name), shape, shape.doc);
     });
@@ -87,9 +86,16 @@ export class ValueTypes {
     return typeAlias('Actor', blockType(members), 'Who asks: a signed-in caller, or SYSTEM.');
   }
 
-  private declare(name: string, draft: string | undefined, shape: Shape, doc: string | undefined): string[] {
+  private declare(name: string, draft: string | undefined, shape: Shape, doc: string | undefined): string {
     const read = typeAlias(name, declaredType(shape, this.reader), doc);
-    return draft ? [read, typeAlias(draft, declaredType(shape, this.writer), `\`${name}\` ${DRAFT_DOC}`)] : [read];
+    return draft ? `${read}\n${typeAlias(draft, this.draftType(name, shape))}` : read;
+  }
+
+  /** For an object, only the fields that a writer gives differently are spelled out again. */
+  private draftType(name: string, shape: Shape): string {
+    if (shape.kind !== 'object' || shape.nullable) return declaredType(shape, this.writer);
+    const fields = shape.fields.filter((field) => this.needsDraft(field.shape));
+    return `atlas.Draft<${name}, ${shapeType({ ...shape, fields }, this.writer)}>`;
   }
 
   private needsDraft(shape: Shape): boolean {

@@ -1,3 +1,4 @@
+import './bundle-require.js';
 import pg from 'pg';
 import { StoreFailed } from '../errors.js';
 import { fitIdentifier } from '../table.js';

@@ -1,13 +1,16 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { PGlite, Transaction } from '@electric-sql/pglite';
+import { messageOf } from '../../support/text.js';
 import { LocalHints } from '../local-hints.js';
 import { lockDirectory } from './directory-lock.js';
 import { type Connection, type Driver, type Row, storeError } from './driver.js';
 import type { Value } from './sql.js';
 
-// A variable, so that bundlers leave PGlite out: it finds its WebAssembly beside its own files.
-const PGLITE = '@electric-sql/pglite';
+// PGlite finds its WebAssembly beside its own files, so it must stay out of a bundle: esbuild follows no variable, and
+// Next.js heeds the comment at the import. It is reached through Atlas's own name because that is the one package
+// which a bundle is sure to find: pnpm hides the dependencies of dependencies.
+const PGLITE = 'atlas-spec/pglite';
 
 interface Opened {
   readonly database: PGlite;
@@ -24,8 +27,17 @@ async function run(target: PGlite | Transaction, text: string, values?: readonly
   }
 }
 
+async function loadPglite(): Promise<typeof import('./pglite.js')> {
+  try {
+    return await import(/* webpackIgnore: true */ PGLITE);
+  } catch (error) {
+    const advice = 'embedded() cannot be bundled: run the bundle where atlas-spec is installed, or use postgres()';
+    throw new Error(`${advice}. ${messageOf(error)}`);
+  }
+}
+
 async function open(directory: string | undefined): Promise<Opened> {
-  const { PGlite }: typeof import('@electric-sql/pglite') = await import(PGLITE);
+  const { PGlite } = await loadPglite();
   if (directory === undefined) return { database: await PGlite.create() };
   const unlock = lockDirectory(directory);
   try {

@@ -16,11 +16,7 @@ test("a new field changes its own capability's code and no other", () => {
   const changed = changedBy('specs/members.yaml', (text) =>
     text.replace('CopyReturned: { loanId: string', '$&, by?: string'),
   );
-  expect(changed).toEqual([
-    'generated/members/types.ts',
-    'generated/members/validators.js',
-    'generated/members/validators.ts',
-  ]);
+  expect(changed).toEqual(['generated/members/types.ts', 'generated/members/validators.ts']);
 });
 
 test("an example's data and a comment change nothing", () => {

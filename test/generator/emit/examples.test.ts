@@ -19,7 +19,7 @@ commands:
 `;
 const FILES = { 'specs/my notes.yaml': SPEC, 'specs/common.shapes.yaml': 'actor: { tenant: string }' };
 
-const emitted = (files) => emitExampleTests(systemOf(files).capabilities[0]);
+const emitted = (files) => emitExampleTests(systemOf(files).capabilities[0], '.js');
 
 test('comments change nothing', () => {
   const commented = SPEC.replace('commands:', '# a comment\n\ncommands: # another');

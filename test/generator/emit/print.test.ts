@@ -63,8 +63,9 @@ test('names are distinct identifiers', () => {
 });
 
 test('an import path is relative and names the compiled file', () => {
-  expect(importPath('loans/registry.ts', "specs/jo's desk/loans.decide.ts")).toBe(
+  expect(importPath('loans/registry.ts', "specs/jo's desk/loans.decide.ts", '.js')).toBe(
     `"../../specs/jo's desk/loans.decide.js"`,
   );
-  expect(importPath('registry.ts', 'generated/loans/types.ts')).toBe("'./loans/types.js'");
+  expect(importPath('registry.ts', 'generated/loans/types.ts', '.js')).toBe("'./loans/types.js'");
+  expect(importPath('registry.ts', 'generated/loans/types.ts', '')).toBe("'./loans/types'");
 });

@@ -48,7 +48,10 @@ export function libraryFiles(): Record<string, string> {
 /** What `emitCapabilityCode` and `emitSystemCode` make of the YAML among `files`, by path from the project's root. */
 export function generatedCode(files: Record<string, string>): Record<string, string> {
   const system = systemOf(Object.fromEntries(Object.entries(files).filter(([path]) => path.endsWith('.yaml'))));
-  const emitted = [...system.capabilities.flatMap(emitCapabilityCode), ...emitSystemCode(system)];
+  const emitted = [
+    ...system.capabilities.flatMap((one) => emitCapabilityCode(one, '.js')),
+    ...emitSystemCode(system, '.js'),
+  ];
   return Object.fromEntries(emitted.map(([path, text]) => [`generated/${path}`, text]));
 }
 

@@ -1,18 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { planOf } from '../../../generator/emit/slots.js';
-import { emitValidators } from '../../../generator/emit/validators/emit.js';
+import { loadCapability } from '../../../generator/emit/validators.js';
 import { Conformer } from '../../../runtime/spec/shapes/conform.js';
-import { formats } from '../../../runtime/spec/shapes/formats.js';
+import { normalForm } from '../../../runtime/spec/shapes/normal-form.js';
 import { parse } from '../../../runtime/spec/shapes/parse.js';
 import { AWKWARD_TEXTS, nearValues, scopedShapes, values } from '../../support/arbitraries.js';
 
 function moduleOf(named, ...shapes) {
   const facts = shapes.map((shape, at) => ({ name: `F${at}`, payload: { shape, named } }));
   const none = { collections: [], sends: [], commands: [], reactions: [], queries: [], views: [], tasks: [] };
-  const [[, text]] = emitValidators(planOf({ name: 'a', named, facts, statuses: {}, ...none }));
-  const body = text.replace(/^import .*/m, '').replace(/^export const /gm, 'codecs.');
-  return Object.values(new Function('formats', `'use strict'; const codecs = {};\n${body}\nreturn codecs;`)(formats));
+  return loadCapability({ name: 'a', named, facts, statuses: {}, ...none }).facts.map(({ payload }) => payload);
 }
 
 const codecOf = (shape, named = {}) => moduleOf(named, shape)[0];
@@ -25,7 +22,7 @@ test('a validator agrees with the walk that words the issues', () => {
   fc.assert(
     fc.property(cases, ([scoped, valid, near]) => {
       const codec = codecOf(scoped.shape, scoped.named);
-      expect(codec.shape).toEqual(scoped.shape);
+      expect(normalForm(codec)).toEqual(normalForm(scoped));
       expect(parse(scoped, valid, 'exact').ok).toBe(true);
       for (const value of [valid, ...near]) {
         for (const surplus of ['refuse', 'drop', 'exact'] as const) {
@@ -41,16 +38,24 @@ test('a validator agrees with the walk that words the issues', () => {
   expect(Math.min(verdicts.true, verdicts.false)).toBeGreaterThan(2000);
 });
 
-test('shapes that differ only in what no value shows share a validator', () => {
-  const fields = [{ name: 'a', shape: { kind: 'int' } }];
-  const [plain, documented, other] = moduleOf(
-    {},
-    { kind: 'object', fields },
-    { kind: 'object', fields, doc: 'A.' },
-    { kind: 'int' },
-  );
-  expect(documented.validate).toBe(plain.validate);
-  expect(other.validate).not.toBe(plain.validate);
+test('a length is counted in code points', () => {
+  const { validate } = codecOf({ kind: 'string', min: 2, max: 3 });
+  expect(['😀', '😀😀', '😀😀😀', 'x😀😀x', 'xx'].map((text) => validate(text))).toEqual([
+    false,
+    true,
+    true,
+    false,
+    true,
+  ]);
+});
+
+test('a $doc is left out, but not a field or a default that has its name', () => {
+  const field = { name: 'doc', shape: { kind: 'json', default: { doc: 1 } } };
+  const documented = { ...field, shape: { ...field.shape, doc: 'B.' } };
+  expect(codecOf({ kind: 'object', doc: 'A.', fields: [documented] }).shape).toEqual({
+    kind: 'object',
+    fields: [field],
+  });
 });
 
 test('a shape may be a variant of a union inside itself', () => {
@@ -83,7 +88,7 @@ test('a pattern is not tried on text that its length or format refuses', () => {
   }
 });
 
-test.each([...AWKWARD_TEXTS, '\nexport const x', '\u2028validate0.errors = 1;\u2028', 'schema0.', '$ref', '$id'])(
+test.each([...AWKWARD_TEXTS, '\nexport const x', '\u2028', '__proto__', 'toString'])(
   'the text %j stays a name, a tag and a value',
   (text) => {
     const body = { kind: 'object', fields: [{ name: `${text}!`, shape: { kind: 'enum', values: [text] } }] };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withString } from '../../../generator/init/json-edit.js';
+import { withString } from '../../../generator/init/manifest.js';
 import { tempProject } from '../../support/project.js';
 
 const NPM_INIT = JSON.stringify({
