@@ -1,9 +1,13 @@
 import { byName, compareText } from '../runtime/spec-entry.js';
-import { checkSystem } from './check/system.js';
+import { checkCycles } from './check/cycles.js';
+import { buildDirectory } from './check/directory.js';
+import { checkLinks } from './check/links.js';
+import { checkStrays } from './check/strays.js';
 import { type Diagnostic, hasErrors, type SourceFile } from './diagnostics/diagnostic.js';
 import { Findings, inReadingOrder } from './diagnostics/findings.js';
 import { readCapability, type Unit } from './model/capability.js';
 import type { Capability, System } from './model/model.js';
+import { isFieldCause } from './model/shapes/inspect.js';
 import type { SharedShapes } from './model/shapes/table.js';
 import { isShapesFile, readSharedShapes } from './model/shared.js';
 
@@ -49,6 +53,29 @@ export class AnalysisCache {
       return unit;
     });
   }
+}
+
+/** The units' own diagnostics, with those of the checks that need more than one file. */
+function checkSystem(units: readonly Unit[]): Diagnostic[] {
+  const findings = new Findings();
+  const explained = findings.within(() => {
+    const directory = buildDirectory(findings, units);
+    for (const { capability, links } of units) if (capability) checkStrays(findings, directory, capability, links);
+    return units.map(({ capability, links }) => capability && checkLinks(findings, directory, capability, links));
+  });
+  checkCycles(
+    findings,
+    units.flatMap(({ capability }) => capability ?? []),
+  );
+  // A field that several files miss in one shape is one mistake.
+  const all = new Findings();
+  for (const [at, { causes }] of units.entries()) {
+    for (const [cause, diagnostic] of causes) {
+      if (!explained?.[at]?.has(cause)) all.adopt(isFieldCause(cause) ? cause : `${at} ${cause}`, diagnostic);
+    }
+  }
+  for (const [cause, diagnostic] of findings.byCause) all.adopt(cause, diagnostic);
+  return all.list();
 }
 
 /** Loads, models and checks the capability and shapes files. It never throws on what a file holds. */

@@ -7,6 +7,7 @@ export { LONGEST_IDEMPOTENCY_KEY, SERVER_CODES, statusOf } from './http/codes.js
 export { DEFAULT_PORT, type DevOptions, LOG_LEVELS, type ServeOptions } from './server/settings.js';
 export { LIMITS } from './spec/limits.js';
 export { RUNTIME_CODES } from './spec/outcome.js';
+export * from './spec/reads.js';
 export type * from './spec/registry.js';
 export * from './spec/shapes/fits.js';
 export * from './spec/shapes/formats.js';

@@ -7,18 +7,14 @@ owns:
   categories:
     record:
       name: string
-      mergedInto:
-        $type: string(1..64) | null
-        $doc: A merged category takes no more products.
+      mergedInto: string(1..64) | null
 
   products:
     intent: Keyed by sku.
     record:
       name: string
       categoryId: string(1..64)
-      price:
-        $type: int(1..100000000)
-        $doc: In cents.
+      price: int(1..100000000)
     indexes: [[categoryId, name]]
 
 emits:
@@ -29,9 +25,7 @@ emits:
 
   ProductAdded:
     payload:
-      sku:
-        $type: string(1..64)
-        $doc: Names a product in the catalogue and in stock.
+      sku: string(1..64)
       categoryId: string(1..64)
 
 commands:
@@ -41,30 +35,20 @@ commands:
       categoryId: string(1..64)
       name: string(1..100)
     reads:
-      existing:
-        from: categories
-        key: input.categoryId
+      existing: { from: categories, key: input.categoryId }
     rejects:
       category-exists: 409
 
   AddProduct:
     access: { roles: [admin] }
     input:
-      sku:
-        $type: string(1..64)
-        $doc: Names a product in the catalogue and in stock.
+      sku: string(1..64)
       name: string(1..100)
       categoryId: string(1..64)
-      price:
-        $type: int(1..100000000)
-        $doc: In cents.
+      price: int(1..100000000)
     reads:
-      existing:
-        from: products
-        key: input.sku
-      category:
-        from: categories
-        key: input.categoryId
+      existing: { from: products, key: input.sku }
+      category: { from: categories, key: input.categoryId }
     rejects:
       category-merged: 422
       category-not-found: 404
@@ -75,16 +59,10 @@ commands:
     intent: Later orders pay a new price. Those already placed keep theirs.
     access: { roles: [admin] }
     input:
-      sku:
-        $type: string(1..64)
-        $doc: Names a product in the catalogue and in stock.
-      price:
-        $type: int(1..100000000)
-        $doc: In cents.
+      sku: string(1..64)
+      price: int(1..100000000)
     reads:
-      product:
-        from: products
-        key: input.sku
+      product: { from: products, key: input.sku }
     rejects:
       product-not-found: 404
 
@@ -95,12 +73,8 @@ commands:
       from: string(1..64)
       into: string(1..64)
     reads:
-      source:
-        from: categories
-        key: input.from
-      target:
-        from: categories
-        key: input.into
+      source: { from: categories, key: input.from }
+      target: { from: categories, key: input.into }
     rejects:
       category-merged: 422
       category-not-found: 404
@@ -116,9 +90,7 @@ commands:
       into: string(1..64)
       after: string | null
     reads:
-      target:
-        from: categories
-        key: input.into
+      target: { from: categories, key: input.into }
       page:
         from: products
         where:
@@ -126,9 +98,7 @@ commands:
         order: [name]
         after: input.after
         limit: 100
-      products:
-        from: products
-        key: [state.page.keys]
+      products: { from: products, key: [state.page.keys] }
     sends: [RemapProducts]
 
 queries:
@@ -138,18 +108,12 @@ queries:
     input:
       categoryId: string(1..64)
       after?: string
-      limit:
-        $type: int(1..100)
-        $default: 20
+      limit: { $type: int(1..100), $default: 20 }
     output:
       items:
-        - sku:
-            $type: string(1..64)
-            $doc: Names a product in the catalogue and in stock.
+        - sku: string(1..64)
           name: string
-          price:
-            $type: int(1..100000000)
-            $doc: In cents.
+          price: int(1..100000000)
       next: string | null
     reads:
       page:

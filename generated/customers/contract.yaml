@@ -22,9 +22,7 @@ commands:
     input:
       email: sensitive email
     reads:
-      me:
-        from: customers
-        key: actor.id
+      me: { from: customers, key: actor.id }
     rejects:
       not-registered: 404
 
@@ -35,9 +33,7 @@ commands:
       name: string(1..100)
       email: sensitive email
     reads:
-      me:
-        from: customers
-        key: actor.id
+      me: { from: customers, key: actor.id }
     rejects:
       already-registered: 409
     emits: [CustomerRegistered]
@@ -51,8 +47,6 @@ queries:
       name: string
       email: sensitive email
     reads:
-      me:
-        from: customers
-        key: actor.id
+      me: { from: customers, key: actor.id }
     rejects:
       not-registered: 404

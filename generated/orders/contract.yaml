@@ -8,21 +8,13 @@ owns:
     record:
       customerId: string
       lines:
-        - sku:
-            $type: string(1..64)
-            $doc: Names a product in the catalogue and in stock.
+        - sku: string(1..64)
           quantity: int(1..100)
-          price:
-            $type: int(0..)
-            $doc: An amount of money in the smallest unit of the shop's currency.
-      total:
-        $type: int(0..)
-        $doc: An amount of money in the smallest unit of the shop's currency.
+          price: int(0..)
+      total: int(0..)
       status: enum(placed | reserved | paid | cancelled | expired)
       expiresAt: instant
-      gen:
-        $type: int(1..)
-        $doc: The generation of the one expiry timer that still counts.
+      gen: int(1..)
       cancelReason?: string
 
 emits:
@@ -38,22 +30,16 @@ emits:
     payload:
       orderId: string(1..64)
       customerId: string
-      total:
-        $type: int(0..)
-        $doc: An amount of money in the smallest unit of the shop's currency.
+      total: int(0..)
 
   OrderPlaced:
     payload:
       orderId: string(1..64)
       customerId: string
       lines:
-        - sku:
-            $type: string(1..64)
-            $doc: Names a product in the catalogue and in stock.
+        - sku: string(1..64)
           quantity: int(1..100)
-      total:
-        $type: int(0..)
-        $doc: An amount of money in the smallest unit of the shop's currency.
+      total: int(0..)
 
   OrderReserved:
     payload:
@@ -65,13 +51,9 @@ commands:
     access: user
     input:
       orderId: string(1..64)
-      reason:
-        $type: string(1..200)
-        $default: no reason given
+      reason: { $type: string(1..200), $default: no reason given }
     reads:
-      order:
-        from: orders
-        key: input.orderId
+      order: { from: orders, key: input.orderId }
     rejects:
       order-closed: 422
       order-not-found: 404
@@ -84,9 +66,7 @@ commands:
       orderId: string(1..64)
       gen: int
     reads:
-      order:
-        from: orders
-        key: input.orderId
+      order: { from: orders, key: input.orderId }
     rejects:
       timer-stale: 422
     emits: [OrderExpired]
@@ -99,9 +79,7 @@ commands:
     output:
       expiresAt: instant
     reads:
-      order:
-        from: orders
-        key: input.orderId
+      order: { from: orders, key: input.orderId }
     rejects:
       order-not-found: 404
       order-not-open: 422
@@ -115,20 +93,14 @@ commands:
       orderId: string(1..64)
       lines:
         $type:
-          - sku:
-              $type: string(1..64)
-              $doc: Names a product in the catalogue and in stock.
+          - sku: string(1..64)
             quantity: int(1..100)
         $size: 1..50
     output:
-      total:
-        $type: int(0..)
-        $doc: An amount of money in the smallest unit of the shop's currency.
+      total: int(0..)
       expiresAt: instant
     reads:
-      existing:
-        from: orders
-        key: input.orderId
+      existing: { from: orders, key: input.orderId }
       customer:
         from: customers
         key: actor.id
@@ -138,15 +110,13 @@ commands:
         from: products
         key: [input.lines.*.sku]
         shape:
-          price:
-            $type: int(0..)
-            $doc: An amount of money in the smallest unit of the shop's currency.
+          price: int(0..)
       stock:
         from: stock
         key: [input.lines.*.sku]
-        checked: false
         shape:
           available: int
+        checked: false
     rejects:
       not-registered: 403
       order-exists: 409
@@ -154,6 +124,58 @@ commands:
       unknown-product: 422
     emits: [OrderPlaced]
     schedules: [ExpireOrder]
+
+reactions:
+  PaymentTaken:
+    needs:
+      orderId: string(1..64)
+    reads:
+      order: { from: orders, key: fact.orderId }
+    rejects: [order-closed]
+    emits: [OrderPaid]
+
+  StockReserved:
+    needs:
+      orderId: string(1..64)
+    reads:
+      order: { from: orders, key: fact.orderId }
+    rejects: [order-closed]
+    emits: [OrderReserved]
+
+views:
+  orders:
+    intent: Each customer's orders, by the time at which they were placed.
+    row:
+      orderId: string(1..64)
+      customerId: string
+      total: int(0..)
+      status: enum(placed | reserved | paid | cancelled | expired)
+      placedAt: instant
+    key: orderId
+    indexes: [[customerId, placedAt]]
+    on:
+      OrderCancelled:
+        needs:
+          orderId: string(1..64)
+        key: fact.orderId
+      OrderExpired:
+        needs:
+          orderId: string(1..64)
+        key: fact.orderId
+      OrderPaid:
+        needs:
+          orderId: string(1..64)
+        key: fact.orderId
+      OrderPlaced:
+        needs:
+          orderId: string(1..64)
+          customerId: string
+          total: int(0..)
+        key: fact.orderId
+      OrderReserved:
+        needs:
+          orderId: string(1..64)
+        key: fact.orderId
 
 queries:
   GetOrder:
@@ -163,23 +185,15 @@ queries:
       orderId: string(1..64)
     output:
       lines:
-        - sku:
-            $type: string(1..64)
-            $doc: Names a product in the catalogue and in stock.
+        - sku: string(1..64)
           quantity: int(1..100)
-          price:
-            $type: int(0..)
-            $doc: An amount of money in the smallest unit of the shop's currency.
-      total:
-        $type: int(0..)
-        $doc: An amount of money in the smallest unit of the shop's currency.
+          price: int(0..)
+      total: int(0..)
       status: enum(placed | reserved | paid | cancelled | expired)
       expiresAt: instant
       cancelReason?: string
     reads:
-      order:
-        from: orders
-        key: input.orderId
+      order: { from: orders, key: input.orderId }
     rejects:
       order-not-found: 404
 
@@ -188,15 +202,11 @@ queries:
     access: user
     input:
       after?: string
-      limit:
-        $type: int(1..100)
-        $default: 20
+      limit: { $type: int(1..100), $default: 20 }
     output:
       items:
         - orderId: string(1..64)
-          total:
-            $type: int(0..)
-            $doc: An amount of money in the smallest unit of the shop's currency.
+          total: int(0..)
           status: enum(placed | reserved | paid | cancelled | expired)
           placedAt: instant
       next: string | null
@@ -208,63 +218,3 @@ queries:
         order: [placedAt desc]
         after: input.after
         limit: input.limit
-
-reactions:
-  PaymentTaken:
-    needs:
-      orderId: string(1..64)
-    reads:
-      order:
-        from: orders
-        key: fact.orderId
-    rejects: [order-closed]
-    emits: [OrderPaid]
-
-  StockReserved:
-    needs:
-      orderId: string(1..64)
-    reads:
-      order:
-        from: orders
-        key: fact.orderId
-    rejects: [order-closed]
-    emits: [OrderReserved]
-
-views:
-  orders:
-    intent: Each customer's orders, by the time at which they were placed.
-    key: orderId
-    row:
-      orderId: string(1..64)
-      customerId: string
-      total:
-        $type: int(0..)
-        $doc: An amount of money in the smallest unit of the shop's currency.
-      status: enum(placed | reserved | paid | cancelled | expired)
-      placedAt: instant
-    indexes: [[customerId, placedAt]]
-    on:
-      OrderCancelled:
-        key: fact.orderId
-        needs:
-          orderId: string(1..64)
-      OrderExpired:
-        key: fact.orderId
-        needs:
-          orderId: string(1..64)
-      OrderPaid:
-        key: fact.orderId
-        needs:
-          orderId: string(1..64)
-      OrderPlaced:
-        key: fact.orderId
-        needs:
-          orderId: string(1..64)
-          customerId: string
-          total:
-            $type: int(0..)
-            $doc: An amount of money in the smallest unit of the shop's currency.
-      OrderReserved:
-        key: fact.orderId
-        needs:
-          orderId: string(1..64)

@@ -8,13 +8,9 @@ owns:
     intent: The latest charge for each order, keyed by the order's id.
     record:
       chargeNumber: int(1..)
-      amount:
-        $type: int(0..)
-        $doc: An amount of money in the smallest unit of the shop's currency.
+      amount: int(0..)
       status: enum(charging | declined | taken | refunding | refund-stuck | refunded)
-      cardToken:
-        $type: sensitive string | null
-        $doc: No message may carry it, so it waits here for the task, and goes when the charge is over.
+      cardToken: sensitive string | null
 
 emits:
   PaymentDeclined:
@@ -24,30 +20,22 @@ emits:
   PaymentRefunded:
     payload:
       orderId: string(1..64)
-      amount:
-        $type: int(0..)
-        $doc: An amount of money in the smallest unit of the shop's currency.
+      amount: int(0..)
 
   PaymentTaken:
     payload:
       orderId: string(1..64)
-      amount:
-        $type: int(0..)
-        $doc: An amount of money in the smallest unit of the shop's currency.
+      amount: int(0..)
 
 commands:
   AbandonCharge:
     intent: The provider never answered, so the money may or may not have been taken. A refund is right either way.
     access: internal
     input:
-      $type:
-        orderId: string(1..64)
-        chargeNumber: int(1..)
-      $doc: One try at paying for an order. Word of an earlier try must not change a later one.
+      orderId: string(1..64)
+      chargeNumber: int(1..)
     reads:
-      payment:
-        from: payments
-        key: input.orderId
+      payment: { from: payments, key: input.orderId }
     rejects:
       charge-stale: 422
     sends: [RefundCharge]
@@ -56,14 +44,10 @@ commands:
     intent: The refund could not be made. The money is still owed, so it waits for an admin.
     access: internal
     input:
-      $type:
-        orderId: string(1..64)
-        chargeNumber: int(1..)
-      $doc: One try at paying for an order. Word of an earlier try must not change a later one.
+      orderId: string(1..64)
+      chargeNumber: int(1..)
     reads:
-      payment:
-        from: payments
-        key: input.orderId
+      payment: { from: payments, key: input.orderId }
     rejects:
       charge-stale: 422
 
@@ -80,12 +64,8 @@ commands:
         shape:
           customerId: string
           status: string
-          total:
-            $type: int(0..)
-            $doc: An amount of money in the smallest unit of the shop's currency.
-      payment:
-        from: payments
-        key: input.orderId
+          total: int(0..)
+      payment: { from: payments, key: input.orderId }
     rejects:
       already-paying: 409
       order-not-found: 404
@@ -96,14 +76,10 @@ commands:
     intent: The provider took the money.
     access: internal
     input:
-      $type:
-        orderId: string(1..64)
-        chargeNumber: int(1..)
-      $doc: One try at paying for an order. Word of an earlier try must not change a later one.
+      orderId: string(1..64)
+      chargeNumber: int(1..)
     reads:
-      payment:
-        from: payments
-        key: input.orderId
+      payment: { from: payments, key: input.orderId }
       order:
         from: orders
         key: input.orderId
@@ -118,14 +94,10 @@ commands:
     intent: The provider said no, so the customer may try another card.
     access: internal
     input:
-      $type:
-        orderId: string(1..64)
-        chargeNumber: int(1..)
-      $doc: One try at paying for an order. Word of an earlier try must not change a later one.
+      orderId: string(1..64)
+      chargeNumber: int(1..)
     reads:
-      payment:
-        from: payments
-        key: input.orderId
+      payment: { from: payments, key: input.orderId }
     rejects:
       charge-stale: 422
     emits: [PaymentDeclined]
@@ -134,14 +106,10 @@ commands:
     intent: The provider holds no money for this charge, and never will.
     access: internal
     input:
-      $type:
-        orderId: string(1..64)
-        chargeNumber: int(1..)
-      $doc: One try at paying for an order. Word of an earlier try must not change a later one.
+      orderId: string(1..64)
+      chargeNumber: int(1..)
     reads:
-      payment:
-        from: payments
-        key: input.orderId
+      payment: { from: payments, key: input.orderId }
     rejects:
       charge-stale: 422
     emits: [PaymentRefunded]
@@ -151,9 +119,7 @@ commands:
     input:
       orderId: string(1..64)
     reads:
-      payment:
-        from: payments
-        key: input.orderId
+      payment: { from: payments, key: input.orderId }
     rejects:
       refund-not-stuck: 422
     sends: [RefundCharge]
@@ -164,9 +130,7 @@ reactions:
     needs:
       orderId: string(1..64)
     reads:
-      payment:
-        from: payments
-        key: fact.orderId
+      payment: { from: payments, key: fact.orderId }
     rejects: [nothing-to-refund]
     sends: [RefundCharge]
 
@@ -175,23 +139,17 @@ reactions:
     needs:
       orderId: string(1..64)
     reads:
-      payment:
-        from: payments
-        key: fact.orderId
+      payment: { from: payments, key: fact.orderId }
     rejects: [nothing-to-refund]
     sends: [RefundCharge]
 
 tasks:
   ChargeCard:
     input:
-      $type:
-        orderId: string(1..64)
-        chargeNumber: int(1..)
-      $doc: One try at paying for an order. Word of an earlier try must not change a later one.
+      orderId: string(1..64)
+      chargeNumber: int(1..)
     reads:
-      payment:
-        from: payments
-        key: input.orderId
+      payment: { from: payments, key: input.orderId }
     sends: [RecordCharge, RecordDecline]
     attempts: 5
     timeout: 10s
@@ -199,10 +157,8 @@ tasks:
 
   RefundCharge:
     input:
-      $type:
-        orderId: string(1..64)
-        chargeNumber: int(1..)
-      $doc: One try at paying for an order. Word of an earlier try must not change a later one.
+      orderId: string(1..64)
+      chargeNumber: int(1..)
     sends: [RecordRefund]
     attempts: 10
     timeout: 10s

@@ -17,9 +17,7 @@ commands:
     input:
       orderId: string(1..64)
       customerId: string
-      total:
-        $type: int(0..)
-        $doc: An amount of money in the smallest unit of the shop's currency.
+      total: int(0..)
 
   RecordReceipt:
     access: internal
@@ -31,9 +29,7 @@ reactions:
     needs:
       orderId: string(1..64)
       customerId: string
-      total:
-        $type: int(0..)
-        $doc: An amount of money in the smallest unit of the shop's currency.
+      total: int(0..)
     sends: [SendReceipt]
 
 tasks:
@@ -41,9 +37,7 @@ tasks:
     input:
       orderId: string(1..64)
       customerId: string
-      total:
-        $type: int(0..)
-        $doc: An amount of money in the smallest unit of the shop's currency.
+      total: int(0..)
     reads:
       customer:
         from: customers

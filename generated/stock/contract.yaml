@@ -8,28 +8,20 @@ owns:
     intent: What an open or paid order holds, keyed by the order's id.
     record:
       lines:
-        - sku:
-            $type: string(1..64)
-            $doc: Names a product in the catalogue and in stock.
+        - sku: string(1..64)
           quantity: int(1..)
 
   stock:
     intent: Keyed by sku.
     record:
-      received:
-        $type: int(0..)
-        $doc: All that has ever come in.
-      available:
-        $type: int(0..)
-        $doc: What no reservation holds.
+      received: int(0..)
+      available: int(0..)
 
 emits:
   ReservationFailed:
     payload:
       orderId: string(1..64)
-      shortSkus:
-        - $type: string(1..64)
-          $doc: Names a product in the catalogue and in stock.
+      shortSkus: [string(1..64)]
 
   StockReleased:
     payload:
@@ -44,16 +36,12 @@ commands:
     intent: A delivery arrives at the warehouse.
     access: { roles: [admin] }
     input:
-      sku:
-        $type: string(1..64)
-        $doc: Names a product in the catalogue and in stock.
+      sku: string(1..64)
       quantity: int(1..1000000)
     output:
       available: int
     reads:
-      level:
-        from: stock
-        key: input.sku
+      level: { from: stock, key: input.sku }
 
 reactions:
   OrderCancelled:
@@ -61,12 +49,8 @@ reactions:
     needs:
       orderId: string(1..64)
     reads:
-      reservation:
-        from: reservations
-        key: fact.orderId
-      stock:
-        from: stock
-        key: [state.reservation.lines.*.sku]
+      reservation: { from: reservations, key: fact.orderId }
+      stock: { from: stock, key: [state.reservation.lines.*.sku] }
     rejects: [nothing-reserved]
     emits: [StockReleased]
 
@@ -75,12 +59,8 @@ reactions:
     needs:
       orderId: string(1..64)
     reads:
-      reservation:
-        from: reservations
-        key: fact.orderId
-      stock:
-        from: stock
-        key: [state.reservation.lines.*.sku]
+      reservation: { from: reservations, key: fact.orderId }
+      stock: { from: stock, key: [state.reservation.lines.*.sku] }
     rejects: [nothing-reserved]
     emits: [StockReleased]
 
@@ -89,12 +69,8 @@ reactions:
     needs:
       orderId: string(1..64)
       lines:
-        - sku:
-            $type: string(1..64)
-            $doc: Names a product in the catalogue and in stock.
+        - sku: string(1..64)
           quantity: int(1..100)
     reads:
-      stock:
-        from: stock
-        key: [fact.lines.*.sku]
+      stock: { from: stock, key: [fact.lines.*.sku] }
     emits: [ReservationFailed, StockReserved]

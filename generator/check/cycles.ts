@@ -1,3 +1,4 @@
+import { keyOf } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { quote } from '../diagnostics/wording.js';
@@ -36,7 +37,8 @@ function buildGraph(capabilities: readonly Capability[]): Node[] {
     if (!handler) continue;
     if ('needs' in handler) link(nodeFor(`fact ${handler.name}`, handler.name), node);
     for (const fact of handler.emits) link(node, nodeFor(`fact ${fact}`, fact));
-    const paged = handler.reads.some(({ kind }) => kind === 'page');
+    // A handler that goes through pages sends itself for the next one, which is no endless cycle.
+    const paged = handler.reads.some((read) => !keyOf(read));
     for (const target of handler.sends.map((name) => nodes.get(`command ${name}`))) {
       if (target && !(paged && target === node)) link(node, target);
     }

@@ -6,7 +6,7 @@ import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { SPEC_LIMITS } from '../diagnostics/limits.js';
 import { listOf, quote } from '../diagnostics/wording.js';
-import type { Claim } from '../model/context.js';
+import type { Claim } from '../model/scope.js';
 import { fieldCause, fieldsOf, holdsUnknown, isUnknown, locate, spell } from '../model/shapes/inspect.js';
 
 /** The other side of a claim. */

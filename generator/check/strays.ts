@@ -6,8 +6,8 @@ import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { quote, suggestion } from '../diagnostics/wording.js';
 import type { Named } from '../load/nodes.js';
-import type { Links, Stray } from '../model/context.js';
 import type { Capability } from '../model/model.js';
+import type { Links, Stray } from '../model/scope.js';
 import { spellFields } from '../model/shapes/inspect.js';
 import type { Directory, Owned } from './directory.js';
 

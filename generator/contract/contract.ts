@@ -1,105 +1,181 @@
-// What a `contract.yaml` holds, key for key. `atlas diff` compares two sets of these: one made from the working
-// specs, the other read back from files that an earlier version of Atlas may have written.
-import type { Access, Json, ScopedShape } from '../../runtime/spec-entry.js';
+// What a `contract.yaml` holds, and how it is made from the model. `atlas diff` compares contracts that are made here
+// with contracts that were read back from files, which an earlier version of Atlas may have written.
 
-export type Table<T> = ReadonlyMap<string, T>;
-
-interface Described {
-  readonly intent?: string;
-}
-
-export interface Upgraded {
-  /** Left out while it is 1. */
-  readonly version?: number;
-  /** The shapes of earlier versions, oldest first. */
-  readonly upgrades: readonly { readonly from: ScopedShape }[];
-}
-
-/** Keys and filters are held as the spec spells them, since they are only shown and compared. */
-export interface ReadContract {
-  readonly from?: string;
-  readonly view?: string;
-  readonly key?: Json;
-  readonly checked?: boolean;
-  readonly where: Table<Json>;
-  readonly order: readonly string[];
-  readonly after?: string;
-  readonly limit?: Json;
-  readonly offset?: Json;
-  readonly count?: boolean;
-  readonly shape?: ScopedShape;
-}
-
-export interface Reader extends Described {
-  readonly reads: Table<ReadContract>;
-}
-
-export interface Effects {
-  readonly emits: readonly string[];
-  readonly sends: readonly string[];
-  readonly schedules: readonly string[];
-}
-
-export interface Operation extends Reader {
-  readonly access: Access;
-  readonly input: ScopedShape;
-  readonly output?: ScopedShape;
-  /** HTTP status by rejection code. */
-  readonly rejects: Table<number>;
-}
-
-export interface CommandContract extends Operation, Effects, Upgraded {
-  readonly every?: { readonly cron: string; readonly zone: Json };
-}
-
-export interface QueryContract extends Operation {
-  readonly fresh?: boolean;
-}
-
-export interface ReactionContract extends Reader, Effects {
-  readonly needs: ScopedShape;
-  readonly rejects: readonly string[];
-}
-
-export interface TaskContract extends Reader, Upgraded {
-  readonly input: ScopedShape;
-  readonly sends: readonly string[];
-  readonly attempts: number;
-  readonly timeout: string;
-  readonly onFailure?: string;
-}
-
-export interface CollectionContract extends Described, Upgraded {
-  readonly renamedFrom?: string;
-  readonly record: ScopedShape;
-  readonly indexes: readonly (readonly string[])[];
-}
-
-export interface FactContract extends Upgraded {
-  readonly payload: ScopedShape;
-}
-
-export interface ViewContract extends Described {
-  readonly version?: number;
-  readonly key: string;
-  readonly row: ScopedShape;
-  readonly indexes: readonly (readonly string[])[];
-  readonly on: Table<{ readonly key: Json; readonly needs: ScopedShape }>;
-}
-
-export interface Contract extends Described {
-  readonly capability: string;
-  readonly retired: readonly string[];
-  readonly actor?: ScopedShape;
-  readonly owns: Table<CollectionContract>;
-  readonly emits: Table<FactContract>;
-  /** Only what other capabilities handle: the payload of its own command or task is that one's input. */
-  readonly sends: Table<ScopedShape>;
-  readonly commands: Table<CommandContract>;
-  readonly queries: Table<QueryContract>;
-  readonly reactions: Table<ReactionContract>;
-  readonly tasks: Table<TaskContract>;
-  readonly views: Table<ViewContract>;
-}
+import {
+  type Filter,
+  groupBy,
+  type Json,
+  type KeySpec,
+  type Operand,
+  own,
+  type Path,
+  type ScopedShape,
+  type Versioned,
+} from '../../runtime/spec-entry.js';
+import { DEFAULT_STATUS } from '../model/effects.js';
+import type { Contracted, Table, ValueOf } from '../model/language/contract-parts.js';
+import type { CONTRACT, DECLARATIONS } from '../model/language/files.js';
+import type { READ } from '../model/language/reads.js';
+import type { Capability, Command, Query, Read } from '../model/model.js';
+import { spellFields } from '../model/reads/columns.js';
 
 export const CONTRACT_FILE = 'contract.yaml';
+
+export type Contract = ValueOf<typeof CONTRACT>;
+
+type Section = Exclude<keyof typeof DECLARATIONS, 'shapes'>;
+
+/** One entry of a section, such as a command. */
+export type EntryOf<S extends Section> = Contract[S] extends Table<infer Entry> ? Entry : never;
+
+/** Keys and filters are held as the spec spells them, since they are only shown and compared. */
+export type ReadContract = Contracted<typeof READ>;
+export type Upgraded = Pick<EntryOf<'commands'>, 'version' | 'upgrades'>;
+/** What commands and queries have in common. */
+export type Operation = Pick<EntryOf<'commands'>, keyof EntryOf<'commands'> & keyof EntryOf<'queries'>>;
+
+/** Released contracts spell a day as `24h`, and timeouts are compared as text, so there is no unit for days. */
+const UNITS = [
+  ['h', 3_600_000],
+  ['m', 60_000],
+  ['s', 1000],
+] as const;
+
+function tableOf<Item extends { readonly name: string }, T>(
+  items: readonly Item[],
+  entry: (item: Item) => T,
+): Table<T> {
+  return new Map(items.map((item) => [item.name, entry(item)]));
+}
+
+function spellPath(path: Path): string {
+  return path.join('.');
+}
+
+function spellOperand(operand: Operand): Json {
+  if ('const' in operand) return typeof operand.const === 'string' ? { const: operand.const } : operand.const;
+  return operand.optional ? { optional: spellPath(operand.path) } : spellPath(operand.path);
+}
+
+function spellKey(key: KeySpec): Json {
+  switch (key.kind) {
+    case 'one':
+      return spellPath(key.path);
+    case 'many':
+      return key.paths.map(spellPath);
+    case 'parts':
+      return { parts: key.parts.map(spellOperand) };
+    case 'const':
+      return { const: key.key };
+    case 'fn':
+      return key.many ? { fn: key.name, many: true } : { fn: key.name };
+  }
+}
+
+function spellFilters(filters: readonly Filter[]): Json {
+  const [first] = filters;
+  if (first?.is === 'eq' && filters.length === 1) return spellOperand(first.to);
+  return Object.fromEntries(filters.map(({ is, to }) => [is, spellOperand(to)]));
+}
+
+function spellAmount(amount: number | Path | undefined): Json | undefined {
+  return typeof amount === 'object' ? spellPath(amount) : amount;
+}
+
+function spellDuration(ms: number): string {
+  const [unit, size] = UNITS.find(([, size]) => ms % size === 0) ?? ['ms', 1];
+  return `${ms / size}${unit}`;
+}
+
+const EMPTY_READ: ReadContract = {
+  from: undefined,
+  view: undefined,
+  key: undefined,
+  shape: undefined,
+  checked: undefined,
+  where: new Map(),
+  order: [],
+  after: undefined,
+  limit: undefined,
+  offset: undefined,
+  count: undefined,
+};
+
+function readOf(read: Read): ReadContract {
+  switch (read.kind) {
+    case 'record': {
+      const { collection, key, checked, shape } = read;
+      return { ...EMPTY_READ, from: collection, key: spellKey(key), checked: checked ? undefined : false, shape };
+    }
+    case 'row':
+      return { ...EMPTY_READ, view: read.view, key: spellKey(read.key) };
+    case 'page': {
+      const filters = [...groupBy(read.where, ({ field }) => field)];
+      return {
+        ...EMPTY_READ,
+        ...('view' in read.source ? { view: read.source.view } : { from: read.source.collection }),
+        where: new Map(filters.map(([field, group]) => [field, spellFilters(group)])),
+        order: spellFields(read.order),
+        after: read.after && spellPath(read.after),
+        limit: spellAmount(read.limit),
+        offset: spellAmount(read.offset),
+        count: read.count || undefined,
+      };
+    }
+  }
+}
+
+function upgradesOf({ earlier = [] }: Versioned<ScopedShape>): Upgraded {
+  return { version: earlier.length > 0 ? earlier.length + 1 : undefined, upgrades: earlier.map((from) => ({ from })) };
+}
+
+function operationOf(operation: Command | Query, { statuses }: Capability): Operation {
+  const { intent, access, input, output, reads } = operation;
+  const rejects = new Map(operation.rejects.map((code) => [code, own(statuses, code) ?? DEFAULT_STATUS]));
+  return { intent, access, input, output, reads: tableOf(reads, readOf), rejects };
+}
+
+export function contractOf(capability: Capability): Contract {
+  const handled = new Set([...capability.commands, ...capability.tasks].map(({ name }) => name));
+  return {
+    capability: capability.name,
+    intent: capability.intent,
+    retired: capability.retired,
+    actor: capability.actor,
+    owns: tableOf(capability.collections, (collection) => {
+      const { intent, renamedFrom, record, indexes } = collection;
+      return { intent, renamedFrom, record, indexes: indexes.map(spellFields), ...upgradesOf(collection) };
+    }),
+    emits: tableOf(capability.facts, (fact) => ({ payload: fact.payload, ...upgradesOf(fact) })),
+    sends: tableOf(
+      capability.sends.filter(({ name }) => !handled.has(name)),
+      ({ payload }) => payload,
+    ),
+    commands: tableOf(capability.commands, (command) => {
+      const { emits, sends, schedules, every } = command;
+      return { ...operationOf(command, capability), emits, sends, schedules, every, ...upgradesOf(command) };
+    }),
+    queries: tableOf(capability.queries, (query) => ({
+      ...operationOf(query, capability),
+      output: query.output,
+      fresh: query.fresh ? undefined : false,
+    })),
+    reactions: tableOf(capability.reactions, (reaction) => {
+      const { intent, needs, reads, rejects, emits, sends, schedules } = reaction;
+      return { intent, needs, reads: tableOf(reads, readOf), rejects, emits, sends, schedules };
+    }),
+    tasks: tableOf(capability.tasks, (task) => {
+      const { intent, input, sends, attempts, onFailure } = task;
+      const [reads, timeout] = [tableOf(task.reads, readOf), spellDuration(task.timeoutMs)];
+      return { intent, input, reads, sends, attempts, timeout, onFailure, ...upgradesOf(task) };
+    }),
+    views: tableOf(capability.views, ({ intent, version, key, row, indexes, on }) => ({
+      intent,
+      version: version === 1 ? undefined : version,
+      key,
+      row,
+      indexes: indexes.map(spellFields),
+      on: tableOf(on, ({ key, needs }) => ({ key: spellKey(key), needs })),
+    })),
+  };
+}

@@ -1,12 +1,11 @@
 import type { Json } from '../../runtime/spec-entry.js';
+import type { Format, Yaml } from '../model/language/contract-parts.js';
+import { CONTRACT } from '../model/language/files.js';
 import type { System } from '../model/model.js';
 import { jsonSchema } from '../print/json-schema.js';
-import { contractOf } from './from-model.js';
-import { contractLayout } from './layout.js';
-import type { Pen } from './parts.js';
-import type { Yaml } from './yaml.js';
+import { contractOf } from './contract.js';
 
-const pen: Pen = { keepsEmpty: true, shape: jsonSchema };
+const FORMAT: Format = { keepsEmpty: true, shape: jsonSchema, compact: (mapping) => mapping };
 
 function asJson(value: Yaml): Json {
   if (value instanceof Map) return Object.fromEntries([...value].map(([key, entry]) => [key, asJson(entry)]));
@@ -18,7 +17,7 @@ export function systemSchema({ capabilities }: System): Json {
   return {
     jsonSchemaDialect: 'https://json-schema.org/draft/2020-12/schema',
     capabilities: Object.fromEntries(
-      capabilities.map((it) => [it.name, asJson(contractLayout.write(contractOf(it), pen))]),
+      capabilities.map((it) => [it.name, asJson(CONTRACT.write(contractOf(it), FORMAT))]),
     ),
   };
 }

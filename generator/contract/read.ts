@@ -8,12 +8,12 @@ import { entryOf, type YamlNode } from '../load/nodes.js';
 import { Source } from '../load/parse.js';
 import { readEntries } from '../load/readers.js';
 import { PastLimit, Resolver } from '../load/resolve.js';
+import { Damage } from '../model/language/contract-parts.js';
+import { CONTRACT } from '../model/language/files.js';
 import { ShapeTable } from '../model/shapes/table.js';
 import type { Contract } from './contract.js';
-import { contractLayout } from './layout.js';
-import { Damage } from './parts.js';
 
-/** Not through the specs' loader: with its shapes written out, a contract may be larger and deeper than a spec may. */
+/** The specs' loader would refuse some contracts: with shapes written out, they can be larger and deeper than a spec. */
 function load(findings: Findings, file: SourceFile): YamlNode {
   const source = new Source(file);
   const conflict = source.text.search(/^(?:<{7}|={7}|>{7})/m);
@@ -35,7 +35,7 @@ function interpret(file: SourceFile): Contract {
   table.declare(readEntries(findings, entryOf(root, 'shapes')?.value, '`shapes`'));
   stopAtError();
   const rest = root.kind === 'map' ? { ...root, entries: root.entries.filter(({ key }) => key !== 'shapes') } : root;
-  const contract = contractLayout.read(rest, (node) => table.read(node));
+  const contract = CONTRACT.read(rest, (node) => table.read(node));
   stopAtError();
   return contract;
 }

@@ -1,18 +1,20 @@
-// Shapes in the spec's own spellings, with named shapes written out where they are used.
+// Shapes in the spec's own spellings, with named shapes written out where they are used. A `$doc` is left out: it
+// promises nothing, and would be repeated at every use of a named shape.
 import {
   childrenOf,
   compareText,
+  isScalar,
   type NamedShapes,
   type Range,
   resolve,
   type Shape,
 } from '../../runtime/spec-entry.js';
 import { spell } from '../model/shapes/inspect.js';
-import type { Yaml } from './yaml.js';
+import { compact, type Yaml } from './yaml.js';
 
 /**
  * A named shape that is recursive, or heavier than this, keeps its name and is defined once under `shapes:`.
- * A contract is so never more than a constant factor larger than its spec, however names nest.
+ * That keeps a contract within a constant factor of its spec's size, however deeply names nest.
  */
 const HEAVIEST_INLINED = 50;
 const DEEPEST_INLINED = 8;
@@ -30,7 +32,7 @@ function sizeOf(shape: Shape): string | undefined {
 
 function textLength(shape: Shape): number {
   const own = shape.kind === 'enum' ? shape.values.join() : shape.kind === 'string' && shape.pattern;
-  return (own || '').length + (shape.doc?.length ?? 0) + (JSON.stringify(shape.default)?.length ?? 0);
+  return (own || '').length + (JSON.stringify(shape.default)?.length ?? 0);
 }
 
 export class ShapeSpeller {
@@ -51,12 +53,11 @@ export class ShapeSpeller {
       $nullable: (!isShort && shape.nullable) || undefined,
       $sensitive: (!isShort && shape.sensitive) || undefined,
       $default: shape.default,
-      $doc: shape.doc,
     }).filter(([, value]) => value !== undefined) as [string, Yaml][];
     const type = isShort ? `${shape.sensitive ? 'sensitive ' : ''}${body}${shape.nullable ? ' | null' : ''}` : body;
     if (attributes.length === 0) return type;
     const base: Iterable<[string, Yaml]> = shape.kind !== 'object' && type instanceof Map ? type : [['$type', type]];
-    return new Map([...base, ...attributes]);
+    return compact(new Map([...base, ...attributes]));
   }
 
   /** The shapes that kept their names, in name order. */
@@ -68,6 +69,8 @@ export class ShapeSpeller {
   }
 
   private body(shape: Shape, depth: number): Yaml {
+    if (isScalar(shape))
+      return (shape.kind === 'string' && shape.format) || spell({ ...shape, nullable: false, sensitive: false });
     switch (shape.kind) {
       case 'ref':
         this.kept.set(shape.name, this.named[shape.name] ?? resolve(shape, this.named));
@@ -83,8 +86,6 @@ export class ShapeSpeller {
           ['$tag', shape.tag],
           ['$oneOf', new Map(shape.variants.map((it) => [it.name, this.spell(it.shape, depth)]))],
         ]);
-      default:
-        return (shape.kind === 'string' && shape.format) || spell({ ...shape, nullable: false, sensitive: false });
     }
   }
 

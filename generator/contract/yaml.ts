@@ -1,16 +1,16 @@
 // The only place where a user's text becomes YAML. The yaml library's stringifier would be many times slower.
 import type { Json } from '../../runtime/spec-entry.js';
+import type { Yaml } from '../model/language/contract-parts.js';
 
-/** A `Map` is written one entry a line, as is a list that holds one. Everything else stays on its line. */
-export type Yaml = Json | ReadonlyMap<string, Yaml> | readonly Yaml[];
+export type { Yaml };
 
-const LONGEST_LIST = 80;
+const LONGEST_FLOW = 80;
 const LONGEST_KEY = 1000;
 const PLAIN_IN_FLOW = /^[\p{L}$_][\p{L}\p{N}$_?.*()|/ -]*(?<! )$/u;
 /** A size or a duration, neither of which YAML takes for a number. */
 const MEASURE = /^(?:\d*\.\.\d*|\d+(?:ms|[hms]))$/;
 const PLAIN_IN_BLOCK = /^[\p{L}$_][\p{L}\p{N}$_?.*()|/ ,;'’!%&+=<>@-]*(?<! )$/u;
-/** With the words that YAML 1.1 reads as booleans, so that any tool reads a contract alike. `on` is a key of ours. */
+/** These are quoted. The words that only YAML 1.1 takes for booleans are included, so that every tool reads alike. */
 const KEYWORD = /^(?:null|true|false|yes|no|on|off|y|n)$/i;
 const INVISIBLE = /[\u007f-\u00a0\u200b-\u200f\u2028-\u202e\u2066-\u2069\ufeff\ufffd-\uffff]/g;
 
@@ -34,12 +34,19 @@ function holdsMap(value: Yaml): boolean {
   return value instanceof Map || (Array.isArray(value) && value.some(holdsMap));
 }
 
+/** The mapping as a plain object, which is written on one line, if it is short and holds no other mapping. */
+export function compact(mapping: Map<string, Yaml>): Yaml {
+  if ([...mapping.values()].some(holdsMap)) return mapping;
+  const plain = Object.fromEntries(mapping) as Json;
+  return flow(plain).length > LONGEST_FLOW ? mapping : plain;
+}
+
 /** The value on one line, or undefined if it takes several. */
 function oneLine(value: Yaml): string | undefined {
   if (typeof value === 'string') return MEASURE.test(value) ? value : scalar(value, PLAIN_IN_BLOCK);
   if (holdsMap(value)) return value instanceof Map && value.size === 0 ? '{}' : undefined;
   const text = flow(value as Json);
-  return Array.isArray(value) && text.length > LONGEST_LIST ? undefined : text;
+  return Array.isArray(value) && text.length > LONGEST_FLOW ? undefined : text;
 }
 
 function lines(value: Yaml, indent: string): string {

@@ -1,6 +1,6 @@
 import { compareText } from '../../runtime/spec-entry.js';
 import type { Contract } from '../contract/contract.js';
-import { type Change, type DiffRule, idOf, SEVERITIES } from './change.js';
+import { type Change, type ContractKeyName, type DiffRule, idOf, SEVERITIES } from './change.js';
 import { releaseOf } from './release.js';
 import { exposureRules } from './rules/exposure.js';
 import { inputRules } from './rules/inputs.js';
@@ -9,14 +9,13 @@ import { outputRules } from './rules/outputs.js';
 import { storageRules } from './rules/storage.js';
 import { workingRules } from './rules/workings.js';
 
-export const DIFF_RULES: readonly DiffRule[] = [
-  ...inputRules,
-  ...outputRules,
-  ...exposureRules,
-  ...storageRules,
-  ...memberRules,
-  ...workingRules,
-];
+const RULES = [...inputRules, ...outputRules, ...exposureRules, ...storageRules, ...memberRules, ...workingRules];
+
+type Judged = NonNullable<(typeof RULES)[number]['judges']>[number] | `${string}.intent`;
+type EveryKeyIsJudged = Readonly<Record<Exclude<ContractKeyName, Judged>, never>>;
+
+/** If the compiler says that a key is missing here, write a rule that compares it, and list it under `judges`. */
+export const DIFF_RULES: readonly DiffRule[] = RULES satisfies EveryKeyIsJudged;
 
 /** What deploying `after` over `before` changes, worst first. */
 export function diff(before: readonly Contract[], after: readonly Contract[]): Change[] {
@@ -30,7 +29,7 @@ export function diff(before: readonly Contract[], after: readonly Contract[]): C
     ({ subject }) => !spokenFor.has(subject),
   );
 
-  // The input of a command that may be pending is met twice: as an input, and as something stored.
+  // The input of a command that may be pending is compared twice, as an input and as a stored value.
   const distinct = new Map([...judged, ...rest].map((change) => [`${idOf(change)} ${change.message}`, change]));
   return [...distinct.values()].sort(
     (a, b) =>

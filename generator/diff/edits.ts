@@ -3,6 +3,7 @@ import {
   groupBy,
   isRefusal,
   type Misfit,
+  mapChildren,
   misfits,
   type Origin,
   type ResolvedShape,
@@ -33,12 +34,12 @@ export function widenings({ before, after }: Kept<ScopedShape>, surplus: Surplus
   return misfits(after, before, surplus, origin).map((misfit) => ({ ...misfit, narrows: false }));
 }
 
-/** A field that an `$open` object newly declares breaks only who already used its name, and has a rule of its own. */
+/** A new field of an `$open` object only breaks senders that already used its name, so it has a rule of its own. */
 export function breaks(edit: Edit): boolean {
   return isRefusal(edit) && edit.problem !== 'claimed';
 }
 
-/** Every difference in structure, in either direction. Names, docs and the order of fields are none. */
+/** Every difference in structure, in either direction. Names, docs and the order of fields do not count. */
 export function allEdits(shapes: Kept<ScopedShape>): Edit[] {
   const both = (surplus: Surplus, origin: Origin): Edit[] => [
     ...narrowings(shapes, surplus, origin),
@@ -56,17 +57,10 @@ export function asReceived({ shape, named }: ScopedShape): ScopedShape {
   const hasDefault = (it: Shape | undefined): boolean => {
     return it !== undefined && (it.default !== undefined || (it.kind === 'ref' && hasDefault(named[it.name])));
   };
-  const strip = (original: Shape): Shape => {
-    const it = { ...original };
-    delete it.default;
-    if (it.kind === 'list') return { ...it, item: strip(it.item) };
-    if (it.kind === 'map') return { ...it, value: strip(it.value) };
-    if (it.kind === 'union') return { ...it, variants: it.variants.map((v) => ({ ...v, shape: strip(v.shape) })) };
-    if (it.kind !== 'object') return it;
-    const fields = it.fields.map(({ name, shape, optional }) => {
-      return { name, shape: strip(shape), optional: optional && !hasDefault(shape) };
-    });
-    return { ...it, fields };
+  const strip = ({ default: _default, ...it }: Shape): Shape => {
+    if (it.kind !== 'object') return mapChildren(it, strip);
+    const fields = it.fields.map((field) => ({ ...field, optional: field.optional && !hasDefault(field.shape) }));
+    return mapChildren({ ...it, fields }, strip);
   };
   const reached = Object.entries(reachableShapes([shape], named));
   return { shape: strip(shape), named: Object.fromEntries(reached.map(([name, it]) => [name, strip(it)])) };

@@ -1,19 +1,8 @@
-// Pairs what was deployed with what is about to be. Names are unique over the system, so a member is matched
-// wherever it lives, and moving it to another capability is no removal.
-import type { Access, ScopedShape } from '../../runtime/spec-entry.js';
-import type {
-  CollectionContract,
-  CommandContract,
-  Contract,
-  FactContract,
-  Operation,
-  QueryContract,
-  ReactionContract,
-  Table,
-  TaskContract,
-  Upgraded,
-  ViewContract,
-} from '../contract/contract.js';
+// Pairs the members of the old release with those of the new one. Names are unique in the whole system, so a member
+// that moves to another capability is still paired, and does not count as removed.
+import type { ScopedShape } from '../../runtime/spec-entry.js';
+import type { Contract, EntryOf, Operation, Upgraded } from '../contract/contract.js';
+import type { Table } from '../model/language/contract-parts.js';
 
 export type Kind = 'collection' | 'fact' | 'command' | 'task' | 'query' | 'reaction' | 'view' | 'send';
 
@@ -35,19 +24,19 @@ export interface Pairing<T> {
 }
 
 /** Commands and tasks share a namespace. A task is paired as an internal command that answers nothing. */
-export type Handled = Member & Operation & Upgraded & Partial<CommandContract & TaskContract>;
+export type Handled = Member & Operation & Upgraded & Partial<EntryOf<'commands'> & EntryOf<'tasks'>>;
 
 export interface Release {
   readonly before: readonly Contract[];
   readonly after: readonly Contract[];
   readonly capabilities: Pairing<Contract>;
   /** Paired by the name under which their data is kept. */
-  readonly collections: Pairing<Member & CollectionContract>;
-  readonly facts: Pairing<Member & FactContract>;
+  readonly collections: Pairing<Member & EntryOf<'owns'>>;
+  readonly facts: Pairing<Member & EntryOf<'emits'>>;
   readonly commands: Pairing<Handled>;
-  readonly queries: Pairing<Member & QueryContract>;
-  readonly views: Pairing<Member & ViewContract>;
-  readonly reactions: Pairing<Member & ReactionContract>;
+  readonly queries: Pairing<Member & EntryOf<'queries'>>;
+  readonly views: Pairing<Member & EntryOf<'views'>>;
+  readonly reactions: Pairing<Member & EntryOf<'reactions'>>;
   readonly sends: Pairing<Member & { readonly payload: ScopedShape }>;
   readonly retired: Kept<ReadonlySet<string>>;
   /** The commands that the old release sent or scheduled. */
@@ -72,7 +61,7 @@ export function subjectOf({ kind, name, owner }: Member): string {
   return kind === 'reaction' || kind === 'send' ? `${owner}.${name}` : name;
 }
 
-export function tableOf({ name, renamedFrom }: Member & CollectionContract): string {
+export function tableOf({ name, renamedFrom }: Member & EntryOf<'owns'>): string {
   return renamedFrom ?? name;
 }
 
@@ -81,7 +70,7 @@ function members<T>(kind: Kind, { capability }: Contract, table: Table<T>): (Mem
 }
 
 function handledBy(contract: Contract): Handled[] {
-  const asCommand = { access: 'internal' satisfies Access, rejects: new Map<string, number>() } as const;
+  const asCommand = { access: 'internal', output: undefined, rejects: new Map<string, number>() } as const;
   const tasks = members('task', contract, contract.tasks).map((task) => ({ ...task, ...asCommand }));
   return [...members('command', contract, contract.commands), ...tasks];
 }

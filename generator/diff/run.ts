@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type Invocation, printable } from '../../runtime/spec-entry.js';
-import { contractOf } from '../contract/from-model.js';
+import { contractOf } from '../contract/contract.js';
 import { readContract } from '../contract/read.js';
 import { loadSpecs } from '../project/specs.js';
 import { ACCEPTANCE_FILE, accept, isOpenBreak, newAcceptances } from './acceptance.js';

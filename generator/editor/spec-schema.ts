@@ -1,27 +1,29 @@
+import { block } from '../model/language/editor-forms.js';
+import { CALL_EXAMPLE, REACTION_EXAMPLE } from '../model/language/examples.js';
+import { CAPABILITY_FILE, SCENARIOS_FILE, SHAPES_FILE } from '../model/language/files.js';
+import { namesOf } from '../model/language/key.js';
+import { ANY_READ_KEY, READ } from '../model/language/reads.js';
+import { ANY_SHAPE } from '../model/language/shapes.js';
 import { type Files, MARKER } from '../print/marker.js';
-import { capabilityBlocks } from './capability-schema.js';
-import { example, projectionExample, scenario, upgradeExample } from './example-schema.js';
-import { key, read } from './read-schema.js';
-import { ANYTHING, block, described, KEBAB_CASE, list, named, ref } from './schema-parts.js';
-import { shape } from './shape-schema.js';
+
+const otherFiles = { ...SHAPES_FILE, ...SCENARIOS_FILE };
+const needingCapability = namesOf(CAPABILITY_FILE).filter((name) => name !== 'capability' && !(name in otherFiles));
 
 const schema = {
   $comment: MARKER,
   $schema: 'http://json-schema.org/draft-07/schema#',
   title: 'Atlas spec',
-  ...block({
-    capability: described("The capability's name, in kebab-case.", KEBAB_CASE),
-    ...capabilityBlocks,
-    shapes: described('Named shapes. Those in a `.shapes.yaml` file serve every capability.', named(ref('shape'))),
-    actor: described("In a `.shapes.yaml` file: the actor's fields beside `id` and `roles`.", ref('shape')),
-    scenarios: described('In a `.scenarios.yaml` file: stories that cross capabilities.', list(scenario)),
-    fixtures: described('Free-form: a home for anchors.', ANYTHING),
-  }),
-  dependencies: Object.fromEntries(Object.keys(capabilityBlocks).map((name) => [name, ['capability']])),
-  definitions: { shape, key, read, example, projectionExample, upgradeExample },
+  ...block({ ...CAPABILITY_FILE, ...otherFiles }),
+  dependencies: Object.fromEntries(needingCapability.map((name) => [name, ['capability']])),
+  definitions: {
+    shape: ANY_SHAPE,
+    key: ANY_READ_KEY,
+    read: block(READ),
+    example: block({ ...CALL_EXAMPLE, ...REACTION_EXAMPLE }),
+  },
 };
 
-const text = `${JSON.stringify(schema, null, 2)}\n`;
+const text = `${JSON.stringify(schema)}\n`;
 
 /** Completion and hover for capability, shapes and scenario files. It is the same for every project. */
 export function emitSpecSchema(): Files {

@@ -1,8 +1,7 @@
-import { CONTRACT_FILE } from '../contract/contract.js';
-import { contractOf } from '../contract/from-model.js';
-import { contractLayout } from '../contract/layout.js';
+import { CONTRACT_FILE, contractOf } from '../contract/contract.js';
 import { ShapeSpeller } from '../contract/spell-shape.js';
-import { type Yaml, yamlEntry } from '../contract/yaml.js';
+import { compact, type Yaml, yamlEntry } from '../contract/yaml.js';
+import { CONTRACT } from '../model/language/files.js';
 import type { Capability } from '../model/model.js';
 import type { Files } from '../print/marker.js';
 import { template } from '../print/template.js';
@@ -18,9 +17,10 @@ const render = template<{ name: string; heading: string; sections: readonly Sect
 
 export function emitContract(capability: Capability): Files {
   const speller = new ShapeSpeller(capability.named);
-  const document = contractLayout.write(contractOf(capability), {
+  const document = CONTRACT.write(contractOf(capability), {
     keepsEmpty: false,
     shape: ({ shape }) => speller.spell(shape),
+    compact,
   });
   const shapes = speller.definitions();
   if (shapes.size > 0) document.set('shapes', shapes);

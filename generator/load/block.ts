@@ -41,7 +41,7 @@ const SYNONYMS = new Map(
   }),
 );
 
-/** So many unknown keys in one mapping are one mistake: it holds something else altogether. */
+/** A mapping with this many unknown keys probably holds something else, so they are reported as one mistake. */
 const MANY_STRAYS = 3;
 
 export interface BlockForm<Key extends string> {
@@ -49,12 +49,13 @@ export interface BlockForm<Key extends string> {
   readonly owner: string;
   /** Where a missing key is reported. */
   readonly at: Span;
-  readonly keys: readonly Key[];
+  /** A table from `model/language`. A key's `required` is the help that is shown when it is missing. */
+  readonly keys: { readonly [Name in Key]?: { readonly description: string; readonly required?: string } };
   /** Help for keys that belong somewhere else. */
   readonly misplaced?: Readonly<Record<string, string>>;
 }
 
-/** What a key with no value says about the typing, inside `{ }`. */
+/** Inside `{ }`, a key with no value comes from a missing space or an unquoted comma. This gives the help for it. */
 export function slipOf({ key, at, value }: Entry): string | undefined {
   const hasColon = /^ *:/.test(at.file.text.slice(at.end, at.end + 8));
   if (!isNull(value) || (hasColon && !/[:\s]/.test(key))) return undefined;
@@ -64,7 +65,7 @@ export function slipOf({ key, at, value }: Entry): string | undefined {
 
 /** A mapping with fixed keys. A misspelt key is reported, and then read as the key that was meant. */
 export class Block<Key extends string> {
-  /** False when something in it was not understood, so that what seems to be missing may be there. */
+  /** False when part of it was not understood. A key that seems to be missing may be in that part. */
   readonly whole: boolean;
   private readonly entries = new Map<string, Entry>();
 
@@ -75,11 +76,15 @@ export class Block<Key extends string> {
   ) {
     const strays: Entry[] = [];
     for (const entry of readEntries(findings, node, form.owner)) {
-      if (form.keys.includes(entry.key as Key)) this.entries.set(entry.key, entry);
+      if (Object.hasOwn(form.keys, entry.key)) this.entries.set(entry.key, entry);
       else strays.push(entry);
     }
     const lost = strays.filter((entry) => !this.adopt(entry, strays.length));
     this.whole = lost.length === 0 && (!node || node.kind === 'map' || isNull(node));
+    for (const key of Object.keys(form.keys) as Key[]) {
+      const help = form.keys[key]?.required;
+      if (help) this.require(key, help);
+    }
   }
 
   entry(key: Key): Entry | undefined {
@@ -90,6 +95,7 @@ export class Block<Key extends string> {
     return this.entries.get(key)?.value;
   }
 
+  /** For a key that is only required in some cases. Those that the table requires have been reported. */
   require(key: Key, help: string): YamlNode | undefined {
     const { owner, at } = this.form;
     if (!this.entries.has(key) && this.whole) {
@@ -104,7 +110,8 @@ export class Block<Key extends string> {
   }
 
   private adopt(entry: Entry, strays: number): boolean {
-    const { owner, at, keys, misplaced = {} } = this.form;
+    const { owner, at, misplaced = {} } = this.form;
+    const keys = Object.keys(this.form.keys);
     const free = keys.filter((key) => !this.entries.has(key));
     const hint = Object.hasOwn(misplaced, entry.key) ? misplaced[entry.key] : slipOf(entry);
     const meant = hint

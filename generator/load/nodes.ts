@@ -57,6 +57,17 @@ export function isNull(node: YamlNode | undefined): boolean {
   return node?.kind === 'scalar' && node.value === null;
 }
 
+/** Whether it is left empty, or is `{}` or `[]`, where a node of this kind is wanted. */
+export function isEmpty(node: YamlNode | undefined, kind: 'map' | 'list'): boolean {
+  if (node?.kind !== kind) return isNull(node);
+  return (node.kind === 'map' ? node.entries : node.items).length === 0;
+}
+
+/** Where a mistake of the whole node is shown: at its first key that was not merged in. */
+export function placeOf(node: YamlNode): Span {
+  return (node.kind === 'map' && node.entries.find(({ merged }) => !merged)?.at) || node.at;
+}
+
 export function sourceOf({ file, start, end }: Span): string {
   return file.text.slice(start, end);
 }

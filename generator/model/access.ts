@@ -3,12 +3,12 @@ import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { quote } from '../diagnostics/wording.js';
 import { Block } from '../load/block.js';
-import { sourceOf, textOf } from '../load/nodes.js';
+import { sourceOf, textOf, type YamlNode } from '../load/nodes.js';
 import { readNames, wrongValue } from '../load/readers.js';
+import { ACCESS, ACCESS_CHOICES } from './language/members.js';
 import { sortedNames } from './names.js';
 
 const LEVELS = ['public', 'user', 'internal'] as const;
-const CHOICES = '`public`, `user`, `internal` or `{ roles: [admin] }`';
 const OTHER_WORDS = new Map([
   ['anonymous', 'public'],
   ['anyone', 'public'],
@@ -18,13 +18,9 @@ const OTHER_WORDS = new Map([
 ]);
 
 /** After a mistake it gives `internal`, about which no other check complains. */
-export function readAccess(findings: Findings, handler: Pick<Block<'access'>, 'require'>): Access {
-  const node = handler.require('access', `Say who may call it: ${CHOICES}.`);
+export function readAccess(findings: Findings, node: YamlNode | undefined): Access {
   if (node?.kind === 'map') {
-    const roles = new Block(findings, node, { owner: '`access`', at: node.at, keys: ['roles'] }).require(
-      'roles',
-      `Write ${CHOICES}.`,
-    );
+    const roles = new Block(findings, node, { owner: '`access`', at: node.at, keys: ACCESS }).get('roles');
     const errors = findings.errors;
     const names = sortedNames(readNames(findings, roles, '`roles`'));
     if (names.length > 0) return { roles: names };
@@ -41,5 +37,5 @@ export function readAccess(findings: Findings, handler: Pick<Block<'access'>, 'r
   const near = text && (OTHER_WORDS.get(text) ?? closest(text, LEVELS));
   const roles = node.kind === 'list' ? sourceOf(node.at) : `[${text ?? 'admin'}]`;
   const help = near ? `Did you mean ${quote(near)}?` : `To ask for a role, write ${quote(`{ roles: ${roles} }`)}.`;
-  return wrongValue(findings, node, '`access`', CHOICES, help) ?? 'internal';
+  return wrongValue(findings, node, '`access`', ACCESS_CHOICES, help) ?? 'internal';
 }

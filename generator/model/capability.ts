@@ -1,4 +1,5 @@
 // Builds one capability from its own file and the shared shapes. What it says of others is left in `links`.
+
 import { byName, groupBy } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Diagnostic, SourceFile } from '../diagnostics/diagnostic.js';
@@ -10,30 +11,19 @@ import { type Entry, entryOf, isNull, type MapNode, type Named, sourceOf, type Y
 import { readNames, readString, wrongValue } from '../load/readers.js';
 import { actorShape } from './actor.js';
 import { readCollection } from './collections.js';
-import { type Context, Links } from './context.js';
 import { readDeclarations } from './declarations.js';
+import { readFact, readSend, readStatuses } from './effects.js';
 import { readQuery, readReaction, startCommand } from './handlers.js';
-import { readFact, readSend } from './messages.js';
+import { CAPABILITY_FILE, DECLARATIONS } from './language/files.js';
+import { namesOf } from './language/key.js';
 import type { Capability } from './model.js';
 import { checkCapabilityName, sortedNames, wordsOf } from './names.js';
+import { type CapabilityScope, Links } from './scope.js';
 import { NOTHING_SHARED, ShapeTable, type SharedShapes } from './shapes/table.js';
-import { readStatuses } from './statuses.js';
 import { startTask } from './tasks.js';
 import { readUpgrades } from './upgrades.js';
 import { readView } from './views.js';
 
-const DECLARING_KEYS = [
-  'shapes',
-  'owns',
-  'emits',
-  'sends',
-  'commands',
-  'reactions',
-  'views',
-  'queries',
-  'tasks',
-] as const;
-const KEYS = ['capability', 'intent', ...DECLARING_KEYS, 'statuses', 'upgrades', 'retired', 'fixtures'] as const;
 const MISPLACED = {
   actor: "The actor's extra fields are declared in a `*.shapes.yaml` file.",
   scenarios: 'Scenarios go in a `*.scenarios.yaml` file.',
@@ -42,14 +32,14 @@ const MISPLACED = {
 const NOT_A_SPEC =
   'Every YAML file under `specs/` is read as a spec. Start it with `capability: its-name`, or move it away.';
 
-type TopBlock = Block<(typeof KEYS)[number]>;
+type TopBlock = Block<keyof typeof CAPABILITY_FILE>;
 
 export interface Unit {
   /** Absent when the file is no capability at all. With errors it is incomplete, and fit only for further checks. */
   readonly capability?: Capability | undefined;
   readonly links: Links;
   readonly diagnostics: readonly Diagnostic[];
-  /** The same, by their causes, some of which only the whole system can explain. */
+  /** The same diagnostics by cause. The checks of the whole system replace those that they can explain better. */
   readonly causes: ReadonlyMap<string, Diagnostic>;
 }
 
@@ -66,13 +56,13 @@ function readName(findings: Findings, file: SourceFile, top: TopBlock): Named {
   return { name, at: node.at };
 }
 
-/** The text of the blocks whose names are lost: unknown keys, and blocks that are no mapping. */
+/** The text that may declare names but could not be read: unknown keys, and blocks that are not mappings. */
 function unreadText(root: MapNode, top: TopBlock): string {
   const understood = new Set(top.all().map(({ value }) => value));
   const lost = root.entries.filter(({ value }) => !understood.has(value));
-  const blocks = DECLARING_KEYS.flatMap((key) => top.get(key) ?? []).filter(
-    (node) => node.kind !== 'map' && !isNull(node),
-  );
+  const blocks = namesOf(DECLARATIONS)
+    .flatMap((key) => top.get(key) ?? [])
+    .filter((node) => node.kind !== 'map' && !isNull(node));
   return [
     ...lost.map(({ key, value }) => `${key} ${sourceOf(value.at)}`),
     ...blocks.map(({ at }) => sourceOf(at)),
@@ -98,23 +88,23 @@ function readRetired(
 }
 
 function readMembers(
-  context: Context,
+  scope: CapabilityScope,
   top: TopBlock,
 ): Omit<Capability, keyof Named | 'file' | 'decideModule' | 'tasksModule' | 'named'> {
-  const { findings } = context;
+  const { findings } = scope;
   const each = <T extends { readonly name: string }>(
-    key: (typeof KEYS)[number],
+    key: keyof typeof DECLARATIONS,
     kind: string,
-    read: (context: Context, entry: Entry) => T,
+    read: (scope: CapabilityScope, entry: Entry) => T,
   ): T[] =>
-    byName(readDeclarations(findings, top.entry(key), kind, context.links.unread).map((entry) => read(context, entry)));
+    byName(readDeclarations(findings, top.entry(key), kind, scope.links.unread).map((entry) => read(scope, entry)));
 
   const collections = each('owns', 'collection', readCollection);
   const facts = each('emits', 'fact', readFact);
   const views = each('views', 'view', readView);
   const [startedCommands, startedTasks] = [each('commands', 'command', startCommand), each('tasks', 'task', startTask)];
   const inputs = new Map([...startedCommands, ...startedTasks].map(({ name, input }) => [name, input]));
-  const sends = each('sends', 'command', (_, entry) => readSend(context, entry, inputs.get(entry.key)));
+  const sends = each('sends', 'command', (_, entry) => readSend(scope, entry, inputs.get(entry.key)));
   const commands = startedCommands.map(({ finish }) => finish());
   const tasks = startedTasks.map(({ finish }) => finish());
   const reactions = each('reactions', 'fact', readReaction);
@@ -130,7 +120,7 @@ function readMembers(
     ],
     ({ name }) => name,
   );
-  const histories = readUpgrades(context, top.get('upgrades'), stored);
+  const histories = readUpgrades(scope, top.get('upgrades'), stored);
   const upgraded = <T extends Named>(items: readonly T[]): T[] =>
     items.map((item) => ({ ...item, ...histories.get(item.name) }));
   return {
@@ -152,7 +142,7 @@ function buildCapability(findings: Findings, links: Links, root: MapNode, shared
   const top: TopBlock = new Block(findings, root, {
     owner: 'this file',
     at: { file, start: 0, end: 0 },
-    keys: KEYS,
+    keys: CAPABILITY_FILE,
     misplaced: MISPLACED,
   });
   for (const word of wordsOf(unreadText(root, top))) links.unread.add(word);
@@ -160,7 +150,7 @@ function buildCapability(findings: Findings, links: Links, root: MapNode, shared
   const unread = links.unread.size > 0 ? new Set([...shared.unread, ...links.unread]) : shared.unread;
   const shapes = new ShapeTable(findings, { ...shared, unread });
   shapes.declare(named);
-  const context: Context = {
+  const scope: CapabilityScope = {
     findings,
     shapes,
     links,
@@ -171,7 +161,7 @@ function buildCapability(findings: Findings, links: Links, root: MapNode, shared
     sends: new Map(),
     keyFunctions: new Map(),
   };
-  const members = readMembers(context, top);
+  const members = readMembers(scope, top);
   const intent = readString(findings, top.get('intent'), '`intent`');
   return {
     ...readName(findings, file, top),
@@ -193,7 +183,7 @@ function capabilityRoot(findings: Findings, file: SourceFile): MapNode | undefin
   }
   if (entryOf(root, 'capability')) return root;
   const isStory = entryOf(root, 'scenarios');
-  if (!isStory && root.entries.some(({ key }) => KEYS.some((known) => known === key) || key.startsWith('capa')))
+  if (!isStory && root.entries.some(({ key }) => Object.hasOwn(CAPABILITY_FILE, key) || key.startsWith('capa')))
     return root;
   const help = isStory ? `Rename it to ${quote(`${stemOf(file)}.scenarios.yaml`)}.` : NOT_A_SPEC;
   return findings.add(

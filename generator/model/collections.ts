@@ -3,19 +3,18 @@ import { rules } from '../diagnostics/catalogue.js';
 import { quote } from '../diagnostics/wording.js';
 import type { Entry, YamlNode } from '../load/nodes.js';
 import { readString } from '../load/readers.js';
-import type { Context } from './context.js';
-import { Member } from './member.js';
+import { Member } from './declarations.js';
+import { COLLECTION } from './language/members.js';
 import type { Collection } from './model.js';
 import { checkName, WORD } from './names.js';
 import { readIndexes } from './reads/columns.js';
+import type { CapabilityScope } from './scope.js';
 import { UNKNOWN } from './shapes/inspect.js';
 
-const KEYS = ['record', 'indexes', 'renamedFrom'] as const;
 const MISPLACED = { key: 'A collection declares no key: each read and write gives one.' };
-const RECORD_HELP = 'Put its fields under `record:`, as in `record: { status: string }`.';
 
-function readRecord({ findings, shapes }: Context, node: YamlNode | undefined): ScopedShape {
-  const record = node ? shapes.read(node) : shapes.scope(UNKNOWN);
+function readRecord({ findings, shapes }: CapabilityScope, node: YamlNode | undefined): ScopedShape {
+  const record = shapes.read(node);
   if (!node || !resolve(record.shape, record.named).nullable) return record;
   const help = 'A read already gives null where there is no record. Remove the mark.';
   findings.add(rules.unsuitableShape.at(node.at, { message: 'a record cannot be null', help }));
@@ -23,25 +22,25 @@ function readRecord({ findings, shapes }: Context, node: YamlNode | undefined): 
 }
 
 /** Fields written straight under the collection are one mistake, not one each. */
-function withoutLooseFields({ findings }: Context, entry: Entry): Entry {
+function withoutLooseFields({ findings }: CapabilityScope, entry: Entry): Entry {
   const fields = entry.value.kind === 'map' ? entry.value.entries : [];
-  const isField = ({ key, value }: Entry): boolean => !KEYS.some((known) => known === key) && value.kind === 'scalar';
+  const isField = ({ key, value }: Entry): boolean =>
+    (key === 'intent' || !Object.hasOwn(COLLECTION, key)) && value.kind === 'scalar';
   if (fields.length < 2 || fields.some(({ key }) => key === 'record') || fields.filter(isField).length < 2)
     return entry;
-  findings.add(
-    rules.missingKey.at(entry.at, { key: 'record', owner: `the collection ${quote(entry.key)}`, help: RECORD_HELP }),
-  );
+  const owner = `the collection ${quote(entry.key)}`;
+  findings.add(rules.missingKey.at(entry.at, { key: 'record', owner, help: COLLECTION.record.required }));
   return { ...entry, value: { kind: 'broken', at: entry.at } };
 }
 
-export function readCollection(context: Context, entry: Entry): Collection {
-  const { findings, links } = context;
-  const member = new Member(context, withoutLooseFields(context, entry), 'collection', KEYS, MISPLACED);
+export function readCollection(scope: CapabilityScope, entry: Entry): Collection {
+  const { findings, links } = scope;
+  const member = new Member(scope, withoutLooseFields(scope, entry), 'collection', COLLECTION, MISPLACED);
   const { name, at } = member.head;
-  const record = readRecord(context, member.require('record', RECORD_HELP));
+  const record = readRecord(scope, member.get('record'));
   const table = { kind: 'collection', name, at, shape: record } as const;
   const indexes = member.whole ? readIndexes(findings, table, member.get('indexes')) : undefined;
-  context.collections.set(name, { ...table, indexes, indexesAt: member.entry('indexes')?.at ?? at });
+  scope.collections.set(name, { ...table, indexes, indexesAt: member.entry('indexes')?.at ?? at });
 
   const former = member.get('renamedFrom');
   const renamedFrom = readString(findings, former, '`renamedFrom`');

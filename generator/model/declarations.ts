@@ -1,21 +1,23 @@
-// The blocks, such as `commands:`, whose keys are the names that they declare.
+// The blocks, such as `commands:`, whose keys are the names that they declare, and the members under those names.
+
+import type { ScopedShape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { quote } from '../diagnostics/wording.js';
-import { slipOf } from '../load/block.js';
-import { type Entry, entryOf, sourceOf } from '../load/nodes.js';
-import { readEntries } from '../load/readers.js';
+import { Block, type BlockForm, slipOf } from '../load/block.js';
+import { type Entry, entryOf, type Named, sourceOf } from '../load/nodes.js';
+import { readEntries, readString } from '../load/readers.js';
+import { CAPABILITY_FILE, SHAPES_FILE } from './language/files.js';
+import { COLLECTION, COMMAND, QUERY, REACTION, TASK, VIEW } from './language/members.js';
+import type { Declared } from './model.js';
 import { checkName, PASCAL, WORD, wordsOf } from './names.js';
+import type { CapabilityScope, Claim } from './scope.js';
+import { UNKNOWN } from './shapes/inspect.js';
 
-const TOP_KEYS = new Set(
-  'shapes owns emits sends statuses commands reactions views queries tasks upgrades retired fixtures actor'.split(' '),
-);
-const MEMBER_KEYS = new Set(
-  'intent access input output needs reads rejects schedules examples allow every fresh attempts timeout onFailure record indexes renamedFrom row key version on'.split(
-    ' ',
-  ),
-);
-/** Tables have lower-case names, and may be called `record` or `views`. This key shows that one is meant. */
+const { capability: _name, intent: _intent, ...blocks } = { ...CAPABILITY_FILE, ...SHAPES_FILE };
+const TOP_KEYS = new Set(Object.keys(blocks));
+const MEMBER_KEYS = new Set(Object.keys({ ...COLLECTION, ...COMMAND, ...REACTION, ...QUERY, ...TASK, ...VIEW }));
+/** A collection or view may be named like a key, such as `views`. It is taken for a table if it holds this key. */
 const TABLE_KEYS: Readonly<Record<string, string>> = { collection: 'record', view: 'row' };
 
 function isMisindented({ key, value }: Entry, kind: string): boolean {
@@ -61,4 +63,35 @@ export function readDeclarations(
     else checkName(findings, { name: entry.key, at: entry.at }, kind, form);
     return !help;
   });
+}
+
+/** One named thing with fixed keys: a collection, handler, view, projection or task. */
+export class Member<Key extends string> extends Block<Key | 'intent'> {
+  readonly head: Named & Declared;
+
+  constructor(
+    private readonly scope: CapabilityScope,
+    { key: name, at, value }: Entry,
+    kind: string,
+    keys: BlockForm<Key | 'intent'>['keys'],
+    misplaced: Readonly<Record<string, string>> = {},
+  ) {
+    super(scope.findings, value, { owner: `the ${kind} ${quote(name)}`, at, keys, misplaced });
+    const intent = readString(scope.findings, this.get('intent'), '`intent`');
+    this.head = { name, at, ...(intent !== undefined && { intent }) };
+  }
+
+  /** An `input` or `needs`. Left out, it has no fields; but it is unknown if an unknown key may have been meant as it. */
+  payload(key: Key): ScopedShape {
+    const { shapes } = this.scope;
+    return this.get(key) || this.whole ? shapes.readPayload(this.get(key), quote(key)) : shapes.scope(UNKNOWN);
+  }
+
+  /** What it `needs` of the fact that it is named after. */
+  needs(this: Member<Key | 'needs'>): Claim {
+    const { name, at } = this.head;
+    const claim = { name, at, shape: this.payload('needs'), shapeAt: this.entry('needs')?.at ?? at };
+    this.scope.links.needs.push(claim);
+    return claim;
+  }
 }

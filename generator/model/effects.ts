@@ -1,20 +1,46 @@
-// A handler's contract: what its examples expect, together with its own lists.
+// What a capability may emit, send and reject with: its top-level `emits`, `sends` and `statuses`, and what each
+// handler lists or expects in its examples.
 
-import { closest, type EffectContract, RUNTIME_CODES } from '../../runtime/spec-entry.js';
+import { byName, closest, type EffectContract, RUNTIME_CODES, type ScopedShape } from '../../runtime/spec-entry.js';
 import { catalogue, rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { quote, suggestion } from '../diagnostics/wording.js';
 import type { Block } from '../load/block.js';
-import type { Named, YamlNode } from '../load/nodes.js';
-import { readNames } from '../load/readers.js';
-import type { Context } from './context.js';
+import { type Entry, isNull, type Named, type YamlNode } from '../load/nodes.js';
+import { readEntries, readInt, readNames } from '../load/readers.js';
 import type { Expectation } from './examples/expect.js';
 import type { Effect } from './examples/messages.js';
-import type { Handler } from './model.js';
+import type { Fact, Handler, Send } from './model.js';
 import { checkRejectionCode, sortedNames } from './names.js';
+import type { CapabilityScope } from './scope.js';
+import { checkNotSensitive } from './sensitive.js';
+import { UNKNOWN } from './shapes/inspect.js';
+
+export const DEFAULT_STATUS = 422;
 
 /** Each is an error in one case and a warning in another. */
 const SOMETIMES_WARNINGS = [rules.missingExample.code, rules.alteredScalar.code];
+
+export function readFact({ findings, shapes, facts }: CapabilityScope, { key: name, at, value }: Entry): Fact {
+  const payload = shapes.readPayload(value, `the fact ${quote(name)}`);
+  checkNotSensitive(findings, payload, at, `the fact ${quote(name)}`);
+  facts.set(name, payload);
+  return { name, at, payload, upgrades: [] };
+}
+
+/** `own` is the input of the capability's own command or task of that name. */
+export function readSend(
+  { shapes, sends, links }: CapabilityScope,
+  { key: name, at, value }: Entry,
+  own: ScopedShape | undefined,
+): Send {
+  const form = isNull(value) ? (own ? 'own' : 'bare') : 'declared';
+  const payload = form === 'own' && own ? own : shapes.readPayload(value, `the payload of ${quote(name)}`);
+  // Only the receiver's input shows whether a bare name needs a payload, so here any matcher is accepted.
+  sends.set(name, form === 'bare' ? shapes.scope(UNKNOWN) : payload);
+  links.sends.push({ name, at, shape: payload, shapeAt: at, form });
+  return { name, at, payload };
+}
 
 export function readAllow(findings: Findings, node: YamlNode | undefined): string[] {
   const allowed = readNames(findings, node, '`allow`').filter(({ name, at }) => {
@@ -35,7 +61,11 @@ export function readAllow(findings: Findings, node: YamlNode | undefined): strin
 }
 
 /** Reports a type that a handler or task uses, if the capability's `sends` lacks it. */
-export function checkSendable({ findings, sends, links }: Context, { name, at }: Named, effect: Effect): boolean {
+export function checkSendable(
+  { findings, sends, links }: CapabilityScope,
+  { name, at }: Named,
+  effect: Effect,
+): boolean {
   if (sends.has(name)) return true;
   if (links.unread.has(name)) return false;
   const near = closest(name, sends.keys());
@@ -51,19 +81,19 @@ export function checkSendable({ findings, sends, links }: Context, { name, at }:
 }
 
 export function readContract(
-  context: Context,
+  scope: CapabilityScope,
   block: Pick<Block<Effect | 'rejects'>, 'get'>,
   expectations: readonly Expectation[],
 ): EffectContract & Pick<Handler, 'listedRejects'> {
-  const { findings, links, facts, collections } = context;
+  const { findings, links, facts, collections } = scope;
   const used = (effect: Effect): Named[] => [
     ...readNames(findings, block.get(effect), quote(effect)),
     ...expectations.flatMap((expectation) => expectation[effect]),
   ];
   const [emits, sends, schedules] = [used('emits'), used('sends'), used('schedules')];
   for (const fact of emits) if (!facts.has(fact.name)) links.strays.push({ ...fact, use: 'emit' });
-  for (const send of sends) checkSendable(context, send, 'sends');
-  for (const timer of schedules) if (checkSendable(context, timer, 'schedules')) links.timers.push(timer);
+  for (const send of sends) checkSendable(scope, send, 'sends');
+  for (const timer of schedules) if (checkSendable(scope, timer, 'schedules')) links.timers.push(timer);
   for (const written of expectations.flatMap((expectation) => expectation.collections)) {
     if (!collections.has(written.name)) links.strays.push({ ...written, use: 'write' });
   }
@@ -77,4 +107,34 @@ export function readContract(
     schedules: sortedNames(schedules),
     listedRejects: listed.map(({ name, at }) => ({ code: name, at })),
   };
+}
+
+/** `codes` are those of all the handlers, or absent when some handler could not be read. */
+export function readStatuses(
+  findings: Findings,
+  node: YamlNode | undefined,
+  codes: ReadonlySet<string> | undefined,
+): Record<string, number> {
+  const entries = readEntries(findings, node, '`statuses`');
+  const listed = new Set(entries.map(({ key }) => key));
+  const statuses = entries.map(({ key: name, at, value }) => {
+    if (checkRejectionCode(findings, { name, at }) && codes && !codes.has(name)) {
+      const near = closest(
+        name,
+        [...codes].filter((code) => !listed.has(code)),
+      );
+      const remove = Object.hasOwn(RUNTIME_CODES, name)
+        ? "The runtime's own codes have fixed statuses. Remove it."
+        : "Show it in an example, add it to a handler's `rejects`, or remove it.";
+      const message = `no handler of this capability rejects with ${quote(name)}`;
+      findings.add(
+        rules.unusedStatus.at(
+          at,
+          near ? { message, help: `Did you mean ${quote(near)}?`, severity: 'error' } : { message, help: remove },
+        ),
+      );
+    }
+    return { name, status: readInt(findings, value, `the status of ${quote(name)}`, 400, 599) ?? DEFAULT_STATUS };
+  });
+  return Object.fromEntries(byName(statuses).map(({ name, status }) => [name, status]));
 }

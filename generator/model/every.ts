@@ -6,14 +6,14 @@ import { quote } from '../diagnostics/wording.js';
 import { Block } from '../load/block.js';
 import { type Entry, textOf, type YamlNode } from '../load/nodes.js';
 import { readInt, readString, wrongValue } from '../load/readers.js';
+import { EVERY, EVERY_FORM } from './language/members.js';
 import type { Command } from './model.js';
 
 const WIDEST_OFFSET = 18 * 60;
-const FORM = "Write `every: { cron: '0 3 * * *', zone: Europe/Paris }`.";
 
 function ticks(cron: string): boolean {
   try {
-    // Croner would take text with a colon for a single date. The fixed start keeps the verdict off the clock.
+    // Croner would take text with a colon for a single date. A fixed start makes the result the same every day.
     return !cron.includes(':') && new Cron(cron, { utcOffset: 0 }).nextRun(new Date(0)) !== null;
   } catch {
     return false;
@@ -63,9 +63,9 @@ export function readEvery(
     const help = 'Remove its `input`. It can use `now`, and read what it needs.';
     findings.add(rules.badSchedule.at(at, { message: `${name} runs on a schedule, which gives it no input`, help }));
   }
-  if (value.kind !== 'map') return wrongValue(findings, value, '`every`', 'a mapping', FORM);
-  const block = new Block(findings, value, { owner: '`every`', at, keys: ['cron', 'zone'] });
-  const cron = readCron(findings, block.require('cron', FORM));
+  if (value.kind !== 'map') return wrongValue(findings, value, '`every`', 'a mapping', EVERY_FORM);
+  const block = new Block(findings, value, { owner: '`every`', at, keys: EVERY });
+  const cron = readCron(findings, block.get('cron'));
   const zoneNode = block.get('zone');
   const zone = zoneNode ? readZone(findings, zoneNode) : 'UTC';
   return cron === undefined || zone === undefined ? undefined : { cron, zone };

@@ -1,32 +1,27 @@
-import type { EffectContract, ScopedShape } from '../../runtime/spec-entry.js';
+import { type EffectContract, isChecked, keyOf, type ScopedShape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import { type Entry, isNull } from '../load/nodes.js';
 import { readBoolean } from '../load/readers.js';
 import { readAccess } from './access.js';
-import type { Context } from './context.js';
+import { Member } from './declarations.js';
 import { readAllow, readContract } from './effects.js';
 import { readEvery } from './every.js';
-import { type Exemplar, type HandlerExamples, readHandlerExamples } from './examples/examples.js';
-import { Member } from './member.js';
+import { type ExampleSubject, type HandlerExamples, readHandlerExamples } from './examples/examples.js';
+import { COMMAND, QUERY, REACTION } from './language/members.js';
 import type { Command, Handler, Query, Reaction, Read } from './model.js';
 import { type Reads, readReads } from './reads/reads.js';
+import type { CapabilityScope } from './scope.js';
 import { UNKNOWN } from './shapes/inspect.js';
-
-const COMMON_KEYS = ['reads', 'rejects', 'examples', 'allow'] as const;
-const EFFECT_KEYS = ['emits', 'sends', 'schedules'] as const;
-const COMMAND_KEYS = ['access', 'input', 'output', ...COMMON_KEYS, ...EFFECT_KEYS, 'every'] as const;
-const REACTION_KEYS = ['needs', ...COMMON_KEYS, ...EFFECT_KEYS] as const;
-const QUERY_KEYS = ['access', 'input', 'output', ...COMMON_KEYS, 'fresh'] as const;
 
 const WRITES =
   'A handler may write any collection that its capability owns. Show what it writes in the `expect` of an example.';
 const NO_EFFECTS = 'A query has no effects. Make it a command.';
 
-type HandlerKey = (typeof COMMAND_KEYS | typeof REACTION_KEYS | typeof QUERY_KEYS)[number];
+type HandlerKey = keyof (typeof COMMAND & typeof REACTION & typeof QUERY);
 type Body = Handler & EffectContract & { readonly name: string; readonly reads: readonly Read[] };
 
 function checkCoverage(
-  { findings }: Context,
+  { findings }: CapabilityScope,
   { head, whole }: Member<HandlerKey>,
   { expectations, clear }: HandlerExamples,
 ): void {
@@ -37,31 +32,31 @@ function checkCoverage(
 }
 
 function checkPagedWrite(
-  { findings }: Context,
+  { findings }: CapabilityScope,
   handler: string,
   { state }: Reads,
   { expectations }: HandlerExamples,
 ): void {
   const entries = [...(state?.values() ?? [])];
-  const page = entries.find(({ read }) => read?.kind === 'page');
+  const page = entries.find(({ read }) => read && !keyOf(read));
   const [written] = expectations.flatMap(({ collections }) => collections);
-  if (!page || !written || entries.some(({ read }) => !read || (read.kind === 'record' && read.checked))) return;
+  if (!page || !written || entries.some(({ read }) => !read || isChecked(read))) return;
   findings.add(rules.uncheckedPage.at(page.at, { handler, writes: written.at }));
 }
 
-function readBody(context: Context, member: Member<HandlerKey>, handler: Omit<Exemplar, 'state'>): Body {
-  const { findings } = context;
+function readBody(scope: CapabilityScope, member: Member<HandlerKey>, handler: Omit<ExampleSubject, 'state'>): Body {
+  const { findings } = scope;
   const { kind, subject } = handler;
   const allow = readAllow(findings, member.get('allow'));
   findings.allowed = allow;
   const root: [string, ScopedShape] = 'shapeAt' in subject ? ['fact', subject.shape] : ['input', subject];
-  const reads = readReads(context, member.entry('reads'), root, kind === 'query');
+  const reads = readReads(scope, member.entry('reads'), root, kind === 'query');
   const state = member.whole ? reads.state : undefined;
-  const shown = readHandlerExamples(context, member.get('examples'), { ...handler, state });
-  if (kind === 'command') checkCoverage(context, member, shown);
-  checkPagedWrite(context, member.head.name, reads, shown);
+  const shown = readHandlerExamples(scope, member.get('examples'), { ...handler, state });
+  if (kind === 'command') checkCoverage(scope, member, shown);
+  checkPagedWrite(scope, member.head.name, reads, shown);
   findings.allowed = [];
-  const contract = readContract(context, member, shown.expectations);
+  const contract = readContract(scope, member, shown.expectations);
   return { ...member.head, ...contract, reads: reads.list, examples: shown.examples, allow };
 }
 
@@ -72,47 +67,41 @@ export interface Receiver<T> {
   finish(): T;
 }
 
-export function startCommand(context: Context, entry: Entry): Receiver<Command> {
-  const { findings, shapes } = context;
-  const member = new Member<HandlerKey>(context, entry, 'command', COMMAND_KEYS, { writes: WRITES });
+export function startCommand(scope: CapabilityScope, entry: Entry): Receiver<Command> {
+  const { findings, shapes } = scope;
+  const member = new Member<HandlerKey>(scope, entry, 'command', COMMAND, { writes: WRITES });
   const input = member.payload('input');
   const finish = (): Command => {
-    const access = readAccess(findings, member);
+    const access = readAccess(findings, member.get('access'));
     const outputNode = member.get('output');
     const absent = member.whole ? undefined : shapes.scope(UNKNOWN);
     const output = outputNode && !isNull(outputNode) ? shapes.read(outputNode) : absent;
     const schedule = member.entry('every');
     const every = schedule && readEvery(findings, schedule, { name: entry.key, access, input });
-    const body = readBody(context, member, { kind: 'command', subject: input, output });
+    const body = readBody(scope, member, { kind: 'command', subject: input, output });
     return { ...body, access, input, ...(output && { output }), ...(every && { every }), upgrades: [] };
   };
   return { name: entry.key, input, finish };
 }
 
-export function readReaction(context: Context, entry: Entry): Reaction {
-  const member = new Member<HandlerKey>(context, entry, 'reaction', REACTION_KEYS, {
+export function readReaction(scope: CapabilityScope, entry: Entry): Reaction {
+  const member = new Member<HandlerKey>(scope, entry, 'reaction', REACTION, {
     writes: WRITES,
     access: 'A reaction always runs as SYSTEM, so it has no `access`.',
     output: 'Nobody waits for a reaction, so it has no `output`.',
   });
   const needs = member.needs();
-  return { ...readBody(context, member, { kind: 'reaction', subject: needs }), needs: needs.shape };
+  return { ...readBody(scope, member, { kind: 'reaction', subject: needs }), needs: needs.shape };
 }
 
-export function readQuery(context: Context, entry: Entry): Query {
-  const { findings, shapes } = context;
+export function readQuery(scope: CapabilityScope, entry: Entry): Query {
+  const { findings } = scope;
   const misplaced = { emits: NO_EFFECTS, sends: NO_EFFECTS, schedules: NO_EFFECTS, writes: NO_EFFECTS };
-  const member = new Member<HandlerKey>(context, entry, 'query', QUERY_KEYS, misplaced);
-  const access = readAccess(findings, member);
+  const member = new Member<HandlerKey>(scope, entry, 'query', QUERY, misplaced);
+  const access = readAccess(findings, member.get('access'));
   const input = member.payload('input');
-  const outputNode = member.require('output', 'Declare the shape of its answer, such as `output: { total: int }`.');
-  const output = outputNode ? shapes.read(outputNode) : shapes.scope(UNKNOWN);
+  const output = scope.shapes.read(member.get('output'));
   const fresh = readBoolean(findings, member.get('fresh'), '`fresh`') ?? true;
-  const {
-    emits: _emits,
-    sends: _sends,
-    schedules: _schedules,
-    ...body
-  } = readBody(context, member, { kind: 'query', subject: input, output });
+  const { emits, sends, schedules, ...body } = readBody(scope, member, { kind: 'query', subject: input, output });
   return { ...body, access, input, output, fresh };
 }

@@ -1,4 +1,4 @@
-import { childrenOf, resolve, type ScopedShape, type Shape } from '../../runtime/spec-entry.js';
+import { childrenOf, isScalar, resolve, type ScopedShape, type Shape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
@@ -10,9 +10,9 @@ interface Step {
   readonly received: Shape | undefined;
   readonly path: string;
   /** The field of the carrier that leads here, and the last field on the way. */
-  readonly outer: Span | undefined;
-  readonly inner: Span | undefined;
-  readonly receivedAt: Span | undefined;
+  readonly outer?: Span;
+  readonly inner?: Span;
+  readonly receivedAt?: Span;
 }
 
 const LONGEST_PATH = 200;
@@ -46,16 +46,7 @@ export function checkNotSensitive(
 ): void {
   if (!holdsSensitive(carried) && !(receiver && holdsSensitive(receiver))) return;
   const seen = new Map<Shape, Set<Shape | undefined>>();
-  const steps: Step[] = [
-    {
-      sent: carried.shape,
-      received: receiver?.shape,
-      path: '',
-      outer: undefined,
-      inner: undefined,
-      receivedAt: undefined,
-    },
-  ];
+  const steps: Step[] = [{ sent: carried.shape, received: receiver?.shape, path: '' }];
   const visit = (step: Step): void => {
     const partners = seen.get(step.sent) ?? new Set();
     if (!partners.has(step.received)) steps.push(step);
@@ -67,12 +58,15 @@ export function checkNotSensitive(
     if (isUnknown(sent)) continue;
     if (sent.sensitive || received?.sensitive) {
       const marked = sent.sensitive ? step.inner : step.receivedAt;
-      // The fields of a named shape are no mistake where they stand, so the carrier is blamed.
+      // A named shape may hold sensitive fields, so the report points at the message or view that uses it.
       const place = (carried.shape.kind !== 'ref' && step.outer) || at;
       const details = { field: step.path, carrier, marked: marked === place ? undefined : marked };
       findings.once(`sensitive ${place.file.path} ${place.start} ${step.path}`, rules.sensitiveLeak.at(place, details));
       continue;
     }
+    if (isScalar(sent)) continue;
+    // A kind that is not followed below would let a sensitive field through.
+    sent.kind satisfies 'list' | 'map' | 'union' | 'object';
     const entry = entryShape(sent);
     if (entry)
       visit({ ...step, sent: entry, received: received && entryShape(received), path: extend(step.path, '*') });

@@ -7,11 +7,11 @@ import { loadYaml } from '../load/load.js';
 import { type Entry, isNull } from '../load/nodes.js';
 import { readActor } from './actor.js';
 import { readDeclarations } from './declarations.js';
+import { SHAPES_FILE } from './language/files.js';
 import { wordsOf } from './names.js';
 import { UNKNOWN } from './shapes/inspect.js';
 import { NOTHING_SHARED, ShapeTable, type SharedShapes } from './shapes/table.js';
 
-const KEYS = ['shapes', 'actor', 'fixtures'] as const;
 const MISPLACED = { capability: 'A capability goes in a file whose name does not end in `.shapes.yaml`.' };
 
 const SUFFIX = /\.shapes\.ya?ml$/i;
@@ -21,7 +21,7 @@ export function isShapesFile({ path, text }: SourceFile): boolean {
   if (SUFFIX.test(path)) return true;
   if (/^[ '"\uFEFF]{0,8}capability\b/m.test(text)) return false;
   const keys = text.match(/^\w+(?=:)/gm) ?? [];
-  return keys.some((key) => key !== 'fixtures') && keys.every((key) => KEYS.some((known) => known === key));
+  return keys.some((key) => key !== 'fixtures') && keys.every((key) => Object.hasOwn(SHAPES_FILE, key));
 }
 
 function readShapesFiles(findings: Findings, files: readonly SourceFile[]): SharedShapes {
@@ -35,7 +35,7 @@ function readShapesFiles(findings: Findings, files: readonly SourceFile[]): Shar
       const help = `If it only shares shapes, rename it to ${quote(file.path.replace(/ya?ml$/i, 'shapes.yaml'))}.`;
       findings.add(rules.missingKey.at(at, { key: 'capability', owner: 'this file', help }));
     }
-    const block = new Block(findings, root, { owner: 'a shapes file', at, keys: KEYS, misplaced: MISPLACED });
+    const block = new Block(findings, root, { owner: 'a shapes file', at, keys: SHAPES_FILE, misplaced: MISPLACED });
     const [shapes, actor] = [block.entry('shapes'), block.entry('actor')];
     declarations.push(readDeclarations(findings, shapes, 'shape', unread));
     if (actor) actors.push(actor);

@@ -1,14 +1,14 @@
 import type { Entry, YamlNode } from '../load/nodes.js';
 import { readDuration, readInt, readNames, readString, wrongValue } from '../load/readers.js';
-import type { Context } from './context.js';
+import { Member } from './declarations.js';
 import { checkSendable } from './effects.js';
 import type { Receiver } from './handlers.js';
-import { Member } from './member.js';
+import { TASK } from './language/members.js';
 import type { Task } from './model.js';
 import { sortedNames } from './names.js';
 import { readReads } from './reads/reads.js';
+import type { CapabilityScope } from './scope.js';
 
-const KEYS = ['input', 'reads', 'sends', 'attempts', 'timeout', 'onFailure'] as const;
 const MISPLACED = {
   access: 'A task is only ever sent, like an `internal` command, so it has no `access`.',
   examples: 'A task does I/O, so it has no examples. A scenario can answer it with a `task` step.',
@@ -20,19 +20,19 @@ const DEFAULT_TIMEOUT_MS = 30_000;
 /** Just under the longest wait that Node's timers can hold. */
 const LONGEST_TIMEOUT_MS = 24 * 86_400_000;
 
-function readTimeout({ findings }: Context, node: YamlNode | undefined): number | undefined {
+function readTimeout({ findings }: CapabilityScope, node: YamlNode | undefined): number | undefined {
   const ms = readDuration(findings, node, '`timeout`');
   if (!node || ms === undefined || (ms >= 1 && ms <= LONGEST_TIMEOUT_MS)) return ms;
   return wrongValue(findings, node, '`timeout`', 'from `1ms` to `24d`');
 }
 
-export function startTask(context: Context, entry: Entry): Receiver<Task> {
-  const { findings, links } = context;
-  const member = new Member(context, entry, 'task', KEYS, MISPLACED);
+export function startTask(scope: CapabilityScope, entry: Entry): Receiver<Task> {
+  const { findings, links } = scope;
+  const member = new Member(scope, entry, 'task', TASK, MISPLACED);
   const input = member.payload('input');
   const finish = (): Task => {
     const listed = member.get('sends') && readNames(findings, member.get('sends'), '`sends`');
-    for (const send of listed ?? []) checkSendable(context, send, 'sends');
+    for (const send of listed ?? []) checkSendable(scope, send, 'sends');
     const fallback = member.get('onFailure');
     const onFailure = readString(findings, fallback, '`onFailure`');
     if (fallback && onFailure !== undefined) {
@@ -41,10 +41,10 @@ export function startTask(context: Context, entry: Entry): Receiver<Task> {
     return {
       ...member.head,
       input,
-      reads: readReads(context, member.entry('reads'), ['input', input], false).list,
-      sends: listed ? sortedNames(listed) : [...context.sends.keys()].sort(),
+      reads: readReads(scope, member.entry('reads'), ['input', input], false).list,
+      sends: listed ? sortedNames(listed) : [...scope.sends.keys()].sort(),
       attempts: readInt(findings, member.get('attempts'), '`attempts`', 1) ?? DEFAULT_ATTEMPTS,
-      timeoutMs: readTimeout(context, member.get('timeout')) ?? DEFAULT_TIMEOUT_MS,
+      timeoutMs: readTimeout(scope, member.get('timeout')) ?? DEFAULT_TIMEOUT_MS,
       ...(onFailure !== undefined && { onFailure }),
       upgrades: [],
     };

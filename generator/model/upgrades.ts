@@ -2,28 +2,29 @@ import type { ScopedShape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import { quote, suggestion } from '../diagnostics/wording.js';
 import { Block } from '../load/block.js';
-import { type Entry, isNull, type YamlNode } from '../load/nodes.js';
+import { type Entry, isEmpty, type YamlNode } from '../load/nodes.js';
 import { readEntries, readList } from '../load/readers.js';
-import type { Context } from './context.js';
 import { checkGiven, readExamples } from './examples/examples.js';
+import { UPGRADE_EXAMPLE } from './language/examples.js';
+import { UPGRADE } from './language/members.js';
 import type { Example, Upgradable } from './model.js';
+import type { CapabilityScope } from './scope.js';
 import { UNKNOWN } from './shapes/inspect.js';
 import { checkValue } from './values.js';
 
 export type History = Upgradable & { readonly earlier?: readonly ScopedShape[] };
 
 function readUpgradeExamples(
-  { findings }: Context,
+  { findings }: CapabilityScope,
   node: YamlNode | undefined,
   from: ScopedShape,
   to: ScopedShape,
 ): Example[] {
-  return readExamples(findings, node, ['value'], (block) => {
-    block.require('value', 'Give a value of the old shape, under `value:`.');
+  return readExamples(findings, node, UPGRADE_EXAMPLE, (block) => {
     checkGiven(findings, block.entry('value'), from);
     const expect = block.entry('expect');
     if (!expect) return;
-    if (isNull(expect.value) || (expect.value.kind === 'map' && expect.value.entries.length === 0)) {
+    if (isEmpty(expect.value, 'map')) {
       const message = 'this `expect` is empty, so the example would check nothing';
       findings.add(
         rules.badExpectation.at(expect.at, { message, help: 'Give the fields that the upgraded value should have.' }),
@@ -32,16 +33,15 @@ function readUpgradeExamples(
   });
 }
 
-function readHistory(context: Context, { key: name, value }: Entry, current: ScopedShape): History {
-  const { findings, shapes } = context;
+function readHistory(scope: CapabilityScope, { key: name, value }: Entry, current: ScopedShape): History {
+  const { findings, shapes } = scope;
   const steps = readList(findings, value, `the upgrades of ${quote(name)}`).map((item) => {
-    const block = new Block(findings, item, { owner: 'an upgrade', at: item.at, keys: ['from', 'examples'] });
-    const from = block.require('from', 'Give the old shape, as it was when those values were stored.');
-    return { block, at: block.entry('from')?.at ?? item.at, from: from ? shapes.read(from) : shapes.scope(UNKNOWN) };
+    const block = new Block(findings, item, { owner: 'an upgrade', at: item.at, keys: UPGRADE });
+    return { block, at: block.entry('from')?.at ?? item.at, from: shapes.read(block.get('from')) };
   });
   const upgrades = steps.map(({ block, at, from }, index) => {
     const errors = findings.errors;
-    const examples = readUpgradeExamples(context, block.get('examples'), from, steps[index + 1]?.from ?? current);
+    const examples = readUpgradeExamples(scope, block.get('examples'), from, steps[index + 1]?.from ?? current);
     if (examples.length === 0 && block.whole && findings.errors === errors) {
       findings.add(rules.untestedUpgrade.at(at, { name, version: index + 1 }));
     }
@@ -52,11 +52,11 @@ function readHistory(context: Context, { key: name, value }: Entry, current: Sco
 
 /** `stored` has the current shapes under each name: several where a fact shares its name with a command. */
 export function readUpgrades(
-  context: Context,
+  scope: CapabilityScope,
   node: YamlNode | undefined,
   stored: ReadonlyMap<string, readonly { readonly shape: ScopedShape }[]>,
 ): Map<string, History> {
-  const { findings, links, shapes } = context;
+  const { findings, links, shapes } = scope;
   const histories = new Map<string, History>();
   for (const entry of readEntries(findings, node, '`upgrades`')) {
     const { key: name, at } = entry;
@@ -65,13 +65,13 @@ export function readUpgrades(
       const message = `${quote(name)} names more than one thing in this capability, so it is unclear which is upgraded`;
       findings.add(rules.unknownName.at(at, { message, help: 'Give the fact and the command different names.' }));
     } else if (!current && !links.unread.has(name)) {
-      const otherwise = context.views.has(name)
+      const otherwise = scope.views.has(name)
         ? 'A view needs no upgrade: any change rebuilds it.'
         : 'An upgrade stands in the capability that owns the collection, emits the fact, or handles the command or task.';
       const message = `this capability has no collection, fact, command or task ${quote(name)}`;
       findings.add(rules.unknownName.at(at, { message, help: suggestion(name, stored.keys(), otherwise) }));
     }
-    histories.set(name, readHistory(context, entry, current && !other ? current.shape : shapes.scope(UNKNOWN)));
+    histories.set(name, readHistory(scope, entry, current && !other ? current.shape : shapes.scope(UNKNOWN)));
   }
   return histories;
 }

@@ -5,10 +5,13 @@ import {
   groupBy,
   type Issue,
   issueAt,
+  mapChildren,
+  type NamedShapes,
   parse,
   type ResolvedShape,
   type ScopedShape,
   type Segment,
+  type Shape,
 } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Diagnostic, Span } from '../diagnostics/diagnostic.js';
@@ -18,7 +21,6 @@ import { slipOf } from '../load/block.js';
 import { entryOf, textOf, toJson, type YamlNode } from '../load/nodes.js';
 import { alteredNumber, isRespelt, needsQuotes } from '../load/scalars.js';
 import { fieldCause, fieldsOf, isUnknown, locate, spell } from './shapes/inspect.js';
-import { matcherShape } from './shapes/matcher.js';
 
 export interface ValueUse {
   /** How messages name the value: `input`, `state.loan`. */
@@ -155,6 +157,28 @@ function helpFor(shape: ResolvedShape, node: YamlNode): string | undefined {
   if ((shape.kind === 'int' || shape.kind === 'number') && /^-?\d+(?:\.\d+)?$/.test(text)) return 'Remove the quotes.';
   if (shape.kind !== 'string' || shape.format !== 'instant' || !/^\d{4}-\d\d-\d\d/.test(text)) return undefined;
   return 'An instant has a date, a time with seconds, and `Z` or an offset such as `+01:00`.';
+}
+
+const partials = new WeakMap<Shape, Shape>();
+
+function partial({ default: _default, ...given }: Shape): Shape {
+  const shape = mapChildren(given, partial);
+  if (shape.kind === 'map') return { ...shape, min: 0 };
+  if (shape.kind !== 'object') return shape;
+  return { ...shape, open: false, fields: shape.fields.map((field) => ({ ...field, optional: true })) };
+}
+
+function cachedPartial(shape: Shape): Shape {
+  const result = partials.get(shape) ?? partial(shape);
+  partials.set(shape, result);
+  return result;
+}
+
+/** What a matcher of such values may hold: any of the declared fields, at any depth, and no others. */
+function matcherShape({ shape, named }: ScopedShape): ScopedShape {
+  // Lazy, because a matcher visits few of the named shapes that its shape can reach.
+  const lazy = new Proxy<NamedShapes>(named, { get: (_, name: string) => named[name] && cachedPartial(named[name]) });
+  return { shape: cachedPartial(shape), named: lazy };
 }
 
 /** True when the value fits. */

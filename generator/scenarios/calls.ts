@@ -1,4 +1,5 @@
 // The steps that reach a handler: `dispatch`, `query` and `task`.
+
 import { closest, RUNTIME_CODES } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Span } from '../diagnostics/diagnostic.js';
@@ -9,6 +10,7 @@ import { type Entry, entryOf, isNull, type Named, textOf, type YamlNode } from '
 import { readBoolean, readEntries, readList, wrongValue } from '../load/readers.js';
 import { BEFORE_INPUT, checkGiven } from '../model/examples/examples.js';
 import { type Expectation, readExpect } from '../model/examples/expect.js';
+import { TASK_EXPECT } from '../model/language/examples.js';
 import type { Command, Query, Task } from '../model/model.js';
 import { checkFreeValue, checkValue } from '../model/values.js';
 import type { Owned } from './members.js';
@@ -120,8 +122,7 @@ export function checkTask(story: Story, block: StepBlock, type: Named | undefine
   }
   const expect = block.entry('expect');
   const expected =
-    expect &&
-    new Block(findings, expect.value, { owner: 'the `expect` of a task', at: expect.at, keys: ['input', 'state'] });
+    expect && new Block(findings, expect.value, { owner: 'the `expect` of a task', at: expect.at, keys: TASK_EXPECT });
   const sent = readList(findings, block.get('send'), '`send`');
   story.save(block.entry('save'), owned?.member.input);
   if (!owned) return;

@@ -5,13 +5,15 @@ import { Findings, inReadingOrder } from '../diagnostics/findings.js';
 import { quote } from '../diagnostics/wording.js';
 import { Block } from '../load/block.js';
 import { loadYaml } from '../load/load.js';
-import { isNull, textOf, type YamlNode } from '../load/nodes.js';
+import { isEmpty, placeOf, textOf, type YamlNode } from '../load/nodes.js';
 import { readBoolean, readList, readString } from '../load/readers.js';
 import { checkGiven } from '../model/examples/examples.js';
 import { INSTANT } from '../model/examples/messages.js';
+import { SCENARIO } from '../model/language/examples.js';
+import { SCENARIOS_FILE } from '../model/language/files.js';
 import type { System } from '../model/model.js';
 import { Members } from './members.js';
-import { placeOf, readStep } from './steps.js';
+import { readStep } from './steps.js';
 import { Story } from './story.js';
 
 export interface ScenarioSuite {
@@ -34,10 +36,10 @@ function readScenario(findings: Findings, node: YamlNode, members: Members, name
   const block = new Block(findings, node, {
     owner: 'a scenario',
     at,
-    keys: ['name', 'now', 'invariants', 'steps'],
+    keys: SCENARIO,
     misplaced: { state: 'A scenario starts with no records. Dispatch the commands that make them.' },
   });
-  const nameNode = block.require('name', 'Say what it shows: `name: a loan kept too long is flagged`.');
+  const nameNode = block.get('name');
   const name = readString(findings, nameNode, "a scenario's `name`");
   if (nameNode && name !== undefined) {
     const first = names.get(name);
@@ -47,9 +49,9 @@ function readScenario(findings: Findings, node: YamlNode, members: Members, name
     else names.set(name, nameNode.at);
   }
   checkGiven(findings, block.entry('now'), INSTANT);
-  const help = 'List what happens under `steps:`, such as `- { dispatch: Borrow, input: { … } }`.';
-  const stepsNode = block.require('steps', help);
-  if (isNull(stepsNode) || (stepsNode?.kind === 'list' && stepsNode.items.length === 0))
+  const help = SCENARIO.steps.required;
+  const stepsNode = block.get('steps');
+  if (isEmpty(stepsNode, 'list'))
     findings.add(
       rules.malformedStep.at(block.entry('steps')?.at ?? at, { message: 'this scenario has no steps', help }),
     );
@@ -79,7 +81,7 @@ function readSuite(findings: Findings, file: SourceFile, members: Members): Scen
   const block = new Block(findings, root, {
     owner: 'a scenarios file',
     at,
-    keys: ['scenarios', 'fixtures'],
+    keys: SCENARIOS_FILE,
     misplaced: { capability: 'A capability has a file of its own, whose name does not end in `.scenarios.yaml`.' },
   });
   const names = new Map<string, Span>();

@@ -1,30 +1,19 @@
 import { closest, type Fields, type Step } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
-import type { Span } from '../diagnostics/diagnostic.js';
 import { listOf, quote } from '../diagnostics/wording.js';
 import { Block, slipOf } from '../load/block.js';
-import { type MapNode, type Named, toJson, type YamlNode } from '../load/nodes.js';
+import { type MapNode, type Named, placeOf, toJson, type YamlNode } from '../load/nodes.js';
 import { readDuration, readNames, readString, wrongValue } from '../load/readers.js';
 import { readRecordName } from '../model/examples/expect.js';
+import { STEPS } from '../model/language/examples.js';
+import { namesOf } from '../model/language/key.js';
 import { checkValue } from '../model/values.js';
 import { checkCall, checkTask, type StepBlock } from './calls.js';
 import type { Story } from './story.js';
 
-/** By the key that says what a step does: the keys that may go with it. */
-const STEP_KEYS = {
-  dispatch: ['actor', 'input', 'expect', 'save'],
-  query: ['actor', 'input', 'expect', 'save'],
-  record: ['expect', 'save'],
-  advance: [],
-  task: ['input', 'expect', 'send', 'fail', 'retry', 'repeat', 'save'],
-  hold: [],
-  release: [],
-  deliver: [],
-} as const;
+type Action = keyof typeof STEPS;
 
-type Action = keyof typeof STEP_KEYS;
-
-const ACTIONS = Object.keys(STEP_KEYS) as Action[];
+const ACTIONS = namesOf(STEPS);
 const SYNONYMS = new Map(Object.entries({ command: 'dispatch', wait: 'advance', sleep: 'advance', read: 'record' }));
 const MISPLACED = {
   now: 'Set `now` on the scenario, and move the clock with an `advance` step.',
@@ -32,17 +21,12 @@ const MISPLACED = {
   name: 'Only the scenario has a name. Use a `# comment` here.',
   rejects: 'Write `expect: { rejects: … }`.',
 };
-/** So that the clock stays an instant. */
+/** Much further, and the clock would pass the last year that an instant can hold. */
 const LONGEST_ADVANCE_DAYS = 100_000;
-
-/** Where a mistake of the whole node is shown: its first key. */
-export function placeOf(node: YamlNode): Span {
-  return (node.kind === 'map' && node.entries.find(({ merged }) => !merged)?.at) || node.at;
-}
 
 /** The step with its action under the right key, or undefined once the reason has been reported. */
 function withAction({ findings }: Story, node: MapNode): [Action, MapNode] | undefined {
-  const [first, second] = node.entries.filter(({ key }) => Object.hasOwn(STEP_KEYS, key));
+  const [first, second] = node.entries.filter(({ key }) => Object.hasOwn(STEPS, key));
   if (first && second) {
     const message = `a step does one thing, but this has both ${quote(first.key)} and ${quote(second.key)}`;
     return findings.add(rules.malformedStep.at(second.at, { message, help: 'Start another step with `- `.' }));
@@ -113,18 +97,13 @@ export function readStep(story: Story, given: YamlNode): Step | undefined {
     story.whole = false;
     return undefined;
   }
-  // `record: { $saved }` and the like are refused, so only the other keys are masked as a whole.
+  // Only `actor`, `input` and `expect` may be a `$saved` as a whole. Elsewhere it is left for the reader to refuse.
   const entries = node.entries.map((entry) =>
     entry.value.kind === 'map' && !['actor', 'input', 'expect'].includes(entry.key)
       ? entry
       : { ...entry, value: story.masked(entry.value) },
   );
-  const form = {
-    owner: `this ${quote(action)} step`,
-    at: placeOf(node),
-    keys: [action, ...STEP_KEYS[action]],
-    misplaced: MISPLACED,
-  };
+  const form = { owner: `this ${quote(action)} step`, at: placeOf(node), keys: STEPS[action], misplaced: MISPLACED };
   const block = new Block<string>(findings, { ...node, entries }, form);
   const subject = block.get(action) as YamlNode;
   const step = toJson(node) as Fields;

@@ -45,11 +45,12 @@ function markChanges(release: Release, edits: (slot: Slot) => Edit[], consequenc
   });
 }
 
-export const exposureRules: readonly DiffRule[] = [
+export const exposureRules = [
   {
     id: 'access-narrowed',
     severity: 'breaking',
     purpose: 'Someone who could call a command or query no longer can.',
+    judges: ['commands.access', 'queries.access', 'access.roles'],
     find: (release) =>
       accessChanges(release, (before, after) => {
         const who = onlyIn(before, after);
@@ -88,4 +89,4 @@ export const exposureRules: readonly DiffRule[] = [
         'It is redacted from now on; what was logged before stays as it is.',
       ),
   },
-];
+] satisfies DiffRule[];

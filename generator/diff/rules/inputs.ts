@@ -3,11 +3,12 @@ import type { DiffRule } from '../change.js';
 import { allEdits, breaks, narrowings, observe, remedy } from '../edits.js';
 import { actorOf, inputOf, operations } from '../slots.js';
 
-export const inputRules: readonly DiffRule[] = [
+export const inputRules = [
   {
     id: 'input-narrowed',
     severity: 'breaking',
     purpose: 'A command or query refuses an input that it accepted.',
+    judges: ['commands.input', 'queries.input'],
     find: (release) =>
       operations(release)
         .filter(({ before }) => before.kind === 'query' || before.access !== 'internal')
@@ -62,6 +63,7 @@ export const inputRules: readonly DiffRule[] = [
     id: 'actor-narrowed',
     severity: 'breaking',
     purpose: "One of the actor's extra fields refuses a value that it accepted.",
+    judges: ['contract.actor'],
     find: (release) =>
       observe(
         'actor',
@@ -76,4 +78,4 @@ export const inputRules: readonly DiffRule[] = [
     fallback: true,
     find: (release) => observe('actor', allEdits(actorOf(release)), 'Actors that were valid still are.'),
   },
-];
+] satisfies DiffRule[];

@@ -29,11 +29,12 @@ function isRestarted({ name }: Member, { capabilities, reactions }: Release): Me
   return candidates.find(({ owner }) => fresh.has(owner)) ?? candidates[0];
 }
 
-export const memberRules: readonly DiffRule[] = [
+export const memberRules = [
   {
     id: 'collection-removed',
     severity: 'breaking',
     purpose: 'A collection is removed, or renamed without `renamedFrom`.',
+    judges: ['contract.owns', 'owns.renamedFrom'],
     find: (release) =>
       release.collections.removed.flatMap((collection) => {
         const { name } = collection;
@@ -54,6 +55,7 @@ export const memberRules: readonly DiffRule[] = [
     id: 'fact-removed',
     severity: 'breaking',
     purpose: 'A fact is removed or renamed.',
+    judges: ['contract.emits'],
     find: (release) =>
       release.facts.removed
         .filter(({ name }) => !release.retired.after.has(name))
@@ -68,6 +70,7 @@ export const memberRules: readonly DiffRule[] = [
     id: 'command-removed',
     severity: 'breaking',
     purpose: 'A command or task is removed or renamed, and either has callers or is not listed under `retired:`.',
+    judges: ['contract.commands', 'contract.tasks'],
     find: (release) =>
       release.commands.removed.flatMap((command) => {
         const loss = lossOf(command, release);
@@ -78,6 +81,7 @@ export const memberRules: readonly DiffRule[] = [
     id: 'query-removed',
     severity: 'breaking',
     purpose: 'A query is removed or renamed.',
+    judges: ['contract.queries'],
     find: ({ queries }) =>
       queries.removed.map((query) =>
         about(
@@ -106,6 +110,7 @@ export const memberRules: readonly DiffRule[] = [
     id: 'retirement-ended',
     severity: 'warning',
     purpose: 'A name leaves `retired:`.',
+    judges: ['contract.retired'],
     find: ({ retired }) =>
       [...retired.before]
         .filter((name) => !retired.after.has(name))
@@ -118,6 +123,7 @@ export const memberRules: readonly DiffRule[] = [
     id: 'reaction-removed',
     severity: 'warning',
     purpose: 'A capability no longer reacts to a fact.',
+    judges: ['contract.reactions'],
     find: (release) =>
       release.reactions.removed
         .filter((reaction) => !isRestarted(reaction, release))
@@ -200,10 +206,11 @@ export const memberRules: readonly DiffRule[] = [
     id: 'capability-removed',
     severity: 'safe',
     purpose: 'A capability is removed or renamed. Callers never see its name, and what it held is judged one by one.',
+    judges: ['contract.capability'],
     find: ({ capabilities }) =>
       capabilities.removed.map(({ capability }) => ({
         subject: capability,
         message: `The capability ${capability} was removed or renamed. What it held is listed separately.`,
       })),
   },
-];
+] satisfies DiffRule[];

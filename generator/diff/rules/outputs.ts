@@ -22,11 +22,12 @@ function codes(release: Release, which: 'added' | 'removed'): { name: string; co
   });
 }
 
-export const outputRules: readonly DiffRule[] = [
+export const outputRules = [
   {
     id: 'output-widened',
     severity: 'breaking',
     purpose: 'A result or answer may lack a field that it always had, or hold a value that it never did.',
+    judges: ['commands.output', 'queries.output'],
     find: (release) =>
       inOutputs(
         release,
@@ -92,6 +93,7 @@ export const outputRules: readonly DiffRule[] = [
     id: 'rejection-added',
     severity: 'warning',
     purpose: 'A command or query has a new rejection code.',
+    judges: ['commands.rejects', 'queries.rejects'],
     find: (release) =>
       codes(release, 'added').map(({ name, code, status }) => ({
         subject: `${name}.rejects.${code}`,
@@ -128,6 +130,7 @@ export const outputRules: readonly DiffRule[] = [
     id: 'freshness-changed',
     severity: 'warning',
     purpose: 'A query gains or loses `fresh: false`.',
+    judges: ['queries.fresh'],
     find: ({ queries }) =>
       queries.kept
         .filter(({ before, after }) => before.fresh !== after.fresh)
@@ -139,4 +142,4 @@ export const outputRules: readonly DiffRule[] = [
               : `${name} now waits for its view to catch up. Callers may wait longer while the view lags or is rebuilt.`,
         })),
   },
-];
+] satisfies DiffRule[];

@@ -42,29 +42,33 @@ function oldReaders({ before }: Release): Map<string, { fact: string; reader: st
   return groupBy(readers, ({ fact }) => fact);
 }
 
-export const storageRules: readonly DiffRule[] = [
+export const storageRules = [
   {
     id: 'record-unreadable',
     severity: 'breaking',
     purpose: 'A stored record may not fit the new shape, and there is no upgrade. Removing a field counts.',
+    judges: ['owns.record'],
     find: (release) => unreadable(release, 'record'),
   },
   {
     id: 'fact-unreadable',
     severity: 'breaking',
     purpose: 'A fact in the log may not fit the new shape, and there is no upgrade.',
+    judges: ['emits.payload'],
     find: (release) => unreadable(release, 'payload'),
   },
   {
     id: 'pending-unreadable',
     severity: 'breaking',
     purpose: 'A pending command, timer or task may not fit the new input, and there is no upgrade.',
+    judges: ['tasks.input'],
     find: (release) => unreadable(release, 'input'),
   },
   {
     id: 'upgrade-mismatch',
     severity: 'breaking',
     purpose: "An upgrade's `from` does not cover what was stored under that version.",
+    judges: ['upgrades.from'],
     find: (release) =>
       stored(release).flatMap((it) =>
         upgradedVersions(it).flatMap((slot) =>
@@ -81,6 +85,7 @@ export const storageRules: readonly DiffRule[] = [
     id: 'upgrade-removed',
     severity: 'breaking',
     purpose: 'An entry of `upgrades:` is gone, so the version goes down.',
+    judges: ['owns.upgrades', 'emits.upgrades', 'commands.upgrades', 'tasks.upgrades'],
     find: (release) =>
       stored(release)
         .filter(({ before, after }) => after.length < before.length)
@@ -93,6 +98,7 @@ export const storageRules: readonly DiffRule[] = [
     id: 'upgrade-added',
     severity: 'safe',
     purpose: 'A new version, whose upgrade reads the old one.',
+    judges: ['owns.version', 'emits.version', 'commands.version', 'tasks.version'],
     find: (release) =>
       stored(release)
         .filter(({ before, after }) => after.length > before.length)
@@ -167,4 +173,4 @@ export const storageRules: readonly DiffRule[] = [
         observe(current.subject, allEdits(current), 'Facts in the log still fit here.'),
       ),
   },
-];
+] satisfies DiffRule[];

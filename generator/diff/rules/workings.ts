@@ -1,7 +1,7 @@
 // How a capability does its work: views, indexes, reads, effects, schedules and tasks.
 import { isDeepStrictEqual } from 'node:util';
 import type { ScopedShape } from '../../../runtime/spec-entry.js';
-import type { CommandContract, Effects, ReadContract, Reader, ViewContract } from '../../contract/contract.js';
+import type { EntryOf, Operation, ReadContract } from '../../contract/contract.js';
 import type { DiffRule, Observation } from '../change.js';
 import { allEdits, observe } from '../edits.js';
 import { type Kept, type Member, pair, type Release, subjectOf } from '../release.js';
@@ -9,7 +9,9 @@ import { type Kept, type Member, pair, type Release, subjectOf } from '../releas
 const EFFECTS = ['emits', 'sends', 'schedules'] as const;
 const CHECKED = 'The checker has matched it with the other side.';
 
-function handlers({ commands, queries, reactions }: Release): Kept<Member & Reader & Partial<Effects>>[] {
+type Handler = Member & Pick<Operation, 'reads'> & Partial<Pick<EntryOf<'commands'>, (typeof EFFECTS)[number]>>;
+
+function handlers({ commands, queries, reactions }: Release): Kept<Handler>[] {
   return [...commands.kept, ...queries.kept, ...reactions.kept];
 }
 
@@ -24,12 +26,12 @@ function turnover(before: readonly string[], after: readonly string[]): string {
   return parts.filter(Boolean).join(' and ');
 }
 
-function indexTurnover({ before, after }: Kept<Pick<ViewContract, 'indexes'>>): string {
+function indexTurnover({ before, after }: Kept<Pick<EntryOf<'views'>, 'indexes'>>): string {
   const spell = (index: readonly string[]): string => `[${index.join(', ')}]`;
   return turnover(before.indexes.map(spell), after.indexes.map(spell));
 }
 
-function changedParts({ before, after }: Kept<ViewContract>): string[] {
+function changedParts({ before, after }: Kept<EntryOf<'views'>>): string[] {
   const { added, removed, kept } = pair(before.on, after.on, ([fact]) => fact);
   const edited = kept
     .filter(({ before: [, was], after: [, is] }) => !isDeepStrictEqual(was.key, is.key) || differ(was.needs, is.needs))
@@ -43,7 +45,7 @@ function changedParts({ before, after }: Kept<ViewContract>): string[] {
 }
 
 function sameRead(before: ReadContract, after: ReadContract): boolean {
-  const keys = Object.keys({ ...before, ...after }) as (keyof ReadContract)[];
+  const keys = Object.keys(after) as (keyof ReadContract)[];
   return keys.every((key) =>
     key === 'shape' ? !differ(before.shape, after.shape) : isDeepStrictEqual(before[key], after[key]),
   );
@@ -62,15 +64,25 @@ function readChanges(
   );
 }
 
-function scheduleOf({ every }: Pick<CommandContract, 'every'>): string {
+function scheduleOf({ every }: Partial<EntryOf<'commands'>>): string {
   return every ? `at "${every.cron}" (${every.zone})` : 'on no schedule';
 }
 
-export const workingRules: readonly DiffRule[] = [
+export const workingRules = [
   {
     id: 'view-changed',
     severity: 'safe',
     purpose: 'A view changes in any way, and so is rebuilt, or is removed.',
+    judges: [
+      'contract.views',
+      'views.row',
+      'views.key',
+      'views.indexes',
+      'views.version',
+      'views.on',
+      'on.needs',
+      'on.key',
+    ],
     find: ({ views }) => [
       ...views.kept.flatMap((view) => {
         const parts = changedParts(view);
@@ -87,6 +99,7 @@ export const workingRules: readonly DiffRule[] = [
     id: 'indexes-changed',
     severity: 'safe',
     purpose: 'A collection gains or loses an index.',
+    judges: ['owns.indexes'],
     find: ({ collections }) =>
       collections.kept.flatMap((collection) => {
         const [subject, change] = [`${collection.after.name}.indexes`, indexTurnover(collection)];
@@ -97,6 +110,7 @@ export const workingRules: readonly DiffRule[] = [
     id: 'read-unchecked',
     severity: 'warning',
     purpose: 'A read that was version-checked now has `checked: false`.',
+    judges: ['reads.checked'],
     find: (release) =>
       readChanges(
         release,
@@ -111,6 +125,22 @@ export const workingRules: readonly DiffRule[] = [
     id: 'read-changed',
     severity: 'safe',
     purpose: "A handler's reads change in any other way.",
+    judges: [
+      'commands.reads',
+      'queries.reads',
+      'reactions.reads',
+      'tasks.reads',
+      'reads.from',
+      'reads.view',
+      'reads.key',
+      'reads.shape',
+      'reads.where',
+      'reads.order',
+      'reads.after',
+      'reads.limit',
+      'reads.offset',
+      'reads.count',
+    ],
     fallback: true,
     find: (release) =>
       readChanges(release, (before, after) => {
@@ -123,6 +153,7 @@ export const workingRules: readonly DiffRule[] = [
     id: 'message-use-changed',
     severity: 'safe',
     purpose: "A reaction's `needs`, or what a capability declares under `sends`, changes.",
+    judges: ['reactions.needs', 'contract.sends'],
     find: ({ reactions, sends }) => [
       ...reactions.kept.flatMap(({ before, after }) =>
         observe(`${subjectOf(after)}.needs`, allEdits({ before: before.needs, after: after.needs }), CHECKED),
@@ -140,6 +171,16 @@ export const workingRules: readonly DiffRule[] = [
     id: 'effects-changed',
     severity: 'safe',
     purpose: "A handler emits, sends or schedules other types than before, or a reaction's rejection codes change.",
+    judges: [
+      'commands.emits',
+      'commands.sends',
+      'commands.schedules',
+      'reactions.emits',
+      'reactions.sends',
+      'reactions.schedules',
+      'reactions.rejects',
+      'tasks.sends',
+    ],
     find: (release) =>
       [
         ...handlers(release).flatMap(({ before, after }) =>
@@ -154,6 +195,7 @@ export const workingRules: readonly DiffRule[] = [
     id: 'schedule-changed',
     severity: 'warning',
     purpose: "A command's `every:` is added, changed or removed.",
+    judges: ['commands.every', 'every.cron', 'every.zone'],
     find: ({ commands }) =>
       commands.kept
         .filter(({ before, after }) => scheduleOf(before) !== scheduleOf(after))
@@ -166,6 +208,7 @@ export const workingRules: readonly DiffRule[] = [
     id: 'task-policy-changed',
     severity: 'safe',
     purpose: "A task's `attempts`, `timeout` or `onFailure` changes.",
+    judges: ['tasks.attempts', 'tasks.timeout', 'tasks.onFailure'],
     find: ({ commands }) =>
       commands.kept
         .filter(({ before, after }) => before.kind === 'task' && after.kind === 'task')
@@ -178,4 +221,4 @@ export const workingRules: readonly DiffRule[] = [
             })),
         ),
   },
-];
+] satisfies DiffRule[];

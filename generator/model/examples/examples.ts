@@ -1,34 +1,33 @@
-import type { ScopedShape } from '../../../runtime/spec-entry.js';
+import { keyOf, type ScopedShape } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
 import type { Findings } from '../../diagnostics/findings.js';
 import { quote, suggestion } from '../../diagnostics/wording.js';
-import { Block } from '../../load/block.js';
-import { type Entry, isNull, textOf, toJson, type YamlNode } from '../../load/nodes.js';
+import { Block, type BlockForm } from '../../load/block.js';
+import { type Entry, isNull, placeOf, textOf, toJson, type YamlNode } from '../../load/nodes.js';
 import { readEntries, readList, readString, wrongValue } from '../../load/readers.js';
-import type { Claim, Context } from '../context.js';
+import { CALL_EXAMPLE, REACTION_EXAMPLE } from '../language/examples.js';
 import type { Example } from '../model.js';
 import type { Reads, StateEntry } from '../reads/reads.js';
+import type { CapabilityScope, Claim } from '../scope.js';
 import { checkFreeValue, checkValue, type ValueUse } from '../values.js';
 import { type Expectation, readExpect } from './expect.js';
 import { INSTANT } from './messages.js';
 
-/** These refuse a call before its input is looked at, or because of it. */
+/** An example that expects one of these codes may give an input that does not fit the shape. */
 export const BEFORE_INPUT = ['invalid-input', 'unauthenticated', 'forbidden'];
 
 /** Reads the `name` of each example and leaves the other keys to `check`. */
 export function readExamples<Key extends string>(
   findings: Findings,
   node: YamlNode | undefined,
-  keys: readonly Key[],
+  keys: BlockForm<Key | 'name' | 'expect'>['keys'],
   check: (block: Block<Key | 'name' | 'expect'>, at: Span) => void,
 ): Example[] {
   return readList(findings, node, '`examples`').map((item) => {
-    const first = (item.kind === 'map' && item.entries.find(({ merged }) => !merged)?.at) || item.at;
-    const block = new Block(findings, item, { owner: 'an example', at: first, keys: ['name', ...keys, 'expect'] });
-    const nameNode = block.require('name', 'Say what it shows: `name: refuses a blocked member`.');
-    const at = nameNode?.at ?? first;
-    block.require('expect', 'Say what should come of it, under `expect:`.');
+    const block = new Block(findings, item, { owner: 'an example', at: placeOf(item), keys });
+    const nameNode = block.get('name');
+    const at = nameNode?.at ?? placeOf(item);
     check(block, at);
     const data = block.all().filter(({ key }) => key !== 'name');
     return {
@@ -39,8 +38,8 @@ export function readExamples<Key extends string>(
   });
 }
 
-/** Fields beyond a `needs` or `shape` are dropped, so they are judged later, by what the other side has. */
-function dropping({ links }: Context, claim: Claim | undefined, skipped = 0): Pick<ValueUse, 'onSurplus'> {
+/** Fields that a `needs` or `shape` lacks are dropped at run time. They are noted, and checked against the owner's shape. */
+function dropping({ links }: CapabilityScope, claim: Claim | undefined, skipped = 0): Pick<ValueUse, 'onSurplus'> {
   if (!claim) return {};
   return {
     onSurplus(segments, at): undefined {
@@ -50,12 +49,17 @@ function dropping({ links }: Context, claim: Claim | undefined, skipped = 0): Pi
 }
 
 /** An input or fact that is left out is `{}`. */
-export function checkSubject(context: Context, entry: Entry | undefined, at: Span, subject: ScopedShape | Claim): void {
+export function checkSubject(
+  scope: CapabilityScope,
+  entry: Entry | undefined,
+  at: Span,
+  subject: ScopedShape | Claim,
+): void {
   const claim = 'shapeAt' in subject ? subject : undefined;
   const label = claim ? 'fact' : 'input';
   const node: YamlNode = entry && !isNull(entry.value) ? entry.value : { kind: 'map', at, entries: [] };
   const shape = 'shapeAt' in subject ? subject.shape : subject;
-  checkValue(context.findings, node, shape, { label, at: entry?.at ?? at, ...dropping(context, claim) });
+  checkValue(scope.findings, node, shape, { label, at: entry?.at ?? at, ...dropping(scope, claim) });
 }
 
 export function checkGiven(
@@ -73,7 +77,7 @@ export function checkGiven(
     );
 }
 
-function checkActor({ findings, actor }: Context, entry: Entry | undefined): void {
+function checkActor({ findings, actor }: CapabilityScope, entry: Entry | undefined): void {
   if (entry && textOf(entry.value)?.toLowerCase() === 'system') {
     const help = 'To run as SYSTEM, leave `actor` out.';
     wrongValue(findings, entry.value, '`actor`', 'null or such as `{ id: ada, roles: [] }`', help);
@@ -84,12 +88,12 @@ function checkActor({ findings, actor }: Context, entry: Entry | undefined): voi
 
 /** An example may leave out any part of a page. */
 function givenShape({ read, shape: { shape, named } }: StateEntry): ScopedShape {
-  if (read?.kind !== 'page' || shape.kind !== 'object') return { shape, named };
+  if (!read || keyOf(read) || shape.kind !== 'object') return { shape, named };
   return { shape: { ...shape, fields: shape.fields.map((field) => ({ ...field, optional: true })) }, named };
 }
 
-function checkState(context: Context, node: YamlNode | undefined, state: Reads['state']): void {
-  const { findings } = context;
+function checkState(scope: CapabilityScope, node: YamlNode | undefined, state: Reads['state']): void {
+  const { findings } = scope;
   for (const { key: name, at, value } of readEntries(findings, node, '`state`')) {
     const entry = state?.get(name);
     if (entry) {
@@ -99,7 +103,7 @@ function checkState(context: Context, node: YamlNode | undefined, state: Reads['
       checkValue(findings, value, givenShape(entry), {
         label: `state.${name}`,
         at,
-        ...dropping(context, entry.claim, levels),
+        ...dropping(scope, entry.claim, levels),
       });
     } else if (state) {
       const help = state.size > 0 ? suggestion(name, state.keys()) : 'It has no reads. Declare one under `reads:`.';
@@ -111,7 +115,9 @@ function checkState(context: Context, node: YamlNode | undefined, state: Reads['
   }
 }
 
-export interface Exemplar {
+type HandlerExampleKey = keyof typeof CALL_EXAMPLE | keyof typeof REACTION_EXAMPLE;
+
+export interface ExampleSubject {
   readonly kind: 'command' | 'reaction' | 'query';
   /** Its input, or what it `needs` of its fact. */
   readonly subject: ScopedShape | Claim;
@@ -126,24 +132,28 @@ export interface HandlerExamples {
   readonly clear: boolean;
 }
 
-export function readHandlerExamples(context: Context, node: YamlNode | undefined, handler: Exemplar): HandlerExamples {
-  const { findings, collections, facts, sends } = context;
+export function readHandlerExamples(
+  scope: CapabilityScope,
+  node: YamlNode | undefined,
+  handler: ExampleSubject,
+): HandlerExamples {
+  const { findings, collections, facts, sends } = scope;
   const { kind, subject, output } = handler;
   const record = (name: string): ScopedShape | undefined => collections.get(name)?.shape;
   const payload = (effect: string, type: string): ScopedShape | undefined =>
     (effect === 'emits' ? facts : sends).get(type);
   const expectations: Expectation[] = [];
-  const keys = ['actor', 'now', 'state', kind === 'reaction' ? 'fact' : 'input'] as const;
-  const examples = readExamples(findings, node, keys, (block, at) => {
+  const keys = kind === 'reaction' ? REACTION_EXAMPLE : CALL_EXAMPLE;
+  const examples = readExamples<HandlerExampleKey>(findings, node, keys, (block, at) => {
     const expect = block.entry('expect');
     const expectation = expect && readExpect({ findings, kind, output, record, payload }, expect);
     if (expectation) expectations.push(expectation);
-    checkActor(context, block.entry('actor'));
+    checkActor(scope, block.entry('actor'));
     checkGiven(findings, block.entry('now'), INSTANT);
-    checkState(context, block.get('state'), handler.state);
+    checkState(scope, block.get('state'), handler.state);
     const given = block.entry('input') ?? block.entry('fact');
     const exempt = !expectation?.outcome || BEFORE_INPUT.includes(expectation.code?.name ?? '');
-    if (!exempt && (given || block.whole)) checkSubject(context, given, at, subject);
+    if (!exempt && (given || block.whole)) checkSubject(scope, given, at, subject);
     else if (given) checkFreeValue(findings, given.value, 'shapeAt' in subject ? subject.shape : subject);
   });
   const listed = !node || node.kind === 'list' || isNull(node);

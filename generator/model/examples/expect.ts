@@ -1,4 +1,5 @@
 // The `expect` of an example or of a scenario's step.
+
 import type { ScopedShape } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
@@ -7,37 +8,21 @@ import { listOf, quote } from '../../diagnostics/wording.js';
 import { Block } from '../../load/block.js';
 import { type Entry, isNull, type Named, type YamlNode } from '../../load/nodes.js';
 import { readEntries, readNames, readString, wrongValue } from '../../load/readers.js';
+import { EXPECT } from '../language/examples.js';
+import { namesOf } from '../language/key.js';
 import { checkRejectionCode } from '../names.js';
 import { checkFreeValue, checkValue } from '../values.js';
 import { type Effect, readMessages } from './messages.js';
 
-const EFFECT_KEYS = [
-  'emits',
-  'sends',
-  'schedules',
-  'writes',
-  'removes',
-  'facts',
-  'sent',
-  'scheduled',
-  'records',
-] as const;
-const EXPECT_KEYS = {
-  command: ['rejects', 'params', ...EFFECT_KEYS, 'result'],
-  reaction: ['rejects', 'params', ...EFFECT_KEYS],
-  query: ['rejects', 'params', 'result'],
-  projection: ['row'],
-} as const;
-
-export type ExpectingKind = keyof typeof EXPECT_KEYS;
-type ExpectKey = (typeof EXPECT_KEYS)[ExpectingKind][number];
+export type ExpectingKind = keyof typeof EXPECT;
+type ExpectKey = keyof typeof EXPECT.command | keyof typeof EXPECT.projection;
 
 export interface ExpectScope {
   readonly findings: Findings;
   readonly kind: ExpectingKind;
   /** The handler's `output`, or the view's row. */
   readonly output?: ScopedShape | undefined;
-  /** The shapes of the capability's own. Names that are not among them are the caller's to report. */
+  /** These look up the capability's own collections and messages. The caller reports the names that they lack. */
   record(collection: string): ScopedShape | undefined;
   payload(effect: Effect, type: string): ScopedShape | undefined;
 }
@@ -58,11 +43,11 @@ function misplacedFor(kind: ExpectingKind): Record<string, string> {
     projection: 'A projection gives a row: write `expect: { row: { … } }`, or `row: null` for none.',
   }[kind];
   const accepted = 'Any key but `rejects` and `params` expects an acceptance; `emits: []` is the least.';
-  const keys = [...EXPECT_KEYS.command, 'row'];
+  const keys = namesOf({ ...EXPECT.command, ...EXPECT.projection });
   return { ...Object.fromEntries(keys.map((key) => [key, help])), ok: accepted, accepts: accepted, accepted };
 }
 
-const MISPLACED = new Map(Object.keys(EXPECT_KEYS).map((kind) => [kind, misplacedFor(kind as ExpectingKind)]));
+const MISPLACED = new Map(Object.keys(EXPECT).map((kind) => [kind, misplacedFor(kind as ExpectingKind)]));
 
 /** The collection of `collection/key`. */
 export function readRecordName(findings: Findings, { name, at }: Named): Named | undefined {
@@ -121,32 +106,18 @@ function readOutcome(
       '`params` belongs to a rejection, but there is no `rejects`',
       'Add `rejects:` with the code.',
     );
-  return accepting
-    ? 'accepts'
-    : refuse(
-        at,
-        'this `expect` is empty, so the example would check nothing',
-        `Give one of ${listOf(
-          EXPECT_KEYS[kind].filter((key) => key !== 'params'),
-          'or',
-        )}.`,
-      );
+  if (accepting) return 'accepts';
+  const choices = Object.keys(EXPECT[kind]).filter((key) => key !== 'params');
+  const help = `Give one of ${listOf(choices, 'or')}.`;
+  return refuse(at, 'this `expect` is empty, so the example would check nothing', help);
 }
 
 export function readExpect(scope: ExpectScope, { at, value }: Entry): Expectation {
   const { findings, kind } = scope;
-  const form = {
-    owner: `the \`expect\` of a ${kind}`,
-    at,
-    keys: EXPECT_KEYS[kind],
-    misplaced: MISPLACED.get(kind) ?? {},
-  };
+  const form = { owner: `the \`expect\` of a ${kind}`, at, keys: EXPECT[kind], misplaced: MISPLACED.get(kind) };
   const block = new Block<ExpectKey>(findings, value, form);
-  const [rejects, params, answer] = [
-    block.get('rejects'),
-    block.get('params'),
-    block.entry('result') ?? block.entry('row'),
-  ];
+  const [rejects, params] = [block.get('rejects'), block.get('params')];
+  const answer = block.entry('result') ?? block.entry('row');
   const name =
     rejects?.kind === 'list'
       ? wrongValue(findings, rejects, '`rejects` in an example', 'one code', 'Remove the brackets.')

@@ -5,12 +5,11 @@ import type { Findings } from '../../diagnostics/findings.js';
 import { quote, suggestion } from '../../diagnostics/wording.js';
 import type { Named, YamlNode } from '../../load/nodes.js';
 import { readList, readNames, wrongValue } from '../../load/readers.js';
-import type { Table } from '../context.js';
-import { fieldCause, fieldOf, fieldPlaces, fieldsOf, isUnknown, spell } from '../shapes/inspect.js';
+import type { Table } from '../scope.js';
+import { fieldCause, fieldOf, fieldPlaces, fieldsOf, isUnknown, spell, suits } from '../shapes/inspect.js';
 
 type Shaped = Pick<Table, 'kind' | 'name' | 'shape'>;
 
-const SCALAR_KINDS = ['string', 'enum', 'int', 'number', 'boolean'];
 const MOST_INDEX_FIELDS = 31;
 
 /** The shape of a field that can be compared. A field that may be absent is nullable. */
@@ -28,7 +27,7 @@ export function readColumn(findings: Findings, table: Shaped, { name, at }: Name
   }
   const shape = field && resolve(field.shape, named);
   if (shape && isUnknown(shape)) return undefined;
-  if (shape && root.kind === 'object' && SCALAR_KINDS.includes(shape.kind)) {
+  if (shape && root.kind === 'object' && suits(shape, 'column')) {
     return field.optional ? { ...shape, nullable: true } : shape;
   }
   const declared = field && fieldPlaces.get(field);

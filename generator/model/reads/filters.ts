@@ -10,14 +10,14 @@ import { quote } from '../../diagnostics/wording.js';
 import { Block } from '../../load/block.js';
 import { type Entry, isNull, type ScalarNode, textOf, type YamlNode } from '../../load/nodes.js';
 import { readEntries, wrongValue } from '../../load/readers.js';
-import type { Table } from '../context.js';
+import { namesOf } from '../language/key.js';
+import { COMPARISONS, OPERAND } from '../language/reads.js';
+import type { Table } from '../scope.js';
 import { spell } from '../shapes/inspect.js';
 import { checkValue } from '../values.js';
 import { readColumn } from './columns.js';
 import { isUnknownPath, itemsOf, type PathScope, readPath, wrongType } from './paths.js';
 
-const COMPARISONS = ['in', 'gt', 'gte', 'lt', 'lte'] as const;
-const WRAPPERS = ['const', 'optional'] as const;
 const EQUALITY = 'For equality, give the path or value alone: `memberId: actor.id`.';
 const NEGATION = 'An index cannot serve "not equal". Use `in`, or keep a boolean field for the question.';
 const MISPLACED = { eq: EQUALITY, equals: EQUALITY, is: EQUALITY, ne: NEGATION, neq: NEGATION, not: NEGATION };
@@ -64,7 +64,7 @@ function readPathOperand(scope: PathScope, column: Column, is: Comparison, node:
 }
 
 function readConstant(
-  { context }: PathScope,
+  { findings, shapes }: PathScope,
   { name, shape }: Column,
   is: Comparison,
   node: ScalarNode,
@@ -75,9 +75,7 @@ function readConstant(
     kind: shape.kind === 'enum' ? 'string' : shape.kind,
     ...(format === 'instant' && { format }),
   } as ResolvedShape;
-  if (
-    !checkValue(context.findings, node, context.shapes.scope(is === 'eq' ? shape : bound), { label: name, at: node.at })
-  ) {
+  if (!checkValue(findings, node, shapes.scope(is === 'eq' ? shape : bound), { label: name, at: node.at })) {
     return undefined;
   }
   if (format === 'instant' && node.value !== null) return { const: canonicalInstant(node.text) ?? node.text };
@@ -91,9 +89,9 @@ function readOperand(
   node: YamlNode,
   wrapper?: string,
 ): Operand | undefined {
-  const { findings } = scope.context;
+  const { findings } = scope;
   if (node.kind === 'map' && !wrapper) {
-    const block = new Block(findings, node, { owner: 'a value to compare with', at: node.at, keys: WRAPPERS });
+    const block = new Block(findings, node, { owner: 'a value to compare with', at: node.at, keys: OPERAND });
     const [entry, second] = block.all();
     if (entry && !second) return readOperand(scope, column, is, entry.value, entry.key);
     return block.whole
@@ -127,8 +125,8 @@ function readOperand(
 function readConditions(scope: PathScope, column: Column, node: YamlNode): (Filter | undefined)[] {
   const filter = (is: Comparison, to: Operand | undefined): Filter | undefined => to && { field: column.name, is, to };
   if (node.kind !== 'map') return [filter('eq', readOperand(scope, column, 'eq', node))];
-  const { findings } = scope.context;
-  const keys = [...COMPARISONS, ...WRAPPERS];
+  const { findings } = scope;
+  const keys = { ...COMPARISONS, ...OPERAND };
   const block = new Block(findings, node, { owner: 'a filter', at: node.at, keys, misplaced: MISPLACED });
   const entries = block.all();
   const isEquality = ({ key }: Entry): boolean => key === 'in' || key === 'const' || key === 'optional';
@@ -139,14 +137,14 @@ function readConditions(scope: PathScope, column: Column, node: YamlNode): (Filt
     return [findings.add(rules.wrongValue.at(node.at, { message, help }))];
   }
   return entries.map(({ key, value }) => {
-    const is = COMPARISONS.find((comparison) => comparison === key);
+    const is = namesOf(COMPARISONS).find((comparison) => comparison === key);
     return filter(is ?? 'eq', readOperand(scope, column, is ?? 'eq', value, is ? undefined : key));
   });
 }
 
 /** Undefined if any of it is wrong. */
 export function readFilters(scope: PathScope, table: Table, node: YamlNode | undefined): Filter[] | undefined {
-  const { findings } = scope.context;
+  const { findings } = scope;
   const filters = readEntries(findings, node, '`where`').flatMap(({ key: name, at, value }) => {
     const shape = readColumn(findings, table, { name, at });
     return shape ? readConditions(scope, { name, shape }, value) : [undefined];

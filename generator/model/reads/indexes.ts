@@ -4,7 +4,7 @@ import type { Findings } from '../../diagnostics/findings.js';
 import { SPEC_LIMITS } from '../../diagnostics/limits.js';
 import { listOf, quote } from '../../diagnostics/wording.js';
 import type { Named } from '../../load/nodes.js';
-import type { Table } from '../context.js';
+import type { Table } from '../scope.js';
 import { spellOrder } from './columns.js';
 
 export function isRange({ is }: Filter): boolean {

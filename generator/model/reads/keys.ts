@@ -1,23 +1,21 @@
-import type { KeySpec, Operand, ResolvedShape } from '../../../runtime/spec-entry.js';
+import type { KeySpec, Operand } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import { quote } from '../../diagnostics/wording.js';
 import { Block } from '../../load/block.js';
-import { entryOf, isNull, type MapNode, type YamlNode } from '../../load/nodes.js';
+import { entryOf, isEmpty, type MapNode, type YamlNode } from '../../load/nodes.js';
 import { readBoolean, readList, readString, wrongValue } from '../../load/readers.js';
 import { isRespelt, needsQuotes } from '../../load/scalars.js';
+import { READ_KEY } from '../language/reads.js';
 import { checkName, WORD } from '../names.js';
+import { suits } from '../shapes/inspect.js';
 import { isUnknownPath, itemsOf, type PathScope, readPath, type TypedPath, wrongType } from './paths.js';
 
 const FORMS = 'A key is a path, a list of paths, `{ parts: [ … ] }`, `{ const: text }` or `{ fn: name }`.';
 
-export function isKeyShape({ kind }: ResolvedShape): boolean {
-  return kind === 'string' || kind === 'enum' || kind === 'int';
-}
-
 function readKeyPath(scope: PathScope, node: YamlNode, what: string): TypedPath | undefined {
   if (node.kind === 'scalar' && typeof node.value === 'number') {
     return wrongValue(
-      scope.context.findings,
+      scope.findings,
       node,
       what,
       'a path',
@@ -26,20 +24,20 @@ function readKeyPath(scope: PathScope, node: YamlNode, what: string): TypedPath 
   }
   if (node.kind === 'map') {
     const help = 'For any other mix of keys, write a key function: `{ fn: name }`, with `many: true` for several.';
-    return wrongValue(scope.context.findings, node, what, 'a path', help);
+    return wrongValue(scope.findings, node, what, 'a path', help);
   }
   const typed = readPath(scope, node, what);
   if (!typed || isUnknownPath(typed)) return undefined;
   const { shapes, many } = itemsOf(typed);
-  if (shapes.every(isKeyShape)) return { ...typed, many };
+  if (shapes.every((shape) => suits(shape, 'key'))) return { ...typed, many };
   const help = shapes.some(({ kind }) => kind === 'object' || kind === 'union' || kind === 'map')
     ? `Go on to a field: ${quote(`${typed.path.join('.')}${typed.shapes[0]?.kind === 'object' ? '' : '.*'}.id`)}.`
     : 'Use another field, or compute the key with `{ fn: name }`.';
   return wrongType(scope, typed, 'a key must be a string or an int', help);
 }
 
-/** A whole number is a fair key, as long as it is written as the key would be. */
-function readConstant({ context: { findings } }: PathScope, node: YamlNode): string | undefined {
+/** A whole number may be a key, unless YAML changes its spelling, as it does with `007`. */
+function readConstant({ findings }: PathScope, node: YamlNode): string | undefined {
   if (node.kind !== 'scalar' || typeof node.value !== 'number') return readString(findings, node, '`const`');
   return isRespelt(node) || !Number.isSafeInteger(node.value) ? findings.add(needsQuotes(node)) : node.text;
 }
@@ -62,16 +60,16 @@ function readAll<T>(
   what: string,
   read: (item: YamlNode) => T | undefined,
 ): T[] | undefined {
-  const { findings } = scope.context;
-  if (isNull(node) || (node.kind === 'list' && node.items.length === 0)) {
+  const { findings } = scope;
+  if (isEmpty(node, 'list')) {
     return findings.add(rules.wrongValue.at(node.at, { message: `${what} lists nothing`, help: FORMS }));
   }
   const items = readList(findings, node, what).map(read);
   return items.length > 0 && items.every((item) => item !== undefined) ? items : undefined;
 }
 
-function readFunction({ context }: PathScope, node: YamlNode, manyNode: YamlNode | undefined): KeySpec | undefined {
-  const { findings, keyFunctions } = context;
+function readFunction(scope: PathScope, node: YamlNode, manyNode: YamlNode | undefined): KeySpec | undefined {
+  const { findings, keyFunctions } = scope;
   const name = readString(findings, node, '`fn`');
   const many = manyNode ? readBoolean(findings, manyNode, '`many`') : false;
   if (name === undefined || many === undefined) return undefined;
@@ -89,8 +87,8 @@ function readFunction({ context }: PathScope, node: YamlNode, manyNode: YamlNode
 }
 
 function readKeyForm(scope: PathScope, node: MapNode): KeySpec | undefined {
-  const { findings } = scope.context;
-  const block = new Block(findings, node, { owner: 'a key', at: node.at, keys: ['parts', 'const', 'fn', 'many'] });
+  const { findings } = scope;
+  const block = new Block(findings, node, { owner: 'a key', at: node.at, keys: READ_KEY });
   const [form, ...others] = block.all().filter(({ key }) => key !== 'many' || !block.get('fn'));
   if (!block.whole) return undefined;
   if (!form || others.length > 0 || form.key === 'many') {

@@ -5,17 +5,15 @@ import type { Block } from '../../load/block.js';
 import { type Entry, type Named, sourceOf, textOf, type YamlNode } from '../../load/nodes.js';
 import { readBoolean, readInt } from '../../load/readers.js';
 import { alteredNumber } from '../../load/scalars.js';
-import type { Table } from '../context.js';
+import { LARGEST_PAGE, type PAGE } from '../language/reads.js';
+import type { Table } from '../scope.js';
 import { spell } from '../shapes/inspect.js';
 import { readOrder } from './columns.js';
 import { readFilters } from './filters.js';
 import { checkIndexServes, isRange } from './indexes.js';
 import { isUnknownPath, type PathScope, readPath, type TypedPath, wrongType } from './paths.js';
 
-export const PAGE_KEYS = ['where', 'order', 'after', 'limit', 'offset', 'count'] as const;
-const LARGEST_PAGE = 1000;
-
-type PageBlock = Pick<Block<(typeof PAGE_KEYS)[number]>, 'entry' | 'get' | 'whole'>;
+type PageBlock = Pick<Block<keyof typeof PAGE>, 'entry' | 'get' | 'whole'>;
 
 function isIntWithin({ shapes, many }: TypedPath, lowest: number, highest: number): boolean {
   const within = ({ min = -Infinity, max = Infinity }: Range): boolean => min >= lowest && max <= highest;
@@ -23,7 +21,7 @@ function isIntWithin({ shapes, many }: TypedPath, lowest: number, highest: numbe
 }
 
 function readLimit(scope: PathScope, node: YamlNode, inQuery: boolean): number | Path | undefined {
-  const { findings } = scope.context;
+  const { findings } = scope;
   const refuse = (message: string, help: string, declared?: TypedPath['declaredAt']): undefined =>
     findings.add(
       rules.pageLimit.at(node.at, {
@@ -64,7 +62,7 @@ function readLimit(scope: PathScope, node: YamlNode, inQuery: boolean): number |
 }
 
 function readOffset(scope: PathScope, node: YamlNode): number | Path | undefined {
-  if (textOf(node) === undefined) return readInt(scope.context.findings, node, '`offset`', 0);
+  if (textOf(node) === undefined) return readInt(scope.findings, node, '`offset`', 0);
   const typed = readPath(scope, node, '`offset`');
   if (!typed || isUnknownPath(typed) || isIntWithin(typed, 0, Number.MAX_SAFE_INTEGER)) return typed?.path;
   return wrongType(scope, typed, '`offset` must be a bounded int', 'Declare it with a range, such as `int(0..10000)`.');
@@ -90,7 +88,7 @@ export function readPage(
   table: Table | undefined,
   inQuery: boolean,
 ): PageRead {
-  const { findings } = scope.context;
+  const { findings } = scope;
   const forQueries = (entry: Entry | undefined): YamlNode | undefined => {
     if (!entry || inQuery) return entry?.value;
     const help = "Remove it. To go through many rows, pass each page's `next` as the `after` of the following one.";
@@ -102,11 +100,8 @@ export function readPage(
   const order = declared?.length === 0 && range ? [{ field: range.field }] : declared;
   if (table && where && order && block.whole) checkIndexServes(findings, table, read, where, order);
 
-  const [limitNode, afterNode, offsetNode] = [
-    block.get('limit'),
-    block.get('after'),
-    forQueries(block.entry('offset')),
-  ];
+  const [limitNode, afterNode] = [block.get('limit'), block.get('after')];
+  const offsetNode = forQueries(block.entry('offset'));
   if (!limitNode && block.whole) {
     const help = `Add one from 1 to ${LARGEST_PAGE}, such as \`limit: 50\`.`;
     findings.add(rules.pageLimit.at(read.at, { message: `the page ${quote(read.name)} has no \`limit\``, help }));

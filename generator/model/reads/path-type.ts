@@ -1,6 +1,7 @@
 // What a path yields, worked out from the shapes.
 import {
   type Field,
+  isMany,
   type Path,
   type ResolvedShape,
   resolve,
@@ -62,15 +63,20 @@ export function typeOfPath({ shape: start, named }: ScopedShape, steps: Path): P
 
 /** What a read puts in `state`, given the shape of one record or row. */
 export function stateShape(read: Read, item: Shape): Shape {
-  if (read.kind !== 'page') {
-    const one: Shape = { ...item, nullable: true };
-    return read.key.kind === 'many' || (read.key.kind === 'fn' && read.key.many) ? { kind: 'map', value: one } : one;
+  switch (read.kind) {
+    case 'record':
+    case 'row': {
+      const one: Shape = { ...item, nullable: true };
+      return isMany(read.key) ? { kind: 'map', value: one } : one;
+    }
+    case 'page': {
+      const fields: Field[] = [
+        { name: 'items', shape: { kind: 'list', item } },
+        { name: 'next', shape: { kind: 'string', nullable: true } },
+      ];
+      if ('collection' in read.source) fields.push({ name: 'keys', shape: { kind: 'list', item: { kind: 'string' } } });
+      if (read.count) fields.push({ name: 'count', shape: { kind: 'int', min: 0 } });
+      return { kind: 'object', fields };
+    }
   }
-  const fields: Field[] = [
-    { name: 'items', shape: { kind: 'list', item } },
-    { name: 'next', shape: { kind: 'string', nullable: true } },
-  ];
-  if ('collection' in read.source) fields.push({ name: 'keys', shape: { kind: 'list', item: { kind: 'string' } } });
-  if (read.count) fields.push({ name: 'count', shape: { kind: 'int', min: 0 } });
-  return { kind: 'object', fields };
 }

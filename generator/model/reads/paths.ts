@@ -4,12 +4,11 @@ import type { Span, Wording } from '../../diagnostics/diagnostic.js';
 import { listOf, quote, suggestion } from '../../diagnostics/wording.js';
 import { type ScalarNode, within, type YamlNode } from '../../load/nodes.js';
 import { wrongValue } from '../../load/readers.js';
-import type { Context } from '../context.js';
+import type { CapabilityScope } from '../scope.js';
 import { fieldCause, fieldOf, fieldsOf, isUnknown, locate, spell } from '../shapes/inspect.js';
 import { type DeadEnd, type PathType, typeOfPath } from './path-type.js';
 
-export interface PathScope {
-  readonly context: Context;
+export interface PathScope extends CapabilityScope {
   /** Everything that a path may start at, but for `state`. */
   readonly roots: ReadonlyMap<string, ScopedShape>;
   /** Absent in a projection, which has no reads. */
@@ -75,7 +74,7 @@ function deadEnd({ shapes, named }: DeadEnd['reached'], path: Path, step: number
   return { message: `${quote(here)} has no field ${quote(name)}`, help: suggestion(name, fields, known + how) };
 }
 
-function readState({ context: { findings }, state }: PathScope, node: ScalarNode, path: Path): ScopedShape | undefined {
+function readState({ findings, state }: PathScope, node: ScalarNode, path: Path): ScopedShape | undefined {
   const [, name = ''] = path;
   const loaded = state?.loaded.get(name);
   if (loaded || !state) return loaded;
@@ -91,7 +90,7 @@ function readState({ context: { findings }, state }: PathScope, node: ScalarNode
 }
 
 export function readPath(scope: PathScope, node: YamlNode, what: string): TypedPath | undefined {
-  const { findings } = scope.context;
+  const { findings } = scope;
   if (node.kind !== 'scalar' || typeof node.value !== 'string') {
     return wrongValue(findings, node, what, 'a path such as `input.id`');
   }
@@ -132,9 +131,9 @@ export function isUnknownPath(type: PathType): boolean {
 }
 
 /** Reports a path that exists but yields the wrong thing. */
-export function wrongType({ context }: PathScope, typed: TypedPath, wanted: string, help: string): undefined {
+export function wrongType({ findings }: PathScope, typed: TypedPath, wanted: string, help: string): undefined {
   const found = typed.shapes.map(spell).join(' | ');
-  return context.findings.add(
+  return findings.add(
     rules.operandType.at(typed.at, {
       message: `${wanted}, but ${quote(typed.path.join('.'))} is ${quote(typed.many ? `[${found}]` : found)}`,
       help,

@@ -5,17 +5,18 @@ import { quote } from '../../diagnostics/wording.js';
 import { Block } from '../../load/block.js';
 import { type Entry, isNull, type Named } from '../../load/nodes.js';
 import { readBoolean, readString } from '../../load/readers.js';
-import type { Claim, Context, Table } from '../context.js';
 import { readDeclarations } from '../declarations.js';
+import { namesOf } from '../language/key.js';
+import { PAGE, READ } from '../language/reads.js';
 import type { Read } from '../model.js';
+import type { CapabilityScope, Claim, Table } from '../scope.js';
 import { UNKNOWN } from '../shapes/inspect.js';
 import { readKey } from './keys.js';
-import { PAGE_KEYS, readPage } from './pages.js';
+import { readPage } from './pages.js';
 import { stateShape } from './path-type.js';
 import type { PathScope } from './paths.js';
 
-const KEYS = ['from', 'view', 'key', 'shape', 'checked', ...PAGE_KEYS] as const;
-type ReadBlock = Block<(typeof KEYS)[number]>;
+type ReadBlock = Block<keyof typeof READ>;
 
 /** A read with what examples and later reads need to know of it. */
 export interface StateEntry {
@@ -39,8 +40,8 @@ interface Outcome {
   readonly claim?: Claim | undefined;
 }
 
-function refuse({ context }: PathScope, at: Span, message: string, help: string): Outcome {
-  return context.findings.add(rules.badRead.at(at, { message, help })) ?? {};
+function refuse({ findings }: PathScope, at: Span, message: string, help: string): Outcome {
+  return findings.add(rules.badRead.at(at, { message, help })) ?? {};
 }
 
 function readRecord(
@@ -50,7 +51,7 @@ function readRecord(
   source: Named,
   table: Table | undefined,
 ): Outcome {
-  const { findings, shapes, links } = scope.context;
+  const { findings, shapes, links } = scope;
   const declared = block.entry('shape');
   const claim = declared && { ...source, shape: shapes.read(declared.value), shapeAt: declared.at };
   if (claim) links.shapes.push(claim);
@@ -64,11 +65,11 @@ function readRecord(
 }
 
 function readOne(scope: PathScope, { key: name, at, value }: Entry, inQuery: boolean): Outcome {
-  const { findings, collections, views, links } = scope.context;
+  const { findings, collections, views, links } = scope;
   const owner = `the read ${quote(name)}`;
-  const block: ReadBlock = new Block(findings, value, { owner, at, keys: KEYS });
+  const block: ReadBlock = new Block(findings, value, { owner, at, keys: READ });
   const [from, view, key] = [block.entry('from'), block.entry('view'), block.entry('key')];
-  const paging = PAGE_KEYS.flatMap((pageKey) => block.entry(pageKey) ?? [])[0];
+  const paging = namesOf(PAGE).flatMap((pageKey) => block.entry(pageKey) ?? [])[0];
   if (from && view)
     return refuse(
       scope,
@@ -115,12 +116,12 @@ function readOne(scope: PathScope, { key: name, at, value }: Entry, inQuery: boo
 
 /** `subject` is the handler's input or fact, under that name. */
 export function readReads(
-  context: Context,
+  scope: CapabilityScope,
   block: Entry | undefined,
   subject: readonly [string, ScopedShape],
   inQuery: boolean,
 ): Reads {
-  const { findings, shapes, actor } = context;
+  const { findings, shapes, actor } = scope;
   const entries = readDeclarations(findings, block, 'read');
   const roots = new Map([subject, ['actor', actor], ['now', shapes.scope({ kind: 'string', format: 'instant' })]]);
   const declared = new Map(entries.map(({ key, at }) => [key, at]));
@@ -128,7 +129,7 @@ export function readReads(
   const state = new Map<string, StateEntry>();
   for (const entry of entries) {
     const { read, item, claim } = readOne(
-      { context, roots, state: { loaded, declared, current: entry.key } },
+      { ...scope, roots, state: { loaded, declared, current: entry.key } },
       entry,
       inQuery,
     );

@@ -4,8 +4,7 @@ import type { Span, Wording } from '../../diagnostics/diagnostic.js';
 import { quote } from '../../diagnostics/wording.js';
 import { keyBefore } from '../../load/habits.js';
 import { entryOf, type MapNode, textOf, type YamlNode } from '../../load/nodes.js';
-
-export const BUILT_IN = ['string', 'int', 'number', 'boolean', 'json', 'instant', 'date', 'time', 'uuid', 'email'];
+import { BUILT_INS } from '../language/shapes.js';
 
 const OTHER_NAMES = new Map(
   Object.entries({
@@ -24,7 +23,7 @@ const OTHER_NAMES = new Map(
 /** Atlas's name for a type that is known elsewhere as `name`. */
 export function ourName(name: string): string | undefined {
   const lower = name.toLowerCase();
-  return BUILT_IN.includes(lower) ? lower : OTHER_NAMES.get(lower);
+  return BUILT_INS.has(lower) ? lower : OTHER_NAMES.get(lower);
 }
 
 function ours(text: string): string {
@@ -37,7 +36,7 @@ function enumOf(values: string, separator: RegExp): string {
 }
 
 function alternatives(text: string): string {
-  const isShape = (part: string): boolean => /^[A-Z][a-z]/.test(part) || BUILT_IN.includes(part.replace(/\(.*/, ''));
+  const isShape = (part: string): boolean => /^[A-Z][a-z]/.test(part) || BUILT_INS.has(part.replace(/\(.*/, ''));
   return text.split('|').some((part) => isShape(part.trim()))
     ? '{ $tag: kind, $oneOf: { one: { … }, other: { … } } }'
     : enumOf(text, /\|/);

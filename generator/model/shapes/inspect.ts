@@ -2,6 +2,7 @@
 import {
   childrenOf,
   type Field,
+  isScalar,
   type NamedShapes,
   type ResolvedShape,
   resolve,
@@ -24,9 +25,9 @@ export const fieldPlaces = new WeakMap<Field, Span>();
 const objectNumbers = new WeakMap<object, number>();
 let objectCount = 0;
 
-/** The cause of every complaint that `parent` has no such field, for the mistake may well be in its declaration. */
+/** All reports that `parent` lacks this field share a cause, since the one mistake may be in its declaration. */
 export function fieldCause(parent: ResolvedShape, name: string): string {
-  // Marks make copies of a shape, which all keep its list of members.
+  // Adding a mark copies a shape, but the copies share their list of members, so that list identifies it.
   const members = parent.kind === 'object' ? parent.fields : parent.kind === 'union' ? parent.variants : parent;
   const number = objectNumbers.get(members) ?? ++objectCount;
   objectNumbers.set(members, number);
@@ -41,13 +42,41 @@ export function isUnknown(shape: Shape): boolean {
   return UNREAD in shape;
 }
 
+/** A `column` can be indexed, filtered and ordered. A `payload` is an input, a fact or what is needed of one. */
+type Use = 'key' | 'column' | 'payload' | '$pattern' | '$size' | '$open';
+
+const USES: Readonly<Record<ResolvedShape['kind'], readonly Use[]>> = {
+  string: ['key', 'column', '$pattern', '$size'],
+  enum: ['key', 'column'],
+  int: ['key', 'column'],
+  number: ['column'],
+  boolean: ['column'],
+  json: ['payload'],
+  list: ['$size'],
+  map: ['payload', '$size'],
+  object: ['payload', '$open'],
+  union: ['payload'],
+};
+
+export function suits({ kind }: ResolvedShape, use: Use): boolean {
+  return USES[kind].includes(use);
+}
+
 /** The fields that a value may have: an object's own, or a union's tag and the fields of all its variants. */
 export function fieldsOf(shape: ResolvedShape, named: NamedShapes): readonly Field[] {
-  if (shape.kind === 'object') return shape.fields;
-  if (shape.kind !== 'union') return [];
-  const tag: Field = { name: shape.tag, shape: { kind: 'enum', values: shape.variants.map(({ name }) => name) } };
-  const bodies = shape.variants.map((variant) => resolve(variant.shape, named));
-  return [tag, ...bodies.flatMap((body) => (body.kind === 'object' ? body.fields : []))];
+  if (isScalar(shape)) return [];
+  switch (shape.kind) {
+    case 'list':
+    case 'map':
+      return [];
+    case 'object':
+      return shape.fields;
+    case 'union': {
+      const tag: Field = { name: shape.tag, shape: { kind: 'enum', values: shape.variants.map(({ name }) => name) } };
+      const bodies = shape.variants.map((variant) => resolve(variant.shape, named));
+      return [tag, ...bodies.flatMap((body) => (body.kind === 'object' ? body.fields : []))];
+    }
+  }
 }
 
 export function fieldOf({ shape, named }: ScopedShape, name: string): Field | undefined {
@@ -111,7 +140,9 @@ function spellKind(shape: Shape): string {
     case 'json':
     case 'boolean':
       return shape.kind;
-    default: {
+    case 'string':
+    case 'int':
+    case 'number': {
       const name = (shape.kind === 'string' && shape.format) || shape.kind;
       return shape.min === undefined && shape.max === undefined
         ? name

@@ -1,19 +1,21 @@
 // The shapes written with `$` keys: `$type` with its marks, `$map`, and `$tag` with `$oneOf`.
+
 import { canonicalInstant, type Json, resolve, type Shape, type Variant } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import { listOf, quote } from '../../diagnostics/wording.js';
 import { Block } from '../../load/block.js';
-import { type Entry, entryOf, isNull, type MapNode, textOf, toJson, type YamlNode } from '../../load/nodes.js';
+import { type Entry, entryOf, isEmpty, isNull, type MapNode, textOf, toJson, type YamlNode } from '../../load/nodes.js';
 import { readBoolean, readEntries, readString } from '../../load/readers.js';
+import { namesOf } from '../language/key.js';
+import { LONG_FORM, SHAPE_BASES } from '../language/shapes.js';
 import { checkValue } from '../values.js';
 import { EMPTY_OBJECT, fieldOf, fieldPlaces, isUnknown, spell, UNKNOWN } from './inspect.js';
 import { readShape } from './read-shape.js';
 import { readRefinements } from './refinements.js';
 import type { ShapeTable } from './table.js';
 
-const BASES = ['$type', '$map', '$oneOf'] as const;
-const KEYS = [...BASES, '$tag', '$doc', '$pattern', '$default', '$size', '$nullable', '$sensitive', '$open'] as const;
-export type LongForm = Block<(typeof KEYS)[number]>;
+const BASES = namesOf(SHAPE_BASES);
+export type LongForm = Block<keyof typeof LONG_FORM>;
 
 const RANGE_HELP = 'Give a range, as in `int(1..9)`, or `$size: 1..50` for a list.';
 const MISPLACED = {
@@ -45,7 +47,7 @@ function readVariant(table: ShapeTable, { key: name, at, value }: Entry, tag: st
   return variant;
 }
 
-function readUnion(table: ShapeTable, form: LongForm, node: YamlNode): Shape {
+function readUnion(table: ShapeTable, node: YamlNode, form: LongForm): Shape {
   const { findings } = table;
   const tag = readString(
     findings,
@@ -53,7 +55,7 @@ function readUnion(table: ShapeTable, form: LongForm, node: YamlNode): Shape {
     '`$tag`',
   );
   const entries = readEntries(findings, node, '`$oneOf`');
-  if (tag === '' || (entries.length === 0 && (node.kind === 'map' || isNull(node)))) {
+  if (tag === '' || isEmpty(node, 'map')) {
     const help = 'Write `{ $tag: kind, $oneOf: { card: { last4: string }, cash: {} } }`.';
     findings.add(rules.badConstraint.at(node.at, { message: 'a union needs a tag and at least one variant', help }));
   }
@@ -61,14 +63,16 @@ function readUnion(table: ShapeTable, form: LongForm, node: YamlNode): Shape {
   return tag && variants.length > 0 ? { kind: 'union', tag, variants } : UNKNOWN;
 }
 
+const BASE_READERS: Record<keyof typeof SHAPE_BASES, typeof readUnion> = {
+  $type: (table, node) => readShape(table, node),
+  $map: (table, node) => ({ kind: 'map', value: readShape(table, node) }),
+  $oneOf: readUnion,
+};
+
 function readBase(table: ShapeTable, form: LongForm, node: MapNode): Shape {
   const [base, second] = BASES.flatMap((key) => form.entry(key) ?? []);
   const extra = second ?? (base?.key === '$oneOf' ? undefined : form.entry('$tag'));
-  if (base && !extra) {
-    if (base.key === '$oneOf') return readUnion(table, form, base.value);
-    const shape = readShape(table, base.value);
-    return base.key === '$map' ? { kind: 'map', value: shape } : shape;
-  }
+  if (base && !extra) return BASE_READERS[base.key as keyof typeof SHAPE_BASES](table, base.value, form);
   const message = base
     ? `${quote(extra?.key ?? '')} cannot stand beside ${quote(base.key)}`
     : `this shape has no ${extra ? '`$oneOf`' : listOf(BASES, 'or')}`;
@@ -105,7 +109,7 @@ export function readLongForm(table: ShapeTable, node: MapNode): Shape {
       ) ?? UNKNOWN
     );
   }
-  const form: LongForm = new Block(findings, node, { owner: 'a shape', at: node.at, keys: KEYS, misplaced: MISPLACED });
+  const form = new Block(findings, node, { owner: 'a shape', at: node.at, keys: LONG_FORM, misplaced: MISPLACED });
   const base = readBase(table, form, node);
   const doc = readString(findings, form.get('$doc'), '`$doc`');
   const errors = findings.errors;

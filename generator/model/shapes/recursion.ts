@@ -1,6 +1,6 @@
 // Named shapes that no value could have. Each is reported once and made unknown, so that later walks end.
 
-import { LIMITS, type Shape } from '../../../runtime/spec-entry.js';
+import { isScalar, LIMITS, type Shape } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import { SPEC_LIMITS } from '../../diagnostics/limits.js';
 import { quote } from '../../diagnostics/wording.js';
@@ -45,7 +45,7 @@ function reportChains(
   }
 }
 
-/** Removes, a round at a time, the names that wait for no other, and cuts what is left. */
+/** Each round removes the names that depend on no remaining name. Those left are reported, and become unknown. */
 function cut(
   table: ShapeTable,
   rounds: number,
@@ -73,7 +73,7 @@ export function cutRenameLoops(table: ShapeTable): void {
 
 /** A name among `waiting` that every value of the shape must hold. */
 function requiredName(shape: Shape, waiting: ReadonlySet<string>): string | undefined {
-  if (shape.nullable) return undefined;
+  if (shape.nullable || isScalar(shape)) return undefined;
   switch (shape.kind) {
     case 'ref':
       return waiting.has(shape.name) ? shape.name : undefined;
@@ -89,8 +89,6 @@ function requiredName(shape: Shape, waiting: ReadonlySet<string>): string | unde
       const names = shape.variants.map((variant) => requiredName(variant.shape, waiting));
       return names.includes(undefined) ? undefined : names[0];
     }
-    default:
-      return undefined;
   }
 }
 

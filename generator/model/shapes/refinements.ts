@@ -7,21 +7,18 @@ import { quote } from '../../diagnostics/wording.js';
 import type { YamlNode } from '../../load/nodes.js';
 import { readBoolean, readInt, readString } from '../../load/readers.js';
 import { ambiguousRepetition, TooIntricate } from './backtracking.js';
-import { isUnknown, spell, UNKNOWN } from './inspect.js';
+import { isUnknown, spell, suits, UNKNOWN } from './inspect.js';
 import type { LongForm } from './long-form.js';
 import { readRange } from './short-form.js';
 
-const SUITS = {
-  $pattern: { kinds: ['string'], help: 'It is for strings.' },
-  $size: {
-    kinds: ['string', 'list', 'map'],
-    help: 'It is for strings, lists and maps. A number takes a range: `int(1..9)`.',
-  },
-  $open: { kinds: ['object'], help: 'It is for objects. In a union, put it on each variant.' },
+const HELP = {
+  $pattern: 'It is for strings.',
+  $size: 'It is for strings, lists and maps. A number takes a range: `int(1..9)`.',
+  $open: 'It is for objects. In a union, put it on each variant.',
 };
 
 export interface Refinement {
-  readonly key: keyof typeof SUITS;
+  readonly key: keyof typeof HELP;
   readonly at: Span;
   readonly change: Range | { readonly pattern: string } | { readonly open: boolean };
 }
@@ -95,13 +92,9 @@ export function readRefinements(findings: Findings, form: LongForm): Refinement[
 export function refined(findings: Findings, base: ResolvedShape, refinements: readonly Refinement[]): ResolvedShape {
   let shape = base;
   for (const { key, at, change } of isUnknown(base) ? [] : refinements) {
-    const { kinds, help } = SUITS[key];
-    if (!kinds.includes(shape.kind)) {
-      return (
-        findings.add(
-          rules.badConstraint.at(at, { message: `${quote(key)} does not suit ${quote(spell(base))}`, help }),
-        ) ?? UNKNOWN
-      );
+    if (!suits(shape, key)) {
+      const message = `${quote(key)} does not suit ${quote(spell(base))}`;
+      return findings.add(rules.badConstraint.at(at, { message, help: HELP[key] })) ?? UNKNOWN;
     }
     shape = { ...shape, ...change };
     const { min = 0, max = Infinity } = shape as Range;

@@ -1,17 +1,17 @@
 // The one-line shapes: `sensitive string(..200) | null`.
-import type { Range, Shape, StringFormat } from '../../../runtime/spec-entry.js';
+
+import type { Range, Shape } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
 import type { Findings } from '../../diagnostics/findings.js';
 import { quote } from '../../diagnostics/wording.js';
-import { BUILT_IN, habitOf, ourName } from './habits.js';
+import { BUILT_INS, type BuiltIn, type Measure } from '../language/shapes.js';
+import { habitOf, ourName } from './habits.js';
 import { UNKNOWN } from './inspect.js';
 import type { ShapeTable } from './table.js';
 
 const BOUND = String.raw`(?:([-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?) ?)?`;
 const RANGE = new RegExp(String.raw`^${BOUND}\.\. ?${BOUND}$`);
-
-export type Measure = 'length' | 'int' | 'number';
 
 export function readRange(findings: Findings, text: string, at: Span, measure: Measure): Range | undefined {
   const refuse = (message: string, help: string): undefined =>
@@ -56,17 +56,10 @@ function readEnum(findings: Findings, list: string, at: Span): Shape {
   return { kind: 'enum', values };
 }
 
-function builtIn(findings: Findings, name: string, range: string | undefined, at: Span): Shape {
-  const numeric = name === 'int' || name === 'number';
-  if (range !== undefined && !numeric && name !== 'string' && name !== 'email') {
-    const wording = { message: `${quote(name)} takes no range`, help: `Write ${quote(name)} alone.` };
-    return findings.add(rules.badConstraint.at(at, wording)) ?? UNKNOWN;
-  }
-  const bounds = range === undefined ? {} : readRange(findings, range, at, numeric ? name : 'length');
-  if (!bounds) return UNKNOWN;
-  if (name === 'boolean' || name === 'json') return { kind: name };
-  if (numeric || name === 'string') return { kind: name, ...bounds };
-  return { kind: 'string', format: name as StringFormat, ...bounds };
+function withRange(findings: Findings, name: string, { shape, range }: BuiltIn, text: string, at: Span): Shape {
+  const wording = { message: `${quote(name)} takes no range`, help: `Write ${quote(name)} alone.` };
+  const bounds = range ? readRange(findings, text, at, range) : findings.add(rules.badConstraint.at(at, wording));
+  return bounds ? { ...shape, ...bounds } : UNKNOWN;
 }
 
 interface Parts {
@@ -97,7 +90,8 @@ function readBase(table: ShapeTable, parts: Parts, at: Span): Shape {
   if (inside === undefined && table.declares(name)) return { kind: 'ref', name };
   const habit = habitOf(base, at, (shape) => respell(parts, shape));
   if (habit) return findings.add(rules.shapeSpelling.at(at, habit)) ?? UNKNOWN;
-  if (BUILT_IN.includes(name)) return builtIn(findings, name, inside, at);
+  const builtIn = BUILT_INS.get(name);
+  if (builtIn) return inside === undefined ? builtIn.shape : withRange(findings, name, builtIn, inside, at);
   if (table.declares(name)) {
     const help = `Write ${quote(`{ $type: ${name}, $size: ${inside} }`)} for a string, list or map.`;
     return findings.add(rules.shapeSpelling.at(at, { message: 'a named shape takes no range', help })) ?? UNKNOWN;
@@ -118,5 +112,5 @@ export function readShortForm(table: ShapeTable, text: string, at: Span): Shape 
 
 export function isShortForm(table: ShapeTable, text: string): boolean {
   const name = partsOf(text).base.replace(/ ?\(.*/, '');
-  return name === 'enum' || BUILT_IN.includes(name) || table.declares(name);
+  return name === 'enum' || BUILT_INS.has(name) || table.declares(name);
 }

@@ -11,8 +11,8 @@ import type { Span } from '../../diagnostics/diagnostic.js';
 import type { Findings } from '../../diagnostics/findings.js';
 import { listOf, quote, suggestion } from '../../diagnostics/wording.js';
 import { type Entry, isNull, type YamlNode } from '../../load/nodes.js';
-import { BUILT_IN } from './habits.js';
-import { isUnknown, spell, UNKNOWN } from './inspect.js';
+import { BUILT_INS } from '../language/shapes.js';
+import { isUnknown, spell, suits, UNKNOWN } from './inspect.js';
 import { readShape } from './read-shape.js';
 import { cutEndlessShapes, cutRenameLoops } from './recursion.js';
 import { type Refinement, refined } from './refinements.js';
@@ -54,7 +54,7 @@ export class ShapeTable {
       this.named[name] = UNKNOWN;
       return !first;
     });
-    const once = fresh.filter(({ key }) => !BUILT_IN.includes(key));
+    const once = fresh.filter(({ key }) => !BUILT_INS.has(key));
     for (const { key, value } of once) this.named[key] = readShape(this, value);
     cutRenameLoops(this);
     this.deriveAll();
@@ -62,7 +62,9 @@ export class ShapeTable {
     this.settle();
   }
 
-  read(node: YamlNode): ScopedShape {
+  /** A missing shape has been reported, so it is read as unknown. */
+  read(node: YamlNode | undefined): ScopedShape {
+    if (!node) return this.scope(UNKNOWN);
     const shape = readShape(this, node);
     this.settle();
     return this.scope(shape);
@@ -73,7 +75,7 @@ export class ShapeTable {
     if (!node || isNull(node)) return this.scope({ kind: 'object', fields: [] });
     const scoped = this.read(node);
     const root = resolve(scoped.shape, this.named);
-    if (isUnknown(root) || (['object', 'union', 'map', 'json'].includes(root.kind) && !root.nullable)) return scoped;
+    if (isUnknown(root) || (suits(root, 'payload') && !root.nullable)) return scoped;
     const message = `${what} must be an object, but is ${quote(spell(root))}`;
     this.findings.add(rules.unsuitableShape.at(node.at, { message, help: 'Give it fields: `{ name: string }`.' }));
     return this.scope(UNKNOWN);
@@ -89,7 +91,7 @@ export class ShapeTable {
   }
 
   declares(name: string): boolean {
-    return name in this.named && !BUILT_IN.includes(name);
+    return name in this.named && !BUILT_INS.has(name);
   }
 
   mayBeShared(name: string): boolean {
@@ -100,12 +102,16 @@ export class ShapeTable {
     if (this.mayBeShared(name)) return UNKNOWN;
     const otherwise = /^[A-Z]\w*$/.test(name)
       ? 'Declare it under `shapes:`, in this file or in a `*.shapes.yaml` file.'
-      : `The built-in shapes are ${listOf([...BUILT_IN, 'enum(a | b)'])}.`;
-    const help = suggestion(name, [...BUILT_IN, ...this.places.keys(), ...this.shared.places.keys()], otherwise);
+      : `The built-in shapes are ${listOf([...BUILT_INS.keys(), 'enum(a | b)'])}.`;
+    const help = suggestion(
+      name,
+      [...BUILT_INS.keys(), ...this.places.keys(), ...this.shared.places.keys()],
+      otherwise,
+    );
     return this.findings.once(`shape ${at.file.path} ${name}`, rules.unknownShape.at(at, { name, help })) ?? UNKNOWN;
   }
 
-  /** For checks that must see through references. */
+  /** Runs a check once every named shape has been read, so that it can follow references. */
   afterwards(check: () => void): void {
     this.waiting.push(check);
   }

@@ -1,11 +1,19 @@
-// Copies a value into its canonical form, within the limits. Whether the copy is valid is the validator's to say.
+// Copies a value into its canonical form, within the limits. The validator then decides whether the copy is valid.
 
 import { dictionary, type Fields, isObject, own, put } from '../../support/objects.js';
 import { unstorable } from '../../support/text.js';
 import { LIMITS } from '../limits.js';
 import { canonicalInstant } from './formats.js';
 import { type Issue, issueAt, type Problem, type Segment } from './issue.js';
-import type { Json, NamedShapes, Shape, ShapeOf, Surplus } from './shape.js';
+import {
+  isScalar,
+  type Json,
+  type NamedShapes,
+  type ResolvedShape,
+  type Shape,
+  type ShapeOf,
+  type Surplus,
+} from './shape.js';
 
 const ANY: Shape = { kind: 'json' };
 const PLAIN_ASCII = /^[ -~]*$/;
@@ -39,12 +47,22 @@ export class Conformer {
     this.spend(1);
     if (Array.isArray(value)) return this.list(shape.kind === 'list' ? shape.item : ANY, value);
     if (!isObject(value)) return this.refuse('kind', `must be a JSON value, not ${nameOfNonJson(value)}`);
-    if (shape.kind === 'object') return this.object(shape, value, {});
-    if (shape.kind === 'union') return this.union(shape, value);
-    return shape.kind === 'map' ? this.entries(shape.value, value, dictionary()) : this.entries(ANY, value, {});
+    return this.mapping(shape, value);
   }
 
-  private target(shape: Shape): Shape {
+  private mapping(shape: ResolvedShape, value: Fields): Fields {
+    if (isScalar(shape) || shape.kind === 'list') return this.entries(ANY, value, {});
+    switch (shape.kind) {
+      case 'object':
+        return this.object(shape, value, {});
+      case 'union':
+        return this.union(shape, value);
+      case 'map':
+        return this.entries(shape.value, value, dictionary());
+    }
+  }
+
+  private target(shape: Shape): ResolvedShape {
     return shape.kind === 'ref' ? this.target(this.named[shape.name] ?? ANY) : shape;
   }
 

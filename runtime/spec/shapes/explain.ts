@@ -28,8 +28,12 @@ function expected(shape: ResolvedShape): string {
       return `one of ${shape.values.join(', ')}`;
     case 'list':
       return 'a list';
-    default:
+    case 'map':
+    case 'object':
+    case 'union':
       return 'an object';
+    case 'json':
+      return 'any JSON value';
   }
 }
 
@@ -50,7 +54,7 @@ export function explain({ shape: root, named }: ScopedShape, rootValue: unknown)
   const issues: Issue[] = [];
   const path: Segment[] = [];
 
-  function report(problem: Problem, message: string, ...further: Segment[]): void {
+  function report(problem: Problem, message: string, ...further: Segment[]): undefined {
     if (issues.length < LIMITS.issues) issues.push(issueAt([...path, ...further], problem, message));
   }
 
@@ -66,7 +70,7 @@ export function explain({ shape: root, named }: ScopedShape, rootValue: unknown)
     path.pop();
   }
 
-  function text(shape: ShapeOf<'string'>, value: string): void {
+  function text(shape: ShapeOf<'string'>, value: string): undefined {
     const before = issues.length;
     if (shape.format && !formats[shape.format](value)) report('format', `must be ${expected(shape)}`);
     else if (shape.min !== undefined || shape.max !== undefined)
@@ -77,14 +81,14 @@ export function explain({ shape: root, named }: ScopedShape, rootValue: unknown)
     }
   }
 
-  function number(shape: ShapeOf<'int' | 'number'>, value: number): void {
+  function number(shape: ShapeOf<'int' | 'number'>, value: number): undefined {
     const allowed = outside(shape, value);
     if (shape.kind === 'int' && !Number.isInteger(value)) report('kind', 'must be a whole number');
     else if (allowed) report('range', `must be ${allowed}`);
     else if (shape.kind === 'int' && !Number.isSafeInteger(value)) report('range', 'is too large to be held exactly');
   }
 
-  function object(shape: ShapeOf<'object'>, value: Fields, tag?: string): void {
+  function object(shape: ShapeOf<'object'>, value: Fields, tag?: string): undefined {
     for (const field of shape.fields) {
       if (Object.hasOwn(value, field.name)) child(field.name, field.shape, value[field.name]);
       else if (!field.optional) report('missing', 'is required', field.name);
@@ -93,7 +97,7 @@ export function explain({ shape: root, named }: ScopedShape, rootValue: unknown)
     for (const name of Object.keys(value)) if (!declared.has(name)) report('surplus', 'is not a declared field', name);
   }
 
-  function union({ tag, variants }: ShapeOf<'union'>, value: Fields): void {
+  function union({ tag, variants }: ShapeOf<'union'>, value: Fields): undefined {
     const variant = variants.find(({ name }) => name === own(value, tag));
     const body = variant && resolve(variant.shape, named);
     const names = variants.map(({ name }) => name).join(', ');
@@ -102,22 +106,45 @@ export function explain({ shape: root, named }: ScopedShape, rootValue: unknown)
     else report('missing', `is required: one of ${names}`, tag);
   }
 
-  function visit(shape: ResolvedShape, value: unknown): void {
-    if (shape.kind === 'json' || (value === null && shape.nullable)) return;
-    if (shape.kind === 'string' && typeof value === 'string') text(shape, value);
-    else if ((shape.kind === 'int' || shape.kind === 'number') && typeof value === 'number') number(shape, value);
-    else if (shape.kind === 'object' && isObject(value)) object(shape, value);
-    else if (shape.kind === 'union' && isObject(value)) union(shape, value);
-    else if (shape.kind === 'enum' && typeof value === 'string') {
-      if (!shape.values.includes(value)) report('enum', `must be ${expected(shape)}`);
-    } else if (shape.kind === 'list' && Array.isArray(value)) {
-      size(shape, value.length, 'item', 'items');
-      for (const [at, item] of value.entries()) child(at, shape.item, item);
-    } else if (shape.kind === 'map' && isObject(value)) {
-      size(shape, Object.keys(value).length, 'entry', 'entries');
-      for (const [name, entry] of Object.entries(value)) child(name, shape.value, entry);
-    } else if (shape.kind !== 'boolean' || typeof value !== 'boolean') {
-      report('kind', `must be ${expected(shape)}${shape.nullable ? ' or null' : ''}, not ${kindOf(value)}`);
+  function list(shape: ShapeOf<'list'>, value: readonly unknown[]): undefined {
+    size(shape, value.length, 'item', 'items');
+    for (const [at, item] of value.entries()) child(at, shape.item, item);
+  }
+
+  function map(shape: ShapeOf<'map'>, value: Fields): undefined {
+    size(shape, Object.keys(value).length, 'entry', 'entries');
+    for (const [name, entry] of Object.entries(value)) child(name, shape.value, entry);
+  }
+
+  function wrongKind(shape: ResolvedShape, value: unknown): undefined {
+    report('kind', `must be ${expected(shape)}${shape.nullable ? ' or null' : ''}, not ${kindOf(value)}`);
+  }
+
+  function visit(shape: ResolvedShape, value: unknown): undefined {
+    if (value === null && shape.nullable) return;
+    switch (shape.kind) {
+      case 'json':
+        return;
+      case 'boolean':
+        return typeof value === 'boolean' ? undefined : wrongKind(shape, value);
+      case 'string':
+        return typeof value === 'string' ? text(shape, value) : wrongKind(shape, value);
+      case 'int':
+      case 'number':
+        return typeof value === 'number' ? number(shape, value) : wrongKind(shape, value);
+      case 'enum':
+        if (typeof value !== 'string') return wrongKind(shape, value);
+        return shape.values.includes(value) ? undefined : report('enum', `must be ${expected(shape)}`);
+      case 'list':
+        return Array.isArray(value) ? list(shape, value) : wrongKind(shape, value);
+      case 'map':
+        return isObject(value) ? map(shape, value) : wrongKind(shape, value);
+      case 'object':
+        return isObject(value) ? object(shape, value) : wrongKind(shape, value);
+      case 'union':
+        return isObject(value) ? union(shape, value) : wrongKind(shape, value);
+      default:
+        return shape satisfies never;
     }
   }
 

@@ -92,20 +92,26 @@ function enumFindings(producer: ShapeOf<'enum'>, consumer: ShapeOf<'enum' | 'str
   return [{ problem: 'enum', message: `may be ${values.join(' or ')}, ${rule}`, values }];
 }
 
-/** Compares two shapes of which at least one holds no other shape. Marks are the caller's to compare. */
+/** Compares two shapes of which at least one holds no other shape. The caller compares their marks. */
 export function scalarFindings(producer: ResolvedShape, consumer: ResolvedShape, raw: boolean): Finding[] {
-  if (producer.kind === 'string' && consumer.kind === 'string') return stringFindings(producer, consumer, raw);
-  if (producer.kind === 'enum' && (consumer.kind === 'enum' || consumer.kind === 'string')) {
-    return enumFindings(producer, consumer);
+  const mismatch = (): Finding[] => [wrongKind(producer, consumer)];
+  switch (producer.kind) {
+    case 'string':
+      if (consumer.kind === 'string') return stringFindings(producer, consumer, raw);
+      if (consumer.kind !== 'enum') return mismatch();
+      return [{ problem: 'enum', message: `is ${nounOf(producer)}, but must be one of ${consumer.values.join(', ')}` }];
+    case 'enum':
+      return consumer.kind === 'enum' || consumer.kind === 'string' ? enumFindings(producer, consumer) : mismatch();
+    case 'int':
+    case 'number':
+      return consumer.kind === 'int' || consumer.kind === 'number' ? numberFindings(producer, consumer) : mismatch();
+    case 'boolean':
+      return consumer.kind === 'boolean' ? [] : mismatch();
+    case 'json':
+    case 'list':
+    case 'map':
+    case 'object':
+    case 'union':
+      return mismatch();
   }
-  if (producer.kind === 'string' && consumer.kind === 'enum') {
-    return [{ problem: 'enum', message: `is ${nounOf(producer)}, but must be one of ${consumer.values.join(', ')}` }];
-  }
-  if (
-    (producer.kind === 'int' || producer.kind === 'number') &&
-    (consumer.kind === 'int' || consumer.kind === 'number')
-  ) {
-    return numberFindings(producer, consumer);
-  }
-  return producer.kind === 'boolean' && consumer.kind === 'boolean' ? [] : [wrongKind(producer, consumer)];
 }

@@ -6,6 +6,7 @@ import { type Finding, type Misfit, misfitAt, type Trail } from './misfit.js';
 import {
   childrenOf,
   type Field,
+  isScalar,
   type NamedShapes,
   type ResolvedShape,
   reachableShapes,
@@ -26,7 +27,10 @@ export { isRefusal, type Misfit, type MisfitProblem } from './misfit.js';
  */
 export type Origin = 'canonical' | 'stored' | 'raw';
 
-/** A mark on an object is `owed` by each field of a consumer that marks fields and not the whole. */
+/**
+ * Whether the consumer keeps a `sensitive` mark from further out. Where the producer marks a whole object and the
+ * consumer marks single fields, the mark is `owed` by each field. Once kept or reported, it is `settled`.
+ */
 type Marking = 'none' | 'owed' | 'settled';
 
 interface Place {
@@ -223,7 +227,7 @@ class Comparison {
 type Entries = ShapeOf<'object' | 'map' | 'union'>;
 
 function hasEntries(shape: ResolvedShape): shape is Entries {
-  return shape.kind === 'object' || shape.kind === 'map' || shape.kind === 'union';
+  return !isScalar(shape) && (shape satisfies Entries | ShapeOf<'list'>).kind !== 'list';
 }
 
 function into({ trail, marking }: Place, step: string): Place {

@@ -1,10 +1,19 @@
 import { byName } from '../../support/objects.js';
-import { childrenOf, type NamedShapes, reachableShapes, resolve, type ScopedShape, type Shape } from './shape.js';
+import {
+  childrenOf,
+  isScalar,
+  mapChildren,
+  type NamedShapes,
+  reachableShapes,
+  resolve,
+  type ScopedShape,
+  type Shape,
+} from './shape.js';
 
 /** Named shapes are written out in place up to this many parts, since they can nest exponentially. */
 const MOST_INLINED = 500;
 
-/** False for a recursive shape too. */
+/** A recursive shape has no end, so it is never small. */
 function isSmall(root: Shape, named: NamedShapes): boolean {
   const parts = [root];
   for (const part of parts) if (parts.push(...childrenOf(resolve(part, named))) > MOST_INLINED) return false;
@@ -15,28 +24,23 @@ function tidy(given: Shape, inlined: NamedShapes | undefined): Shape {
   const parts = Object.entries(inlined ? resolve(given, inlined) : given).filter(([name, value]) => {
     return name !== 'doc' && value !== undefined && (value !== false || name === 'default');
   });
-  const shape = Object.fromEntries(parts.sort(([a], [b]) => (a < b ? -1 : 1))) as unknown as Shape;
+  const sorted = Object.fromEntries(parts.sort(([a], [b]) => (a < b ? -1 : 1))) as unknown as Shape;
+  const shape = mapChildren(sorted, (child) => tidy(child, inlined));
+  if (isScalar(shape)) return shape.kind === 'enum' ? { ...shape, values: shape.values.toSorted() } : shape;
   switch (shape.kind) {
-    case 'enum':
-      return { ...shape, values: shape.values.toSorted() };
-    case 'list':
-      return { ...shape, item: tidy(shape.item, inlined) };
-    case 'map':
-      return { ...shape, value: tidy(shape.value, inlined) };
     case 'object': {
       const fields = byName(shape.fields).map(({ name, shape, optional }) => ({
         name,
-        shape: tidy(shape, inlined),
+        shape,
         ...(optional && { optional }),
       }));
       return { ...shape, fields };
     }
     case 'union':
-      return {
-        ...shape,
-        variants: byName(shape.variants).map(({ name, shape }) => ({ name, shape: tidy(shape, inlined) })),
-      };
-    default:
+      return { ...shape, variants: byName(shape.variants).map(({ name, shape }) => ({ name, shape })) };
+    case 'list':
+    case 'map':
+    case 'ref':
       return shape;
   }
 }

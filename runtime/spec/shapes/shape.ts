@@ -29,7 +29,8 @@ export interface Variant {
   readonly shape: Shape;
 }
 
-export type Shape = Marks &
+/** A shape that holds no other. */
+export type ScalarShape = Marks &
   (
     | ({ readonly kind: 'string'; readonly format?: StringFormat; readonly pattern?: string } & Range)
     | ({ readonly kind: 'int' } & Range)
@@ -37,12 +38,15 @@ export type Shape = Marks &
     | { readonly kind: 'boolean' }
     | { readonly kind: 'json' }
     | { readonly kind: 'enum'; readonly values: readonly string[] }
-    | ({ readonly kind: 'list'; readonly item: Shape } & Range)
-    | ({ readonly kind: 'map'; readonly value: Shape } & Range)
-    | { readonly kind: 'object'; readonly fields: readonly Field[]; readonly open?: boolean }
-    | { readonly kind: 'union'; readonly tag: string; readonly variants: readonly Variant[] }
-    | { readonly kind: 'ref'; readonly name: string }
   );
+
+export type Shape =
+  | ScalarShape
+  | (Marks & { readonly kind: 'list'; readonly item: Shape } & Range)
+  | (Marks & { readonly kind: 'map'; readonly value: Shape } & Range)
+  | (Marks & { readonly kind: 'object'; readonly fields: readonly Field[]; readonly open?: boolean })
+  | (Marks & { readonly kind: 'union'; readonly tag: string; readonly variants: readonly Variant[] })
+  | (Marks & { readonly kind: 'ref'; readonly name: string });
 
 export type ShapeOf<Kind extends Shape['kind']> = Extract<Shape, { kind: Kind }>;
 export type ResolvedShape = Exclude<Shape, { kind: 'ref' }>;
@@ -74,7 +78,15 @@ export function resolve(shape: Shape, named: NamedShapes): ResolvedShape {
   return { ...resolve(target, named), ...marks };
 }
 
+const SCALARS: Record<ScalarShape['kind'], 1> = { string: 1, int: 1, number: 1, boolean: 1, json: 1, enum: 1 };
+
+/** A walker that only follows structure tests this, and then names every other kind in a switch with no `default`. */
+export function isScalar(shape: Shape): shape is ScalarShape {
+  return shape.kind in SCALARS;
+}
+
 export function childrenOf(shape: Shape): readonly Shape[] {
+  if (isScalar(shape)) return [];
   switch (shape.kind) {
     case 'list':
       return [shape.item];
@@ -84,8 +96,25 @@ export function childrenOf(shape: Shape): readonly Shape[] {
       return shape.fields.map((field) => field.shape);
     case 'union':
       return shape.variants.map((variant) => variant.shape);
-    default:
+    case 'ref':
       return [];
+  }
+}
+
+/** A copy with each child replaced. */
+export function mapChildren(shape: Shape, replace: (child: Shape) => Shape): Shape {
+  if (isScalar(shape)) return shape;
+  switch (shape.kind) {
+    case 'list':
+      return { ...shape, item: replace(shape.item) };
+    case 'map':
+      return { ...shape, value: replace(shape.value) };
+    case 'object':
+      return { ...shape, fields: shape.fields.map((field) => ({ ...field, shape: replace(field.shape) })) };
+    case 'union':
+      return { ...shape, variants: shape.variants.map((variant) => ({ ...variant, shape: replace(variant.shape) })) };
+    case 'ref':
+      return shape;
   }
 }
 

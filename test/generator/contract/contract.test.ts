@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse as parseYaml } from 'yaml';
-import { contractOf } from '../../../generator/contract/from-model.js';
+import { contractOf } from '../../../generator/contract/contract.js';
 import { readContract } from '../../../generator/contract/read.js';
 import { yamlEntry } from '../../../generator/contract/yaml.js';
 import { diff } from '../../../generator/diff/diff.js';
@@ -25,6 +25,12 @@ function withCanonicalDefaults(scoped: ScopedShape): ScopedShape {
   );
 }
 
+const [depot] = systemOf(
+  Object.fromEntries(
+    ['specs/common.shapes.yaml', 'specs/depot.yaml'].map((path) => [path, fixture(`released/${path}`)]),
+  ),
+).capabilities;
+
 describe('writing', () => {
   test('gives the layout that reviewers read', async () => {
     expect(emitContract(rooms)[0][0]).toBe('rooms/contract.yaml');
@@ -35,6 +41,13 @@ describe('writing', () => {
   test("leaves out examples' data, and the names of small shapes", () => {
     const edited = SPECS['specs/rooms.yaml'].replaceAll('r1', 'r2').replaceAll('Guest', 'Visitor');
     expect(textOf(systemOf({ ...SPECS, 'specs/rooms.yaml': edited }).capabilities[1])).toBe(textOf(rooms));
+  });
+
+  test('writes a shared shape out at each use, without its `$doc`', () => {
+    expect(textOf(depot)).toContain('- sku: string(1..64)\n');
+    expect(textOf(depot)).toContain('fee: { $type: int(0..), $default: 0 }\n');
+    expect(textOf(depot)).not.toContain('$doc');
+    expect(changesOnRereading(depot)).toEqual([]);
   });
 
   test('keeps any text as it is, in keys and in values', () => {
@@ -86,9 +99,16 @@ describe('writing', () => {
 });
 
 describe('reading back', () => {
-  // Never update this file: it stands for the contracts that users have committed.
+  // Never update format-0.1.yaml or released/: they stand for the contracts that users have committed.
   test('understands the format of 0.1', () => {
     expect(diff([read(fixture('format-0.1.yaml'))], [contractOf(rooms)])).toEqual([]);
+  });
+
+  test('finds no change in a contract of 0.1 that repeats the `$doc` of shared shapes', () => {
+    const released = fixture('released/generated/depot/contract.yaml');
+    expect(released.match(/Names a product/g).length).toBeGreaterThan(1);
+    expect(diff([read(released)], [contractOf(depot)])).toEqual([]);
+    expect(diff([read(released.replace('total:', 'sum:'))], [contractOf(depot)])).not.toEqual([]);
   });
 
   test('takes a file as git checks it out on Windows', () => {
@@ -120,7 +140,7 @@ describe('reading back', () => {
     const property = fc.property(scopedShapes.map(withCanonicalDefaults), (scoped) => {
       const capability = capabilityWith(scoped);
       expect(changesOnRereading(capability)).toEqual([]);
-      // Writing what was read gives the same text, docs included.
+      // Writing what was read gives the same text.
       const { shape, named } = read(textOf(capability)).owns.get('tariffs').record;
       expect(textOf(capabilityWith({ shape: shape.fields[0].shape, named }))).toBe(textOf(capability));
     });

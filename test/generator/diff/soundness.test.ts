@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { contractOf } from '../../../generator/contract/from-model.js';
+import { contractOf } from '../../../generator/contract/contract.js';
 import { readContract } from '../../../generator/contract/read.js';
 import { diff } from '../../../generator/diff/diff.js';
 import { emitContract } from '../../../generator/emit/contract.js';

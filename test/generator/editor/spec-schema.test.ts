@@ -54,6 +54,15 @@ test('refuses a typo in a step of a scenario', () => {
   expect(story('{ dispatch: Borrow, expect: { reject: no-way } }')).not.toEqual([]);
 });
 
-test('is marked as generated', () => {
+test.each([
+  'queries: { Ask: { access: user } }',
+  'views: { due: { row: { id: string }, key: id } }',
+  'upgrades: { loans: [{ from: {}, intent: Why. }] }',
+])('refuses %j, as `atlas check` does', (block) => {
+  expect(errorsIn(`capability: a\n${block}`)).not.toEqual([]);
+});
+
+test('is one line, and is marked as generated', () => {
+  expect(text.trimEnd()).not.toContain('\n');
   expect(isGenerated(text)).toBe(true);
 });

@@ -52,7 +52,7 @@ export interface Table extends Named {
 }
 
 /** The reading of one capability's file. The maps fill before any handler is read. */
-export interface Context {
+export interface CapabilityScope {
   readonly findings: Findings;
   readonly shapes: ShapeTable;
   readonly links: Links;

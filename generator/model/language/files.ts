@@ -1,0 +1,90 @@
+// The top-level keys of the three kinds of spec file.
+import * as part from './contract-parts.js';
+import { ANYTHING, block, blockOrEmpty, INT, KEBAB_CASE, list, named, SHAPE, TEXT } from './editor-forms.js';
+import { SCENARIO } from './examples.js';
+import { key, NOT_IN_CONTRACT } from './key.js';
+import { COLLECTION, COMMAND, intent, QUERY, REACTION, TASK, UPGRADE, VIEW } from './members.js';
+
+const shapes = key(
+  'Named shapes. Those in a `.shapes.yaml` file serve every capability.',
+  named(SHAPE),
+  NOT_IN_CONTRACT,
+);
+const fixtures = key('Free-form: a home for anchors.', ANYTHING, NOT_IN_CONTRACT);
+const actor = key(
+  "In a `.shapes.yaml` file: the actor's fields beside `id` and `roles`.",
+  SHAPE,
+  part.optional(part.receivedShape),
+);
+
+/** A contract holds each entry of `upgrades:` beside the thing that it upgrades. A `version` of 1 is left out. */
+const VERSIONED = {
+  version: { contract: part.optional(part.number) },
+  upgrades: { contract: part.list(part.block(UPGRADE)) },
+};
+
+/** The blocks whose keys are the names that they declare. */
+export const DECLARATIONS = {
+  shapes,
+  owns: key(
+    'The collections that only this capability writes.',
+    named(block(COLLECTION)),
+    part.table(part.block({ ...COLLECTION, ...VERSIONED })),
+  ),
+  emits: key(
+    'The facts that it emits, with their payloads.',
+    named(SHAPE),
+    part.table(part.block({ payload: { contract: part.storedShape }, ...VERSIONED })),
+  ),
+  // A contract lists only what other capabilities handle.
+  sends: key(
+    'All that it sends or schedules, with the payload. Its own commands need none.',
+    named(SHAPE),
+    part.table(part.sentShape),
+  ),
+  commands: key(
+    'What it can be asked to do.',
+    named(block(COMMAND)),
+    part.table(part.block({ ...COMMAND, ...VERSIONED })),
+  ),
+  reactions: key(
+    'What it does when a fact happens, by fact.',
+    named(blockOrEmpty(REACTION)),
+    part.table(part.block(REACTION)),
+  ),
+  views: key('Tables derived from facts, for queries and pages.', named(block(VIEW)), part.table(part.block(VIEW))),
+  queries: key('What it can be asked.', named(block(QUERY)), part.table(part.block(QUERY))),
+  tasks: key(
+    'Work with I/O, which runs outside any transaction.',
+    named(blockOrEmpty(TASK)),
+    part.table(part.block({ ...TASK, ...VERSIONED })),
+  ),
+};
+
+export const CAPABILITY_FILE = {
+  capability: key("The capability's name, in kebab-case.", KEBAB_CASE, part.text),
+  intent,
+  ...DECLARATIONS,
+  // A contract holds these two under each handler's `rejects`, and as `VERSIONED`.
+  statuses: key('HTTP status by rejection code. The default is 422.', named(INT), NOT_IN_CONTRACT),
+  upgrades: key(
+    'The earlier versions of a collection, fact, command or task, oldest first.',
+    named(list(block(UPGRADE))),
+    NOT_IN_CONTRACT,
+  ),
+  retired: key('Collections, facts, commands and tasks that were removed on purpose.', list(TEXT), part.names),
+  fixtures,
+};
+
+export const SHAPES_FILE = { shapes, actor, fixtures };
+
+export const SCENARIOS_FILE = {
+  scenarios: key('In a `.scenarios.yaml` file: stories that cross capabilities.', list(block(SCENARIO))),
+  fixtures,
+};
+
+/**
+ * The format of `contract.yaml`. Committed contracts outlive the version of Atlas that wrote them, so a key is never
+ * renamed or given another meaning, and a new key is optional.
+ */
+export const CONTRACT = part.block({ ...CAPABILITY_FILE, ...SHAPES_FILE });
