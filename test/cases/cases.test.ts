@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { catalogue } from '../../generator/diagnostics/catalogue.js';
 import { renderText } from '../../generator/diagnostics/render/text.js';
+import { findSpecFiles, Sources } from '../../generator/files/sources.js';
 import { checkProject } from '../../generator/project/project.js';
-import { findSpecFiles, Sources } from '../../generator/project/sources.js';
 import { compileSources } from '../../generator/project/specs.js';
 
 const names = readdirSync(import.meta.dirname).filter((name) => existsSync(join(import.meta.dirname, name, 'specs')));
