@@ -1,10 +1,12 @@
-import { exec } from 'node:child_process';
+import { exec, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { codeBlocks } from '../support/docs.js';
+import { freshDatabase, postgresUrl } from '../support/postgres.js';
 import { CHECKOUT } from '../support/project.js';
 
 const INSTALL_TIMEOUT = 600_000;
@@ -20,9 +22,11 @@ const inherited = Object.entries(process.env).filter(
 );
 const env = {
   ...Object.fromEntries(inherited),
-  PATH: process.env.PATH?.split(':')
-    .filter((folder) => !folder.includes('node_modules'))
-    .join(':'),
+  PATH: [
+    join(home, 'tools/node_modules/.bin'),
+    ...process.env.PATH.split(':').filter((folder) => !folder.includes('node_modules')),
+  ].join(':'),
+  NEXT_TELEMETRY_DISABLED: '1',
   NO_COLOR: '1',
   npm_config_prefer_offline: 'true',
   npm_config_audit: 'false',
@@ -77,10 +81,14 @@ test('the package holds the build and the docs, and none of the shop', () => {
   ).toEqual([]);
 });
 
-test.concurrent('from a tarball, the tutorial works as written', { timeout: INSTALL_TIMEOUT }, async () => {
-  const project = join(home, 'my todos');
+async function followTutorial(project: string, manager: 'npm' | 'pnpm') {
   mkdirSync(project);
-  const blocks = codeBlocks('docs/tutorial.md');
+  const [withNpm, withPnpm, ...rest] = codeBlocks('docs/tutorial.md');
+  const forPnpm = (block) =>
+    block.lang === 'sh'
+      ? { ...block, code: block.code.replace(/^npm/gm, 'pnpm').replace(/^npx/gm, 'pnpm exec') }
+      : block;
+  const blocks = manager === 'npm' ? [withNpm, ...rest] : [withPnpm, ...rest.map(forPnpm)];
   let printed = '';
   for (const [index, { lang, title, code }] of blocks.entries()) {
     if (title) write(project, title, code);
@@ -94,7 +102,102 @@ test.concurrent('from a tarball, the tutorial works as written', { timeout: INST
       printed = output;
     }
   }
+}
+
+/** The starter's command on PostgreSQL at `url`, or on the embedded database if that is empty. */
+const addTodo = (registry: string) => `import { createRuntime, embedded, postgres } from 'atlas-spec/runtime';
+import { registry } from '${registry}';
+
+async function addTodo(url: string) {
+  const runtime = createRuntime({ registry, store: url ? postgres({ url }) : embedded() });
+  await runtime.dispatch('AddTodo', { todoId: 't1', title: 'Ship it' }, { actor: { id: 'ada', roles: [] } });
+  const todo = await runtime.read('todos', 't1');
+  await runtime.stop();
+  return todo?.title;
+}
+`;
+
+const databaseUrls = async () => (postgresUrl ? ['', await freshDatabase()] : ['']);
+
+test.concurrent('from a tarball, the tutorial works as written', { timeout: INSTALL_TIMEOUT }, async () => {
+  const project = join(home, 'my todos');
+  await followTutorial(project, 'npm');
   await compilesAndRuns(project);
+});
+
+test.concurrent('under pnpm, the tutorial works and an ES module bundle runs', {
+  timeout: INSTALL_TIMEOUT,
+}, async () => {
+  await succeed(home, 'npm install --prefix tools pnpm@12');
+  const project = join(home, 'strict');
+  await followTutorial(project, 'pnpm');
+
+  write(project, 'main.ts', `${addTodo('./generated/registry.js')}console.log(await addTodo(process.argv[2]));`);
+  const esbuild = join(CHECKOUT, 'node_modules/.bin/esbuild');
+  await succeed(project, `"${esbuild}" main.ts --bundle --platform=node --format=esm --outfile=out/main.mjs`);
+  for (const url of await databaseUrls())
+    expect(await succeed(project, `node out/main.mjs "${url}"`)).toBe('Ship it\n');
+
+  // Away from the project, only the embedded database is missing.
+  cpSync(join(project, 'out/main.mjs'), join(home, 'alone/main.mjs'));
+  expect((await shell(home, 'node alone/main.mjs')).output).toContain('run the bundle where atlas-spec is installed');
+  if (postgresUrl) expect(await succeed(home, `node alone/main.mjs "${await freshDatabase()}"`)).toBe('Ship it\n');
+});
+
+/** What `create-next-app` writes, less the linter and the styles. */
+const NEXT_PROJECT = {
+  'package.json': JSON.stringify({
+    private: true,
+    scripts: { dev: 'next dev' },
+    dependencies: { next: '16', react: '19', 'react-dom': '19' },
+    devDependencies: { '@types/node': '^20', '@types/react': '^19', typescript: '^5' },
+  }),
+  'tsconfig.json': JSON.stringify({
+    compilerOptions: {
+      target: 'ES2017',
+      lib: ['dom', 'dom.iterable', 'esnext'],
+      allowJs: true,
+      skipLibCheck: true,
+      strict: true,
+      noEmit: true,
+      esModuleInterop: true,
+      module: 'esnext',
+      moduleResolution: 'bundler',
+      isolatedModules: true,
+      paths: { '@/*': ['./*'] },
+    },
+    include: ['next-env.d.ts', '**/*.ts', '**/*.tsx'],
+    exclude: ['node_modules'],
+  }),
+  'app/todo/route.ts': `${addTodo('@/generated/registry')}
+export const POST = async (request: Request) => new Response(await addTodo(await request.text()));`,
+};
+
+test.concurrent('a default Next.js project builds, and serves from both stores', {
+  timeout: INSTALL_TIMEOUT,
+}, async () => {
+  const project = join(home, 'web');
+  for (const [path, text] of Object.entries(NEXT_PROJECT)) write(project, path, text);
+  await succeed(project, `npm install ../${packed.filename} && npx atlas init && npm install`);
+  const built = await shell(project, 'npx next build');
+  expect(built).toMatchObject({ ok: true, output: expect.not.stringMatching(/Turbopack build encountered/) });
+
+  const start = ['node_modules/next/dist/bin/next', 'start', '--hostname', '127.0.0.1', '--port', '0'];
+  const server = spawn(process.execPath, start, { cwd: project, env, stdio: ['ignore', 'pipe', 'inherit'] });
+  const closed = once(server, 'close');
+  try {
+    const origin = await new Promise((resolve, reject) => {
+      server.stdout.on('data', (text) => String(text).replace(/http:\/\/127\.0\.0\.1:\d+/, (found) => resolve(found)));
+      closed.then(() => reject(new Error('Next.js ended before it listened.')), reject);
+    });
+    for (const body of await databaseUrls()) {
+      const response = await fetch(`${origin}/todo`, { method: 'POST', body });
+      expect(await response.text()).toBe('Ship it');
+    }
+  } finally {
+    server.kill('SIGKILL');
+    await closed;
+  }
 });
 
 test.concurrent('from a git URL, it works in an existing CommonJS project', { timeout: INSTALL_TIMEOUT }, async () => {
