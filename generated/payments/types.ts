@@ -44,13 +44,13 @@ export type Effects = {
     PaymentTaken: PaymentTakenFact;
   };
   sends: {
-    AbandonCharge: AbandonChargeInput;
-    ChargeCard: ChargeCardInput;
-    FlagRefund: FlagRefundInput;
-    RecordCharge: RecordChargeInput;
-    RecordDecline: RecordDeclineInput;
-    RecordRefund: RecordRefundInput;
-    RefundCharge: RefundChargeInput;
+    AbandonCharge: ChargeDraft;
+    ChargeCard: ChargeDraft;
+    FlagRefund: ChargeDraft;
+    RecordCharge: ChargeDraft;
+    RecordDecline: ChargeDraft;
+    RecordRefund: ChargeDraft;
+    RefundCharge: ChargeDraft;
   };
 };
 
@@ -69,6 +69,7 @@ export type Charge = {
   orderId: Id;
   chargeNumber: number;
 };
+export type ChargeDraft = Charge;
 
 export type Id = string;
 
@@ -219,32 +220,16 @@ export type RefundChargeHandler = atlas.TaskHandler<RefundChargeContext, RefundC
 /** What this capability adds to `dispatch`, `query` and `read`. */
 export type Api = {
   commands: {
-    AbandonCharge: {
-      input: atlas.Given<AbandonChargeInput>;
-      result: undefined;
-      code: 'charge-stale';
-    };
-    FlagRefund: { input: atlas.Given<FlagRefundInput>; result: undefined; code: 'charge-stale' };
+    AbandonCharge: { input: atlas.Given<ChargeDraft>; result: undefined; code: 'charge-stale' };
+    FlagRefund: { input: atlas.Given<ChargeDraft>; result: undefined; code: 'charge-stale' };
     PayOrder: {
       input: atlas.Given<PayOrderInput>;
       result: undefined;
       code: 'already-paying' | 'order-not-found' | 'order-not-payable';
     };
-    RecordCharge: {
-      input: atlas.Given<RecordChargeInput>;
-      result: undefined;
-      code: 'charge-stale';
-    };
-    RecordDecline: {
-      input: atlas.Given<RecordDeclineInput>;
-      result: undefined;
-      code: 'charge-stale';
-    };
-    RecordRefund: {
-      input: atlas.Given<RecordRefundInput>;
-      result: undefined;
-      code: 'charge-stale';
-    };
+    RecordCharge: { input: atlas.Given<ChargeDraft>; result: undefined; code: 'charge-stale' };
+    RecordDecline: { input: atlas.Given<ChargeDraft>; result: undefined; code: 'charge-stale' };
+    RecordRefund: { input: atlas.Given<ChargeDraft>; result: undefined; code: 'charge-stale' };
     RetryRefund: {
       input: atlas.Given<RetryRefundInput>;
       result: undefined;

@@ -26,9 +26,9 @@ export type Effects = {
   };
   facts: {};
   sends: {
-    GiveUpReceipt: GiveUpReceiptInput;
+    GiveUpReceipt: ReceiptDraft;
     RecordReceipt: RecordReceiptInput;
-    SendReceipt: SendReceiptInput;
+    SendReceipt: ReceiptDraft;
   };
 };
 
@@ -49,6 +49,7 @@ export type Receipt = {
   customerId: string;
   total: Cents;
 };
+export type ReceiptDraft = Receipt;
 
 // Records
 /** How each receipt ended, keyed by the order's id. */
@@ -100,7 +101,7 @@ export type SendReceiptHandler = atlas.TaskHandler<SendReceiptContext, SendRecei
 /** What this capability adds to `dispatch`, `query` and `read`. */
 export type Api = {
   commands: {
-    GiveUpReceipt: { input: atlas.Given<GiveUpReceiptInput>; result: undefined; code: never };
+    GiveUpReceipt: { input: atlas.Given<ReceiptDraft>; result: undefined; code: never };
     RecordReceipt: { input: atlas.Given<RecordReceiptInput>; result: undefined; code: never };
   };
   queries: {};

@@ -11,7 +11,7 @@ import { emitMap } from './map/emit.js';
 import { emitOpenApi } from './openapi.js';
 import { emitScenarioTests } from './scenarios.js';
 
-// In watch mode an unchanged capability keeps its identity, and so its output.
+// In watch mode an unchanged capability is the same object as before, so its files need not be printed again.
 const emitted = { '.js': new WeakMap<Capability, Files>(), '': new WeakMap<Capability, Files>() };
 
 function emitCapability(capability: Capability, extension: ImportExtension): Files {

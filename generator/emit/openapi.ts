@@ -13,6 +13,8 @@ interface Part {
   readonly schemas: string;
 }
 
+/** An object with nothing nested in it reads well on a longer line. */
+const FLAT_WIDTH = 160;
 const WRAPPERS = /^(post|schema|application\/(problem\+)?json)$/;
 
 const render = template<Part & { shared: string }>(new URL('./templates/openapi.hbs', import.meta.url));
@@ -29,7 +31,8 @@ function print(value: Json, indent: string, used: number): string {
   const isList = Array.isArray(value);
   const parts = isList ? value.map((item) => print(item, `${indent}  `, 1)) : pairs(value as JsonObject, `${indent}  `);
   if (parts.length === 0) return isList ? '[]' : '{}';
-  if (parts.reduce((width, part) => width + part.length + 2, indent.length + used + 2) <= LINE_WIDTH)
+  const widest = Object.values(value).some((item) => typeof item === 'object') ? LINE_WIDTH : FLAT_WIDTH;
+  if (parts.reduce((width, part) => width + part.length + 2, indent.length + used + 2) <= widest)
     return isList ? `[${parts.join(', ')}]` : `{ ${parts.join(', ')} }`;
   return `${isList ? '[' : '{'}\n${indent}  ${parts.join(`,\n${indent}  `)}\n${indent}${isList ? ']' : '}'}`;
 }

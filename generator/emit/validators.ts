@@ -83,24 +83,22 @@ class ValidatorModule {
     this.named = capability.named;
     for (const name of shapeNames.keys()) this.namedValidators.set(name, this.names.allocate(`is${name}`));
     for (const [name, validator] of this.namedValidators) {
-      const call = { method: 'define', first: [stringLiteral(name)], shape: this.named[name] as Shape };
-      this.declare({ name: validator, type: 'Validator' }, call, name);
+      const value = this.call('define', name, this.named[name] as Shape, stringLiteral(name));
+      this.constants.push({ name: validator, type: 'Validator', value });
     }
-    for (const { name, shape } of slots)
-      this.declare({ name, type: 'Codec' }, { method: 'codec', first: [], shape }, name);
+    for (const { name, shape } of slots) {
+      const value = this.call('codec', name, shape);
+      this.constants.push({ name, type: 'Codec', value });
+    }
   }
 
-  private declare(
-    { name, type }: Omit<Constant, 'value'>,
-    { method, first, shape }: { method: string; first: readonly string[]; shape: Shape },
-    place: string,
-  ): void {
+  /** A call on the module's `ShapeTable`, whose last arguments are the shape and its validator. */
+  private call(method: keyof ShapeTable, place: string, shape: Shape, ...first: string[]): string {
     const parts = [...first, literal(withoutDocs(shape), { indent: '  ', used: 1 })];
     const validator = this.validator(shape, place);
     const line = `shapes.${method}(${[...parts, validator].join(', ')})`;
-    const fits = !line.includes('\n') && line.length <= LINE_WIDTH;
-    const block = `shapes.${method}(\n  ${[...parts, validator.replaceAll('\n', '\n  ')].join(',\n  ')},\n)`;
-    this.constants.push({ name, type, value: fits ? line : block });
+    if (!line.includes('\n') && line.length <= LINE_WIDTH) return line;
+    return `shapes.${method}(\n  ${[...parts, validator.replaceAll('\n', '\n  ')].join(',\n  ')},\n)`;
   }
 
   /** A function for `shape`. `place` is the start of the names of any further functions that it needs. */

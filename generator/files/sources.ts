@@ -18,7 +18,7 @@ export function isFile(path: string): boolean {
   try {
     return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
   } catch {
-    // A file where a folder should be, or a loop of links.
+    // `statSync` still throws when the path runs through a file, or through a loop of links.
     return false;
   }
 }

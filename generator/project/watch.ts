@@ -45,7 +45,7 @@ export async function watchProject(root: string, { signal, onGeneration, onError
     if (helpers.length === 0) return generation;
     for (const path of helpers) watchedHelpers.add(path);
     await startWatching(helpers);
-    // They may have changed before the watch began.
+    // A helper may have been saved between the check and the start of its watcher, so the modules are checked again.
     const { specs, diagnostics } = project.check();
     return specs ? { ...generation, diagnostics } : generation;
   }

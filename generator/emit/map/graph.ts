@@ -86,7 +86,7 @@ function linksOf({ name: capability, commands, tasks, reactions, views, queries,
   ];
 }
 
-// In watch mode an unchanged capability keeps its identity.
+// In watch mode an unchanged capability is the same object as before, so its part need not be worked out again.
 const parts = new WeakMap<Capability, { readonly nodes: FlowNode[]; readonly links: Link[] }>();
 
 export function graphOf({ capabilities }: System): Graph {

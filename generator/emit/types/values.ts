@@ -38,6 +38,7 @@ function shapesWithDrafts(named: NamedShapes, names: readonly string[]): Set<str
 export class ValueTypes {
   private readonly reader: TypeStyle;
   private readonly writer: TypeStyle;
+  private readonly withDraft: ReadonlySet<string>;
   private readonly shapeDrafts = new Map<string, string>();
   private readonly slotDrafts = new Map<Slot, string>();
 
@@ -46,9 +47,9 @@ export class ValueTypes {
     private readonly shapeNames: ReadonlyMap<string, string>,
     private readonly names: Names,
   ) {
-    const withDraft = shapesWithDrafts(named, [...shapeNames.keys()]);
+    this.withDraft = shapesWithDrafts(named, [...shapeNames.keys()]);
     for (const [name, type] of shapeNames) {
-      if (withDraft.has(name)) this.shapeDrafts.set(name, names.allocate(`${type}Draft`));
+      if (this.withDraft.has(name)) this.shapeDrafts.set(name, names.allocate(`${type}Draft`));
     }
     const nameOf = (name: string): string => shapeNames.get(name) ?? name;
     this.reader = { named, side: 'reader', json: 'atlas.Json', nameOf };
@@ -56,11 +57,20 @@ export class ValueTypes {
     this.writer = { ...this.reader, side: 'writer', nameOf: draftOf, openMembers: [OPEN] };
   }
 
-  /** The type that a writer of the slot gives. Call this before `declareSlot`, which declares a draft only if it was asked for. */
+  /** The type that a writer of the slot gives. Call this before declaring, which covers only the drafts that were asked for. */
   written(slot: Slot): string {
-    if (!this.needsDraft(slot.shape)) return slot.name;
-    const draft = this.slotDrafts.get(slot) ?? this.names.allocate(`${slot.name}Draft`);
-    this.slotDrafts.set(slot, draft);
+    const { name, shape } = slot;
+    if (this.needsDraft(shape) && !this.slotDrafts.has(slot))
+      this.slotDrafts.set(slot, this.names.allocate(`${name}Draft`));
+    return shape.kind === 'ref' && !shape.nullable
+      ? this.draftOfNamed(shape.name)
+      : (this.slotDrafts.get(slot) ?? name);
+  }
+
+  /** A named shape that is written whole has a draft from the start, so that its first `$default` renames nothing. */
+  private draftOfNamed(name: string): string {
+    const draft = this.shapeDrafts.get(name) ?? this.names.allocate(`${this.reader.nameOf(name)}Draft`);
+    this.shapeDrafts.set(name, draft);
     return draft;
   }
 
@@ -93,6 +103,7 @@ export class ValueTypes {
 
   /** For an object, only the fields that a writer gives differently are spelled out again. */
   private draftType(name: string, shape: Shape): string {
+    if (!this.needsDraft(shape)) return name;
     if (shape.kind !== 'object' || shape.nullable) return declaredType(shape, this.writer);
     const fields = shape.fields.filter((field) => this.needsDraft(field.shape));
     return `atlas.Draft<${name}, ${shapeType({ ...shape, fields }, this.writer)}>`;
@@ -100,7 +111,7 @@ export class ValueTypes {
 
   private needsDraft(shape: Shape): boolean {
     return partsOf(shape).some(
-      (part) => changesOnWrite(part) || (part.kind === 'ref' && this.shapeDrafts.has(part.name)),
+      (part) => changesOnWrite(part) || (part.kind === 'ref' && this.withDraft.has(part.name)),
     );
   }
 }
