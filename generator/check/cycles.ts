@@ -91,7 +91,7 @@ function shortestCycle(start: Node, component: ReadonlySet<Node>): Node[] | unde
   return undefined;
 }
 
-/** One warning for each knot of handlers, with the shortest way round from its first. */
+/** Gives one warning for each group of handlers that trigger each other, with the shortest cycle through its first. */
 export function checkCycles(findings: Findings, capabilities: readonly Capability[]): void {
   const handlers = buildGraph(capabilities);
   const componentOf = components(handlers);
@@ -107,6 +107,6 @@ export function checkCycles(findings: Findings, capabilities: readonly Capabilit
     const related = shown
       .slice(1)
       .flatMap(({ handler, label }) => (handler ? [{ at: handler.at, label: `through ${quote(label)}` }] : []));
-    findings.add(rules.cycle.at(start.handler.at, { path, related }));
+    findings.report(rules.cycle, start.handler.at, { path, related });
   }
 }

@@ -37,7 +37,7 @@ function index<T extends Named>(
       const first = owners.get(item.name);
       if (!first) owners.set(item.name, { owner, item });
       else first.contested = true;
-      // A file that was copied whole is one mistake, which the capability's name has shown.
+      // Two capabilities of one name are probably a copied file. That has been reported, so their members are not.
       if (first && (first.owner === owner || first.owner.name !== owner.name)) clash(first, { owner, item });
     }
   }
@@ -53,16 +53,14 @@ function checkCapabilities(findings: Findings, capabilities: readonly Capability
     const [first, neighbour] = [names.get(name), modules.get(folded)];
     if (first) {
       const help = 'A capability stands in one file. Rename one, or join the two.';
-      findings.add(rules.duplicateName.at(at, { kind: 'capability', name, first: first.at, help }));
+      findings.report(rules.duplicateName, at, { kind: 'capability', name, first: first.at, help });
     } else if (neighbour) {
       const where = neighbour.decideModule === decideModule ? '' : ' on a disk that ignores case';
-      findings.add(
-        rules.unportableName.at(at, {
-          message: `${quote(file.path)} and ${quote(neighbour.file.path)} would share one decide module${where}`,
-          help: 'Rename one of the files.',
-          related: [{ at: neighbour.at, label: 'the other capability' }],
-        }),
-      );
+      findings.report(rules.unportableName, at, {
+        message: `${quote(file.path)} and ${quote(neighbour.file.path)} would share one decide module${where}`,
+        help: 'Rename one of the files.',
+        related: [{ at: neighbour.at, label: 'the other capability' }],
+      });
     }
     names.set(name, first ?? capability);
     modules.set(folded, capability);
@@ -75,17 +73,17 @@ function checkFormerNames(findings: Findings, units: readonly Unit[], collection
     const { name, at } = former;
     const first = collections.get(name)?.item ?? taken.get(name);
     const help = "A renamed collection's data stays under its first name, so no other collection may use that name.";
-    if (first) findings.add(rules.duplicateName.at(at, { kind: 'collection name', name, first: first.at, help }));
+    if (first) findings.report(rules.duplicateName, at, { kind: 'collection name', name, first: first.at, help });
     taken.set(name, former);
   }
 }
 
 export function buildDirectory(findings: Findings, units: readonly Unit[]): Directory {
   const capabilities = units.flatMap(({ capability }) => capability ?? []);
-  const twice =
-    (kind: string, help: string) =>
-    (first: Owned<Named>, { item }: Owned<Named>): void =>
-      findings.add(rules.duplicateName.at(item.at, { kind, name: item.name, first: first.item.at, help }));
+  const unique = <T extends Named>(kind: string, itemsOf: (capability: Capability) => readonly T[], help: string) =>
+    index(capabilities, itemsOf, (first, { item }) =>
+      findings.report(rules.duplicateName, item.at, { kind, name: item.name, first: first.item.at, help }),
+    );
   const handled = ({ owner, item }: Owned<Command | Task>): Named & { kind: string; capability: string } => ({
     ...item,
     kind: kindOf(item),
@@ -93,36 +91,27 @@ export function buildDirectory(findings: Findings, units: readonly Unit[]): Dire
   });
 
   checkCapabilities(findings, capabilities);
-  index(capabilities, ({ queries }) => queries, twice('query', 'A query is asked by its name alone. Rename one.'));
-  const collections = index(
-    capabilities,
-    (each) => each.collections,
-    twice('collection', 'A collection has one owner. Rename one, or let the other capability read it with a `shape`.'),
-  );
+  unique('query', ({ queries }) => queries, 'A query is asked by its name alone. Rename one.');
+  const help = 'A collection has one owner. Rename one, or let the other capability read it with a `shape`.';
+  const collections = unique('collection', (each) => each.collections, help);
   checkFormerNames(findings, units, collections);
   return {
     collections,
-    views: index(
-      capabilities,
-      ({ views }) => views,
-      twice('view', 'View names are unique in the whole system. Rename one.'),
-    ),
-    facts: index(
-      capabilities,
+    views: unique('view', ({ views }) => views, 'View names are unique in the whole system. Rename one.'),
+    facts: unique(
+      'fact',
       ({ facts }) => facts,
-      twice('fact', 'One capability emits a fact. Rename one, or send that capability a command.'),
+      'One capability emits a fact. Rename one, or send that capability a command.',
     ),
     receivers: index<Command | Task>(
       capabilities,
       ({ commands, tasks }) => [...commands, ...tasks],
       (first, second) =>
-        findings.add(
-          rules.duplicateCommand.at(second.item.at, {
-            name: first.item.name,
-            first: handled(first),
-            second: handled(second),
-          }),
-        ),
+        findings.report(rules.duplicateCommand, second.item.at, {
+          name: first.item.name,
+          first: handled(first),
+          second: handled(second),
+        }),
     ),
     unread: new Set(units.flatMap(({ links }) => [...links.unread])),
   };

@@ -1,9 +1,9 @@
-// Holds what a capability reads, needs and sends against what the other side declares.
+// Checks what a capability reads, needs and sends against what the other side declares.
 
 import { closest } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
-import { quote, suggestion } from '../diagnostics/wording.js';
+import { declaredHere, quote, suggestion } from '../diagnostics/wording.js';
 import type { Named } from '../load/nodes.js';
 import type { Capability } from '../model/model.js';
 import { PASCAL } from '../model/names.js';
@@ -14,7 +14,7 @@ import { type Directory, kindOf } from './directory.js';
 import { type Counterpart, checkFit, lackingHelp, misfitsOf } from './misfits.js';
 import { unknownCollection } from './strays.js';
 
-/** A name in the wrong form has had its message. */
+/** A name is not reported as unknown if it may be in an unreadable part, or was reported for its spelling. */
 function isExcused({ unread }: Directory, { name }: Named): boolean {
   return unread.has(name) || !PASCAL.pattern.test(name);
 }
@@ -73,13 +73,11 @@ function checkSend(findings: Findings, directory: Directory, claim: SendClaim): 
   if (form !== 'bare')
     return checkFit(findings, claim, other, 'sender', form === 'declared' && shape.shape.kind !== 'ref');
   if (misfitsOf(claim, other, 'sender').length > 0) {
-    findings.add(
-      rules.contractMisfit.at(at, {
-        message: `${other.title} belongs to another capability, so \`sends\` must give its payload`,
-        help: `Declare what you send:\n${name}: ${spellFields(receiver.input)}`,
-        related: [{ at: receiver.at, label: 'declared here' }],
-      }),
-    );
+    findings.report(rules.contractMisfit, at, {
+      message: `${other.title} belongs to another capability, so \`sends\` must give its payload`,
+      help: `Declare what you send:\n${name}: ${spellFields(receiver.input)}`,
+      related: declaredHere(receiver.at),
+    });
   }
   return [];
 }
@@ -119,8 +117,8 @@ export function checkLinks(
     const provider = providers.get(of);
     if (!provider || unsatisfied.has(of) || locate(provider.shape, segments).shape) continue;
     const message = `${provider.title} has no field ${quote(String(segments.at(-1)))}`;
-    const related = [{ at: provider.at, label: 'declared here' }];
-    findings.add(rules.valueMisfit.at(at, { message, help: lackingHelp(provider.shape, segments), related }));
+    const related = declaredHere(provider.at);
+    findings.report(rules.valueMisfit, at, { message, help: lackingHelp(provider.shape, segments), related });
   }
   for (const claim of links.sends) explained.push(...checkSend(findings, directory, claim));
   for (const timer of links.timers) checkTimer(findings, directory, timer);

@@ -1,4 +1,4 @@
-// Words the ways in which one side of a contract fails the other.
+// The messages for a `shape`, `needs` or sent payload that does not fit what the other capability declares.
 
 import { closest, type Misfit, misfits, type ScopedShape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
@@ -15,7 +15,7 @@ export interface Counterpart {
   readonly title: string;
   readonly at: Span;
   readonly shape: ScopedShape;
-  /** Only a record may hold a sensitive field. In a message it is a mistake with a message of its own. */
+  /** Only a record may hold a sensitive field. Another check reports one in a fact or a command. */
   readonly isRecord?: boolean;
 }
 
@@ -125,7 +125,7 @@ export function misfitsOf(claim: Claim, other: Counterpart, role: 'reader' | 'se
   return role === 'reader' ? relevant : withoutEchoes(relevant, other.shape);
 }
 
-/** A field that two sides spell differently. Either may have the slip. */
+/** A field that two sides spell differently. The typo may be on either side. */
 interface Slip {
   /** The field as the other side spells it. */
   readonly meant: readonly string[];
@@ -144,7 +144,7 @@ function slipOf({ segments }: Misfit, claim: Claim, other: Counterpart): Slip | 
 
 /**
  * Gives the causes, in the claim's own file, that its findings explain.
- * `pointAtFields` is false where the claim's fields are written elsewhere and are right there.
+ * `pointAtFields` is false where the fields are declared elsewhere, as in a named shape, and so are not at fault.
  */
 export function checkFit(
   findings: Findings,

@@ -88,7 +88,7 @@ function strayFact(directory: Directory, capability: Capability, { name, at }: S
     const help = `Only ${quote(found.owner.name)} may emit it. Send that capability a command, or declare a fact of your own.`;
     return rules.unknownName.at(at, { message, help, ...declaredBy(found) });
   }
-  // Its consumers would only repeat this.
+  // This keeps the fact's reactions and views from reporting it again.
   directory.unread.add(name);
   return rules.unknownName.at(at, {
     message,

@@ -13,11 +13,12 @@ import {
   type Versioned,
 } from '../../runtime/spec-entry.js';
 import { DEFAULT_STATUS } from '../model/effects.js';
-import type { Contracted, Table, ValueOf } from '../model/language/contract-parts.js';
-import type { CONTRACT, DECLARATIONS } from '../model/language/files.js';
+import type { Contracted, Format, Table, ValueOf, Yaml } from '../model/language/contract-parts.js';
+import { CONTRACT, type DECLARATIONS } from '../model/language/files.js';
 import type { READ } from '../model/language/reads.js';
-import type { Capability, Command, Query, Read } from '../model/model.js';
+import type { Capability, Command, Query, Read, System } from '../model/model.js';
 import { spellFields } from '../model/reads/columns.js';
+import { jsonSchema } from '../print/json-schema.js';
 
 export const CONTRACT_FILE = 'contract.yaml';
 
@@ -177,5 +178,22 @@ export function contractOf(capability: Capability): Contract {
       indexes: indexes.map(spellFields),
       on: tableOf(on, ({ key, needs }) => ({ key: spellKey(key), needs })),
     })),
+  };
+}
+
+const FORMAT: Format = { keepsEmpty: true, shape: jsonSchema, compact: (mapping) => mapping };
+
+function asJson(value: Yaml): Json {
+  if (value instanceof Map) return Object.fromEntries([...value].map(([key, entry]) => [key, asJson(entry)]));
+  return Array.isArray(value) ? value.map(asJson) : (value as Json);
+}
+
+/** Every capability's contract under the keys of `contract.yaml`. Each shape is a JSON Schema that stands alone. */
+export function systemSchema({ capabilities }: System): Json {
+  return {
+    jsonSchemaDialect: 'https://json-schema.org/draft/2020-12/schema',
+    capabilities: Object.fromEntries(
+      capabilities.map((it) => [it.name, asJson(CONTRACT.write(contractOf(it), FORMAT))]),
+    ),
   };
 }

@@ -5,9 +5,9 @@ import {
   compareText,
   isScalar,
   type NamedShapes,
-  type Range,
   resolve,
   type Shape,
+  spellRange,
 } from '../../runtime/spec-entry.js';
 import { spell } from '../model/shapes/inspect.js';
 import { compact, type Yaml } from './yaml.js';
@@ -20,14 +20,10 @@ const HEAVIEST_INLINED = 50;
 const DEEPEST_INLINED = 8;
 const CHARACTERS_PER_LINE = 100;
 
-function span({ min, max }: Range): string | undefined {
-  return min === undefined && max === undefined ? undefined : `${min ?? ''}..${max ?? ''}`;
-}
-
 /** The range that goes under `$size`, because the short form has no place for it. */
 function sizeOf(shape: Shape): string | undefined {
   const isSized = shape.kind === 'list' || shape.kind === 'map' || (shape.kind === 'string' && shape.format);
-  return isSized ? span(shape) : undefined;
+  return isSized ? spellRange(shape) : undefined;
 }
 
 function textLength(shape: Shape): number {

@@ -1,6 +1,6 @@
 import type { RuleInfo } from './diagnostic.js';
 import { rules as examples } from './rules/examples.js';
-import { moduleRules } from './rules/modules.js';
+import * as modules from './rules/modules.js';
 import { rules as reads } from './rules/reads.js';
 import { rules as scenarios } from './rules/scenarios.js';
 import { rules as shapes } from './rules/shapes.js';
@@ -12,6 +12,6 @@ import { rules as yaml } from './rules/yaml.js';
 export const rules = { ...yaml, ...structure, ...shapes, ...reads, ...examples, ...system, ...scenarios };
 
 /** Every rule, in the order of the codes. */
-export const catalogue: readonly RuleInfo[] = [...Object.values(rules), ...moduleRules].sort((a, b) =>
+export const catalogue: readonly RuleInfo[] = [...Object.values(rules), ...Object.values(modules)].sort((a, b) =>
   a.code < b.code ? -1 : 1,
 );

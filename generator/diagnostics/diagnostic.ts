@@ -44,10 +44,22 @@ export interface Rule<Details> extends RuleInfo {
   at(span: Span, details: Details): Diagnostic;
 }
 
-/** One entry of the catalogue. */
-export function rule<Details = void>(info: RuleInfo, word: (details: Details) => Wording): Rule<Details> {
-  return { ...info, at: (at, details) => ({ code: info.code, severity: info.severity, at, ...word(details) }) };
+/** Makes an entry of the catalogue. A rule with several causes has no `word`, and is worded where each is found. */
+interface RuleMaker {
+  (info: Omit<RuleInfo, 'severity'>): Rule<Wording>;
+  <Details>(info: Omit<RuleInfo, 'severity'> & { readonly word: (details: Details) => Wording }): Rule<Details>;
 }
+
+function ruleMaker(severity: Severity): RuleMaker {
+  return ({ word, ...info }: Omit<RuleInfo, 'severity'> & { word?(details: Wording): Wording }): Rule<Wording> => ({
+    ...info,
+    severity,
+    at: (at, details) => ({ code: info.code, severity, at, ...(word ? word(details) : details) }),
+  });
+}
+
+export const errorRule = ruleMaker('error');
+export const warningRule = ruleMaker('warning');
 
 export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
   return diagnostics.some(({ severity }) => severity === 'error');

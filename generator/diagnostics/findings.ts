@@ -1,12 +1,12 @@
 import { compareText } from '../../runtime/spec-entry.js';
 import { rules } from './catalogue.js';
-import type { Diagnostic, Span } from './diagnostic.js';
+import type { Diagnostic, Rule, Span } from './diagnostic.js';
 import { SPEC_LIMITS } from './limits.js';
 
 const MOST_RELATED = 8;
 
 /** Ends a search that has found too many mistakes. */
-class Enough {
+class TooManyMistakes {
   constructor(readonly at: Span) {}
 }
 
@@ -20,13 +20,13 @@ export class Findings {
   private readonly aliases = new Map<string, string>();
   private bounded = false;
 
-  /** Runs a search, and cuts it short past the limit, since wording each mistake means looking through the names. */
+  /** Runs a search, and stops it at the limit of mistakes, because each suggestion costs a pass over all names. */
   within<T>(search: () => T): T | undefined {
     try {
       this.bounded = true;
       return search();
     } catch (error) {
-      if (!(error instanceof Enough)) throw error;
+      if (!(error instanceof TooManyMistakes)) throw error;
       const message = `the check stopped here, at the limit of ${SPEC_LIMITS.mistakes.toLocaleString('en-US')} mistakes`;
       this.byCause.set(
         'enough',
@@ -38,6 +38,11 @@ export class Findings {
     }
   }
 
+  /** It gives undefined, so that a reader can report a mistake and give up in one statement. */
+  report<Details>(rule: Rule<Details>, at: Span, details: NoInfer<Details>): undefined {
+    return this.add(rule.at(at, details));
+  }
+
   add(diagnostic: Diagnostic): undefined {
     const { code, at } = diagnostic;
     return this.once(`${code} ${at.file.path} ${at.start} ${at.end}`, diagnostic);
@@ -45,7 +50,7 @@ export class Findings {
 
   /** Later diagnostics with the same `cause` only add their place to the first. */
   once(cause: string, diagnostic: Diagnostic): undefined {
-    if (this.bounded && this.errors >= SPEC_LIMITS.mistakes) throw new Enough(diagnostic.at);
+    if (this.bounded && this.errors >= SPEC_LIMITS.mistakes) throw new TooManyMistakes(diagnostic.at);
     if (diagnostic.severity === 'error') this.errors++;
     else if (this.allowed.includes(diagnostic.code)) return;
     this.keep(cause, diagnostic, []);
@@ -70,7 +75,7 @@ export class Findings {
     if (related.length > 0) this.byCause.set(cause, { ...first, related });
   }
 
-  /** One name for causes that are the same mistake, seen from different sides. */
+  /** Gives one name to two causes that are the same mistake, so that it is reported once. */
   unite(cause: string, other: string): string {
     const name = this.aliases.get(cause) ?? this.aliases.get(other) ?? cause;
     this.aliases.set(cause, name).set(other, name);

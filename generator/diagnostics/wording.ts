@@ -1,18 +1,19 @@
 // Small pieces that messages are made of.
+
 import { closest, oneLine } from '../../runtime/spec-entry.js';
-import { type Rule, type RuleInfo, rule, type Wording } from './diagnostic.js';
+import type { Span, Wording } from './diagnostic.js';
 
 const LONGEST_QUOTE = 80;
 const LONGEST_LIST = 16;
 
-/** A rule with several causes, each worded where it is found. */
-export function wordedRule(info: RuleInfo): Rule<Wording> {
-  return rule<Wording>(info, (wording) => wording);
-}
-
 /** The user's text inside a message: one line, and not too long. */
 export function quote(text: string): string {
   return `\`${oneLine(text, LONGEST_QUOTE)}\``;
+}
+
+/** Points at a declaration, if its place is known. */
+export function declaredHere(at: Span | undefined): NonNullable<Wording['related']> {
+  return at ? [{ at, label: 'declared here' }] : [];
 }
 
 export function listOf(names: Iterable<string>, conjunction: 'and' | 'or' = 'and'): string {

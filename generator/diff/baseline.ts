@@ -1,10 +1,11 @@
 // Finds the contracts to compare against: in a folder, or committed at a git ref.
+
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Misuse } from '../../runtime/spec-entry.js';
 import { CONTRACT_FILE } from '../contract/contract.js';
 import type { SourceFile } from '../diagnostics/diagnostic.js';
-import { ACCEPTANCE_FILE } from './acceptance.js';
+import { ACCEPTANCE_FILE } from './change.js';
 import { type Environment, Git } from './git.js';
 
 export interface Baseline {
@@ -25,7 +26,7 @@ function isFolder(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory();
 }
 
-/** Of a project's root or of its `generated/` folder, whatever that is called now. */
+/** `name` is a project's root, or a copy of its `generated/` folder under any name. */
 function inFolder(root: string, name: string): Baseline | undefined {
   for (const folder of [join(name, 'generated'), name]) {
     if (!isFolder(resolve(root, folder))) continue;

@@ -11,11 +11,16 @@ import { workingRules } from './rules/workings.js';
 
 const RULES = [...inputRules, ...outputRules, ...exposureRules, ...storageRules, ...memberRules, ...workingRules];
 
-type Judged = NonNullable<(typeof RULES)[number]['judges']>[number] | `${string}.intent`;
-type EveryKeyIsJudged = Readonly<Record<Exclude<ContractKeyName, Judged>, never>>;
+type Listed<Judges> = {
+  [Parent in keyof Judges & string]: Judges[Parent] extends (infer Name extends string)[] ? `${Parent}.${Name}` : never;
+}[keyof Judges & string];
+type JudgedBy<Rule> = Rule extends { judges: infer Judges } ? Listed<Judges> : never;
+type Unjudged = Exclude<ContractKeyName, JudgedBy<(typeof RULES)[number]> | `${string}.intent`>;
 
-/** If the compiler says that a key is missing here, write a rule that compares it, and list it under `judges`. */
-export const DIFF_RULES: readonly DiffRule[] = RULES satisfies EveryKeyIsJudged;
+// If the compiler says that a key is missing here, write a rule that compares it, and list it under `judges`.
+({}) satisfies Record<Unjudged, never>;
+
+export const DIFF_RULES: readonly DiffRule[] = RULES;
 
 /** What deploying `after` over `before` changes, worst first. */
 export function diff(before: readonly Contract[], after: readonly Contract[]): Change[] {

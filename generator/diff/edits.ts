@@ -11,6 +11,7 @@ import {
   type ScopedShape,
   type Shape,
   type Surplus,
+  spellRange,
 } from '../../runtime/spec-entry.js';
 import { spell } from '../model/shapes/inspect.js';
 import type { Observation } from './change.js';
@@ -70,8 +71,8 @@ function brief(shape: ResolvedShape): string {
   if (shape.kind === 'object') return 'an object';
   if (shape.kind === 'union') return `a union tagged by ${shape.tag}`;
   if (shape.kind === 'list' || shape.kind === 'map') {
-    const sized = shape.min !== undefined || shape.max !== undefined;
-    return `a ${shape.kind}${sized ? ` of ${shape.min ?? ''}..${shape.max ?? ''}` : ''}`;
+    const size = spellRange(shape);
+    return size ? `a ${shape.kind} of ${size}` : `a ${shape.kind}`;
   }
   return spell(shape) + (shape.kind === 'string' && shape.pattern !== undefined ? ` matching ${shape.pattern}` : '');
 }
@@ -108,12 +109,18 @@ export function remedy(edits: readonly Edit[]): string {
   return onlyRequired ? 'Make it optional or give it a $default' : 'Keep accepting the old values';
 }
 
-/** One observation for each place: what was done there, then the consequence. */
+type Consequence = string | ((edits: readonly Edit[]) => string);
+
+/** One observation for each place in the slots where `editsOf` finds edits: what was done, then the consequence. */
 export function observe(
-  root: string,
-  edits: readonly Edit[],
-  consequence: string | ((edits: readonly Edit[]) => string),
+  slots: readonly Slot[],
+  editsOf: (slot: Slot) => Edit[],
+  consequence: Consequence,
 ): Observation[] {
+  return slots.flatMap((slot) => describeEdits(slot.subject, editsOf(slot), consequence));
+}
+
+function describeEdits(root: string, edits: readonly Edit[], consequence: Consequence): Observation[] {
   return [...groupBy(edits, ({ path }) => path)].map(([path, group]) => {
     const subject = path && !path.startsWith('(') ? `${root}.${path}` : root + path;
     // A field that came or went is seen from both directions, and needs saying once.

@@ -32,7 +32,7 @@ export class Git {
     return Array.from(listing.matchAll(/\d+ blob (\w+)\t([^\0]*)\0/g), ([, hash = '', path = '']) => ({ hash, path }));
   }
 
-  /** In one process, since starting git costs more than reading a file. */
+  /** Reads them all in one process, since starting git costs more than reading a file. */
   read(blobs: readonly Blob[]): string[] {
     const output = this.run(['cat-file', '--batch'], blobs.map(({ hash }) => `${hash}\n`).join(''));
     // Each answer is a line "<hash> blob <bytes>", then the bytes and a line break.
@@ -50,7 +50,7 @@ export class Git {
     return result;
   }
 
-  /** The output, or else the complaint. */
+  /** Git's output, or its error message if it failed. */
   private attempt(parameters: readonly string[], input?: string): Buffer | string {
     // A hook sets GIT_DIR, with which git would take a project in a subfolder for the top of its repository.
     const env = { ...this.env, GIT_DIR: undefined, GIT_WORK_TREE: undefined };

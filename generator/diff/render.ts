@@ -1,6 +1,5 @@
 import { type Colours, groupBy, oneLine, printable } from '../../runtime/spec-entry.js';
-import { ACCEPTANCE_FILE, isOpenBreak } from './acceptance.js';
-import { type Change, idOf } from './change.js';
+import { ACCEPTANCE_FILE, type Change, idOf, isOpenBreak } from './change.js';
 
 export type DiffFormat = 'text' | 'json' | 'markdown';
 

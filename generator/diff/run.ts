@@ -3,8 +3,8 @@ import { type Invocation, printable } from '../../runtime/spec-entry.js';
 import { contractOf } from '../contract/contract.js';
 import { readContract } from '../contract/read.js';
 import { loadSpecs } from '../project/specs.js';
-import { ACCEPTANCE_FILE, accept, isOpenBreak, newAcceptances } from './acceptance.js';
 import { findBaseline, textIfAny } from './baseline.js';
+import { ACCEPTANCE_FILE, accept, isOpenBreak, newAcceptances } from './change.js';
 import { diff } from './diff.js';
 import { type DiffFormat, renderChanges } from './render.js';
 

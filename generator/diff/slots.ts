@@ -10,6 +10,10 @@ export function operations({ commands, queries }: Release): Kept<Member & Operat
   return [...commands.kept, ...queries.kept];
 }
 
+export function inputs(release: Release): Slot[] {
+  return operations(release).map(inputOf);
+}
+
 export function inputOf({ before, after }: Kept<Member & Operation>): Slot {
   return { subject: `${after.name}.input`, before: before.input, after: after.input };
 }
@@ -25,7 +29,7 @@ export function actorOf({ before, after }: Release): Slot {
   return { subject: 'actor', before: before[0]?.actor ?? NOTHING, after: after[0]?.actor ?? NOTHING };
 }
 
-/** How the runtime reads each kind of stored value. A pending command is its sender's word, and so raw. */
+/** How the runtime reads each kind of stored value. A pending command is stored as it was sent, so it is raw. */
 export const READING = {
   record: { values: 'Stored records', surplus: 'exact', origin: 'stored' },
   payload: { values: 'Facts in the log', surplus: 'refuse', origin: 'stored' },
@@ -58,7 +62,7 @@ export function stored(release: Release): Stored[] {
   return [...of('record', release.collections.kept), ...of('payload', release.facts.kept), ...of('input', pending)];
 }
 
-/** What keeps its version, so that old values are read by the new shape directly. */
+/** The stored things whose version is unchanged, so that old values are read by the new shape directly. */
 export function readDirectly(release: Release, part?: Stored['part']): Stored[] {
   return stored(release).filter((it) => it.before.length === it.after.length && (!part || it.part === part));
 }

@@ -65,7 +65,7 @@ export function repairHabits(findings: Findings, source: Source, errors: readonl
     for (const { 0: trailer, index } of line.text.replace(/ #.*/, '').matchAll(TRAILER)) {
       const start = valueStart(line.text, index);
       const at = source.span(line.start + start, line.start + index + trailer.length);
-      findings.add(rules.shapeSpelling.at(at, wordingOf(line.text.slice(start, index), trailer.trim(), at)));
+      findings.report(rules.shapeSpelling, at, wordingOf(line.text.slice(start, index), trailer.trim(), at));
       source.repaired.add(line.start + index);
       pieces.push(source.text.slice(copied, line.start + index), ' '.repeat(trailer.length));
       copied = line.start + index + trailer.length;

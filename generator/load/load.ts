@@ -9,7 +9,7 @@ import { parseSource, Source } from './parse.js';
 import { PastLimit, Resolver } from './resolve.js';
 import { explainSyntax } from './syntax.js';
 
-/** One misspelt shape can hide the next from the parser. */
+/** One misspelt shape can hide the next from the parser, so the file is parsed several times. */
 const REPAIR_ROUNDS = 8;
 
 function unreadable(file: SourceFile): Diagnostic | undefined {

@@ -44,7 +44,7 @@ export function tooDeep(at: Span): Diagnostic {
   });
 }
 
-/** Each stray sign becomes an `Error`, whose stack trace is most of its cost and is never shown. */
+/** The parser makes an `Error` for each stray character. Its stack trace is most of the cost, and is never shown. */
 function compose(tokens: readonly CST.Token[], length: number): Document.Parsed[] {
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = 0;

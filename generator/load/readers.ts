@@ -25,7 +25,7 @@ export function wrongValue(
     return;
   }
   const message = `${what} must be ${expected}, but is ${describe(node)}`;
-  return findings.add(rules.wrongValue.at(node.at, { message, ...(help && { help }) }));
+  return findings.report(rules.wrongValue, node.at, { message, ...(help && { help }) });
 }
 
 export function readString(findings: Findings, node: Given, what: string): string | undefined {

@@ -15,12 +15,12 @@ export class PastLimit {
 
 interface Anchored {
   readonly node: YamlNode;
-  /** What it would take to write the value out. */
+  /** The size of the value with its aliases expanded. */
   readonly values: number;
   readonly height: number;
 }
 
-/** Turns a parsed document into nodes. An alias shares its anchor's node, so that measuring a bomb costs nothing. */
+/** Turns a parsed document into nodes. An alias shares its anchor's node, so even a huge expansion is cheap to measure. */
 export class Resolver {
   private readonly anchors = new Map<string, Anchored | 'open'>();
   private values = 0;
@@ -114,7 +114,7 @@ export class Resolver {
       if (key.kind !== 'scalar') {
         sound = false;
         const help = 'Put quotes around text that holds `{`, `}`, `[` or `]`.';
-        if (key.kind !== 'broken') this.findings.add(rules.syntax.at(key.at, { message: 'a key must be text', help }));
+        if (key.kind !== 'broken') this.findings.report(rules.syntax, key.at, { message: 'a key must be text', help });
       } else if (key.text === '<<' && isScalar(pair.key) && pair.key.type === 'PLAIN') {
         sound = this.merge(entries, value, key.at) && sound;
       } else {
@@ -130,8 +130,8 @@ export class Resolver {
       entries.set(entry.key, entry);
       return;
     }
-    this.findings.add(rules.duplicateKey.at(entry.at, { key: entry.key, first: first.at }));
-    // Keeping what both declare spares the user a message for each use of the second.
+    this.findings.report(rules.duplicateKey, entry.at, { key: entry.key, first: first.at });
+    // The entries of both are kept, or each use of a name from the second would be reported as well.
     const [kept, other] = [first.value, entry.value];
     if (kept.kind !== 'map' || other.kind !== 'map') return;
     const taken = new Set(kept.entries.map(({ key }) => key));
@@ -144,7 +144,7 @@ export class Resolver {
       if (source.kind === 'broken') return false;
       if (source.kind !== 'map') {
         const help = 'Write `<<: *name`, or `<<: [*one, *other]`, where each anchor marks a mapping.';
-        this.findings.add(rules.alias.at(at, { message: '`<<` merges only mappings', help }));
+        this.findings.report(rules.alias, at, { message: '`<<` merges only mappings', help });
         return false;
       }
       for (const entry of source.entries) {

@@ -1,4 +1,4 @@
-// Words what the parser refused. Only the first error is trusted: the later ones mostly follow from it.
+// The messages for YAML that does not parse. Only the first error is trusted: the later ones mostly follow from it.
 import type { CST, YAMLError } from 'yaml';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Diagnostic, Wording } from '../diagnostics/diagnostic.js';
@@ -81,7 +81,7 @@ function wordingOf({ code, message }: YAMLError, line: string, found: string, ra
   return { message: `${quote(found)} cannot stand here in YAML`, help: QUOTE_IT };
 }
 
-/** Causes that show in the text itself, and that the parser only meets some way further on. */
+/** Finds mistakes in the text itself, where the parser would only report them some lines later. */
 function evidentCause(source: Source, error: YAMLError): Diagnostic | undefined {
   const conflict = /^<{7}(?= |\r?$)/m.exec(source.text);
   if (conflict) {

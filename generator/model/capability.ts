@@ -4,12 +4,11 @@ import { byName, groupBy } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Diagnostic, SourceFile } from '../diagnostics/diagnostic.js';
 import { Findings } from '../diagnostics/findings.js';
-import { quote } from '../diagnostics/wording.js';
+import { declaredHere, quote } from '../diagnostics/wording.js';
 import { Block } from '../load/block.js';
 import { loadYaml } from '../load/load.js';
 import { type Entry, entryOf, isNull, type MapNode, type Named, sourceOf, type YamlNode } from '../load/nodes.js';
 import { readNames, readString, wrongValue } from '../load/readers.js';
-import { actorShape } from './actor.js';
 import { readCollection } from './collections.js';
 import { readDeclarations } from './declarations.js';
 import { readFact, readSend, readStatuses } from './effects.js';
@@ -20,6 +19,7 @@ import type { Capability } from './model.js';
 import { checkCapabilityName, sortedNames, wordsOf } from './names.js';
 import { type CapabilityScope, Links } from './scope.js';
 import { NOTHING_SHARED, ShapeTable, type SharedShapes } from './shapes/table.js';
+import { actorShape } from './shared.js';
 import { startTask } from './tasks.js';
 import { readUpgrades } from './upgrades.js';
 import { readView } from './views.js';
@@ -78,11 +78,9 @@ function readRetired(
   for (const { name, at } of retired) {
     const [declared] = live.get(name) ?? [];
     if (!declared) continue;
-    const related = [{ at: declared.at, label: 'declared here' }];
+    const message = `${quote(name)} is retired, but is still declared`;
     const help = 'Remove it from `retired`, or remove its declaration.';
-    findings.add(
-      rules.wrongValue.at(at, { message: `${quote(name)} is retired, but is still declared`, help, related }),
-    );
+    findings.report(rules.wrongValue, at, { message, help, related: declaredHere(declared.at) });
   }
   return sortedNames(retired);
 }
@@ -186,9 +184,11 @@ function capabilityRoot(findings: Findings, file: SourceFile): MapNode | undefin
   if (!isStory && root.entries.some(({ key }) => Object.hasOwn(CAPABILITY_FILE, key) || key.startsWith('capa')))
     return root;
   const help = isStory ? `Rename it to ${quote(`${stemOf(file)}.scenarios.yaml`)}.` : NOT_A_SPEC;
-  return findings.add(
-    rules.missingKey.at(root.entries[0]?.at ?? root.at, { key: 'capability', owner: 'this file', help }),
-  );
+  return findings.report(rules.missingKey, root.entries[0]?.at ?? root.at, {
+    key: 'capability',
+    owner: 'this file',
+    help,
+  });
 }
 
 export function readCapability(file: SourceFile, shared: SharedShapes = NOTHING_SHARED): Unit {

@@ -17,7 +17,7 @@ function readRecord({ findings, shapes }: CapabilityScope, node: YamlNode | unde
   const record = shapes.read(node);
   if (!node || !resolve(record.shape, record.named).nullable) return record;
   const help = 'A read already gives null where there is no record. Remove the mark.';
-  findings.add(rules.unsuitableShape.at(node.at, { message: 'a record cannot be null', help }));
+  findings.report(rules.unsuitableShape, node.at, { message: 'a record cannot be null', help });
   return shapes.scope(UNKNOWN);
 }
 
@@ -29,7 +29,7 @@ function withoutLooseFields({ findings }: CapabilityScope, entry: Entry): Entry 
   if (fields.length < 2 || fields.some(({ key }) => key === 'record') || fields.filter(isField).length < 2)
     return entry;
   const owner = `the collection ${quote(entry.key)}`;
-  findings.add(rules.missingKey.at(entry.at, { key: 'record', owner, help: COLLECTION.record.required }));
+  findings.report(rules.missingKey, entry.at, { key: 'record', owner, help: COLLECTION.record.required });
   return { ...entry, value: { kind: 'broken', at: entry.at } };
 }
 

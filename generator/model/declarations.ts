@@ -36,8 +36,8 @@ function indentationHelp({ key }: Entry, kind: string, previous: Entry | undefin
 }
 
 /**
- * A key at the wrong indentation throws off everything around it. That is one mistake,
- * so those entries are left out, and their words go to `unread`.
+ * A key at the wrong indentation also misplaces the entries around it. To report that once,
+ * those entries are left out, and their words go to `unread`.
  */
 export function readDeclarations(
   findings: Findings,
@@ -50,7 +50,7 @@ export function readDeclarations(
   const stray = entries[slip];
   if (stray) {
     const message = `${quote(stray.key)} is a key, but stands where the name of a ${kind} belongs`;
-    findings.add(rules.indentation.at(stray.at, { message, help: indentationHelp(stray, kind, entries[slip - 1]) }));
+    findings.report(rules.indentation, stray.at, { message, help: indentationHelp(stray, kind, entries[slip - 1]) });
     const sound = Math.max(0, slip - 1);
     for (const { key, value } of entries.slice(sound))
       for (const word of wordsOf(`${key} ${sourceOf(value.at)}`)) unread?.add(word);
@@ -59,7 +59,7 @@ export function readDeclarations(
   const form = kind === 'read' || kind in TABLE_KEYS ? WORD : PASCAL;
   return entries.filter((entry) => {
     const help = entry.key.includes(':') ? slipOf(entry) : undefined;
-    if (help) findings.add(rules.badName.at(entry.at, { message: `${quote(entry.key)} is read as one name`, help }));
+    if (help) findings.report(rules.badName, entry.at, { message: `${quote(entry.key)} is read as one name`, help });
     else checkName(findings, { name: entry.key, at: entry.at }, kind, form);
     return !help;
   });

@@ -55,7 +55,7 @@ export function readAllow(findings: Findings, node: YamlNode | undefined): strin
           message: `there is no diagnostic ${quote(name)}`,
           help: 'Give the code that the warning shows, such as `ATLAS011`.',
         };
-    return findings.add(rules.cannotAllow.at(at, wording));
+    return findings.report(rules.cannotAllow, at, wording);
   });
   return sortedNames(allowed);
 }
@@ -127,12 +127,8 @@ export function readStatuses(
         ? "The runtime's own codes have fixed statuses. Remove it."
         : "Show it in an example, add it to a handler's `rejects`, or remove it.";
       const message = `no handler of this capability rejects with ${quote(name)}`;
-      findings.add(
-        rules.unusedStatus.at(
-          at,
-          near ? { message, help: `Did you mean ${quote(near)}?`, severity: 'error' } : { message, help: remove },
-        ),
-      );
+      const advice = near ? ({ help: `Did you mean ${quote(near)}?`, severity: 'error' } as const) : { help: remove };
+      findings.report(rules.unusedStatus, at, { message, ...advice });
     }
     return { name, status: readInt(findings, value, `the status of ${quote(name)}`, 400, 599) ?? DEFAULT_STATUS };
   });

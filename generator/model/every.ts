@@ -23,12 +23,10 @@ function ticks(cron: string): boolean {
 function readCron(findings: Findings, node: YamlNode | undefined): string | undefined {
   const cron = readString(findings, node, '`cron`');
   if (!node || cron === undefined || ticks(cron)) return cron;
-  return findings.add(
-    rules.badSchedule.at(node.at, {
-      message: `${quote(cron)} is not a cron expression that matches any time`,
-      help: "Give the minute (0-59), hour (0-23), day (1-31), month (1-12) and weekday (0-7): '0 3 * * *' is 03:00 every day.",
-    }),
-  );
+  return findings.report(rules.badSchedule, node.at, {
+    message: `${quote(cron)} is not a cron expression that matches any time`,
+    help: "Give the minute (0-59), hour (0-23), day (1-31), month (1-12) and weekday (0-7): '0 3 * * *' is 03:00 every day.",
+  });
 }
 
 function readZone(findings: Findings, node: YamlNode): string | number | undefined {
@@ -43,7 +41,7 @@ function readZone(findings: Findings, node: YamlNode): string | number | undefin
   const help = near
     ? `Did you mean ${quote(near)}?`
     : 'Give an IANA name such as `Europe/Paris`, or minutes east of UTC.';
-  return findings.add(rules.badSchedule.at(node.at, { message: `unknown time zone ${quote(zone)}`, help }));
+  return findings.report(rules.badSchedule, node.at, { message: `unknown time zone ${quote(zone)}`, help });
 }
 
 export function readEvery(
@@ -53,15 +51,13 @@ export function readEvery(
 ): Command['every'] {
   const name = quote(command.name);
   if (command.access !== 'internal') {
-    findings.add(
-      rules.badSchedule.at(at, {
-        message: `${name} runs on a schedule, so it must be \`internal\``,
-        help: 'Write `access: internal`.',
-      }),
-    );
+    findings.report(rules.badSchedule, at, {
+      message: `${name} runs on a schedule, so it must be \`internal\``,
+      help: 'Write `access: internal`.',
+    });
   } else if (!parse(command.input, {}, 'refuse').ok) {
     const help = 'Remove its `input`. It can use `now`, and read what it needs.';
-    findings.add(rules.badSchedule.at(at, { message: `${name} runs on a schedule, which gives it no input`, help }));
+    findings.report(rules.badSchedule, at, { message: `${name} runs on a schedule, which gives it no input`, help });
   }
   if (value.kind !== 'map') return wrongValue(findings, value, '`every`', 'a mapping', EVERY_FORM);
   const block = new Block(findings, value, { owner: '`every`', at, keys: EVERY });

@@ -1,14 +1,24 @@
-import { type EffectContract, isChecked, keyOf, type ScopedShape } from '../../runtime/spec-entry.js';
+import {
+  type Access,
+  closest,
+  type EffectContract,
+  isChecked,
+  keyOf,
+  type ScopedShape,
+} from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
-import { type Entry, isNull } from '../load/nodes.js';
-import { readBoolean } from '../load/readers.js';
-import { readAccess } from './access.js';
+import type { Findings } from '../diagnostics/findings.js';
+import { quote } from '../diagnostics/wording.js';
+import { Block } from '../load/block.js';
+import { type Entry, isNull, sourceOf, textOf, type YamlNode } from '../load/nodes.js';
+import { readBoolean, readNames, wrongValue } from '../load/readers.js';
 import { Member } from './declarations.js';
 import { readAllow, readContract } from './effects.js';
 import { readEvery } from './every.js';
 import { type ExampleSubject, type HandlerExamples, readHandlerExamples } from './examples/examples.js';
-import { COMMAND, QUERY, REACTION } from './language/members.js';
+import { ACCESS, ACCESS_CHOICES, COMMAND, QUERY, REACTION } from './language/members.js';
 import type { Command, Handler, Query, Reaction, Read } from './model.js';
+import { sortedNames } from './names.js';
 import { type Reads, readReads } from './reads/reads.js';
 import type { CapabilityScope } from './scope.js';
 import { UNKNOWN } from './shapes/inspect.js';
@@ -20,6 +30,38 @@ const NO_EFFECTS = 'A query has no effects. Make it a command.';
 type HandlerKey = keyof (typeof COMMAND & typeof REACTION & typeof QUERY);
 type Body = Handler & EffectContract & { readonly name: string; readonly reads: readonly Read[] };
 
+const LEVELS = ['public', 'user', 'internal'] as const;
+const OTHER_WORDS = new Map([
+  ['anonymous', 'public'],
+  ['anyone', 'public'],
+  ['authenticated', 'user'],
+  ['private', 'internal'],
+  ['system', 'internal'],
+]);
+
+/** After a mistake it gives `internal`, so that no other check reports the handler as well. */
+function readAccess(findings: Findings, node: YamlNode | undefined): Access {
+  if (node?.kind === 'map') {
+    const roles = new Block(findings, node, { owner: '`access`', at: node.at, keys: ACCESS }).get('roles');
+    const errors = findings.errors;
+    const names = sortedNames(readNames(findings, roles, '`roles`'));
+    if (names.length > 0) return { roles: names };
+    const wording = {
+      message: '`roles` is empty, so nobody could call this',
+      help: 'List a role, or write `access: internal`.',
+    };
+    if (roles && findings.errors === errors) findings.report(rules.wrongValue, roles.at, wording);
+    return 'internal';
+  }
+  const text = textOf(node);
+  const level = LEVELS.find((each) => each === text);
+  if (level || !node) return level ?? 'internal';
+  const near = text && (OTHER_WORDS.get(text) ?? closest(text, LEVELS));
+  const roles = node.kind === 'list' ? sourceOf(node.at) : `[${text ?? 'admin'}]`;
+  const help = near ? `Did you mean ${quote(near)}?` : `To ask for a role, write ${quote(`{ roles: ${roles} }`)}.`;
+  return wrongValue(findings, node, '`access`', ACCESS_CHOICES, help) ?? 'internal';
+}
+
 function checkCoverage(
   { findings }: CapabilityScope,
   { head, whole }: Member<HandlerKey>,
@@ -27,8 +69,8 @@ function checkCoverage(
 ): void {
   if (!clear || !whole) return;
   const has = (outcome: string): boolean => expectations.some((expectation) => expectation.outcome === outcome);
-  if (!has('accepts')) findings.add(rules.missingExample.at(head.at, { command: head.name, lacks: 'accepting' }));
-  else if (!has('rejects')) findings.add(rules.missingExample.at(head.at, { command: head.name, lacks: 'rejecting' }));
+  if (!has('accepts')) findings.report(rules.missingExample, head.at, { command: head.name, lacks: 'accepting' });
+  else if (!has('rejects')) findings.report(rules.missingExample, head.at, { command: head.name, lacks: 'rejecting' });
 }
 
 function checkPagedWrite(
@@ -41,7 +83,7 @@ function checkPagedWrite(
   const page = entries.find(({ read }) => read && !keyOf(read));
   const [written] = expectations.flatMap(({ collections }) => collections);
   if (!page || !written || entries.some(({ read }) => !read || isChecked(read))) return;
-  findings.add(rules.uncheckedPage.at(page.at, { handler, writes: written.at }));
+  findings.report(rules.uncheckedPage, page.at, { handler, writes: written.at });
 }
 
 function readBody(scope: CapabilityScope, member: Member<HandlerKey>, handler: Omit<ExampleSubject, 'state'>): Body {
@@ -60,7 +102,7 @@ function readBody(scope: CapabilityScope, member: Member<HandlerKey>, handler: O
   return { ...member.head, ...contract, reads: reads.list, examples: shown.examples, allow };
 }
 
-/** A command whose input has been read, so that `sends` can take it before any example is checked. */
+/** A command or task of which only the input has been read, because `sends` needs it before examples are checked. */
 export interface Receiver<T> {
   readonly name: string;
   readonly input: ScopedShape;

@@ -55,15 +55,16 @@ export function checkCapabilityName(findings: Findings, { name, at }: Named, pat
   checkName(findings, { name, at }, 'capability', KEBAB);
   if (WINDOWS_DEVICES.test(name)) {
     const message = `Windows reserves the name ${quote(name)}, so ${quote(`generated/${name}/`)} could not exist there`;
-    findings.add(
-      rules.unportableName.at(at, { message, help: `Choose another name, such as ${quote(`${name}-desk`)}.` }),
-    );
+    findings.report(rules.unportableName, at, {
+      message,
+      help: `Choose another name, such as ${quote(`${name}-desk`)}.`,
+    });
   } else if (sign) {
     const message = `the path ${quote(path)} holds ${quote(sign)}, so generated code could not import its decide module`;
-    findings.add(rules.unportableName.at(at, { message, help: 'Rename the file or folder.' }));
+    findings.report(rules.unportableName, at, { message, help: 'Rename the file or folder.' });
   } else if (name.length > LONGEST_FOLDER) {
     const message = `a capability names a folder, so it has at most ${LONGEST_FOLDER} characters`;
-    findings.add(rules.unportableName.at(at, { message, help: 'Choose a shorter name.' }));
+    findings.report(rules.unportableName, at, { message, help: 'Choose a shorter name.' });
   }
 }
 

@@ -4,7 +4,7 @@ import type { Findings } from '../diagnostics/findings.js';
 import type { Named } from '../load/nodes.js';
 import type { ShapeTable } from './shapes/table.js';
 
-/** A shape that one side of a contract declares, and the other must satisfy. */
+/** What a capability declares about another's record, fact or command. It is checked against the owner's shape. */
 export interface Claim extends Named {
   readonly shape: ScopedShape;
   /** The key that the shape stands under. */
@@ -16,7 +16,7 @@ export interface SendClaim extends Claim {
   readonly form: 'declared' | 'own' | 'bare' | 'onFailure';
 }
 
-/** A name that is not the capability's own, though it has to be. Only the whole system knows whose it is. */
+/** A name that the capability uses as its own but does not declare. The checks of the whole system word the error. */
 export interface Stray extends Named {
   readonly use: 'read' | 'page' | 'view' | 'write' | 'emit';
 }
@@ -37,7 +37,7 @@ export class Links {
   readonly strays: Stray[] = [];
   readonly extras: Extra[] = [];
   readonly formerNames: Named[] = [];
-  /** Words from the parts that could not be read: what seems to be missing may be declared there. */
+  /** The words in parts that could not be read. Such a name is not reported as unknown, as it may be declared there. */
   readonly unread = new Set<string>();
 }
 
@@ -51,7 +51,7 @@ export interface Table extends Named {
   readonly key?: string | undefined;
 }
 
-/** The reading of one capability's file. The maps fill before any handler is read. */
+/** What is known while one capability's file is read. The tables and messages are filled in before any handler. */
 export interface CapabilityScope {
   readonly findings: Findings;
   readonly shapes: ShapeTable;

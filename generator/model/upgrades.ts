@@ -26,9 +26,10 @@ function readUpgradeExamples(
     if (!expect) return;
     if (isEmpty(expect.value, 'map')) {
       const message = 'this `expect` is empty, so the example would check nothing';
-      findings.add(
-        rules.badExpectation.at(expect.at, { message, help: 'Give the fields that the upgraded value should have.' }),
-      );
+      findings.report(rules.badExpectation, expect.at, {
+        message,
+        help: 'Give the fields that the upgraded value should have.',
+      });
     } else checkValue(findings, expect.value, to, { label: 'expect', at: expect.at, matcher: true });
   });
 }
@@ -43,7 +44,7 @@ function readHistory(scope: CapabilityScope, { key: name, value }: Entry, curren
     const errors = findings.errors;
     const examples = readUpgradeExamples(scope, block.get('examples'), from, steps[index + 1]?.from ?? current);
     if (examples.length === 0 && block.whole && findings.errors === errors) {
-      findings.add(rules.untestedUpgrade.at(at, { name, version: index + 1 }));
+      findings.report(rules.untestedUpgrade, at, { name, version: index + 1 });
     }
     return { at, examples };
   });
@@ -63,13 +64,13 @@ export function readUpgrades(
     const [current, other] = stored.get(name) ?? [];
     if (other) {
       const message = `${quote(name)} names more than one thing in this capability, so it is unclear which is upgraded`;
-      findings.add(rules.unknownName.at(at, { message, help: 'Give the fact and the command different names.' }));
+      findings.report(rules.unknownName, at, { message, help: 'Give the fact and the command different names.' });
     } else if (!current && !links.unread.has(name)) {
       const otherwise = scope.views.has(name)
         ? 'A view needs no upgrade: any change rebuilds it.'
         : 'An upgrade stands in the capability that owns the collection, emits the fact, or handles the command or task.';
       const message = `this capability has no collection, fact, command or task ${quote(name)}`;
-      findings.add(rules.unknownName.at(at, { message, help: suggestion(name, stored.keys(), otherwise) }));
+      findings.report(rules.unknownName, at, { message, help: suggestion(name, stored.keys(), otherwise) });
     }
     histories.set(name, readHistory(scope, entry, current && !other ? current.shape : shapes.scope(UNKNOWN)));
   }

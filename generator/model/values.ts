@@ -14,9 +14,9 @@ import {
   type Shape,
 } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
-import type { Diagnostic, Span } from '../diagnostics/diagnostic.js';
+import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
-import { listOf, quote, suggestion } from '../diagnostics/wording.js';
+import { declaredHere, listOf, quote, suggestion } from '../diagnostics/wording.js';
 import { slipOf } from '../load/block.js';
 import { entryOf, textOf, toJson, type YamlNode } from '../load/nodes.js';
 import { alteredNumber, isRespelt, needsQuotes } from '../load/scalars.js';
@@ -29,13 +29,13 @@ export interface ValueUse {
   readonly at: Span;
   /** A matcher gives only some of the fields, at any depth. */
   readonly matcher?: boolean;
-  /** Takes the undeclared fields, where they are dropped and so are no mistake in themselves. */
+  /** Set where undeclared fields are dropped at run time. It gets each of them, in place of a report. */
   readonly onSurplus?: (segments: readonly Segment[], at: Span) => undefined;
 }
 
 interface Found {
   readonly node: YamlNode;
-  /** The key that it stands under, or else itself. */
+  /** The span of the key that it stands under, or else its own. */
   readonly key: Span;
 }
 
@@ -79,11 +79,6 @@ class ValueCheck {
     return quote(this.use.label + issueAt(['_', ...segments], 'kind', '').path.slice(1));
   }
 
-  private declaredAt(segments: readonly Segment[]): NonNullable<Diagnostic['related']> {
-    const { at } = locate(this.scoped, segments);
-    return at ? [{ at, label: 'declared here' }] : [];
-  }
-
   private fields(parent: readonly Segment[], issues: readonly Issue[]): void {
     const found = this.find(parent);
     const { shape } = locate(this.scoped, parent);
@@ -100,7 +95,7 @@ class ValueCheck {
     const diagnostic = rules.valueMisfit.at(found.key, {
       message: `${this.nameOf(parent)} lacks the required ${missing.size > 1 ? 'fields' : 'field'} ${listOf(missing)}`,
       help: `Give a value for ${listOf(pairs)}.`,
-      related: this.declaredAt([...parent, first]),
+      related: declaredHere(locate(this.scoped, [...parent, first]).at),
     });
     // Aliases of one value share its node, though each stands under a key of its own.
     this.findings.once(`lacks ${found.node.at.file.path} ${found.node.at.start} ${first}`, diagnostic);
@@ -124,9 +119,9 @@ class ValueCheck {
     const otherwise = declared.length > 0 ? `Its fields are ${listOf(new Set(declared))}.` : 'It has no fields.';
     const help = declared.includes(name) ? 'It belongs to another variant.' : suggestion(name, absent, otherwise);
     const message = `${this.nameOf(parent)} has no field ${quote(name)}`;
-    // The slip may just as well be in the declaration.
+    // The typo may be in the shape's declaration instead.
     const near = closest(name, absent);
-    const related = near === undefined ? [] : this.declaredAt([...parent, near]);
+    const related = near === undefined ? [] : declaredHere(locate(this.scoped, [...parent, near]).at);
     this.findings.once(
       fieldCause(shape, name),
       rules.valueMisfit.at(entry.at, { message, help: slipOf(entry) ?? help, related }),
@@ -144,8 +139,11 @@ class ValueCheck {
       if (altered) return this.findings.add(altered);
     }
     const help = shape && helpFor(shape, node);
-    const wording = { message: `${this.nameOf(segments)} ${message}`, related: this.declaredAt(segments) };
-    this.findings.add(rules.valueMisfit.at(node.at, { ...wording, ...(help && { help }) }));
+    const wording = {
+      message: `${this.nameOf(segments)} ${message}`,
+      related: declaredHere(locate(this.scoped, segments).at),
+    };
+    this.findings.report(rules.valueMisfit, node.at, { ...wording, ...(help && { help }) });
   }
 }
 

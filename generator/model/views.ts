@@ -1,6 +1,6 @@
 import { byName, resolve, type ScopedShape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
-import { quote, suggestion } from '../diagnostics/wording.js';
+import { declaredHere, quote, suggestion } from '../diagnostics/wording.js';
 import { type Entry, isEmpty, type YamlNode } from '../load/nodes.js';
 import { readInt, readString } from '../load/readers.js';
 import { Member, readDeclarations } from './declarations.js';
@@ -35,9 +35,10 @@ function readRow({ findings, shapes }: CapabilityScope, node: YamlNode | undefin
   const root = resolve(row.shape, row.named);
   if (isUnknown(root) || (root.kind === 'object' && !root.nullable)) return row;
   const message = `a view's \`row\` must be a plain object, but is ${root.kind === 'union' ? 'a union' : quote(spell(root))}`;
-  findings.add(
-    rules.unsuitableShape.at(node.at, { message, help: 'Each field becomes a column: `{ id: string, total: int }`.' }),
-  );
+  findings.report(rules.unsuitableShape, node.at, {
+    message,
+    help: 'Each field becomes a column: `{ id: string, total: int }`.',
+  });
   return shapes.scope(UNKNOWN);
 }
 
@@ -58,13 +59,11 @@ function readKeyField({ findings }: CapabilityScope, node: YamlNode | undefined,
   }
   const shape = resolve(field.shape, row.named);
   if (isUnknown(shape) || (suits(shape, 'key') && !shape.nullable && !field.optional)) return name;
-  return findings.add(
-    rules.unsuitableShape.at(node.at, {
-      message: `a view's key must be a required string, enum or int, but is ${quote(spellField(field))}`,
-      help: 'Change the field, or choose another.',
-      related: [{ at: fieldPlaces.get(field) ?? node.at, label: 'declared here' }],
-    }),
-  );
+  return findings.report(rules.unsuitableShape, node.at, {
+    message: `a view's key must be a required string, enum or int, but is ${quote(spellField(field))}`,
+    help: 'Change the field, or choose another.',
+    related: declaredHere(fieldPlaces.get(field) ?? node.at),
+  });
 }
 
 function readProjection(scope: CapabilityScope, entry: Entry, row: ScopedShape): Projection {
@@ -108,7 +107,7 @@ export function readView(scope: CapabilityScope, entry: Entry): View {
   const on = member.get('on');
   if (on && isEmpty(on, 'map')) {
     const help = VIEW.on.required;
-    findings.add(rules.wrongValue.at(on.at, { message: `nothing fills the view ${quote(name)}`, help }));
+    findings.report(rules.wrongValue, on.at, { message: `nothing fills the view ${quote(name)}`, help });
   }
   const projections = readDeclarations(findings, member.entry('on'), 'fact');
   return {

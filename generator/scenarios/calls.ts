@@ -2,14 +2,13 @@
 
 import { closest, RUNTIME_CODES } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
-import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
-import { listOf, quote, suggestion } from '../diagnostics/wording.js';
+import { declaredHere, listOf, quote, suggestion } from '../diagnostics/wording.js';
 import { Block } from '../load/block.js';
-import { type Entry, entryOf, isNull, type Named, textOf, type YamlNode } from '../load/nodes.js';
+import { entryOf, type Named, textOf, type YamlNode } from '../load/nodes.js';
 import { readBoolean, readEntries, readList, wrongValue } from '../load/readers.js';
-import { BEFORE_INPUT, checkGiven } from '../model/examples/examples.js';
-import { type Expectation, readExpect } from '../model/examples/expect.js';
+import { BEFORE_INPUT, checkGiven, checkPayload } from '../model/examples/examples.js';
+import { type Expectation, type ExpectScope, readExpect } from '../model/examples/expect.js';
 import { TASK_EXPECT } from '../model/language/examples.js';
 import type { Command, Query, Task } from '../model/model.js';
 import { checkFreeValue, checkValue } from '../model/values.js';
@@ -25,15 +24,13 @@ function checkContract({ findings, members }: Story, owned: Owned<Command | Quer
   const refuse = ({ name, at }: Named, verb: string, list: string, known: readonly string[]): void => {
     const near = closest(name, known);
     const otherwise = `If it should, expect that in one of its examples, or list it under its ${quote(`${list}:`)}.`;
-    findings.add(
-      rules.beyondContract.at(at, {
-        message: `${quote(member.name)} does not ${verb} ${quote(name)}`,
-        help: near
-          ? `Did you mean ${quote(near)}?`
-          : `${known.length > 0 ? `It may ${verb} ${listOf(known)}. ` : ''}${otherwise}`,
-        related: [{ at: member.at, label: 'declared here' }],
-      }),
-    );
+    findings.report(rules.beyondContract, at, {
+      message: `${quote(member.name)} does not ${verb} ${quote(name)}`,
+      help: near
+        ? `Did you mean ${quote(near)}?`
+        : `${known.length > 0 ? `It may ${verb} ${listOf(known)}. ` : ''}${otherwise}`,
+      related: declaredHere(member.at),
+    });
   };
   const { code, collections } = expected;
   if (code && !member.rejects.includes(code.name) && !Object.hasOwn(RUNTIME_CODES, code.name))
@@ -47,12 +44,8 @@ function checkContract({ findings, members }: Story, owned: Owned<Command | Quer
     if (!owner || owner === capability) continue;
     const message = `${quote(member.name)} cannot change ${quote(collection.name)}, which ${quote(owner.name)} owns`;
     const help = "A step's `expect` is about its own decision. Look at what came of it in a `record` step.";
-    findings.add(rules.beyondContract.at(collection.at, { message, help }));
+    findings.report(rules.beyondContract, collection.at, { message, help });
   }
-}
-
-function emptyIfAbsent(entry: Entry | undefined, at: Span): YamlNode {
-  return entry && !isNull(entry.value) ? entry.value : { kind: 'map', at, entries: [] };
 }
 
 export function checkCall(story: Story, block: StepBlock, kind: 'command' | 'query', type: Named | undefined): void {
@@ -65,26 +58,22 @@ export function checkCall(story: Story, block: StepBlock, kind: 'command' | 'que
   }
   const { capability, member } = owned;
   const expect = block.entry('expect');
-  const expected =
-    expect &&
-    readExpect(
-      {
-        findings,
-        kind,
-        output: member.output,
-        record: (name) => capability.collections.find((collection) => collection.name === name)?.record,
-        payload: (effect, name) =>
-          (effect === 'emits' ? capability.facts : capability.sends).find((message) => message.name === name)?.payload,
-      },
-      expect,
-    );
+  const scope: ExpectScope = {
+    findings,
+    kind,
+    output: member.output,
+    record: (name) => capability.collections.find((collection) => collection.name === name)?.record,
+    payload: (effect, name) =>
+      (effect === 'emits' ? capability.facts : capability.sends).find((message) => message.name === name)?.payload,
+  };
+  const expected = expect && readExpect(scope, expect);
   if (expected) checkContract(story, owned, expected);
 
   const input = block.entry('input');
   const exempt = expected && (!expected.outcome || BEFORE_INPUT.includes(expected.code?.name ?? ''));
   if (exempt && input) checkFreeValue(findings, input.value, member.input);
   else if (!exempt && (input || block.whole))
-    checkValue(findings, emptyIfAbsent(input, type.at), member.input, { label: 'input', at: input?.at ?? type.at });
+    checkPayload(findings, input, member.input, { label: 'input', at: type.at });
   const lack = expected?.code ? 'the step is rejected' : !member.output && `${quote(member.name)} has no \`output\``;
   story.save(block.entry('save'), member.output, lack || undefined);
 }
@@ -98,13 +87,11 @@ function checkSent(findings: Findings, node: YamlNode, { capability, member }: O
   }
   const payload = member.sends.includes(name) && capability.sends.find((sent) => sent.name === name)?.payload;
   if (!payload) {
-    return findings.add(
-      rules.beyondContract.at(envelope.value.at, {
-        message: `the task ${quote(member.name)} may not send ${quote(name)}`,
-        help: member.sends.length > 0 ? suggestion(name, member.sends) : 'List what it sends under `sends:`.',
-        related: [{ at: member.at, label: 'declared here' }],
-      }),
-    );
+    return findings.report(rules.beyondContract, envelope.value.at, {
+      message: `the task ${quote(member.name)} may not send ${quote(name)}`,
+      help: member.sends.length > 0 ? suggestion(name, member.sends) : 'List what it sends under `sends:`.',
+      related: declaredHere(member.at),
+    });
   }
   const fields = { ...node, entries: node.entries.filter((entry) => entry !== envelope) };
   checkValue(findings, fields, payload, { label: name, at: envelope.value.at });
@@ -118,7 +105,7 @@ export function checkTask(story: Story, block: StepBlock, type: Named | undefine
   const [first, second] = ['send', ...flags].flatMap((key) => block.entry(key) ?? []);
   if (first && second) {
     const message = `a task cannot both ${quote(first.key)} and ${quote(second.key)}`;
-    findings.add(rules.malformedStep.at(second.at, { message, help: 'Keep one of the two, or write two steps.' }));
+    findings.report(rules.malformedStep, second.at, { message, help: 'Keep one of the two, or write two steps.' });
   }
   const expect = block.entry('expect');
   const expected =
@@ -133,9 +120,10 @@ export function checkTask(story: Story, block: StepBlock, type: Named | undefine
   for (const { key, at, value } of readEntries(findings, expected?.get('state'), '`state`')) {
     if (names.includes(key)) checkFreeValue(findings, value);
     else
-      findings.add(
-        rules.unknownName.at(at, { message: `this task has no read ${quote(key)}`, help: suggestion(key, names) }),
-      );
+      findings.report(rules.unknownName, at, {
+        message: `this task has no read ${quote(key)}`,
+        help: suggestion(key, names),
+      });
   }
   for (const node of sent) checkSent(findings, node, owned);
 }

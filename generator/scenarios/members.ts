@@ -1,10 +1,10 @@
 import { closest, type ScopedShape, TIMERS } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
-import { quote, suggestion } from '../diagnostics/wording.js';
+import { declaredHere, quote, suggestion } from '../diagnostics/wording.js';
 import type { Named } from '../load/nodes.js';
-import { actorShape } from '../model/actor.js';
 import type { Capability, Collection, Command, Query, System, Task } from '../model/model.js';
+import { actorShape } from '../model/shared.js';
 
 interface Kinds {
   readonly command: Command;
@@ -76,7 +76,7 @@ export class Members {
     for (const other of kind === 'collection' ? [] : (['command', 'query', 'task'] as const)) {
       const at = this.byKind[other].get(name)?.member.at;
       const help = `Write ${quote(`${STEP_FOR[other]}: ${name}`)}.`;
-      if (at) return { message: describe(other), help, related: [{ at, label: 'declared here' }] };
+      if (at) return { message: describe(other), help, related: declaredHere(at) };
     }
     const isView = kind === 'collection';
     const declared = this.system?.capabilities
@@ -86,7 +86,7 @@ export class Members {
       declared && {
         message: describe(isView ? 'view' : 'fact'),
         help: isView ? 'Look at its rows through a `query` step.' : 'Dispatch the command that emits it.',
-        related: [{ at: declared.at, label: 'declared here' }],
+        related: declaredHere(declared.at),
       }
     );
   }

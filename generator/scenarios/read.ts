@@ -45,16 +45,17 @@ function readScenario(findings: Findings, node: YamlNode, members: Members, name
     const first = names.get(name);
     const wording = { message: `two scenarios are called ${quote(name)}`, help: 'Say how they differ in their names.' };
     if (first)
-      findings.add(rules.twinScenarios.at(nameNode.at, { ...wording, related: [{ at: first, label: 'the first' }] }));
+      findings.report(rules.twinScenarios, nameNode.at, { ...wording, related: [{ at: first, label: 'the first' }] });
     else names.set(name, nameNode.at);
   }
   checkGiven(findings, block.entry('now'), INSTANT);
   const help = SCENARIO.steps.required;
   const stepsNode = block.get('steps');
   if (isEmpty(stepsNode, 'list'))
-    findings.add(
-      rules.malformedStep.at(block.entry('steps')?.at ?? at, { message: 'this scenario has no steps', help }),
-    );
+    findings.report(rules.malformedStep, block.entry('steps')?.at ?? at, {
+      message: 'this scenario has no steps',
+      help,
+    });
 
   const story = new Story(findings, members);
   const steps = readList(findings, stepsNode, '`steps`').flatMap((item) => readStep(story, item) ?? []);
@@ -75,7 +76,7 @@ function readSuite(findings: Findings, file: SourceFile, members: Members): Scen
   const help = 'Start the file with `scenarios:`, and list them below it.';
   const at = placeOf(root);
   if (root.kind === 'list') {
-    findings.add(rules.wrongValue.at(at, { message: 'a scenarios file must be a mapping, but is a list', help }));
+    findings.report(rules.wrongValue, at, { message: 'a scenarios file must be a mapping, but is a list', help });
     return { file: file.path, scenarios: [] };
   }
   const block = new Block(findings, root, {
@@ -106,7 +107,7 @@ export function readScenarios(
       taken.set(output, file.path);
       if (twin) {
         const message = `this file and ${quote(twin)} would share one generated test file`;
-        findings.add(rules.twinScenarios.at({ file, start: 0, end: 0 }, { message, help: 'Rename one of the two.' }));
+        findings.report(rules.twinScenarios, { file, start: 0, end: 0 }, { message, help: 'Rename one of the two.' });
       }
       return readSuite(findings, file, members);
     });

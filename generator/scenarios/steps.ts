@@ -29,19 +29,19 @@ function withAction({ findings }: Story, node: MapNode): [Action, MapNode] | und
   const [first, second] = node.entries.filter(({ key }) => Object.hasOwn(STEPS, key));
   if (first && second) {
     const message = `a step does one thing, but this has both ${quote(first.key)} and ${quote(second.key)}`;
-    return findings.add(rules.malformedStep.at(second.at, { message, help: 'Start another step with `- `.' }));
+    return findings.report(rules.malformedStep, second.at, { message, help: 'Start another step with `- `.' });
   }
   if (first) return [first.key as Action, node];
   for (const entry of node.entries) {
     const meant = (SYNONYMS.get(entry.key) ?? closest(entry.key, ACTIONS)) as Action | undefined;
     const help = slipOf(entry) ?? (meant && `Did you mean ${quote(meant)}?`);
     if (!help) continue;
-    findings.add(rules.unknownKey.at(entry.at, { key: entry.key, owner: 'a step', help }));
+    findings.report(rules.unknownKey, entry.at, { key: entry.key, owner: 'a step', help });
     const entries = node.entries.map((each) => (each === entry && meant ? { ...each, key: meant } : each));
     return meant && !slipOf(entry) ? [meant, { ...node, entries }] : undefined;
   }
   const help = `Give it one of ${listOf(ACTIONS, 'or')}. If these keys belong to the step above, remove the \`- \`.`;
-  return findings.add(rules.malformedStep.at(placeOf(node), { message: 'this step does not say what to do', help }));
+  return findings.report(rules.malformedStep, placeOf(node), { message: 'this step does not say what to do', help });
 }
 
 function readName({ findings }: Story, node: YamlNode, what: string): Named | undefined {
@@ -82,7 +82,7 @@ function checkParties(story: Story, action: Action, node: YamlNode): void {
     else if (!held.has(party) && story.whole && party === named.name) {
       const message = `${quote(party)} is not held, so nothing waits for it`;
       const help = `Put ${quote(`- hold: ${party}`)} before the steps whose messages should wait.`;
-      findings.add(rules.notHeld.at(named.at, { message, help }));
+      findings.report(rules.notHeld, named.at, { message, help });
     } else if (action === 'release') held.delete(party);
   }
 }

@@ -7,12 +7,12 @@ import { readString } from '../load/readers.js';
 import { fieldsOf, locate } from '../model/shapes/inspect.js';
 import type { Members } from './members.js';
 
-/** The reading of one scenario: what its steps so far have saved and held. */
+/** What the steps of one scenario have saved and held so far. */
 export class Story {
   readonly held = new Set<string>();
   /** False after a step that was not understood, which may have saved or held anything. */
   whole = true;
-  /** With no shape where that is unknown. */
+  /** The shape of each saved value, or undefined where it is not known. */
   private readonly saved = new Map<string, ScopedShape | undefined>();
 
   constructor(
@@ -25,14 +25,12 @@ export class Story {
     const name = readString(this.findings, entry?.value, '`save`');
     if (!entry || name === undefined) return;
     const refuse = (message: string, help: string): undefined =>
-      this.findings.add(rules.unsaved.at(entry.value.at, { message, help }));
+      this.findings.report(rules.unsaved, entry.value.at, { message, help });
     if (lack) refuse(`there is nothing to save, since ${lack}`, 'Remove `save`, or save a `record` step.');
     else if (!/^[^.[\]]+$/.test(name)) {
       this.whole = false;
-      refuse(
-        `${quote(name)} is not a plain name`,
-        'The whole value is kept. Pick its field later: `{ $saved: loan.dueAt }`.',
-      );
+      const help = 'The whole value is kept. Pick its field later: `{ $saved: loan.dueAt }`.';
+      refuse(`${quote(name)} is not a plain name`, help);
     }
     this.saved.set(name, shape);
   }
@@ -47,7 +45,7 @@ export class Story {
     if (other) {
       const message = `\`$saved\` stands for a whole value, so ${quote(other.key)} cannot be beside it`;
       const help = 'Write out the fields, each with its own `{ $saved: … }`.';
-      this.findings.add(rules.unsaved.at(other.at, { message, help }));
+      this.findings.report(rules.unsaved, other.at, { message, help });
     }
     this.checkUse(use.value);
     return { kind: 'broken', at: node.at };
@@ -58,7 +56,7 @@ export class Story {
     if (text === undefined) return;
     const [name = '', ...steps] = savedPath(text);
     const refuse = (message: string, help: string): undefined =>
-      this.findings.add(rules.unsaved.at(node.at, { message, help }));
+      this.findings.report(rules.unsaved, node.at, { message, help });
     if (!this.saved.has(name) && this.whole) {
       const help = suggestion(name, this.saved.keys(), `Add ${quote(`save: ${name}`)} to the step that gives it.`);
       return refuse(`no earlier step saves ${quote(name)}`, help);

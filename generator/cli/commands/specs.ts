@@ -92,7 +92,7 @@ export function addSpecCommands(program: Command, invocation: Invocation): void 
     .description('print the whole contract as JSON, shapes as JSON Schema')
     .addHelpText('after', examples(['atlas schema > contract.json', 'for tools in any language']))
     .action(async () => {
-      const { systemSchema } = await import('../../contract/json.js');
+      const { systemSchema } = await import('../../contract/contract.js');
       invocation.print(JSON.stringify(systemSchema(await systemAt(invocation.root)), null, 2));
     });
 

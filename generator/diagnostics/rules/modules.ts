@@ -1,124 +1,88 @@
-import { type RuleInfo, rule, type Span } from '../diagnostic.js';
+import { errorRule, type Span } from '../diagnostic.js';
 
-export const notUtf8 = rule(
-  {
-    code: 'ATLAS100',
-    severity: 'error',
-    title: 'A module is not UTF-8',
-    explanation:
-      'Modules are read as UTF-8, with or without a byte-order mark. A file in another encoding, such as UTF-16 or Windows-1252, is refused, because its text would change unnoticed.',
-  },
-  () => ({
+export const notUtf8 = errorRule<void>({
+  code: 'ATLAS100',
+  title: 'A module is not UTF-8',
+  explanation:
+    'Modules are read as UTF-8, with or without a byte-order mark. A file in another encoding, such as UTF-16 or Windows-1252, is refused, because its text would change unnoticed.',
+  word: () => ({
     message: 'this file is not UTF-8 text',
     help: 'Save it as UTF-8. Some editors, and `>` in Windows PowerShell, write UTF-16 or Windows-1252.',
   }),
-);
+});
 
-export const syntaxError = rule<{ readonly problem: string; readonly hint: string | null }>(
-  {
-    code: 'ATLAS101',
-    severity: 'error',
-    title: 'A module has a syntax error',
-    explanation:
-      'A decide module, a tasks module or a helper that a decide module imports is not valid TypeScript. The rest of that file is checked once it parses.',
-  },
-  ({ problem, hint }) => ({
+export const syntaxError = errorRule<{ readonly problem: string; readonly hint: string | null }>({
+  code: 'ATLAS101',
+  title: 'A module has a syntax error',
+  explanation:
+    'A decide module, a tasks module or a helper that a decide module imports is not valid TypeScript. The rest of that file is checked once it parses.',
+  word: ({ problem, hint }) => ({
     message: `this is not valid TypeScript: ${problem.replace(/\.$/, '')}`,
     ...(hint && { help: hint }),
   }),
-);
+});
 
-export const noDefaultExport = rule<{ readonly type: string }>(
-  {
-    code: 'ATLAS102',
-    severity: 'error',
-    title: 'A module does not export its handlers',
-    explanation:
-      'The generated registry imports the default export of a decide or tasks module: an object of handlers.',
-  },
-  ({ type }) => ({
+export const noDefaultExport = errorRule<{ readonly type: string }>({
+  code: 'ATLAS102',
+  title: 'A module does not export its handlers',
+  explanation: 'The generated registry imports the default export of a decide or tasks module: an object of handlers.',
+  word: ({ type }) => ({
     message: 'this module has no default export that is an object of handlers',
     help: `Gather the handlers in \`export default { … } satisfies ${type};\`.`,
   }),
-);
+});
 
-export const missingHandler = rule<{ readonly what: string; readonly declared: Span; readonly stub: string }>(
-  {
-    code: 'ATLAS103',
-    severity: 'error',
-    title: 'A handler is missing',
-    explanation:
-      'Every command, reaction, query, projection, key function, upgrade and task in the spec needs a function in its module. The message holds a stub to paste.',
-  },
-  ({ what, declared, stub }) => ({
+export const missingHandler = errorRule<{ readonly what: string; readonly declared: Span; readonly stub: string }>({
+  code: 'ATLAS103',
+  title: 'A handler is missing',
+  explanation:
+    'Every command, reaction, query, projection, key function, upgrade and task in the spec needs a function in its module. The message holds a stub to paste.',
+  word: ({ what, declared, stub }) => ({
     message: `the module has no function for ${what}`,
     related: [{ at: declared, label: 'the spec asks for it here' }],
     help: `Add this:\n${stub}`,
   }),
-);
+});
 
-export const surplusHandler = rule<{
+export const surplusHandler = errorRule<{
   readonly problem: string;
   readonly fix: string;
   readonly meant?: Span | undefined;
-}>(
-  {
-    code: 'ATLAS104',
-    severity: 'error',
-    title: 'A handler is not in the spec',
-    explanation:
-      'A function that the spec does not declare would never run. Declare it, correct its name, move it to the right block or remove it.',
-  },
-  ({ problem, fix, meant }) => ({
+}>({
+  code: 'ATLAS104',
+  title: 'A handler is not in the spec',
+  explanation:
+    'A function that the spec does not declare would never run. Declare it, correct its name, move it to the right block or remove it.',
+  word: ({ problem, fix, meant }) => ({
     message: problem,
     help: fix,
     ...(meant && { related: [{ at: meant, label: 'this has no handler' }] }),
   }),
-);
+});
 
-export const impure = rule<{ readonly problem: string; readonly fix: string }>(
-  {
-    code: 'ATLAS105',
-    severity: 'error',
-    title: 'A decision is not pure',
-    explanation:
-      'A decision is run again after a conflict, in examples and in simulation, and must give the same answer each time. So a decide module, and every local file that it imports, may not read the clock, draw random numbers, start timers, be asynchronous or reach outside the process. Use `now` and `d.id()`, and put I/O in a task.',
-  },
-  ({ problem, fix }) => ({ message: `${problem}, but decisions must be pure`, help: fix }),
-);
+export const impure = errorRule<{ readonly problem: string; readonly fix: string }>({
+  code: 'ATLAS105',
+  title: 'A decision is not pure',
+  explanation:
+    'A decision is run again after a conflict, in examples and in simulation, and must give the same answer each time. So a decide module, and every local file that it imports, may not read the clock, draw random numbers, start timers, be asynchronous or reach outside the process. Use `now` and `d.id()`, and put I/O in a task.',
+  word: ({ problem, fix }) => ({ message: `${problem}, but decisions must be pure`, help: fix }),
+});
 
-export const missingModule = rule<{ readonly path: string }>(
-  {
-    code: 'ATLAS106',
-    severity: 'error',
-    title: 'A module is missing',
-    explanation:
-      "A capability's functions live beside its spec, in `<name>.decide.ts` and, if it has tasks, `<name>.tasks.ts`. `atlas generate` creates a missing one, with a stub for each handler.",
-  },
-  ({ path }) => ({
+export const missingModule = errorRule<{ readonly path: string }>({
+  code: 'ATLAS106',
+  title: 'A module is missing',
+  explanation:
+    "A capability's functions live beside its spec, in `<name>.decide.ts` and, if it has tasks, `<name>.tasks.ts`. `atlas generate` creates a missing one, with a stub for each handler.",
+  word: ({ path }) => ({
     message: `the module \`${path}\` does not exist`,
     help: 'Run `atlas generate`, which creates it with a stub for each handler.',
   }),
-);
+});
 
-export const nestedTooDeeply = rule<{ readonly problem: string }>(
-  {
-    code: 'ATLAS107',
-    severity: 'error',
-    title: 'A module nests too deeply',
-    explanation:
-      'At most 1,000 brackets may be open at once in a module, counting those in strings and comments. One expression or `else if` chain may hold at most 2,000 operator signs, dots and calls.',
-  },
-  ({ problem }) => ({ message: problem, help: 'Flatten the code, or split it up.' }),
-);
-
-export const moduleRules: readonly RuleInfo[] = [
-  notUtf8,
-  syntaxError,
-  noDefaultExport,
-  missingHandler,
-  surplusHandler,
-  impure,
-  missingModule,
-  nestedTooDeeply,
-];
+export const nestedTooDeeply = errorRule<{ readonly problem: string }>({
+  code: 'ATLAS107',
+  title: 'A module nests too deeply',
+  explanation:
+    'At most 1,000 brackets may be open at once in a module, counting those in strings and comments. One expression or `else if` chain may hold at most 2,000 operator signs, dots and calls.',
+  word: ({ problem }) => ({ message: problem, help: 'Flatten the code, or split it up.' }),
+});

@@ -1,36 +1,30 @@
-import { rule, type Span } from '../diagnostic.js';
-import { quote, wordedRule } from '../wording.js';
+import { errorRule, type Span, warningRule } from '../diagnostic.js';
+import { quote } from '../wording.js';
 
 export const rules = {
-  pageLimit: wordedRule({
+  pageLimit: errorRule({
     code: 'ATLAS023',
-    severity: 'error',
     title: "A page's `limit` is not allowed",
     explanation:
       'Every page has a `limit` from 1 to 1000, so that no read grows with the data. In a query alone it may be a path to an int whose range lies within those bounds.',
   }),
-  noIndex: wordedRule({
+  noIndex: errorRule({
     code: 'ATLAS024',
-    severity: 'error',
     title: "No index serves a page's filter and order",
     explanation:
       'An index serves a page when it starts with the fields compared for equality, in any order, and goes on with the range and the order, forwards or backwards. An `{ optional: path }` equality needs an index with it and one without. The message gives the index to add.',
   }),
-  badPath: wordedRule({
+  badPath: errorRule({
     code: 'ATLAS060',
-    severity: 'error',
     title: 'A path leads nowhere',
     explanation:
       'A path starts at `input` or `fact`, `actor`, `now` or `state`, and follows declared fields; `*` maps over a list, a map or a many-read. Fixed text is written `{ const: text }`.',
   }),
-  laterRead: rule<{ name: string; declared: Span; itself: boolean }>(
-    {
-      code: 'ATLAS061',
-      severity: 'error',
-      title: 'A read uses a later read',
-      explanation: 'Reads are loaded in the order written, so `state` holds only those above.',
-    },
-    ({ name, declared, itself }) =>
+  laterRead: errorRule<{ name: string; declared: Span; itself: boolean }>({
+    code: 'ATLAS061',
+    title: 'A read uses a later read',
+    explanation: 'Reads are loaded in the order written, so `state` holds only those above.',
+    word: ({ name, declared, itself }) =>
       itself
         ? { message: `the read ${quote(name)} uses its own result`, help: '`state` holds only the reads above it.' }
         : {
@@ -38,40 +32,34 @@ export const rules = {
             help: `Move ${quote(name)} above this read.`,
             related: [{ at: declared, label: 'read here' }],
           },
-  ),
-  operandType: wordedRule({
+  }),
+  operandType: errorRule({
     code: 'ATLAS062',
-    severity: 'error',
     title: 'A key or filter has the wrong type',
     explanation:
       'A key is made of strings and ints. A filter compares a field with a value of its own type, `in` takes a list of them, and `after` takes the `next` of an earlier page.',
   }),
-  badRead: wordedRule({
+  badRead: errorRule({
     code: 'ATLAS063',
-    severity: 'error',
     title: 'This read is not allowed',
     explanation:
       "A read names a collection with `from` or a view with `view`, and has either a `key` or the keys of a page. Another capability's collection is read by key, with a `shape`. Its views and pages are its own. `offset` and `count` are for queries.",
   }),
-  unindexableField: wordedRule({
+  unindexableField: errorRule({
     code: 'ATLAS064',
-    severity: 'error',
     title: 'The field cannot be indexed, filtered or ordered',
     explanation:
       'Such a field is a top-level string, enum, int, number or boolean of the record or row. It may be optional or nullable. Copy a nested value to a field of its own.',
   }),
-  uncheckedPage: rule<{ handler: string; writes: Span }>(
-    {
-      code: 'ATLAS065',
-      severity: 'warning',
-      title: 'A handler writes on the strength of a page alone',
-      explanation:
-        'A page is never version-checked, so its rows may have changed by the commit. Chain a checked read on its items, and decide from those records.',
-    },
-    ({ handler, writes }) => ({
+  uncheckedPage: warningRule<{ handler: string; writes: Span }>({
+    code: 'ATLAS065',
+    title: 'A handler writes on the strength of a page alone',
+    explanation:
+      'A page is never version-checked, so its rows may have changed by the commit. Chain a checked read on its items, and decide from those records.',
+    word: ({ handler, writes }) => ({
       message: `${quote(handler)} reads a page and writes, with no checked read`,
       help: 'The rows may change before the commit. Read the records too, with a key such as `state.page.items.*.id`, and decide from those.',
       related: [{ at: writes, label: 'it writes here' }],
     }),
-  ),
+  }),
 };

@@ -1,83 +1,67 @@
-import { rule, type Span } from '../diagnostic.js';
-import { quote, wordedRule } from '../wording.js';
+import { errorRule, type Span, warningRule } from '../diagnostic.js';
+import { quote } from '../wording.js';
 
 export const rules = {
-  unknownKey: rule<{ key: string; owner: string; help: string }>(
-    {
-      code: 'ATLAS040',
-      severity: 'error',
-      title: 'Unknown key',
-      explanation:
-        'A key that Atlas does not know would be ignored, so it is refused. Free-form values, such as anchors for examples, go under the top-level `fixtures:`.',
-    },
-    ({ key, owner, help }) => ({ message: `unknown key ${quote(key)} in ${owner}`, help }),
-  ),
-  missingKey: rule<{ key: string; owner: string; help: string }>(
-    {
-      code: 'ATLAS041',
-      severity: 'error',
-      title: 'A required key is missing',
-      explanation: 'Some keys have no safe default, such as the `access` of a command or query.',
-    },
-    ({ key, owner, help }) => ({ message: `${owner} has no ${quote(key)}`, help }),
-  ),
-  wrongValue: wordedRule({
+  unknownKey: errorRule<{ key: string; owner: string; help: string }>({
+    code: 'ATLAS040',
+    title: 'Unknown key',
+    explanation:
+      'A key that Atlas does not know would be ignored, so it is refused. Free-form values, such as anchors for examples, go under the top-level `fixtures:`.',
+    word: ({ key, owner, help }) => ({ message: `unknown key ${quote(key)} in ${owner}`, help }),
+  }),
+  missingKey: errorRule<{ key: string; owner: string; help: string }>({
+    code: 'ATLAS041',
+    title: 'A required key is missing',
+    explanation: 'Some keys have no safe default, such as the `access` of a command or query.',
+    word: ({ key, owner, help }) => ({ message: `${owner} has no ${quote(key)}`, help }),
+  }),
+  wrongValue: errorRule({
     code: 'ATLAS042',
-    severity: 'error',
     title: 'A key has the wrong kind of value',
     explanation: 'The message says what belongs there. [The spec language](spec-language.md) lists every key.',
   }),
-  badName: wordedRule({
+  badName: errorRule({
     code: 'ATLAS043',
-    severity: 'error',
     title: 'A name is not in the form for its kind',
     explanation:
       'Capabilities are kebab-case. Commands, facts, queries, tasks and shapes are PascalCase. Collections, views, reads and key functions are one word of letters, digits, `-` and `_`. A field may have any name that does not start with `$`.',
   }),
-  duplicateName: rule<{ kind: string; name: string; first: Span; help: string }>(
-    {
-      code: 'ATLAS044',
-      severity: 'error',
-      title: 'A name is declared twice',
-      explanation:
-        'Each capability, collection, view, fact, query and shared shape has one owner in the whole system. The first name of a renamed collection stays taken, because its data is kept under it.',
-    },
-    ({ kind, name, first, help }) => ({
+  duplicateName: errorRule<{ kind: string; name: string; first: Span; help: string }>({
+    code: 'ATLAS044',
+    title: 'A name is declared twice',
+    explanation:
+      'Each capability, collection, view, fact, query and shared shape has one owner in the whole system. The first name of a renamed collection stays taken, because its data is kept under it.',
+    word: ({ kind, name, first, help }) => ({
       message: `the ${kind} ${quote(name)} is declared twice`,
       help,
       related: [{ at: first, label: 'also declared here' }],
     }),
-  ),
-  unknownName: wordedRule({
+  }),
+  unknownName: errorRule({
     code: 'ATLAS045',
-    severity: 'error',
     title: 'Unknown name',
     explanation:
       'The collection, view, read, fact, command or field is not declared. A name that is misspelt in the same way in several places of a file is reported once.',
   }),
-  unportableName: wordedRule({
+  unportableName: errorRule({
     code: 'ATLAS046',
-    severity: 'error',
     title: 'A name would not work on every disk',
     explanation:
       'A capability names a folder under `generated/`, and its file names its decide module. Windows reserves names such as `con` and `aux`, and neither Windows nor macOS tells `Loans.yaml` from `loans.yaml`. A path that holds `#`, `?`, `%` or a backslash cannot be imported.',
   }),
-  cannotAllow: wordedRule({
+  cannotAllow: errorRule({
     code: 'ATLAS047',
-    severity: 'error',
     title: '`allow` names something other than a warning',
     explanation: '`allow: [ATLAS011]` on a handler silences that warning there. Errors cannot be silenced.',
   }),
-  badSchedule: wordedRule({
+  badSchedule: errorRule({
     code: 'ATLAS048',
-    severity: 'error',
     title: 'An `every` schedule cannot run',
     explanation:
       'Only an `internal` command that needs no input can be sent on a schedule. `cron` is a cron expression that matches some time, and `zone` an IANA name or minutes east of UTC.',
   }),
-  unusedStatus: wordedRule({
+  unusedStatus: warningRule({
     code: 'ATLAS049',
-    severity: 'warning',
     title: '`statuses` names a code that no handler rejects with',
     explanation:
       'The entry has no effect. It is an error when it looks like a misspelling of a real code, which would then answer 422.',

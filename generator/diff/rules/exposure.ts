@@ -3,7 +3,7 @@ import type { Access } from '../../../runtime/spec-entry.js';
 import type { DiffRule, Observation } from '../change.js';
 import { type Edit, narrowings, observe, type Slot, widenings } from '../edits.js';
 import type { Release } from '../release.js';
-import { actorOf, inputOf, operations, outputs, stored, upgradedVersions } from '../slots.js';
+import { actorOf, inputs, operations, outputs, stored, upgradedVersions } from '../slots.js';
 
 /** Those whom `wide` admits and `narrow` does not, if there are any. */
 function onlyIn(wide: Access, narrow: Access): string | undefined {
@@ -34,15 +34,12 @@ function accessChanges(
 
 function markChanges(release: Release, edits: (slot: Slot) => Edit[], consequence: string): Observation[] {
   const slots = [
-    ...operations(release).map(inputOf),
+    ...inputs(release),
     ...outputs(release),
     ...stored(release).flatMap((it) => [it.current, ...upgradedVersions(it)]),
     actorOf(release),
   ];
-  return slots.flatMap((slot) => {
-    const marks = edits(slot).filter(({ problem }) => problem === 'sensitive-dropped');
-    return observe(slot.subject, marks, consequence);
-  });
+  return observe(slots, (slot) => edits(slot).filter(({ problem }) => problem === 'sensitive-dropped'), consequence);
 }
 
 export const exposureRules = [
@@ -50,7 +47,7 @@ export const exposureRules = [
     id: 'access-narrowed',
     severity: 'breaking',
     purpose: 'Someone who could call a command or query no longer can.',
-    judges: ['commands.access', 'queries.access', 'access.roles'],
+    judges: { commands: ['access'], queries: ['access'], access: ['roles'] },
     find: (release) =>
       accessChanges(release, (before, after) => {
         const who = onlyIn(before, after);

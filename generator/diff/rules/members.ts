@@ -13,7 +13,7 @@ function about(member: Member, message: string): Observation {
   return { subject: subjectOf(member), message };
 }
 
-/** Who is hurt by a command's removal. `retired:` answers for what is stored, and never for callers. */
+/** Who is hurt by a command's removal. Listing it under `retired:` excuses pending commands, but not callers. */
 function lossOf(command: Handled, release: Release): string {
   const callers = ' Its callers get unknown-command. Keep it until they have moved.';
   const pending =
@@ -34,7 +34,7 @@ export const memberRules = [
     id: 'collection-removed',
     severity: 'breaking',
     purpose: 'A collection is removed, or renamed without `renamedFrom`.',
-    judges: ['contract.owns', 'owns.renamedFrom'],
+    judges: { contract: ['owns'], owns: ['renamedFrom'] },
     find: (release) =>
       release.collections.removed.flatMap((collection) => {
         const { name } = collection;
@@ -55,7 +55,7 @@ export const memberRules = [
     id: 'fact-removed',
     severity: 'breaking',
     purpose: 'A fact is removed or renamed.',
-    judges: ['contract.emits'],
+    judges: { contract: ['emits'] },
     find: (release) =>
       release.facts.removed
         .filter(({ name }) => !release.retired.after.has(name))
@@ -70,7 +70,7 @@ export const memberRules = [
     id: 'command-removed',
     severity: 'breaking',
     purpose: 'A command or task is removed or renamed, and either has callers or is not listed under `retired:`.',
-    judges: ['contract.commands', 'contract.tasks'],
+    judges: { contract: ['commands', 'tasks'] },
     find: (release) =>
       release.commands.removed.flatMap((command) => {
         const loss = lossOf(command, release);
@@ -81,7 +81,7 @@ export const memberRules = [
     id: 'query-removed',
     severity: 'breaking',
     purpose: 'A query is removed or renamed.',
-    judges: ['contract.queries'],
+    judges: { contract: ['queries'] },
     find: ({ queries }) =>
       queries.removed.map((query) =>
         about(
@@ -110,7 +110,7 @@ export const memberRules = [
     id: 'retirement-ended',
     severity: 'warning',
     purpose: 'A name leaves `retired:`.',
-    judges: ['contract.retired'],
+    judges: { contract: ['retired'] },
     find: ({ retired }) =>
       [...retired.before]
         .filter((name) => !retired.after.has(name))
@@ -123,7 +123,7 @@ export const memberRules = [
     id: 'reaction-removed',
     severity: 'warning',
     purpose: 'A capability no longer reacts to a fact.',
-    judges: ['contract.reactions'],
+    judges: { contract: ['reactions'] },
     find: (release) =>
       release.reactions.removed
         .filter((reaction) => !isRestarted(reaction, release))
@@ -206,7 +206,7 @@ export const memberRules = [
     id: 'capability-removed',
     severity: 'safe',
     purpose: 'A capability is removed or renamed. Callers never see its name, and what it held is judged one by one.',
-    judges: ['contract.capability'],
+    judges: { contract: ['capability'] },
     find: ({ capabilities }) =>
       capabilities.removed.map(({ capability }) => ({
         subject: capability,

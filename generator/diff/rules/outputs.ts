@@ -5,9 +5,8 @@ import { pair, type Release } from '../release.js';
 import { operations, outputs } from '../slots.js';
 
 function inOutputs(release: Release, edits: (slot: Slot) => Edit[], consequence: string): Observation[] {
-  return outputs(release).flatMap(({ subject, before, after }) => {
-    return observe(subject, edits({ subject, before: asReceived(before), after: asReceived(after) }), consequence);
-  });
+  const slots = outputs(release).map((it) => ({ ...it, before: asReceived(it.before), after: asReceived(it.after) }));
+  return observe(slots, edits, consequence);
 }
 
 function addsCase({ values, problem, consumer }: Edit): boolean {
@@ -27,7 +26,7 @@ export const outputRules = [
     id: 'output-widened',
     severity: 'breaking',
     purpose: 'A result or answer may lack a field that it always had, or hold a value that it never did.',
-    judges: ['commands.output', 'queries.output'],
+    judges: { commands: ['output'], queries: ['output'] },
     find: (release) =>
       inOutputs(
         release,
@@ -78,9 +77,7 @@ export const outputRules = [
     purpose: 'An output gains a field or promises more than it did.',
     fallback: true,
     find: (release) => [
-      ...outputs(release).flatMap((slot) =>
-        observe(slot.subject, allEdits(slot), 'Callers still get what they expect here.'),
-      ),
+      ...observe(outputs(release), allEdits, 'Callers still get what they expect here.'),
       ...operations(release)
         .filter(({ before, after }) => !before.output && after.output)
         .map(({ after: { name } }) => ({
@@ -93,7 +90,7 @@ export const outputRules = [
     id: 'rejection-added',
     severity: 'warning',
     purpose: 'A command or query has a new rejection code.',
-    judges: ['commands.rejects', 'queries.rejects'],
+    judges: { commands: ['rejects'], queries: ['rejects'] },
     find: (release) =>
       codes(release, 'added').map(({ name, code, status }) => ({
         subject: `${name}.rejects.${code}`,
@@ -130,7 +127,7 @@ export const outputRules = [
     id: 'freshness-changed',
     severity: 'warning',
     purpose: 'A query gains or loses `fresh: false`.',
-    judges: ['queries.fresh'],
+    judges: { queries: ['fresh'] },
     find: ({ queries }) =>
       queries.kept
         .filter(({ before, after }) => before.fresh !== after.fresh)

@@ -4,26 +4,22 @@ import { groupBy, misfits, type ScopedShape } from '../../../runtime/spec-entry.
 import type { DiffRule, Observation } from '../change.js';
 import { allEdits, breaks, type Edit, narrowings, observe, remedy, type Slot, widenings } from '../edits.js';
 import type { Release } from '../release.js';
-import {
-  actorOf,
-  inputOf,
-  operations,
-  READING,
-  readDirectly,
-  type Stored,
-  stored,
-  upgradedVersions,
-} from '../slots.js';
+import { actorOf, inputs, READING, readDirectly, type Stored, stored, upgradedVersions } from '../slots.js';
 
 function misreadings(slot: Slot, part: Stored['part']): Edit[] {
-  return narrowings(slot, READING[part].surplus, READING[part].origin);
+  return narrowings(slot, READING[part].surplus, READING[part].origin).filter(breaks);
+}
+
+function widened(release: Release, part: Stored['part'], consequence: string): Observation[] {
+  const slots = readDirectly(release, part).map(({ current }) => current);
+  return observe(slots, allEdits, consequence);
 }
 
 function unreadable(release: Release, part: Stored['part']): Observation[] {
   return readDirectly(release, part).flatMap(({ name, current }) =>
     observe(
-      current.subject,
-      misreadings(current, part).filter(breaks),
+      [current],
+      (slot) => misreadings(slot, part),
       (edits) =>
         `${READING[part].values} that have the old shape do not fit the new one. ` +
         `${remedy(edits)}, or add an entry to upgrades.${name} whose from: is the old shape.`,
@@ -47,34 +43,34 @@ export const storageRules = [
     id: 'record-unreadable',
     severity: 'breaking',
     purpose: 'A stored record may not fit the new shape, and there is no upgrade. Removing a field counts.',
-    judges: ['owns.record'],
+    judges: { owns: ['record'] },
     find: (release) => unreadable(release, 'record'),
   },
   {
     id: 'fact-unreadable',
     severity: 'breaking',
     purpose: 'A fact in the log may not fit the new shape, and there is no upgrade.',
-    judges: ['emits.payload'],
+    judges: { emits: ['payload'] },
     find: (release) => unreadable(release, 'payload'),
   },
   {
     id: 'pending-unreadable',
     severity: 'breaking',
     purpose: 'A pending command, timer or task may not fit the new input, and there is no upgrade.',
-    judges: ['tasks.input'],
+    judges: { tasks: ['input'] },
     find: (release) => unreadable(release, 'input'),
   },
   {
     id: 'upgrade-mismatch',
     severity: 'breaking',
     purpose: "An upgrade's `from` does not cover what was stored under that version.",
-    judges: ['upgrades.from'],
+    judges: { upgrades: ['from'] },
     find: (release) =>
       stored(release).flatMap((it) =>
         upgradedVersions(it).flatMap((slot) =>
           observe(
-            slot.subject,
-            misreadings(slot, it.part).filter(breaks),
+            [slot],
+            () => misreadings(slot, it.part),
             `${READING[it.part].values} of version ${slot.version} do not fit the from: of entry ${slot.version} in ` +
               `upgrades.${it.name}. Make it the shape that they were stored with; a new upgrade goes last in the list.`,
           ),
@@ -85,7 +81,7 @@ export const storageRules = [
     id: 'upgrade-removed',
     severity: 'breaking',
     purpose: 'An entry of `upgrades:` is gone, so the version goes down.',
-    judges: ['owns.upgrades', 'emits.upgrades', 'commands.upgrades', 'tasks.upgrades'],
+    judges: { owns: ['upgrades'], emits: ['upgrades'], commands: ['upgrades'], tasks: ['upgrades'] },
     find: (release) =>
       stored(release)
         .filter(({ before, after }) => after.length < before.length)
@@ -98,7 +94,7 @@ export const storageRules = [
     id: 'upgrade-added',
     severity: 'safe',
     purpose: 'A new version, whose upgrade reads the old one.',
-    judges: ['owns.version', 'emits.version', 'commands.version', 'tasks.version'],
+    judges: { owns: ['version'], emits: ['version'], commands: ['version'], tasks: ['version'] },
     find: (release) =>
       stored(release)
         .filter(({ before, after }) => after.length > before.length)
@@ -113,17 +109,15 @@ export const storageRules = [
     purpose: 'An absent field of an input or a stored value is read as something else than before.',
     find: (release) => {
       const slots = [
-        ...operations(release).map(inputOf),
+        ...inputs(release),
         ...readDirectly(release).map(({ current }) => current),
         ...stored(release).flatMap(upgradedVersions),
         actorOf(release),
       ];
-      return slots.flatMap((slot) =>
-        observe(
-          slot.subject,
-          narrowings(slot, 'drop', 'stored').filter(({ problem }) => problem === 'default-changed'),
-          'Whatever is sent or stored without this field now means something else. Check that this is meant.',
-        ),
+      return observe(
+        slots,
+        (slot) => narrowings(slot, 'drop', 'stored').filter(({ problem }) => problem === 'default-changed'),
+        'Whatever is sent or stored without this field now means something else. Check that this is meant.',
       );
     },
   },
@@ -139,8 +133,8 @@ export const storageRules = [
         );
         return [...groupBy(outgrown, ({ path }) => path)].flatMap(([path, group]) =>
           observe(
-            current.subject,
-            widenings(current, 'drop').filter((edit) => edit.path === path && breaks(edit)),
+            [current],
+            (slot) => widenings(slot, 'drop').filter((edit) => edit.path === path && breaks(edit)),
             `While old processes still run, ${[...new Set(group.map(({ reader }) => reader))].join(' and ')} cannot ` +
               'read such a fact there. Widen their needs: in one release, and the fact in the next.',
           ),
@@ -154,13 +148,11 @@ export const storageRules = [
     purpose: 'A record changes, and every stored one still fits.',
     fallback: true,
     find: (release) =>
-      readDirectly(release, 'record').flatMap(({ current }) =>
-        observe(
-          current.subject,
-          allEdits(current),
-          'Stored records still fit here. Old processes answer record-unreadable for a record once it is written with ' +
-            'what their shape does not allow.',
-        ),
+      widened(
+        release,
+        'record',
+        'Stored records still fit here. Old processes answer record-unreadable for a record once it is written with ' +
+          'what their shape does not allow.',
       ),
   },
   {
@@ -168,9 +160,6 @@ export const storageRules = [
     severity: 'safe',
     purpose: 'A fact changes, and every one in the log still fits.',
     fallback: true,
-    find: (release) =>
-      readDirectly(release, 'payload').flatMap(({ current }) =>
-        observe(current.subject, allEdits(current), 'Facts in the log still fit here.'),
-      ),
+    find: (release) => widened(release, 'payload', 'Facts in the log still fit here.'),
   },
 ] satisfies DiffRule[];

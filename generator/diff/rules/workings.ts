@@ -7,7 +7,6 @@ import { allEdits, observe } from '../edits.js';
 import { type Kept, type Member, pair, type Release, subjectOf } from '../release.js';
 
 const EFFECTS = ['emits', 'sends', 'schedules'] as const;
-const CHECKED = 'The checker has matched it with the other side.';
 
 type Handler = Member & Pick<Operation, 'reads'> & Partial<Pick<EntryOf<'commands'>, (typeof EFFECTS)[number]>>;
 
@@ -73,16 +72,7 @@ export const workingRules = [
     id: 'view-changed',
     severity: 'safe',
     purpose: 'A view changes in any way, and so is rebuilt, or is removed.',
-    judges: [
-      'contract.views',
-      'views.row',
-      'views.key',
-      'views.indexes',
-      'views.version',
-      'views.on',
-      'on.needs',
-      'on.key',
-    ],
+    judges: { contract: ['views'], views: ['row', 'key', 'indexes', 'version', 'on'], on: ['needs', 'key'] },
     find: ({ views }) => [
       ...views.kept.flatMap((view) => {
         const parts = changedParts(view);
@@ -99,7 +89,7 @@ export const workingRules = [
     id: 'indexes-changed',
     severity: 'safe',
     purpose: 'A collection gains or loses an index.',
-    judges: ['owns.indexes'],
+    judges: { owns: ['indexes'] },
     find: ({ collections }) =>
       collections.kept.flatMap((collection) => {
         const [subject, change] = [`${collection.after.name}.indexes`, indexTurnover(collection)];
@@ -110,7 +100,7 @@ export const workingRules = [
     id: 'read-unchecked',
     severity: 'warning',
     purpose: 'A read that was version-checked now has `checked: false`.',
-    judges: ['reads.checked'],
+    judges: { reads: ['checked'] },
     find: (release) =>
       readChanges(
         release,
@@ -125,22 +115,13 @@ export const workingRules = [
     id: 'read-changed',
     severity: 'safe',
     purpose: "A handler's reads change in any other way.",
-    judges: [
-      'commands.reads',
-      'queries.reads',
-      'reactions.reads',
-      'tasks.reads',
-      'reads.from',
-      'reads.view',
-      'reads.key',
-      'reads.shape',
-      'reads.where',
-      'reads.order',
-      'reads.after',
-      'reads.limit',
-      'reads.offset',
-      'reads.count',
-    ],
+    judges: {
+      commands: ['reads'],
+      queries: ['reads'],
+      reactions: ['reads'],
+      tasks: ['reads'],
+      reads: ['from', 'view', 'key', 'shape', 'where', 'order', 'after', 'limit', 'offset', 'count'],
+    },
     fallback: true,
     find: (release) =>
       readChanges(release, (before, after) => {
@@ -153,34 +134,26 @@ export const workingRules = [
     id: 'message-use-changed',
     severity: 'safe',
     purpose: "A reaction's `needs`, or what a capability declares under `sends`, changes.",
-    judges: ['reactions.needs', 'contract.sends'],
-    find: ({ reactions, sends }) => [
-      ...reactions.kept.flatMap(({ before, after }) =>
-        observe(`${subjectOf(after)}.needs`, allEdits({ before: before.needs, after: after.needs }), CHECKED),
-      ),
-      ...sends.kept.flatMap(({ before, after }) =>
-        observe(
-          `${after.owner}.sends.${after.name}`,
-          allEdits({ before: before.payload, after: after.payload }),
-          CHECKED,
-        ),
-      ),
-    ],
+    judges: { reactions: ['needs'], contract: ['sends'] },
+    find: ({ reactions, sends }) => {
+      const needs = reactions.kept.map(({ before, after }) => {
+        return { subject: `${subjectOf(after)}.needs`, before: before.needs, after: after.needs };
+      });
+      const payloads = sends.kept.map(({ before, after }) => {
+        return { subject: `${after.owner}.sends.${after.name}`, before: before.payload, after: after.payload };
+      });
+      return observe([...needs, ...payloads], allEdits, 'The checker has matched it with the other side.');
+    },
   },
   {
     id: 'effects-changed',
     severity: 'safe',
     purpose: "A handler emits, sends or schedules other types than before, or a reaction's rejection codes change.",
-    judges: [
-      'commands.emits',
-      'commands.sends',
-      'commands.schedules',
-      'reactions.emits',
-      'reactions.sends',
-      'reactions.schedules',
-      'reactions.rejects',
-      'tasks.sends',
-    ],
+    judges: {
+      commands: ['emits', 'sends', 'schedules'],
+      reactions: ['emits', 'sends', 'schedules', 'rejects'],
+      tasks: ['sends'],
+    },
     find: (release) =>
       [
         ...handlers(release).flatMap(({ before, after }) =>
@@ -195,7 +168,7 @@ export const workingRules = [
     id: 'schedule-changed',
     severity: 'warning',
     purpose: "A command's `every:` is added, changed or removed.",
-    judges: ['commands.every', 'every.cron', 'every.zone'],
+    judges: { commands: ['every'], every: ['cron', 'zone'] },
     find: ({ commands }) =>
       commands.kept
         .filter(({ before, after }) => scheduleOf(before) !== scheduleOf(after))
@@ -208,7 +181,7 @@ export const workingRules = [
     id: 'task-policy-changed',
     severity: 'safe',
     purpose: "A task's `attempts`, `timeout` or `onFailure` changes.",
-    judges: ['tasks.attempts', 'tasks.timeout', 'tasks.onFailure'],
+    judges: { tasks: ['attempts', 'timeout', 'onFailure'] },
     find: ({ commands }) =>
       commands.kept
         .filter(({ before, after }) => before.kind === 'task' && after.kind === 'task')

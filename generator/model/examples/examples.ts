@@ -49,17 +49,19 @@ function dropping({ links }: CapabilityScope, claim: Claim | undefined, skipped 
 }
 
 /** An input or fact that is left out is `{}`. */
+export function checkPayload(findings: Findings, entry: Entry | undefined, shape: ScopedShape, use: ValueUse): void {
+  const node: YamlNode = entry && !isNull(entry.value) ? entry.value : { kind: 'map', at: use.at, entries: [] };
+  checkValue(findings, node, shape, { ...use, at: entry?.at ?? use.at });
+}
+
 export function checkSubject(
   scope: CapabilityScope,
   entry: Entry | undefined,
   at: Span,
   subject: ScopedShape | Claim,
 ): void {
-  const claim = 'shapeAt' in subject ? subject : undefined;
-  const label = claim ? 'fact' : 'input';
-  const node: YamlNode = entry && !isNull(entry.value) ? entry.value : { kind: 'map', at, entries: [] };
-  const shape = 'shapeAt' in subject ? subject.shape : subject;
-  checkValue(scope.findings, node, shape, { label, at: entry?.at ?? at, ...dropping(scope, claim) });
+  if (!('shapeAt' in subject)) checkPayload(scope.findings, entry, subject, { label: 'input', at });
+  else checkPayload(scope.findings, entry, subject.shape, { label: 'fact', at, ...dropping(scope, subject) });
 }
 
 export function checkGiven(
@@ -68,13 +70,8 @@ export function checkGiven(
   { shape, named }: ScopedShape,
   nullable = false,
 ): void {
-  if (entry)
-    checkValue(
-      findings,
-      entry.value,
-      { shape: nullable ? { ...shape, nullable } : shape, named },
-      { label: entry.key, at: entry.at },
-    );
+  const scoped = { shape: nullable ? { ...shape, nullable } : shape, named };
+  if (entry) checkValue(findings, entry.value, scoped, { label: entry.key, at: entry.at });
 }
 
 function checkActor({ findings, actor }: CapabilityScope, entry: Entry | undefined): void {

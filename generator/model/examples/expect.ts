@@ -54,9 +54,10 @@ export function readRecordName(findings: Findings, { name, at }: Named): Named |
   const slash = name.indexOf('/');
   if (slash > 0) return { name: name.slice(0, slash), at };
   const message = `${quote(name)} does not name a record`;
-  return findings.add(
-    rules.badExpectation.at(at, { message, help: 'Write the collection, a slash and the key: `loans/l1`.' }),
-  );
+  return findings.report(rules.badExpectation, at, {
+    message,
+    help: 'Write the collection, a slash and the key: `loans/l1`.',
+  });
 }
 
 function readRecords(scope: ExpectScope, node: YamlNode | undefined): Named[] {
@@ -77,7 +78,7 @@ function checkAnswer({ findings, output }: ExpectScope, { key, at, value }: Entr
     checkValue(findings, value, { ...output, shape }, { label: key, at, matcher: true });
   } else if (!isNull(value)) {
     const help = 'Declare its `output`, or remove `result`.';
-    findings.add(rules.badExpectation.at(at, { message: 'this command has no `output`, so it gives no result', help }));
+    findings.report(rules.badExpectation, at, { message: 'this command has no `output`, so it gives no result', help });
   }
 }
 
@@ -87,29 +88,23 @@ function readOutcome(
   at: Span,
   kind: ExpectingKind,
 ): Expectation['outcome'] {
-  const refuse = (place: Span, message: string, help: string): undefined =>
-    findings.add(rules.badExpectation.at(place, { message, help }));
   const [rejects, params] = [block.entry('rejects'), block.entry('params')];
   const accepting = block.all().find((entry) => entry !== rejects && entry !== params);
   if (rejects && accepting) {
-    return refuse(
-      accepting.at,
-      `${quote(accepting.key)} expects an acceptance, but \`rejects\` a rejection`,
-      'A rejection has no effects and no result. Remove one of the two.',
-    );
+    const message = `${quote(accepting.key)} expects an acceptance, but \`rejects\` a rejection`;
+    const help = 'A rejection has no effects and no result. Remove one of the two.';
+    return findings.report(rules.badExpectation, accepting.at, { message, help });
   }
   if (rejects) return 'rejects';
   if (!block.whole) return undefined;
-  if (params)
-    return refuse(
-      params.at,
-      '`params` belongs to a rejection, but there is no `rejects`',
-      'Add `rejects:` with the code.',
-    );
+  if (params) {
+    const message = '`params` belongs to a rejection, but there is no `rejects`';
+    return findings.report(rules.badExpectation, params.at, { message, help: 'Add `rejects:` with the code.' });
+  }
   if (accepting) return 'accepts';
   const choices = Object.keys(EXPECT[kind]).filter((key) => key !== 'params');
-  const help = `Give one of ${listOf(choices, 'or')}.`;
-  return refuse(at, 'this `expect` is empty, so the example would check nothing', help);
+  const message = 'this `expect` is empty, so the example would check nothing';
+  return findings.report(rules.badExpectation, at, { message, help: `Give one of ${listOf(choices, 'or')}.` });
 }
 
 export function readExpect(scope: ExpectScope, { at, value }: Entry): Expectation {

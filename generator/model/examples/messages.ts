@@ -12,7 +12,7 @@ export type Effect = 'emits' | 'sends' | 'schedules';
 
 export const INSTANT: ScopedShape = { shape: { kind: 'string', format: 'instant' }, named: {} };
 
-/** `type` is the envelope's, unless `$type` is, or the message listed in its place has a field of that name. */
+/** The entry that names the message's type: `$type`, or else `type` unless the payload has a field called that. */
 function typeEntry(scope: ExpectScope, effect: Effect, matcher: MapNode, listed: Named | undefined): Entry | undefined {
   const plain = entryOf(matcher, 'type');
   const payload = listed && scope.payload(effect, listed.name);
@@ -24,7 +24,7 @@ function typeEntry(scope: ExpectScope, effect: Effect, matcher: MapNode, listed:
 function checkUntyped({ findings, payload }: ExpectScope, effect: Effect, matcher: MapNode): void {
   const slip = matcher.entries.find(({ key, value }) => closest(key, ['type']) && payload(effect, textOf(value) ?? ''));
   if (slip)
-    findings.add(rules.unknownKey.at(slip.at, { key: slip.key, owner: 'a matcher', help: 'Did you mean `type`?' }));
+    findings.report(rules.unknownKey, slip.at, { key: slip.key, owner: 'a matcher', help: 'Did you mean `type`?' });
   checkFreeValue(findings, matcher);
 }
 

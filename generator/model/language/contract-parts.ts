@@ -101,7 +101,7 @@ export const access: Part<Access> = {
   },
 };
 
-type Places = Readonly<Record<string, { readonly contract: Part<unknown> | null }>>;
+export type Places = Readonly<Record<string, { readonly contract: Part<unknown> | null }>>;
 
 export type ValueOf<P> = P extends Part<infer T> ? T : never;
 

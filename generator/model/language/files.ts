@@ -2,7 +2,7 @@
 import * as part from './contract-parts.js';
 import { ANYTHING, block, blockOrEmpty, INT, KEBAB_CASE, list, named, SHAPE, TEXT } from './editor-forms.js';
 import { SCENARIO } from './examples.js';
-import { key, NOT_IN_CONTRACT } from './key.js';
+import { type ContractKey, key, NOT_IN_CONTRACT } from './key.js';
 import { COLLECTION, COMMAND, intent, QUERY, REACTION, TASK, UPGRADE, VIEW } from './members.js';
 
 const shapes = key(
@@ -23,14 +23,21 @@ const VERSIONED = {
   upgrades: { contract: part.list(part.block(UPGRADE)) },
 };
 
+/** A block of named members. `added` has the keys that each of them only has in the contract. */
+function members<Own extends Record<string, ContractKey>, Added extends part.Places>(
+  description: string,
+  keys: Own,
+  added: Added,
+): ContractKey<part.Part<part.Table<part.Contracted<Own & Added>>>> {
+  const mayBeEmpty = !Object.values(keys).some(({ required }) => required);
+  const editor = named(mayBeEmpty ? blockOrEmpty(keys) : block(keys));
+  return key(description, editor, part.table(part.block({ ...keys, ...added })));
+}
+
 /** The blocks whose keys are the names that they declare. */
 export const DECLARATIONS = {
   shapes,
-  owns: key(
-    'The collections that only this capability writes.',
-    named(block(COLLECTION)),
-    part.table(part.block({ ...COLLECTION, ...VERSIONED })),
-  ),
+  owns: members('The collections that only this capability writes.', COLLECTION, VERSIONED),
   emits: key(
     'The facts that it emits, with their payloads.',
     named(SHAPE),
@@ -42,23 +49,11 @@ export const DECLARATIONS = {
     named(SHAPE),
     part.table(part.sentShape),
   ),
-  commands: key(
-    'What it can be asked to do.',
-    named(block(COMMAND)),
-    part.table(part.block({ ...COMMAND, ...VERSIONED })),
-  ),
-  reactions: key(
-    'What it does when a fact happens, by fact.',
-    named(blockOrEmpty(REACTION)),
-    part.table(part.block(REACTION)),
-  ),
-  views: key('Tables derived from facts, for queries and pages.', named(block(VIEW)), part.table(part.block(VIEW))),
-  queries: key('What it can be asked.', named(block(QUERY)), part.table(part.block(QUERY))),
-  tasks: key(
-    'Work with I/O, which runs outside any transaction.',
-    named(blockOrEmpty(TASK)),
-    part.table(part.block({ ...TASK, ...VERSIONED })),
-  ),
+  commands: members('What it can be asked to do.', COMMAND, VERSIONED),
+  reactions: members('What it does when a fact happens, by fact.', REACTION, {}),
+  views: members('Tables derived from facts, for queries and pages.', VIEW, {}),
+  queries: members('What it can be asked.', QUERY, {}),
+  tasks: members('Work with I/O, which runs outside any transaction.', TASK, VERSIONED),
 };
 
 export const CAPABILITY_FILE = {

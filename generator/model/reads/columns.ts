@@ -2,7 +2,7 @@
 import { type IndexSpec, type Ordering, type ResolvedShape, resolve } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Findings } from '../../diagnostics/findings.js';
-import { quote, suggestion } from '../../diagnostics/wording.js';
+import { declaredHere, quote, suggestion } from '../../diagnostics/wording.js';
 import type { Named, YamlNode } from '../../load/nodes.js';
 import { readList, readNames, wrongValue } from '../../load/readers.js';
 import type { Table } from '../scope.js';
@@ -37,7 +37,7 @@ export function readColumn(findings: Findings, table: Shaped, { name, at }: Name
     rules.unindexableField.at(at, {
       message: `${quote(name)} of ${owner} ${why}, so it cannot be indexed, filtered or ordered`,
       help: 'Use a top-level string, enum, int, number or boolean of an object.',
-      related: declared ? [{ at: declared, label: 'declared here' }] : [],
+      related: declaredHere(declared),
     }),
   );
 }
@@ -57,7 +57,7 @@ export function readOrder(
     const field = direction ? text.slice(0, direction.index).trimEnd() : text;
     if (!readColumn(findings, table, { name: field, at })) known = false;
     else if (order.has(field))
-      findings.add(rules.wrongValue.at(at, { message: `${what} names ${quote(field)} twice`, help: 'Remove one.' }));
+      findings.report(rules.wrongValue, at, { message: `${what} names ${quote(field)} twice`, help: 'Remove one.' });
     order.set(field, { field, ...(direction?.[1]?.toLowerCase() === 'desc' && { descending: true }) });
   }
   return known && findings.errors === errors ? [...order.values()] : undefined;
@@ -77,9 +77,10 @@ export function readIndexes(findings: Findings, table: Shaped, node: YamlNode | 
   const loose = items.flatMap((item) => (item?.kind === 'scalar' && item.value !== null ? [item.text] : []));
   if (node && loose.length > 0) {
     const help = `Write ${quote(`[[${loose.join(', ')}]]`)} for one index${loose.length > 1 ? ', or put each field in brackets of its own for several' : ''}.`;
-    return findings.add(
-      rules.wrongValue.at(node.at, { message: '`indexes` is a list of indexes, each a list of fields', help }),
-    );
+    return findings.report(rules.wrongValue, node.at, {
+      message: '`indexes` is a list of indexes, each a list of fields',
+      help,
+    });
   }
   const errors = findings.errors;
   const indexes = new Map<string, IndexSpec>();

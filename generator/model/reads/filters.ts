@@ -44,23 +44,14 @@ function readPathOperand(scope: PathScope, column: Column, is: Comparison, node:
   const typed = readPath(scope, node, `the filter on ${quote(column.name)}`);
   if (!typed || isUnknownPath(typed)) return undefined;
   const { shapes, many } = itemsOf(typed);
-  if (many !== (is === 'in')) {
-    return many
-      ? wrongType(
-          scope,
-          typed,
-          'this comparison takes one value',
-          `To match any of them, write ${quote(`{ in: ${textOf(node)} }`)}.`,
-        )
-      : wrongType(scope, typed, '`in` takes a list', EQUALITY);
+  if (!many && is === 'in') return wrongType(scope, typed, '`in` takes a list', EQUALITY);
+  if (many && is !== 'in') {
+    const help = `To match any of them, write ${quote(`{ in: ${textOf(node)} }`)}.`;
+    return wrongType(scope, typed, 'this comparison takes one value', help);
   }
   if (shapes.every((shape) => comparable(column.shape, shape, is))) return { path: typed.path };
-  return wrongType(
-    scope,
-    typed,
-    `${quote(column.name)} is ${quote(spell(column.shape))}`,
-    'Compare it with a value of its own type.',
-  );
+  const help = 'Compare it with a value of its own type.';
+  return wrongType(scope, typed, `${quote(column.name)} is ${quote(spell(column.shape))}`, help);
 }
 
 function readConstant(
@@ -100,26 +91,16 @@ function readOperand(
   }
   const isPath = wrapper === 'optional' || (wrapper !== 'const' && textOf(node) !== undefined);
   if (is === 'in' && !isPath) {
-    return wrongValue(
-      findings,
-      node,
-      '`in`',
-      'a path to a list',
-      'For fixed values, give an input field a `$default`, or keep a boolean field for the question.',
-    );
+    const help = 'For fixed values, give an input field a `$default`, or keep a boolean field for the question.';
+    return wrongValue(findings, node, '`in`', 'a path to a list', help);
   }
   if (isPath) {
     const operand = readPathOperand(scope, column, is, node);
     return operand && wrapper ? { ...operand, optional: true } : operand;
   }
   if (node.kind === 'scalar') return readConstant(scope, column, is, node);
-  return wrongValue(
-    findings,
-    node,
-    `the filter on ${quote(column.name)}`,
-    'one value',
-    'To match any item of a list, write `{ in: path }`.',
-  );
+  const help = 'To match any item of a list, write `{ in: path }`.';
+  return wrongValue(findings, node, `the filter on ${quote(column.name)}`, 'one value', help);
 }
 
 function readConditions(scope: PathScope, column: Column, node: YamlNode): (Filter | undefined)[] {
@@ -134,7 +115,7 @@ function readConditions(scope: PathScope, column: Column, node: YamlNode): (Filt
   if (entries.length === 0 || (entries.length > 1 && entries.some(isEquality))) {
     const message = `the filter on ${quote(column.name)} must be one equality, one \`in\`, or a range`;
     const help = 'A bound that may be left out is written `{ gte: { optional: input.from } }`.';
-    return [findings.add(rules.wrongValue.at(node.at, { message, help }))];
+    return [findings.report(rules.wrongValue, node.at, { message, help })];
   }
   return entries.map(({ key, value }) => {
     const is = namesOf(COMPARISONS).find((comparison) => comparison === key);

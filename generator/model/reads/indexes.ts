@@ -53,16 +53,17 @@ export function checkIndexServes(
   if (range !== undefined && otherRanges.length > 0) {
     const message = `no index can serve ranges on both ${listOf([range, ...otherRanges])}`;
     const help = 'Keep one range in `where`, and leave the other to the handler.';
-    findings.add(rules.noIndex.at(read.at, { message, help }));
+    findings.report(rules.noIndex, read.at, { message, help });
   } else if (range !== undefined && leading?.field !== range) {
     const message = `no index can serve a range on ${quote(range)} with an order that does not start with it`;
     const reordered = [{ field: range }, ...order.filter(({ field }) => field !== range)];
-    findings.add(rules.noIndex.at(read.at, { message, help: `Write ${quote(`order: ${spellOrder(reordered)}`)}.` }));
+    findings.report(rules.noIndex, read.at, { message, help: `Write ${quote(`order: ${spellOrder(reordered)}`)}.` });
   } else if (equalities.filter(isOptional).length > SPEC_LIMITS.optionalEqualities) {
     const message = `this page has more than the limit of ${SPEC_LIMITS.optionalEqualities} optional equalities`;
-    findings.add(
-      rules.limit.at(read.at, { message, help: 'Each combination needs an index. Split it into several queries.' }),
-    );
+    findings.report(rules.limit, read.at, {
+      message,
+      help: 'Each combination needs an index. Split it into several queries.',
+    });
   } else if (table.indexes) {
     const missing = missingIndexes(table, table.indexes, equalities, order).map(spellOrder);
     if (missing.length === 0) return;

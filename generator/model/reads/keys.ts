@@ -14,13 +14,8 @@ const FORMS = 'A key is a path, a list of paths, `{ parts: [ … ] }`, `{ const:
 
 function readKeyPath(scope: PathScope, node: YamlNode, what: string): TypedPath | undefined {
   if (node.kind === 'scalar' && typeof node.value === 'number') {
-    return wrongValue(
-      scope.findings,
-      node,
-      what,
-      'a path',
-      `For a fixed key, write ${quote(`{ const: '${node.text}' }`)}.`,
-    );
+    const help = `For a fixed key, write ${quote(`{ const: '${node.text}' }`)}.`;
+    return wrongValue(scope.findings, node, what, 'a path', help);
   }
   if (node.kind === 'map') {
     const help = 'For any other mix of keys, write a key function: `{ fn: name }`, with `many: true` for several.';
@@ -62,7 +57,7 @@ function readAll<T>(
 ): T[] | undefined {
   const { findings } = scope;
   if (isEmpty(node, 'list')) {
-    return findings.add(rules.wrongValue.at(node.at, { message: `${what} lists nothing`, help: FORMS }));
+    return findings.report(rules.wrongValue, node.at, { message: `${what} lists nothing`, help: FORMS });
   }
   const items = readList(findings, node, what).map(read);
   return items.length > 0 && items.every((item) => item !== undefined) ? items : undefined;
@@ -77,13 +72,11 @@ function readFunction(scope: PathScope, node: YamlNode, manyNode: YamlNode | und
   const first = keyFunctions.get(name) ?? { many, at: node.at };
   keyFunctions.set(name, first);
   if (first.many === many) return { kind: 'fn', name, many };
-  return findings.add(
-    rules.operandType.at(node.at, {
-      message: `the key function ${quote(name)} is used both for one key and for many`,
-      help: 'Give both uses the same `many`, or write two functions.',
-      related: [{ at: first.at, label: first.many ? 'used for many here' : 'used for one here' }],
-    }),
-  );
+  return findings.report(rules.operandType, node.at, {
+    message: `the key function ${quote(name)} is used both for one key and for many`,
+    help: 'Give both uses the same `many`, or write two functions.',
+    related: [{ at: first.at, label: first.many ? 'used for many here' : 'used for one here' }],
+  });
 }
 
 function readKeyForm(scope: PathScope, node: MapNode): KeySpec | undefined {
@@ -93,7 +86,7 @@ function readKeyForm(scope: PathScope, node: MapNode): KeySpec | undefined {
   if (!block.whole) return undefined;
   if (!form || others.length > 0 || form.key === 'many') {
     const message = 'a key has one of `parts`, `const` and `fn`, and `many` only beside `fn`';
-    return findings.add(rules.wrongValue.at(node.at, { message, help: FORMS }));
+    return findings.report(rules.wrongValue, node.at, { message, help: FORMS });
   }
   if (form.key === 'fn') return readFunction(scope, form.value, block.get('many'));
   if (form.key === 'const') {

@@ -1,6 +1,6 @@
 import type { PageRead, Path, Range } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
-import { quote } from '../../diagnostics/wording.js';
+import { declaredHere, quote } from '../../diagnostics/wording.js';
 import type { Block } from '../../load/block.js';
 import { type Entry, type Named, sourceOf, textOf, type YamlNode } from '../../load/nodes.js';
 import { readBoolean, readInt } from '../../load/readers.js';
@@ -23,13 +23,7 @@ function isIntWithin({ shapes, many }: TypedPath, lowest: number, highest: numbe
 function readLimit(scope: PathScope, node: YamlNode, inQuery: boolean): number | Path | undefined {
   const { findings } = scope;
   const refuse = (message: string, help: string, declared?: TypedPath['declaredAt']): undefined =>
-    findings.add(
-      rules.pageLimit.at(node.at, {
-        message,
-        help,
-        related: declared ? [{ at: declared, label: 'declared here' }] : [],
-      }),
-    );
+    findings.report(rules.pageLimit, node.at, { message, help, related: declaredHere(declared) });
   if (node.kind === 'broken') return undefined;
   if (!/^[a-z]+\./.test(textOf(node) ?? '')) {
     if (
@@ -72,12 +66,8 @@ function readAfter(scope: PathScope, node: YamlNode): Path | undefined {
   const typed = readPath(scope, node, '`after`');
   if (!typed || isUnknownPath(typed)) return undefined;
   if (!typed.many && typed.shapes.every((shape) => shape.kind === 'string' && !shape.format)) return typed.path;
-  return wrongType(
-    scope,
-    typed,
-    '`after` takes the `next` of an earlier page, a string',
-    'Declare it as `after?: string`. To start at a value, use a range in `where`.',
-  );
+  const help = 'Declare it as `after?: string`. To start at a value, use a range in `where`.';
+  return wrongType(scope, typed, '`after` takes the `next` of an earlier page, a string', help);
 }
 
 /** Reads what it can without `table`, which is absent when the read names none of the capability's own. */
@@ -92,7 +82,7 @@ export function readPage(
   const forQueries = (entry: Entry | undefined): YamlNode | undefined => {
     if (!entry || inQuery) return entry?.value;
     const help = "Remove it. To go through many rows, pass each page's `next` as the `after` of the following one.";
-    return findings.add(rules.badRead.at(entry.at, { message: `only a query may use ${quote(entry.key)}`, help }));
+    return findings.report(rules.badRead, entry.at, { message: `only a query may use ${quote(entry.key)}`, help });
   };
   const where = table && readFilters(scope, table, block.get('where'));
   const declared = table && readOrder(findings, table, block.get('order'), '`order`');
@@ -104,7 +94,7 @@ export function readPage(
   const offsetNode = forQueries(block.entry('offset'));
   if (!limitNode && block.whole) {
     const help = `Add one from 1 to ${LARGEST_PAGE}, such as \`limit: 50\`.`;
-    findings.add(rules.pageLimit.at(read.at, { message: `the page ${quote(read.name)} has no \`limit\``, help }));
+    findings.report(rules.pageLimit, read.at, { message: `the page ${quote(read.name)} has no \`limit\``, help });
   }
   const after = afterNode && readAfter(scope, afterNode);
   const offset = offsetNode && readOffset(scope, offsetNode);

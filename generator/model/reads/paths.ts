@@ -1,7 +1,7 @@
 import { closest, type Path, type ResolvedShape, resolve, type ScopedShape } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Span, Wording } from '../../diagnostics/diagnostic.js';
-import { listOf, quote, suggestion } from '../../diagnostics/wording.js';
+import { declaredHere, listOf, quote, suggestion } from '../../diagnostics/wording.js';
 import { type ScalarNode, within, type YamlNode } from '../../load/nodes.js';
 import { wrongValue } from '../../load/readers.js';
 import type { CapabilityScope } from '../scope.js';
@@ -80,13 +80,13 @@ function readState({ findings, state }: PathScope, node: ScalarNode, path: Path)
   if (loaded || !state) return loaded;
   const at = spanOfStep(node, path, 1);
   const declared = state.declared.get(name);
-  if (declared) return findings.add(rules.laterRead.at(at, { name, declared, itself: name === state.current }));
+  if (declared) return findings.report(rules.laterRead, at, { name, declared, itself: name === state.current });
   const message = name ? `this handler has no read ${quote(name)}` : '`state` must be followed by the name of a read';
   const help =
     state.loaded.size > 0
       ? suggestion(name, state.loaded.keys())
       : '`state` holds the reads above this one, and there are none.';
-  return findings.add(rules.badPath.at(at, { message, help }));
+  return findings.report(rules.badPath, at, { message, help });
 }
 
 export function readPath(scope: PathScope, node: YamlNode, what: string): TypedPath | undefined {
@@ -99,7 +99,7 @@ export function readPath(scope: PathScope, node: YamlNode, what: string): TypedP
   const [root = ''] = path;
   const fromState = root === 'state' && scope.state !== undefined;
   if (!fromState && !scope.roots.has(root)) {
-    return findings.add(rules.badPath.at(spanOfStep(node, path, 0), badRoot(scope, text, root)));
+    return findings.report(rules.badPath, spanOfStep(node, path, 0), badRoot(scope, text, root));
   }
   const start = fromState ? readState(scope, node, path) : scope.roots.get(root);
   if (!start) return undefined;
@@ -108,9 +108,10 @@ export function readPath(scope: PathScope, node: YamlNode, what: string): TypedP
   if (!('step' in type)) return { ...type, path, at: node.at, declaredAt: locate(start, steps).at };
   const plain = text.replace(/\[[*\d]*\]/g, '.*').replace(/\?\./g, '.');
   if (plain !== text) {
-    return findings.add(
-      rules.badPath.at(node.at, { message: 'a path has only names, dots and `*`', help: `Write ${quote(plain)}.` }),
-    );
+    return findings.report(rules.badPath, node.at, {
+      message: 'a path has only names, dots and `*`',
+      help: `Write ${quote(plain)}.`,
+    });
   }
   const step = path.length - steps.length + type.step;
   const diagnostic = rules.badPath.at(spanOfStep(node, path, step), deadEnd(type.reached, path, step));
@@ -133,11 +134,9 @@ export function isUnknownPath(type: PathType): boolean {
 /** Reports a path that exists but yields the wrong thing. */
 export function wrongType({ findings }: PathScope, typed: TypedPath, wanted: string, help: string): undefined {
   const found = typed.shapes.map(spell).join(' | ');
-  return findings.add(
-    rules.operandType.at(typed.at, {
-      message: `${wanted}, but ${quote(typed.path.join('.'))} is ${quote(typed.many ? `[${found}]` : found)}`,
-      help,
-      related: typed.declaredAt ? [{ at: typed.declaredAt, label: 'declared here' }] : [],
-    }),
-  );
+  return findings.report(rules.operandType, typed.at, {
+    message: `${wanted}, but ${quote(typed.path.join('.'))} is ${quote(typed.many ? `[${found}]` : found)}`,
+    help,
+    related: declaredHere(typed.declaredAt),
+  });
 }

@@ -40,10 +40,6 @@ interface Outcome {
   readonly claim?: Claim | undefined;
 }
 
-function refuse({ findings }: PathScope, at: Span, message: string, help: string): Outcome {
-  return findings.add(rules.badRead.at(at, { message, help })) ?? {};
-}
-
 function readRecord(
   scope: PathScope,
   name: string,
@@ -64,29 +60,23 @@ function readRecord(
   return { read, item: claim?.shape ?? table?.shape, claim };
 }
 
-function readOne(scope: PathScope, { key: name, at, value }: Entry, inQuery: boolean): Outcome {
+function readOne(scope: PathScope, { key: name, at, value }: Entry, inQuery: boolean): Outcome | undefined {
   const { findings, collections, views, links } = scope;
   const owner = `the read ${quote(name)}`;
   const block: ReadBlock = new Block(findings, value, { owner, at, keys: READ });
   const [from, view, key] = [block.entry('from'), block.entry('view'), block.entry('key')];
   const paging = namesOf(PAGE).flatMap((pageKey) => block.entry(pageKey) ?? [])[0];
-  if (from && view)
-    return refuse(
-      scope,
-      view.at,
-      `${owner} has both \`from\` and \`view\``,
-      'Keep `from` for a collection, or `view` for a view.',
-    );
-  if (key && paging)
-    return refuse(
-      scope,
-      paging.at,
-      `${quote(paging.key)} is for a page, but ${owner} has a \`key\``,
-      'Remove one or the other.',
-    );
+  if (from && view) {
+    const help = 'Keep `from` for a collection, or `view` for a view.';
+    return findings.report(rules.badRead, view.at, { message: `${owner} has both \`from\` and \`view\``, help });
+  }
+  if (key && paging) {
+    const message = `${quote(paging.key)} is for a page, but ${owner} has a \`key\``;
+    return findings.report(rules.badRead, paging.at, { message, help: 'Remove one or the other.' });
+  }
   const sourceNode = view?.value ?? block.require('from', 'Name a collection with `from`, or a view with `view`.');
   const sourceName = readString(findings, sourceNode, view ? '`view`' : '`from`');
-  if (!sourceNode || sourceName === undefined) return {};
+  if (!sourceNode || sourceName === undefined) return undefined;
   if (!paging) block.require('key', 'Say which one to read, as in `key: input.id`, or give a `limit` to read a page.');
 
   const source = { name: sourceName, at: sourceNode.at };
@@ -94,20 +84,14 @@ function readOne(scope: PathScope, { key: name, at, value }: Entry, inQuery: boo
   if (!view && !paging) return readRecord(scope, name, block, source, table);
   if (!table) links.strays.push({ ...source, use: view ? 'view' : 'page' });
   const [shape, checked] = [block.entry('shape'), block.entry('checked')];
-  if (table && shape)
-    refuse(
-      scope,
-      shape.at,
-      '`shape` is for a collection that is read by key',
-      'Remove it: this read gives every field.',
-    );
+  if (table && shape) {
+    const message = '`shape` is for a collection that is read by key';
+    findings.report(rules.badRead, shape.at, { message, help: 'Remove it: this read gives every field.' });
+  }
   if (checked && readBoolean(findings, checked.value, '`checked`')) {
-    refuse(
-      scope,
-      checked.at,
-      `a ${paging ? 'page' : 'view'} is never version-checked`,
-      'Remove `checked`, and chain a read of the records by key.',
-    );
+    const message = `a ${paging ? 'page' : 'view'} is never version-checked`;
+    const help = 'Remove `checked`, and chain a read of the records by key.';
+    findings.report(rules.badRead, checked.at, { message, help });
   }
   if (paging) return { read: readPage(scope, { name, at }, block, table, inQuery), item: table?.shape };
   const rowKey = readKey(scope, key?.value);
@@ -128,11 +112,8 @@ export function readReads(
   const loaded = new Map<string, ScopedShape>();
   const state = new Map<string, StateEntry>();
   for (const entry of entries) {
-    const { read, item, claim } = readOne(
-      { ...scope, roots, state: { loaded, declared, current: entry.key } },
-      entry,
-      inQuery,
-    );
+    const paths = { ...scope, roots, state: { loaded, declared, current: entry.key } };
+    const { read, item, claim } = readOne(paths, entry, inQuery) ?? {};
     const shape = shapes.scope(read && item ? stateShape(read, item.shape) : UNKNOWN);
     loaded.set(entry.key, shape);
     state.set(entry.key, { at: entry.at, read, shape, claim });

@@ -3,7 +3,7 @@
 import { SPEC_LIMITS } from '../../diagnostics/limits.js';
 import { patternTree, type Repeat, type Term } from './pattern-tree.js';
 
-/** Few enough rounds for every way to be tried. */
+/** Up to this many repetitions, trying every way to match is still fast. */
 const HARMLESS_ROUNDS = 8;
 
 /** One character of the pattern. A place is listed once for each way that leads to it. */
@@ -102,7 +102,7 @@ class Search {
     }
   }
 
-  /** Walks two matches of `body*` over the same text, and sees whether they can part and both reach the end. */
+  /** Walks two matches of `body*` over the same text, to see whether they can diverge and both reach the end. */
   #isAmbiguous(body: Term): boolean {
     const [start, end] = [this.#place(''), this.#place('')];
     this.#join(this.#join(start, this.#repeat({ body, min: 0, max: Infinity })), end);

@@ -120,7 +120,7 @@ function schemaShape(node: YamlNode | undefined): string {
   return marks.length > 0 ? `{ $type: ${short}${marks.join('')} }` : short;
 }
 
-/** `{ type: string, format: email }` is a fair object of two fields, so this asks for a value that is no shape. */
+/** `{ type: string, format: email }` is a valid object, so JSON Schema is only assumed when a value is not a shape. */
 export function schemaHabitOf(node: MapNode, isShape: (text: string) => boolean): Wording | undefined {
   const type = textOf(entryOf(node, 'type')?.value);
   if (type === undefined || node.entries.length < 2) return undefined;

@@ -9,6 +9,7 @@ import {
   type ScopedShape,
   type Segment,
   type Shape,
+  spellRange,
 } from '../../../runtime/spec-entry.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
 
@@ -144,9 +145,8 @@ function spellKind(shape: Shape): string {
     case 'int':
     case 'number': {
       const name = (shape.kind === 'string' && shape.format) || shape.kind;
-      return shape.min === undefined && shape.max === undefined
-        ? name
-        : `${name}(${shape.min ?? ''}..${shape.max ?? ''})`;
+      const range = spellRange(shape);
+      return range ? `${name}(${range})` : name;
     }
   }
 }

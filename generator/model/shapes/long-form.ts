@@ -41,7 +41,7 @@ function readVariant(table: ShapeTable, { key: name, at, value }: Entry, tag: st
           message: `the variant ${quote(name)} must be an object, but is ${quote(spell(body))}`,
           help: 'Give its fields in `{ }`, or write `{}` for none.',
         };
-    table.findings.add(rules.badConstraint.at((clash && fieldPlaces.get(clash)) ?? at, wording));
+    table.findings.report(rules.badConstraint, (clash && fieldPlaces.get(clash)) ?? at, wording);
     variant.shape = UNKNOWN;
   });
   return variant;
@@ -57,7 +57,7 @@ function readUnion(table: ShapeTable, node: YamlNode, form: LongForm): Shape {
   const entries = readEntries(findings, node, '`$oneOf`');
   if (tag === '' || isEmpty(node, 'map')) {
     const help = 'Write `{ $tag: kind, $oneOf: { card: { last4: string }, cash: {} } }`.';
-    findings.add(rules.badConstraint.at(node.at, { message: 'a union needs a tag and at least one variant', help }));
+    findings.report(rules.badConstraint, node.at, { message: 'a union needs a tag and at least one variant', help });
   }
   const variants = entries.map((entry) => readVariant(table, entry, tag ?? ''));
   return tag && variants.length > 0 ? { kind: 'union', tag, variants } : UNKNOWN;
@@ -77,7 +77,7 @@ function readBase(table: ShapeTable, form: LongForm, node: MapNode): Shape {
     ? `${quote(extra?.key ?? '')} cannot stand beside ${quote(base.key)}`
     : `this shape has no ${extra ? '`$oneOf`' : listOf(BASES, 'or')}`;
   const help = 'Write `{ $type: string, … }`, `{ $map: string }` or `{ $tag: kind, $oneOf: { … } }`.';
-  if (form.whole) table.findings.add(rules.badConstraint.at(extra?.at ?? node.at, { message, help }));
+  if (form.whole) table.findings.report(rules.badConstraint, extra?.at ?? node.at, { message, help });
   return UNKNOWN;
 }
 
@@ -103,11 +103,8 @@ export function readLongForm(table: ShapeTable, node: MapNode): Shape {
   const [mark] = marks;
   if (mark && marks.length < node.entries.length && !BASES.some((key) => entryOf(node, key))) {
     const help = `Put the fields under \`$type\`: ${quote(`{ $type: { … }, ${mark.key}: … }`)}. A field's own name cannot start with \`$\`.`;
-    return (
-      findings.add(
-        rules.shapeSpelling.at(mark.at, { message: `${quote(mark.key)} cannot stand among fields`, help }),
-      ) ?? UNKNOWN
-    );
+    const message = `${quote(mark.key)} cannot stand among fields`;
+    return findings.report(rules.shapeSpelling, mark.at, { message, help }) ?? UNKNOWN;
   }
   const form = new Block(findings, node, { owner: 'a shape', at: node.at, keys: LONG_FORM, misplaced: MISPLACED });
   const base = readBase(table, form, node);

@@ -52,7 +52,7 @@ function readListShape(table: ShapeTable, { items, at }: ListNode): Shape {
     ? `For one of these strings, write ${quote(`enum(${texts.join(' | ')})`)}.`
     : 'Write `[string]` or `[{ sku: string, quantity: int }]`. For a value that may be null, write `string | null`.';
   const message = `a list holds the shape of its items once, but this has ${items.length} entries`;
-  return table.findings.add(rules.shapeSpelling.at(at, { message, help })) ?? UNKNOWN;
+  return table.findings.report(rules.shapeSpelling, at, { message, help }) ?? UNKNOWN;
 }
 
 function readField(table: ShapeTable, entry: Entry): Field | undefined {
@@ -63,12 +63,12 @@ function readField(table: ShapeTable, entry: Entry): Field | undefined {
     const message = name
       ? `the field name ${quote(name)} holds a character that cannot be stored`
       : 'a field needs a name';
-    return findings.add(rules.badName.at(entry.at, { message, help: 'Give it a name of ordinary characters.' }));
+    return findings.report(rules.badName, entry.at, { message, help: 'Give it a name of ordinary characters.' });
   }
   if (isNull(entry.value) && sourceOf(entry.value.at) === sourceOf(entry.at)) {
     const slip = name.includes(':') ? slipOf(entry) : undefined;
     const help = slip ?? `Give it one, as in ${quote(`${entry.key}: string`)}.`;
-    findings.add(rules.wrongValue.at(entry.at, { message: `the field ${quote(name)} has no shape`, help }));
+    findings.report(rules.wrongValue, entry.at, { message: `the field ${quote(name)} has no shape`, help });
     return slip ? undefined : { name, shape: UNKNOWN, optional: true };
   }
   const shape = readShape(table, entry.value);
@@ -80,7 +80,7 @@ function readField(table: ShapeTable, entry: Entry): Field | undefined {
 
 function readObject(table: ShapeTable, node: MapNode): Shape {
   const habit = schemaHabitOf(node, (text) => isShortForm(table, text));
-  if (habit) return table.findings.add(rules.shapeSpelling.at(node.at, habit)) ?? UNKNOWN;
+  if (habit) return table.findings.report(rules.shapeSpelling, node.at, habit) ?? UNKNOWN;
   const fields = new Map<string, { readonly field: Field; readonly entry: Entry }>();
   let whole = true;
   for (const entry of node.entries) {
@@ -88,7 +88,7 @@ function readObject(table: ShapeTable, node: MapNode): Shape {
     const first = field && fields.get(field.name)?.entry;
     if (!field) whole = false;
     else if (!first || (first.merged && !entry.merged)) fields.set(field.name, { field, entry });
-    else if (!entry.merged) table.findings.add(rules.duplicateKey.at(entry.at, { key: field.name, first: first.at }));
+    else if (!entry.merged) table.findings.report(rules.duplicateKey, entry.at, { key: field.name, first: first.at });
   }
   return whole ? { kind: 'object', fields: [...fields.values()].map(({ field }) => field) } : UNKNOWN;
 }

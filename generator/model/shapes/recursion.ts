@@ -30,18 +30,16 @@ function reportChains(
     const at = table.places.get(first);
     if (!at) continue;
     if (name === undefined) {
-      table.findings.add(rules.limit.at(at, { message: `${quote(first)} ${tooLong}`, help: 'Use fewer levels.' }));
+      table.findings.report(rules.limit, at, { message: `${quote(first)} ${tooLong}`, help: 'Use fewer levels.' });
       continue;
     }
     const shown = others.slice(0, LONGEST_SHOWN);
     const path = [first, ...shown, ...(others.length > shown.length ? ['…'] : []), first].join(' → ');
-    table.findings.add(
-      rules.endlessShape.at(at, {
-        message: `the shape ${quote(first)} always holds itself, so no value could end: ${path}`,
-        help: `Give it a way out: an optional field, ${quote(`${first} | null`)}, or a list that may be empty.`,
-        related: shown.map((other) => ({ at: table.places.get(other) ?? at, label: 'through this shape' })),
-      }),
-    );
+    table.findings.report(rules.endlessShape, at, {
+      message: `the shape ${quote(first)} always holds itself, so no value could end: ${path}`,
+      help: `Give it a way out: an optional field, ${quote(`${first} | null`)}, or a list that may be empty.`,
+      related: shown.map((other) => ({ at: table.places.get(other) ?? at, label: 'through this shape' })),
+    });
   }
 }
 

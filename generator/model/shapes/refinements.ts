@@ -30,15 +30,13 @@ function readPattern(findings: Findings, node: YamlNode): { pattern: string } | 
     new RegExp(pattern, 'u').test('');
   } catch (error) {
     const problem = messageOf(error).split(': ').at(-1)?.toLowerCase();
-    return findings.add(
-      rules.badConstraint.at(node.at, {
-        message: `this is not a regular expression: ${problem}`,
-        help:
-          problem === 'invalid character class'
-            ? 'Inside `[ ]`, a `-` beside `\\w` or `\\d` starts a range. Put it last, or write `\\-`.'
-            : 'Write a JavaScript pattern, without slashes. It runs in Unicode mode, where only signs with a meaning may be escaped.',
-      }),
-    );
+    return findings.report(rules.badConstraint, node.at, {
+      message: `this is not a regular expression: ${problem}`,
+      help:
+        problem === 'invalid character class'
+          ? 'Inside `[ ]`, a `-` beside `\\w` or `\\d` starts a range. Put it last, or write `\\-`.'
+          : 'Write a JavaScript pattern, without slashes. It runs in Unicode mode, where only signs with a meaning may be escaped.',
+    });
   }
   const flaw = flawOf(pattern, node.at);
   return flaw ? findings.add(flaw) : { pattern };
@@ -94,13 +92,13 @@ export function refined(findings: Findings, base: ResolvedShape, refinements: re
   for (const { key, at, change } of isUnknown(base) ? [] : refinements) {
     if (!suits(shape, key)) {
       const message = `${quote(key)} does not suit ${quote(spell(base))}`;
-      return findings.add(rules.badConstraint.at(at, { message, help: HELP[key] })) ?? UNKNOWN;
+      return findings.report(rules.badConstraint, at, { message, help: HELP[key] }) ?? UNKNOWN;
     }
     shape = { ...shape, ...change };
     const { min = 0, max = Infinity } = shape as Range;
     if (min > max) {
       const message = `this size and the range of ${quote(spell(base))} have nothing in common`;
-      return findings.add(rules.badConstraint.at(at, { message, help: 'Give the size in one place.' })) ?? UNKNOWN;
+      return findings.report(rules.badConstraint, at, { message, help: 'Give the size in one place.' }) ?? UNKNOWN;
     }
   }
   return shape;

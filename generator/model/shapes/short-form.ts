@@ -15,7 +15,7 @@ const RANGE = new RegExp(String.raw`^${BOUND}\.\. ?${BOUND}$`);
 
 export function readRange(findings: Findings, text: string, at: Span, measure: Measure): Range | undefined {
   const refuse = (message: string, help: string): undefined =>
-    findings.add(rules.badConstraint.at(at, { message, help }));
+    findings.report(rules.badConstraint, at, { message, help });
   const [, from, to] = RANGE.exec(text.trim()) ?? [];
   if (from === undefined && to === undefined) {
     return refuse(`${quote(text)} is not a range`, 'Write `1..50`, or leave one end out: `1..` or `..50`.');
@@ -33,10 +33,8 @@ export function readRange(findings: Findings, text: string, at: Span, measure: M
   if (measure === 'length' && bounds.some((bound) => bound < 0))
     return refuse('a size cannot be negative', 'Start it at 0.');
   if (min !== undefined && max !== undefined && min > max) {
-    return refuse(
-      `no value lies in the range ${quote(text)}`,
-      `Put the lower bound first: ${quote(`${to}..${from}`)}.`,
-    );
+    const help = `Put the lower bound first: ${quote(`${to}..${from}`)}.`;
+    return refuse(`no value lies in the range ${quote(text)}`, help);
   }
   return { ...(min !== undefined && { min }), ...(max !== undefined && { max }) };
 }
@@ -47,18 +45,16 @@ function readEnum(findings: Findings, list: string, at: Span): Shape {
   const repeated = values.find((value) => seen.size === seen.add(value).size);
   if (seen.has('') || repeated !== undefined) {
     const message = seen.has('') ? 'this enum has an empty value' : `this enum lists ${quote(repeated ?? '')} twice`;
-    return (
-      findings.add(rules.badConstraint.at(at, { message, help: 'List each value once: `enum(open | closed)`.' })) ??
-      UNKNOWN
-    );
+    const help = 'List each value once: `enum(open | closed)`.';
+    return findings.report(rules.badConstraint, at, { message, help }) ?? UNKNOWN;
   }
-  if (seen.delete('null')) findings.add(rules.nullInEnum.at(at, { meant: `enum(${[...seen].join(' | ')}) | null` }));
+  if (seen.delete('null')) findings.report(rules.nullInEnum, at, { meant: `enum(${[...seen].join(' | ')}) | null` });
   return { kind: 'enum', values };
 }
 
 function withRange(findings: Findings, name: string, { shape, range }: BuiltIn, text: string, at: Span): Shape {
   const wording = { message: `${quote(name)} takes no range`, help: `Write ${quote(name)} alone.` };
-  const bounds = range ? readRange(findings, text, at, range) : findings.add(rules.badConstraint.at(at, wording));
+  const bounds = range ? readRange(findings, text, at, range) : findings.report(rules.badConstraint, at, wording);
   return bounds ? { ...shape, ...bounds } : UNKNOWN;
 }
 
@@ -89,19 +85,19 @@ function readBase(table: ShapeTable, parts: Parts, at: Span): Shape {
     return readEnum(findings, inside, at);
   if (inside === undefined && table.declares(name)) return { kind: 'ref', name };
   const habit = habitOf(base, at, (shape) => respell(parts, shape));
-  if (habit) return findings.add(rules.shapeSpelling.at(at, habit)) ?? UNKNOWN;
+  if (habit) return findings.report(rules.shapeSpelling, at, habit) ?? UNKNOWN;
   const builtIn = BUILT_INS.get(name);
   if (builtIn) return inside === undefined ? builtIn.shape : withRange(findings, name, builtIn, inside, at);
   if (table.declares(name)) {
     const help = `Write ${quote(`{ $type: ${name}, $size: ${inside} }`)} for a string, list or map.`;
-    return findings.add(rules.shapeSpelling.at(at, { message: 'a named shape takes no range', help })) ?? UNKNOWN;
+    return findings.report(rules.shapeSpelling, at, { message: 'a named shape takes no range', help }) ?? UNKNOWN;
   }
   const ours = table.mayBeShared(name) ? undefined : ourName(name);
   if (ours === undefined) return table.unknown(name || base, at);
   const meant = quote(respell(parts, inside === undefined ? ours : `${ours}(${inside})`));
   const help =
     name === 'Date' ? 'Write `instant` for a point in time, or `date` for a calendar day.' : `Write ${meant}.`;
-  return findings.add(rules.shapeSpelling.at(at, { message: `Atlas has no shape ${quote(name)}`, help })) ?? UNKNOWN;
+  return findings.report(rules.shapeSpelling, at, { message: `Atlas has no shape ${quote(name)}`, help }) ?? UNKNOWN;
 }
 
 export function readShortForm(table: ShapeTable, text: string, at: Span): Shape {

@@ -48,7 +48,7 @@ export class ShapeTable {
     const fresh = entries.filter(({ key: name, at }) => {
       const first = this.places.get(name) ?? this.shared.places.get(name);
       const help = 'A shape in a shapes file is seen by every capability. Remove or rename one of the two.';
-      if (first) this.findings.add(rules.duplicateName.at(at, { kind: 'shape', name, first, help }));
+      if (first) this.findings.report(rules.duplicateName, at, { kind: 'shape', name, first, help });
       else this.places.set(name, at);
       // It is not known which of the two a use means.
       this.named[name] = UNKNOWN;
@@ -77,7 +77,7 @@ export class ShapeTable {
     const root = resolve(scoped.shape, this.named);
     if (isUnknown(root) || (suits(root, 'payload') && !root.nullable)) return scoped;
     const message = `${what} must be an object, but is ${quote(spell(root))}`;
-    this.findings.add(rules.unsuitableShape.at(node.at, { message, help: 'Give it fields: `{ name: string }`.' }));
+    this.findings.report(rules.unsuitableShape, node.at, { message, help: 'Give it fields: `{ name: string }`.' });
     return this.scope(UNKNOWN);
   }
 

@@ -1,6 +1,6 @@
 import type { Finding } from './misfit.js';
 import { parse } from './parse.js';
-import type { Range, ResolvedShape, ShapeOf, StringFormat } from './shape.js';
+import { type Range, type ResolvedShape, type ShapeOf, type StringFormat, spellRange } from './shape.js';
 
 const FORMAT_LENGTHS: Readonly<Record<StringFormat, Range>> = {
   instant: { min: 24, max: 24 },
@@ -44,10 +44,10 @@ export function rangeFindings(given: Range, allowed: Range, unit?: string): Find
     ...((given.max ?? Infinity) > (allowed.max ?? Infinity) ? [`at most ${allowed.max}`] : []),
   ].join(' and ');
   if (!limits) return [];
-  const span = `${given.min ?? ''}..${given.max ?? ''}`;
+  const span = spellRange(given);
   const message = unit
-    ? `may have ${span === '..' ? 'any number of' : span} ${unit}, but must have ${limits}`
-    : `may be ${span === '..' ? 'of any size' : span}, but must be ${limits}`;
+    ? `may have ${span ?? 'any number of'} ${unit}, but must have ${limits}`
+    : `may be ${span ?? 'of any size'}, but must be ${limits}`;
   return [{ problem: 'range', message }];
 }
 

@@ -17,6 +17,11 @@ export interface Range {
   readonly max?: number;
 }
 
+/** `1..50`, `1..` or `..50`. Undefined when there is no bound. */
+export function spellRange({ min, max }: Range): string | undefined {
+  return min === undefined && max === undefined ? undefined : `${min ?? ''}..${max ?? ''}`;
+}
+
 export interface Field {
   readonly name: string;
   readonly shape: Shape;
