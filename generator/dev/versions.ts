@@ -1,7 +1,6 @@
 import { type Invocation, UserError } from '../../runtime/spec-entry.js';
 import { reportError } from '../project/report.js';
-import type { WorkerEvent } from './worker.js';
-import { Worker } from './worker.js';
+import { Worker, type WorkerEvent } from './worker.js';
 
 interface Running {
   readonly worker: Worker;

@@ -1,7 +1,6 @@
 import type { Actor, CallStep, Json } from '../../runtime/spec-entry.js';
 import type { HandledMessage } from '../../runtime/tools-entry.js';
-import type { Choice, NewIdOdds } from './inputs/choose.js';
-import { Chooser, type InputSources } from './inputs/choose.js';
+import { type Choice, Chooser, type InputSources, type NewIdOdds } from './inputs/choose.js';
 import { mayCall } from './inputs/corpus.js';
 import { draft } from './inputs/draft.js';
 import { ACTOR_ID, keyName } from './inputs/field-kinds.js';

@@ -1,3 +1,4 @@
+import { isChecked, sourcesOf } from '../spec/reads.js';
 import type { Access, Capability, EffectContract, Read, UserFunction, UserFunctions } from '../spec/registry.js';
 import type { Codec } from '../spec/shapes/shape.js';
 import { own } from '../support/objects.js';
@@ -34,9 +35,7 @@ export function handlersOf(capability: Capability): Handler[] {
     ...spec,
     kind,
     capability,
-    views: spec.reads
-      .map((read) => (read.kind === 'page' ? read.source : read))
-      .flatMap((source) => ('view' in source ? [source.view] : [])),
+    views: spec.reads.flatMap(sourcesOf).flatMap((source) => ('view' in source ? [source.view] : [])),
     run: own(functions, spec.name)?.bind(functions),
   });
   return [
@@ -49,7 +48,7 @@ export function handlersOf(capability: Capability): Handler[] {
 
 /** Whether the commit checks everything that it reads. */
 export function checksAllReads({ reads }: Handler): boolean {
-  return reads.every((read) => read.kind === 'record' && read.checked);
+  return reads.every(isChecked);
 }
 
 /** A user's function, to be called with arguments whose exact types only its generated `Handlers` knows. */

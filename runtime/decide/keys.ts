@@ -1,5 +1,6 @@
 import { key as joinKey } from '../api/key.js';
 import { LIMITS } from '../spec/limits.js';
+import { pathsOfKey } from '../spec/reads.js';
 import type { Actor, Capability, KeySpec, Operand, Path } from '../spec/registry.js';
 import { copy, type Fields, isObject, own } from '../support/objects.js';
 import { unstorable } from '../support/text.js';
@@ -34,15 +35,9 @@ export function operandValue(operand: Operand, scope: Scope): unknown {
   return 'const' in operand ? operand.const : valueAt(operand.path, scope);
 }
 
-export function isMany(spec: KeySpec): boolean {
-  return spec.kind === 'many' || (spec.kind === 'fn' && spec.many);
-}
-
+/** A key function may look at anything, so it is taken to need the state. */
 export function keyNeedsState(spec: KeySpec): boolean {
-  if (spec.kind === 'one') return spec.path[0] === 'state';
-  if (spec.kind === 'many') return spec.paths.some(([root]) => root === 'state');
-  if (spec.kind === 'parts') return spec.parts.some((part) => 'path' in part && part.path[0] === 'state');
-  return spec.kind === 'fn';
+  return spec.kind === 'fn' || pathsOfKey(spec).some(([root]) => root === 'state');
 }
 
 /** Refuses what PostgreSQL would refuse, or silently turn into another key. */

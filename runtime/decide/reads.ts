@@ -1,7 +1,8 @@
+import { isMany } from '../spec/reads.js';
 import type { PageRead, RecordRead, RowRead } from '../spec/registry.js';
 import { dictionary, put } from '../support/objects.js';
 import type { Handler } from './handler.js';
-import { isMany, keyNeedsState, keysOf, type Scope } from './keys.js';
+import { keyNeedsState, keysOf, type Scope } from './keys.js';
 
 /** Where state comes from: a transaction, or an example. Each answer is the handler's own copy. */
 export interface Source {

@@ -28,11 +28,23 @@ function hasSensitive(scoped: ScopedShape): boolean {
 /** The shapes that a field or item may have. None when its name is data, as a map's key is, or is not declared. */
 function declaredAt(declared: Shape, segment: Segment, { named }: ScopedShape): Shape[] {
   const shape = resolve(declared, named);
-  if (shape.kind === 'list') return [shape.item];
-  if (shape.kind === 'object') return shape.fields.filter(({ name }) => name === segment).map((field) => field.shape);
-  if (shape.kind !== 'union') return [];
-  if (segment === shape.tag) return [ANY];
-  return shape.variants.flatMap((variant) => declaredAt(variant.shape, segment, { shape, named }));
+  switch (shape.kind) {
+    case 'list':
+      return [shape.item];
+    case 'object':
+      return shape.fields.filter(({ name }) => name === segment).map((field) => field.shape);
+    case 'union':
+      if (segment === shape.tag) return [ANY];
+      return shape.variants.flatMap((variant) => declaredAt(variant.shape, segment, { shape, named }));
+    case 'map':
+    case 'string':
+    case 'int':
+    case 'number':
+    case 'boolean':
+    case 'json':
+    case 'enum':
+      return [];
+  }
 }
 
 /** The issue, without any key of a sensitive map in its path. */

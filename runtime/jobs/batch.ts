@@ -4,6 +4,7 @@ import type { RecordEffect } from '../decide/effects.js';
 import { asFailure, Failure } from '../decide/failure.js';
 import { readAsStored } from '../decide/upgrade.js';
 import type { Services } from '../services/services.js';
+import { keyOf, sourcesOf } from '../spec/reads.js';
 import { OWN, type Receipt } from '../stores/own-tables.js';
 import { BATCH_BYTES } from '../stores/scan.js';
 import { deriveId } from '../support/ids.js';
@@ -83,7 +84,10 @@ class Batch {
   private isFullFor({ handler }: Job): boolean {
     if (this.bytes > BATCH_BYTES || this.transaction.entries.length > BATCH_RECORDS * 2) return true;
     // A page is read from the store, so it would miss what this batch has written. Its job waits for the next batch.
-    return this.changed && handler.reads.some((read) => read.kind === 'page' && 'collection' in read.source);
+    return (
+      this.changed &&
+      handler.reads.some((read) => !keyOf(read) && sourcesOf(read).some((source) => 'collection' in source))
+    );
   }
 
   /** Asks the later jobs what they will read, so that one statement loads it all. */

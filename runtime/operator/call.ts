@@ -10,8 +10,7 @@ import type { Actor, Registry } from '../spec/registry.js';
 import { closest } from '../support/closest.js';
 import { messageOf } from '../support/text.js';
 import { printable } from '../terminal/layout.js';
-import type { Invocation } from '../terminal/terminal.js';
-import { Misuse } from '../terminal/terminal.js';
+import { type Invocation, Misuse } from '../terminal/terminal.js';
 import { type Session, withSession } from './session.js';
 
 export const ACTOR_FORMS = 'ada, grace:admin,staff or {"id":"ada","roles":[],…}';

@@ -2,8 +2,7 @@
 import type { TraceNode } from '../api/runtime.js';
 import { oneLine } from '../support/text.js';
 import { formatInstant, printable, type Tree, table, treeLines } from '../terminal/layout.js';
-import type { Colours } from '../terminal/terminal.js';
-import { UserError } from '../terminal/terminal.js';
+import { type Colours, UserError } from '../terminal/terminal.js';
 import type { Session } from './session.js';
 
 const LONGEST_PAYLOAD = 80;

@@ -3,8 +3,7 @@ import { Refused, StoreFailed } from '../stores/errors.js';
 import { embedded } from '../stores/postgres/embedded.js';
 import { postgres } from '../stores/postgres/postgres.js';
 import type { Store } from '../stores/store.js';
-import type { Terminal } from '../terminal/terminal.js';
-import { Misuse, UserError } from '../terminal/terminal.js';
+import { Misuse, type Terminal, UserError } from '../terminal/terminal.js';
 
 export type Environment = Terminal['env'];
 

@@ -5,8 +5,7 @@ import { createHandler, type Handler, type HandlerOptions, OUTCOME_FAILED } from
 import { Refusal } from '../http/problem.js';
 import { pathOf } from '../http/route.js';
 import { oneLine } from '../support/text.js';
-import type { Invocation } from '../terminal/terminal.js';
-import { Misuse } from '../terminal/terminal.js';
+import { type Invocation, Misuse } from '../terminal/terminal.js';
 import { databaseOf, withDatabaseAdvice } from './database.js';
 import { type Listener, LOOPBACK, listen, parseOrigins } from './listener.js';
 import { JsonLog, rounded } from './log.js';

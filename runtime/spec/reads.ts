@@ -49,6 +49,20 @@ export function pathsOf(read: Read<unknown>): readonly Path[] {
   }
 }
 
+/** Whether the read gives a value for each of its keys, and not one value. */
+export function isMany(key: KeySpec): boolean {
+  switch (key.kind) {
+    case 'one':
+    case 'parts':
+    case 'const':
+      return false;
+    case 'many':
+      return true;
+    case 'fn':
+      return key.many;
+  }
+}
+
 export function pathsOfKey(key: KeySpec): readonly Path[] {
   switch (key.kind) {
     case 'one':

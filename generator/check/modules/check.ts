@@ -6,8 +6,7 @@ import type { Capability, System } from '../../model/model.js';
 import { checkEffects, type Effects, foreignWrite } from './effects.js';
 import { Flow } from './flow.js';
 import { matchHandlers } from './handlers.js';
-import type { Module } from './module.js';
-import { type Graph, ModuleFinder } from './module.js';
+import { type Graph, type Module, ModuleFinder } from './module.js';
 import { isEmpty, type ModuleOutline, outlinesOf } from './outline.js';
 import { checkPurity } from './purity.js';
 

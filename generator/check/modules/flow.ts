@@ -1,5 +1,4 @@
-import type { Graph } from './module.js';
-import { type Module, moduleOf } from './module.js';
+import { type Graph, type Module, moduleOf } from './module.js';
 import type { Binding } from './scopes.js';
 import {
   type Call,

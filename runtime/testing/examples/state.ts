@@ -1,6 +1,6 @@
-import { isMany } from '../../decide/keys.js';
 import type { Source } from '../../decide/reads.js';
 import type { Secrets } from '../../decide/secrets.js';
+import { isMany } from '../../spec/reads.js';
 import type { Capability, PageRead, Read, RecordRead, RowRead } from '../../spec/registry.js';
 import type { Codec } from '../../spec/shapes/shape.js';
 import { type Fields, isObject, own } from '../../support/objects.js';
