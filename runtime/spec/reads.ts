@@ -22,6 +22,8 @@ export function keyOf(read: Read<unknown>): KeySpec | undefined {
       return read.key;
     case 'page':
       return undefined;
+    default:
+      return read satisfies never;
   }
 }
 

@@ -87,6 +87,8 @@ function requiredName(shape: Shape, waiting: ReadonlySet<string>): string | unde
       const names = shape.variants.map((variant) => requiredName(variant.shape, waiting));
       return names.includes(undefined) ? undefined : names[0];
     }
+    default:
+      return shape satisfies never;
   }
 }
 

@@ -10,6 +10,7 @@ import {
   type Json,
   type NamedShapes,
   type ResolvedShape,
+  type ScalarShape,
   type Shape,
   type ShapeOf,
   type Surplus,
@@ -38,7 +39,7 @@ export class Conformer {
 
   walk(declared: Shape, value: unknown): unknown {
     const shape = this.target(declared);
-    if (typeof value === 'string') return this.text(shape.kind === 'string' ? canonicalText(shape, value) : value);
+    if (typeof value === 'string') return this.text(isScalar(shape) ? canonicalText(shape, value) : value);
     if (value === null || typeof value === 'boolean' || (typeof value === 'number' && Number.isFinite(value))) {
       this.spend(`${value}`.length);
       return value === 0 ? 0 : value;
@@ -140,9 +141,18 @@ export class Conformer {
   }
 }
 
-function canonicalText({ format }: ShapeOf<'string'>, text: string): string {
-  if (format === 'instant') return canonicalInstant(text) ?? text;
-  return format === 'uuid' ? text.toLowerCase() : text;
+function canonicalText(shape: ScalarShape, text: string): string {
+  switch (shape.kind) {
+    case 'string':
+      if (shape.format === 'instant') return canonicalInstant(text) ?? text;
+      return shape.format === 'uuid' ? text.toLowerCase() : text;
+    case 'enum':
+    case 'json':
+    case 'int':
+    case 'number':
+    case 'boolean':
+      return text;
+  }
 }
 
 function nameOfNonJson(value: unknown): string {
