@@ -1,5 +1,6 @@
 import { keyNeedsState, keysOf } from '../decide/keys.js';
 import type { Job, Verdict } from '../jobs/job.js';
+import { keyOf, sourcesOf } from '../spec/reads.js';
 import { groupBy } from '../support/objects.js';
 import type { ViewRebuilt } from '../transaction/transaction.js';
 
@@ -66,9 +67,10 @@ export class Queue {
     const { handler, input, actor } = waiting.job;
     try {
       waiting.claims ??= handler.reads.flatMap((read) => {
-        if (read.kind !== 'record' || read.shape || keyNeedsState(read.key)) return [];
+        const [spec, [source]] = [keyOf(read), sourcesOf(read)];
+        if (!spec || keyNeedsState(spec) || !source || !('collection' in source) || 'shape' in read) return [];
         const scope = { input, actor, now: new Date(this.clock()).toISOString(), state: {} };
-        return keysOf(read.key, scope, handler.capability, read.name).map((key) => `${read.collection}/${key}`);
+        return keysOf(spec, scope, handler.capability, read.name).map((key) => `${source.collection}/${key}`);
       });
     } catch {
       waiting.claims = [];
