@@ -2,12 +2,12 @@
 
 import { closest, type Misfit, misfits, type ScopedShape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
-import type { Span } from '../diagnostics/diagnostic.js';
+import type { Span, Wording } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { SPEC_LIMITS } from '../diagnostics/limits.js';
 import { listOf, quote } from '../diagnostics/wording.js';
 import type { Claim } from '../model/scope.js';
-import { fieldCause, fieldsOf, holdsUnknown, isUnknown, locate, spell } from '../model/shapes/inspect.js';
+import { fieldCause, fieldNames, holds, isUnknown, locate, spell } from '../model/shapes/inspect.js';
 
 /** The other side of a claim. */
 export interface Counterpart {
@@ -19,14 +19,9 @@ export interface Counterpart {
   readonly isRecord?: boolean;
 }
 
-interface Words {
-  readonly message: string;
-  readonly help: string;
-}
-
 function siblingsOf(scoped: ScopedShape, segments: readonly (string | number)[]): string[] {
   const { shape } = locate(scoped, segments.slice(0, -1));
-  return shape ? fieldsOf(shape, scoped.named).map(({ name }) => name) : [];
+  return shape ? fieldNames(shape, scoped.named) : [];
 }
 
 /** For a field that the other side lacks. */
@@ -37,7 +32,7 @@ export function lackingHelp(theirs: ScopedShape, segments: readonly (string | nu
   return `Remove it here, or add it there. ${fields.length > 0 ? `It has ${listOf(new Set(fields))}.` : 'It has no fields.'}`;
 }
 
-function readerWords(misfit: Misfit, field: string, { title, shape }: Counterpart): Words {
+function readerWords(misfit: Misfit, field: string, { title, shape }: Counterpart): Wording {
   const { problem, producer, segments } = misfit;
   const provided = quote(producer ? spell(producer) : '');
   const name = segments.at(-1) ?? '';
@@ -70,7 +65,7 @@ function readerWords(misfit: Misfit, field: string, { title, shape }: Counterpar
   }
 }
 
-function senderWords(misfit: Misfit, field: string, { title, shape }: Counterpart): Words {
+function senderWords(misfit: Misfit, field: string, { title, shape }: Counterpart): Wording {
   const { problem, consumer, segments } = misfit;
   const wanted = consumer ? spell(consumer) : '…';
   switch (problem) {
@@ -115,7 +110,7 @@ export function misfitsOf(claim: Claim, other: Counterpart, role: 'reader' | 'se
     role === 'reader' ? misfits(other.shape, claim.shape, 'drop') : misfits(claim.shape, other.shape, 'refuse');
   const found = all.slice(0, SPEC_LIMITS.mistakes);
   if (found.length === 0) return found;
-  const doubtful = holdsUnknown(claim.shape) || holdsUnknown(other.shape);
+  const doubtful = holds(claim.shape, isUnknown) || holds(other.shape, isUnknown);
   const hidden = (misfit: Misfit): boolean =>
     [claim.shape, other.shape].some((side) => isUnknown(locate(side, misfit.segments).shape ?? side.shape));
   const certain = doubtful

@@ -8,6 +8,7 @@ import {
   type Origin,
   type ResolvedShape,
   reachableShapes,
+  resolve,
   type ScopedShape,
   type Shape,
   type Surplus,
@@ -55,9 +56,7 @@ function togglesOpen({ problem, producer, consumer }: Edit): boolean {
 
 /** An output as callers see it: they fill in no defaults, but always find a field that has one. */
 export function asReceived({ shape, named }: ScopedShape): ScopedShape {
-  const hasDefault = (it: Shape | undefined): boolean => {
-    return it !== undefined && (it.default !== undefined || (it.kind === 'ref' && hasDefault(named[it.name])));
-  };
+  const hasDefault = (it: Shape): boolean => resolve(it, named).default !== undefined;
   const strip = ({ default: _default, ...it }: Shape): Shape => {
     if (it.kind !== 'object') return mapChildren(it, strip);
     const fields = it.fields.map((field) => ({ ...field, optional: field.optional && !hasDefault(field.shape) }));

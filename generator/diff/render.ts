@@ -15,10 +15,8 @@ type Group = readonly [Standing, readonly Change[]];
 
 function grouped(changes: readonly Change[]): Group[] {
   const groups = groupBy(changes, ({ accepted, severity }): Standing => (accepted ? 'accepted' : severity));
-  return (Object.keys(STANDINGS) as Standing[]).flatMap((standing): Group[] => {
-    const group = groups.get(standing);
-    return group ? [[standing, group]] : [];
-  });
+  const order = Object.keys(STANDINGS);
+  return [...groups].sort(([a], [b]) => order.indexOf(a) - order.indexOf(b));
 }
 
 function tally(changes: readonly Change[]): string {

@@ -4,7 +4,7 @@ import type { Operation, Upgraded } from '../contract/contract.js';
 import type { Slot } from './edits.js';
 import { type Kept, type Member, mayBePending, type Release } from './release.js';
 
-export const NOTHING: ScopedShape = { shape: { kind: 'object', fields: [] }, named: {} };
+const NOTHING: ScopedShape = { shape: { kind: 'object', fields: [] }, named: {} };
 
 export function operations({ commands, queries }: Release): Kept<Member & Operation>[] {
   return [...commands.kept, ...queries.kept];

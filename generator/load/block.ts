@@ -1,9 +1,9 @@
-import { closest } from '../../runtime/spec-entry.js';
+import { closest, own } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { listOf, quote } from '../diagnostics/wording.js';
-import { type Entry, isNull, type YamlNode } from './nodes.js';
+import { type Entry, isNull, readsAs, type YamlNode } from './nodes.js';
 import { readEntries } from './readers.js';
 
 /** Words that other tools use, under the key that Atlas has for them. */
@@ -80,7 +80,7 @@ export class Block<Key extends string> {
       else strays.push(entry);
     }
     const lost = strays.filter((entry) => !this.adopt(entry, strays.length));
-    this.whole = lost.length === 0 && (!node || node.kind === 'map' || isNull(node));
+    this.whole = lost.length === 0 && readsAs(node, 'map');
     for (const key of Object.keys(form.keys) as Key[]) {
       const help = form.keys[key]?.required;
       if (help) this.require(key, help);
@@ -110,10 +110,10 @@ export class Block<Key extends string> {
   }
 
   private adopt(entry: Entry, strays: number): boolean {
-    const { owner, at, misplaced = {} } = this.form;
+    const { owner, at, misplaced } = this.form;
     const keys = Object.keys(this.form.keys);
     const free = keys.filter((key) => !this.entries.has(key));
-    const hint = Object.hasOwn(misplaced, entry.key) ? misplaced[entry.key] : slipOf(entry);
+    const hint = own(misplaced, entry.key) ?? slipOf(entry);
     const meant = hint
       ? undefined
       : (free.find((key) => SYNONYMS.get(key)?.includes(entry.key)) ?? closest(entry.key, free));

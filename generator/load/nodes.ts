@@ -57,6 +57,11 @@ export function isNull(node: YamlNode | undefined): boolean {
   return node?.kind === 'scalar' && node.value === null;
 }
 
+/** Whether a reader of this kind understands it. Left out or left empty, it has no entries. */
+export function readsAs(node: YamlNode | undefined, kind: 'map' | 'list'): boolean {
+  return !node || node.kind === kind || isNull(node);
+}
+
 /** Whether it is left empty, or is `{}` or `[]`, where a node of this kind is wanted. */
 export function isEmpty(node: YamlNode | undefined, kind: 'map' | 'list'): boolean {
   if (node?.kind !== kind) return isNull(node);

@@ -36,6 +36,12 @@ export function readString(findings: Findings, node: Given, what: string): strin
   return wrongValue(findings, node, what, 'text', isNull(node) ? undefined : 'If it is text, put quotes around it.');
 }
 
+/** Text with its place. */
+export function readName(findings: Findings, node: Given, what: string): Named | undefined {
+  const name = readString(findings, node, what);
+  return node && name !== undefined ? { name, at: node.at } : undefined;
+}
+
 export function readBoolean(findings: Findings, node: Given, what: string): boolean | undefined {
   if (node?.kind === 'scalar' && typeof node.value === 'boolean') return node.value;
   return node && wrongValue(findings, node, what, '`true` or `false`');
@@ -73,13 +79,10 @@ export function readList(findings: Findings, node: Given, what: string): readonl
 }
 
 export function readNames(findings: Findings, node: Given, what: string): Named[] {
-  return readList(findings, node, what).flatMap((item) => {
-    const name =
-      item.kind === 'scalar'
-        ? readString(findings, item, `an item of ${what}`)
-        : wrongValue(findings, item, `an item of ${what}`, 'a name');
-    return name === undefined ? [] : [{ name, at: item.at }];
-  });
+  const label = `an item of ${what}`;
+  const readItem = (item: YamlNode): Named | undefined =>
+    item.kind === 'scalar' ? readName(findings, item, label) : wrongValue(findings, item, label, 'a name');
+  return readList(findings, node, what).flatMap((item) => readItem(item) ?? []);
 }
 
 /** The entries of a mapping whose keys the user chooses. An empty value has none. */

@@ -1,4 +1,4 @@
-import { type Alias, isAlias, isMap, isScalar, type ParsedNode, type YAMLMap, type YAMLSeq } from 'yaml';
+import { type Alias, isAlias, isMap, isScalar, type ParsedNode, type YAMLMap } from 'yaml';
 import type { Scalar } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Diagnostic, Span } from '../diagnostics/diagnostic.js';
@@ -62,11 +62,8 @@ export class Resolver {
       return { kind: 'scalar', at, value: parsed.value as Scalar, text: parsed.source };
     }
     this.reach(depth + 1, at);
-    return isMap(parsed) ? this.map(parsed, at, depth + 1) : this.list(parsed, at, depth + 1);
-  }
-
-  private list({ items }: YAMLSeq.Parsed, at: Span, depth: number): YamlNode {
-    return { kind: 'list', at, items: items.map((item) => this.node(item, depth)) };
+    if (isMap(parsed)) return this.map(parsed, at, depth + 1);
+    return { kind: 'list', at, items: parsed.items.map((item) => this.node(item, depth + 1)) };
   }
 
   private alias(alias: Alias.Parsed, depth: number): YamlNode {

@@ -7,8 +7,8 @@ import { Findings } from '../diagnostics/findings.js';
 import { declaredHere, quote } from '../diagnostics/wording.js';
 import { Block } from '../load/block.js';
 import { loadYaml } from '../load/load.js';
-import { type Entry, entryOf, isNull, type MapNode, type Named, sourceOf, type YamlNode } from '../load/nodes.js';
-import { readNames, readString, wrongValue } from '../load/readers.js';
+import { type Entry, entryOf, type MapNode, type Named, readsAs, sourceOf, type YamlNode } from '../load/nodes.js';
+import { readName, readNames, readString, wrongValue } from '../load/readers.js';
 import { readCollection } from './collections.js';
 import { readDeclarations } from './declarations.js';
 import { readFact, readSend, readStatuses } from './effects.js';
@@ -47,13 +47,12 @@ function stemOf({ path }: SourceFile): string {
   return path.replace(/\.ya?ml$/i, '');
 }
 
-function readName(findings: Findings, file: SourceFile, top: TopBlock): Named {
+function readCapabilityName(findings: Findings, file: SourceFile, top: TopBlock): Named {
   const fallback = stemOf(file).replace(/.*\//, '');
   const node = top.require('capability', `Start the file with ${quote(`capability: ${fallback}`)}.`);
-  const name = readString(findings, node, '`capability`');
-  if (!node || name === undefined) return { name: file.path, at: { file, start: 0, end: 0 } };
-  checkCapabilityName(findings, { name, at: node.at }, file.path);
-  return { name, at: node.at };
+  const named = readName(findings, node, '`capability`');
+  if (named) checkCapabilityName(findings, named, file.path);
+  return named ?? { name: file.path, at: { file, start: 0, end: 0 } };
 }
 
 /** The text that may declare names but could not be read: unknown keys, and blocks that are not mappings. */
@@ -62,7 +61,7 @@ function unreadText(root: MapNode, top: TopBlock): string {
   const lost = root.entries.filter(({ value }) => !understood.has(value));
   const blocks = namesOf(DECLARATIONS)
     .flatMap((key) => top.get(key) ?? [])
-    .filter((node) => node.kind !== 'map' && !isNull(node));
+    .filter((node) => !readsAs(node, 'map'));
   return [
     ...lost.map(({ key, value }) => `${key} ${sourceOf(value.at)}`),
     ...blocks.map(({ at }) => sourceOf(at)),
@@ -162,7 +161,7 @@ function buildCapability(findings: Findings, links: Links, root: MapNode, shared
   const members = readMembers(scope, top);
   const intent = readString(findings, top.get('intent'), '`intent`');
   return {
-    ...readName(findings, file, top),
+    ...readCapabilityName(findings, file, top),
     ...(intent !== undefined && { intent }),
     file,
     decideModule: `${stemOf(file)}.decide.ts`,

@@ -1,25 +1,20 @@
-import { resolve, type ScopedShape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import { quote } from '../diagnostics/wording.js';
-import type { Entry, YamlNode } from '../load/nodes.js';
-import { readString } from '../load/readers.js';
+import type { Entry } from '../load/nodes.js';
+import { readName } from '../load/readers.js';
 import { Member } from './declarations.js';
 import { COLLECTION } from './language/members.js';
 import type { Collection } from './model.js';
 import { checkName, WORD } from './names.js';
 import { readIndexes } from './reads/columns.js';
 import type { CapabilityScope } from './scope.js';
-import { UNKNOWN } from './shapes/inspect.js';
 
 const MISPLACED = { key: 'A collection declares no key: each read and write gives one.' };
 
-function readRecord({ findings, shapes }: CapabilityScope, node: YamlNode | undefined): ScopedShape {
-  const record = shapes.read(node);
-  if (!node || !resolve(record.shape, record.named).nullable) return record;
-  const help = 'A read already gives null where there is no record. Remove the mark.';
-  findings.report(rules.unsuitableShape, node.at, { message: 'a record cannot be null', help });
-  return shapes.scope(UNKNOWN);
-}
+const NULLABLE_RECORD = {
+  message: 'a record cannot be null',
+  help: 'A read already gives null where there is no record. Remove the mark.',
+};
 
 /** Fields written straight under the collection are one mistake, not one each. */
 function withoutLooseFields({ findings }: CapabilityScope, entry: Entry): Entry {
@@ -37,16 +32,15 @@ export function readCollection(scope: CapabilityScope, entry: Entry): Collection
   const { findings, links } = scope;
   const member = new Member(scope, withoutLooseFields(scope, entry), 'collection', COLLECTION, MISPLACED);
   const { name, at } = member.head;
-  const record = readRecord(scope, member.get('record'));
+  const record = scope.shapes.read(member.get('record'), ({ nullable }) => (nullable ? NULLABLE_RECORD : undefined));
   const table = { kind: 'collection', name, at, shape: record } as const;
   const indexes = member.whole ? readIndexes(findings, table, member.get('indexes')) : undefined;
   scope.collections.set(name, { ...table, indexes, indexesAt: member.entry('indexes')?.at ?? at });
 
-  const former = member.get('renamedFrom');
-  const renamedFrom = readString(findings, former, '`renamedFrom`');
-  if (former && renamedFrom !== undefined) {
-    checkName(findings, { name: renamedFrom, at: former.at }, 'collection', WORD);
-    links.formerNames.push({ name: renamedFrom, at: former.at });
+  const former = readName(findings, member.get('renamedFrom'), '`renamedFrom`');
+  if (former) {
+    checkName(findings, former, 'collection', WORD);
+    links.formerNames.push(former);
   }
-  return { ...member.head, record, indexes: indexes ?? [], ...(renamedFrom && { renamedFrom }), upgrades: [] };
+  return { ...member.head, record, indexes: indexes ?? [], ...(former && { renamedFrom: former.name }), upgrades: [] };
 }

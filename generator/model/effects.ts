@@ -68,10 +68,8 @@ export function checkSendable(
 ): boolean {
   if (sends.has(name)) return true;
   if (links.unread.has(name)) return false;
-  const near = closest(name, sends.keys());
-  const help = near
-    ? suggestion(name, [near])
-    : `Add ${quote(`${name}:`)} to the top-level \`sends\`, with its payload if another capability handles it.`;
+  const otherwise = `Add ${quote(`${name}:`)} to the top-level \`sends\`, with its payload if another capability handles it.`;
+  const help = suggestion(name, sends.keys(), otherwise);
   const message = `${quote(name)} is ${effect === 'schedules' ? 'scheduled' : 'sent'}, but is missing from the capability's \`sends\``;
   findings.once(
     `unsent ${name}`,

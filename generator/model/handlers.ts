@@ -10,12 +10,12 @@ import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { quote } from '../diagnostics/wording.js';
 import { Block } from '../load/block.js';
-import { type Entry, isNull, sourceOf, textOf, type YamlNode } from '../load/nodes.js';
+import { type Entry, isNull, type Named, sourceOf, textOf, type YamlNode } from '../load/nodes.js';
 import { readBoolean, readNames, wrongValue } from '../load/readers.js';
 import { Member } from './declarations.js';
 import { readAllow, readContract } from './effects.js';
 import { readEvery } from './every.js';
-import { type ExampleSubject, type HandlerExamples, readHandlerExamples } from './examples/examples.js';
+import { type ExampleSubject, factSubject, type HandlerExamples, readHandlerExamples } from './examples/examples.js';
 import { ACCESS, ACCESS_CHOICES, COMMAND, QUERY, REACTION } from './language/members.js';
 import type { Command, Handler, Query, Reaction, Read } from './model.js';
 import { sortedNames } from './names.js';
@@ -62,26 +62,16 @@ function readAccess(findings: Findings, node: YamlNode | undefined): Access {
   return wrongValue(findings, node, '`access`', ACCESS_CHOICES, help) ?? 'internal';
 }
 
-function checkCoverage(
-  { findings }: CapabilityScope,
-  { head, whole }: Member<HandlerKey>,
-  { expectations, clear }: HandlerExamples,
-): void {
-  if (!clear || !whole) return;
+function checkCoverage(findings: Findings, head: Named, { expectations }: HandlerExamples): void {
   const has = (outcome: string): boolean => expectations.some((expectation) => expectation.outcome === outcome);
   if (!has('accepts')) findings.report(rules.missingExample, head.at, { command: head.name, lacks: 'accepting' });
   else if (!has('rejects')) findings.report(rules.missingExample, head.at, { command: head.name, lacks: 'rejecting' });
 }
 
-function checkPagedWrite(
-  { findings }: CapabilityScope,
-  handler: string,
-  { state }: Reads,
-  { expectations }: HandlerExamples,
-): void {
+function checkPagedWrite(findings: Findings, handler: string, { state }: Reads, shown: HandlerExamples): void {
   const entries = [...(state?.values() ?? [])];
   const page = entries.find(({ read }) => read && !keyOf(read));
-  const [written] = expectations.flatMap(({ collections }) => collections);
+  const [written] = shown.expectations.flatMap(({ collections }) => collections);
   if (!page || !written || entries.some(({ read }) => !read || isChecked(read))) return;
   findings.report(rules.uncheckedPage, page.at, { handler, writes: written.at });
 }
@@ -91,12 +81,11 @@ function readBody(scope: CapabilityScope, member: Member<HandlerKey>, handler: O
   const { kind, subject } = handler;
   const allow = readAllow(findings, member.get('allow'));
   findings.allowed = allow;
-  const root: [string, ScopedShape] = 'shapeAt' in subject ? ['fact', subject.shape] : ['input', subject];
-  const reads = readReads(scope, member.entry('reads'), root, kind === 'query');
+  const reads = readReads(scope, member.entry('reads'), subject, kind === 'query');
   const state = member.whole ? reads.state : undefined;
   const shown = readHandlerExamples(scope, member.get('examples'), { ...handler, state });
-  if (kind === 'command') checkCoverage(scope, member, shown);
-  checkPagedWrite(scope, member.head.name, reads, shown);
+  if (kind === 'command' && member.whole && shown.clear) checkCoverage(findings, member.head, shown);
+  checkPagedWrite(findings, member.head.name, reads, shown);
   findings.allowed = [];
   const contract = readContract(scope, member, shown.expectations);
   return { ...member.head, ...contract, reads: reads.list, examples: shown.examples, allow };
@@ -120,7 +109,7 @@ export function startCommand(scope: CapabilityScope, entry: Entry): Receiver<Com
     const output = outputNode && !isNull(outputNode) ? shapes.read(outputNode) : absent;
     const schedule = member.entry('every');
     const every = schedule && readEvery(findings, schedule, { name: entry.key, access, input });
-    const body = readBody(scope, member, { kind: 'command', subject: input, output });
+    const body = readBody(scope, member, { kind: 'command', subject: { label: 'input', shape: input }, output });
     return { ...body, access, input, ...(output && { output }), ...(every && { every }), upgrades: [] };
   };
   return { name: entry.key, input, finish };
@@ -133,7 +122,7 @@ export function readReaction(scope: CapabilityScope, entry: Entry): Reaction {
     output: 'Nobody waits for a reaction, so it has no `output`.',
   });
   const needs = member.needs();
-  return { ...readBody(scope, member, { kind: 'reaction', subject: needs }), needs: needs.shape };
+  return { ...readBody(scope, member, { kind: 'reaction', subject: factSubject(scope, needs) }), needs: needs.shape };
 }
 
 export function readQuery(scope: CapabilityScope, entry: Entry): Query {
@@ -144,6 +133,10 @@ export function readQuery(scope: CapabilityScope, entry: Entry): Query {
   const input = member.payload('input');
   const output = scope.shapes.read(member.get('output'));
   const fresh = readBoolean(findings, member.get('fresh'), '`fresh`') ?? true;
-  const { emits, sends, schedules, ...body } = readBody(scope, member, { kind: 'query', subject: input, output });
+  const { emits, sends, schedules, ...body } = readBody(scope, member, {
+    kind: 'query',
+    subject: { label: 'input', shape: input },
+    output,
+  });
   return { ...body, access, input, output, fresh };
 }

@@ -3,6 +3,7 @@ import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
 import type { Named } from '../load/nodes.js';
 import type { ShapeTable } from './shapes/table.js';
+import type { ValueUse } from './values.js';
 
 /** What a capability declares about another's record, fact or command. It is checked against the owner's shape. */
 export interface Claim extends Named {
@@ -14,6 +15,12 @@ export interface Claim extends Named {
 export interface SendClaim extends Claim {
   /** `bare` has no shape and no handler in its own capability; `onFailure` sends a task's input. */
   readonly form: 'declared' | 'own' | 'bare' | 'onFailure';
+}
+
+/** What a handler is given: its input, or what it `needs` of its fact. */
+export interface Subject extends Pick<ValueUse, 'onSurplus'> {
+  readonly label: 'input' | 'fact';
+  readonly shape: ScopedShape;
 }
 
 /** A name that the capability uses as its own but does not declare. The checks of the whole system word the error. */

@@ -1,8 +1,8 @@
-import { childrenOf, isScalar, resolve, type ScopedShape, type Shape } from '../../runtime/spec-entry.js';
+import { isScalar, resolve, type ScopedShape, type Shape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
-import { entryShape, fieldPlaces, fieldsOf, isUnknown, UNKNOWN } from './shapes/inspect.js';
+import { entryShape, fieldPlaces, fieldsOf, holds, isUnknown } from './shapes/inspect.js';
 
 interface Step {
   readonly sent: Shape;
@@ -20,15 +20,8 @@ const LONGEST_PATH = 200;
 /** Shapes from which no mark can be reached, so that many messages that share them cost one walk. */
 const unmarked = new WeakSet<Shape>();
 
-function holdsSensitive({ shape: root, named }: ScopedShape): boolean {
-  const reached = new Set([root]);
-  for (const shape of reached) {
-    if (shape.sensitive) return true;
-    if (unmarked.has(shape)) continue;
-    for (const child of shape.kind === 'ref' ? [named[shape.name] ?? UNKNOWN] : childrenOf(shape)) reached.add(child);
-  }
-  for (const shape of reached) unmarked.add(shape);
-  return false;
+function holdsSensitive(scoped: ScopedShape): boolean {
+  return holds(scoped, ({ sensitive }) => sensitive === true, unmarked);
 }
 
 function extend(path: string, name: string): string {

@@ -6,7 +6,7 @@ import type { Findings } from '../diagnostics/findings.js';
 import { quote } from '../diagnostics/wording.js';
 import { Block } from '../load/block.js';
 import { loadYaml } from '../load/load.js';
-import { type Entry, isNull } from '../load/nodes.js';
+import { type Entry, readsAs } from '../load/nodes.js';
 import { readDeclarations } from './declarations.js';
 import { SHAPES_FILE } from './language/files.js';
 import { wordsOf } from './names.js';
@@ -83,7 +83,7 @@ function readShapesFiles(findings: Findings, files: readonly SourceFile[]): Shar
     const [shapes, actor] = [block.entry('shapes'), block.entry('actor')];
     declarations.push(readDeclarations(findings, shapes, 'shape', unread));
     if (actor) actors.push(actor);
-    const whole = root && block.whole && (!shapes || shapes.value.kind === 'map' || isNull(shapes.value));
+    const whole = root && block.whole && readsAs(shapes?.value, 'map');
     if (!whole) for (const word of wordsOf(file.text)) unread.add(word);
   }
   const table = new ShapeTable(findings, { ...NOTHING_SHARED, unread });

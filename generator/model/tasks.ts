@@ -1,5 +1,5 @@
 import type { Entry, YamlNode } from '../load/nodes.js';
-import { readDuration, readInt, readNames, readString, wrongValue } from '../load/readers.js';
+import { readDuration, readInt, readName, readNames, wrongValue } from '../load/readers.js';
 import { Member } from './declarations.js';
 import { checkSendable } from './effects.js';
 import type { Receiver } from './handlers.js';
@@ -33,19 +33,16 @@ export function startTask(scope: CapabilityScope, entry: Entry): Receiver<Task> 
   const finish = (): Task => {
     const listed = member.get('sends') && readNames(findings, member.get('sends'), '`sends`');
     for (const send of listed ?? []) checkSendable(scope, send, 'sends');
-    const fallback = member.get('onFailure');
-    const onFailure = readString(findings, fallback, '`onFailure`');
-    if (fallback && onFailure !== undefined) {
-      links.sends.push({ name: onFailure, at: fallback.at, shape: input, shapeAt: fallback.at, form: 'onFailure' });
-    }
+    const onFailure = readName(findings, member.get('onFailure'), '`onFailure`');
+    if (onFailure) links.sends.push({ ...onFailure, shape: input, shapeAt: onFailure.at, form: 'onFailure' });
     return {
       ...member.head,
       input,
-      reads: readReads(scope, member.entry('reads'), ['input', input], false).list,
+      reads: readReads(scope, member.entry('reads'), { label: 'input', shape: input }, false).list,
       sends: listed ? sortedNames(listed) : [...scope.sends.keys()].sort(),
       attempts: readInt(findings, member.get('attempts'), '`attempts`', 1) ?? DEFAULT_ATTEMPTS,
       timeoutMs: readTimeout(scope, member.get('timeout')) ?? DEFAULT_TIMEOUT_MS,
-      ...(onFailure !== undefined && { onFailure }),
+      ...(onFailure && { onFailure: onFailure.name }),
       upgrades: [],
     };
   };

@@ -1,5 +1,6 @@
 import type { ScopedShape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
+import type { Findings } from '../diagnostics/findings.js';
 import { quote, suggestion } from '../diagnostics/wording.js';
 import { Block } from '../load/block.js';
 import { type Entry, isEmpty, type YamlNode } from '../load/nodes.js';
@@ -10,16 +11,11 @@ import { UPGRADE } from './language/members.js';
 import type { Example, Upgradable } from './model.js';
 import type { CapabilityScope } from './scope.js';
 import { UNKNOWN } from './shapes/inspect.js';
-import { checkValue } from './values.js';
+import { checkMatcher } from './values.js';
 
 export type History = Upgradable & { readonly earlier?: readonly ScopedShape[] };
 
-function readUpgradeExamples(
-  { findings }: CapabilityScope,
-  node: YamlNode | undefined,
-  from: ScopedShape,
-  to: ScopedShape,
-): Example[] {
+function examplesOf(findings: Findings, node: YamlNode | undefined, from: ScopedShape, to: ScopedShape): Example[] {
   return readExamples(findings, node, UPGRADE_EXAMPLE, (block) => {
     checkGiven(findings, block.entry('value'), from);
     const expect = block.entry('expect');
@@ -30,7 +26,7 @@ function readUpgradeExamples(
         message,
         help: 'Give the fields that the upgraded value should have.',
       });
-    } else checkValue(findings, expect.value, to, { label: 'expect', at: expect.at, matcher: true });
+    } else checkMatcher(findings, expect, to);
   });
 }
 
@@ -42,7 +38,7 @@ function readHistory(scope: CapabilityScope, { key: name, value }: Entry, curren
   });
   const upgrades = steps.map(({ block, at, from }, index) => {
     const errors = findings.errors;
-    const examples = readUpgradeExamples(scope, block.get('examples'), from, steps[index + 1]?.from ?? current);
+    const examples = examplesOf(findings, block.get('examples'), from, steps[index + 1]?.from ?? current);
     if (examples.length === 0 && block.whole && findings.errors === errors) {
       findings.report(rules.untestedUpgrade, at, { name, version: index + 1 });
     }

@@ -18,9 +18,9 @@ import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { declaredHere, listOf, quote, suggestion } from '../diagnostics/wording.js';
 import { slipOf } from '../load/block.js';
-import { entryOf, textOf, toJson, type YamlNode } from '../load/nodes.js';
+import { type Entry, entryOf, textOf, toJson, type YamlNode } from '../load/nodes.js';
 import { alteredNumber, isRespelt, needsQuotes } from '../load/scalars.js';
-import { fieldCause, fieldsOf, isUnknown, locate, spell } from './shapes/inspect.js';
+import { fieldCause, fieldNames, isUnknown, locate, spell } from './shapes/inspect.js';
 
 export interface ValueUse {
   /** How messages name the value: `input`, `state.loan`. */
@@ -52,16 +52,6 @@ class ValueCheck {
     const byObject = groupBy(issues.filter(aboutFields), ({ segments }) => JSON.stringify(segments.slice(0, -1)));
     for (const group of byObject.values()) this.fields(group[0]?.segments.slice(0, -1) ?? [], group);
     for (const issue of issues) if (!aboutFields(issue)) this.misfit(issue);
-  }
-
-  /** Numbers that YAML respelt, wherever the shape did not ask for a string. */
-  numbers(node: YamlNode, segments: readonly Segment[]): void {
-    if (node.kind === 'list') for (const [at, item] of node.items.entries()) this.numbers(item, [...segments, at]);
-    if (node.kind === 'map') for (const { key, value } of node.entries) this.numbers(value, [...segments, key]);
-    if (node.kind !== 'scalar' || !isRespelt(node)) return;
-    const { shape } = locate(this.scoped, segments);
-    const altered = alteredNumber(node, shape?.kind !== 'json' || isUnknown(shape));
-    if (altered) this.findings.add(altered);
   }
 
   private find(segments: readonly Segment[]): Found | undefined {
@@ -110,7 +100,7 @@ class ValueCheck {
   ): undefined {
     const entry = entryOf(node, name);
     if (!entry) return;
-    const declared = fieldsOf(shape, this.scoped.named).map((field) => field.name);
+    const declared = fieldNames(shape, this.scoped.named);
     const meant = closest(name, missing);
     if (meant !== undefined) missing.delete(meant);
     else if (this.use.onSurplus) return this.use.onSurplus([...parent, name], entry.at);
@@ -182,17 +172,25 @@ function matcherShape({ shape, named }: ScopedShape): ScopedShape {
 /** True when the value fits. */
 export function checkValue(findings: Findings, node: YamlNode, scoped: ScopedShape, use: ValueUse): boolean {
   const errors = findings.errors;
-  const check = new ValueCheck(findings, node, scoped, use);
   const parsed = parse(use.matcher ? matcherShape(scoped) : scoped, toJson(node), 'refuse');
-  if (!parsed.ok) check.issues(parsed.issues);
-  check.numbers(node, []);
+  if (!parsed.ok) new ValueCheck(findings, node, scoped, use).issues(parsed.issues);
+  checkFreeValue(findings, node, scoped);
   return findings.errors === errors;
 }
 
-/** For a value that no shape describes: YAML must not have altered it. */
-export function checkFreeValue(findings: Findings, node: YamlNode, hint?: ScopedShape): void {
-  new ValueCheck(findings, node, hint ?? { shape: { kind: 'json' }, named: {} }, { label: '', at: node.at }).numbers(
-    node,
-    [],
-  );
+export function checkMatcher(findings: Findings, { key, at, value }: Entry, scoped: ScopedShape): void {
+  checkValue(findings, value, scoped, { label: key, at, matcher: true });
+}
+
+/** For a value that need not fit a shape: YAML must not have altered its numbers. `hint` says where they are meant. */
+export function checkFreeValue(findings: Findings, root: YamlNode, hint?: ScopedShape): void {
+  const visit = (node: YamlNode, segments: readonly Segment[]): void => {
+    if (node.kind === 'list') for (const [at, item] of node.items.entries()) visit(item, [...segments, at]);
+    if (node.kind === 'map') for (const { key, value } of node.entries) visit(value, [...segments, key]);
+    if (node.kind !== 'scalar' || !isRespelt(node)) return;
+    const shape = hint && locate(hint, segments).shape;
+    const altered = alteredNumber(node, hint !== undefined && (shape?.kind !== 'json' || isUnknown(shape)));
+    if (altered) findings.add(altered);
+  };
+  visit(root, []);
 }

@@ -1,12 +1,12 @@
-import { byName, resolve, type ScopedShape } from '../../runtime/spec-entry.js';
+import { byName, type ResolvedShape, resolve, type ScopedShape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
+import type { Wording } from '../diagnostics/diagnostic.js';
 import { declaredHere, quote, suggestion } from '../diagnostics/wording.js';
 import { type Entry, isEmpty, type YamlNode } from '../load/nodes.js';
 import { readInt, readString } from '../load/readers.js';
 import { Member, readDeclarations } from './declarations.js';
-import { checkGiven, checkSubject, readExamples } from './examples/examples.js';
+import { checkGiven, checkSubject, factSubject, readExamples } from './examples/examples.js';
 import { readExpect } from './examples/expect.js';
-import { INSTANT } from './examples/messages.js';
 import { PROJECTION_EXAMPLE } from './language/examples.js';
 import { PROJECTION, VIEW } from './language/members.js';
 import type { Projection, View } from './model.js';
@@ -16,30 +16,26 @@ import type { CapabilityScope } from './scope.js';
 import { checkNotSensitive } from './sensitive.js';
 import {
   fieldCause,
+  fieldNames,
   fieldOf,
   fieldPlaces,
-  fieldsOf,
+  INSTANT,
   isUnknown,
+  orNull,
   spell,
   spellField,
   suits,
-  UNKNOWN,
 } from './shapes/inspect.js';
 import { checkFreeValue } from './values.js';
 
 const NO_READS = 'A projection has no reads. Put what it needs in the fact.';
 
-function readRow({ findings, shapes }: CapabilityScope, node: YamlNode | undefined): ScopedShape {
-  if (!node) return shapes.scope(UNKNOWN);
-  const row = shapes.read(node);
-  const root = resolve(row.shape, row.named);
-  if (isUnknown(root) || (root.kind === 'object' && !root.nullable)) return row;
-  const message = `a view's \`row\` must be a plain object, but is ${root.kind === 'union' ? 'a union' : quote(spell(root))}`;
-  findings.report(rules.unsuitableShape, node.at, {
-    message,
+function objectionToRow(root: ResolvedShape): Wording | undefined {
+  if (isUnknown(root) || (root.kind === 'object' && !root.nullable)) return undefined;
+  return {
+    message: `a view's \`row\` must be a plain object, but is ${root.kind === 'union' ? 'a union' : quote(spell(root))}`,
     help: 'Each field becomes a column: `{ id: string, total: int }`.',
-  });
-  return shapes.scope(UNKNOWN);
+  };
 }
 
 function readKeyField({ findings }: CapabilityScope, node: YamlNode | undefined, row: ScopedShape): string | undefined {
@@ -48,10 +44,7 @@ function readKeyField({ findings }: CapabilityScope, node: YamlNode | undefined,
   if (!node || name === undefined || isUnknown(root)) return undefined;
   const field = fieldOf(row, name);
   if (!field) {
-    const help = suggestion(
-      name,
-      fieldsOf(root, row.named).map((each) => each.name),
-    );
+    const help = suggestion(name, fieldNames(root, row.named));
     return findings.once(
       fieldCause(root, name),
       rules.unknownName.at(node.at, { message: `the view's row has no field ${quote(name)}`, help }),
@@ -74,11 +67,12 @@ function readProjection(scope: CapabilityScope, entry: Entry, row: ScopedShape):
     kind: 'const',
     key: '',
   };
+  const subject = factSubject(scope, needs);
   const none = (): undefined => undefined;
   const examples = readExamples(findings, member.get('examples'), PROJECTION_EXAMPLE, (block, at) => {
     const [expect, givenKey] = [block.entry('expect'), block.get('key')];
-    if (block.whole || block.get('fact')) checkSubject(scope, block.entry('fact'), at, needs);
-    checkGiven(findings, block.entry('row'), row, true);
+    if (block.whole || block.get('fact')) checkSubject(findings, block.entry('fact'), at, subject);
+    checkGiven(findings, block.entry('row'), orNull(row));
     checkGiven(findings, block.entry('at'), INSTANT);
     checkGiven(findings, block.entry('now'), INSTANT);
     if (givenKey?.kind === 'scalar' && Number.isInteger(givenKey.value)) checkFreeValue(findings, givenKey);
@@ -92,7 +86,7 @@ export function readView(scope: CapabilityScope, entry: Entry): View {
   const { findings } = scope;
   const member = new Member(scope, entry, 'view', VIEW);
   const { name, at } = member.head;
-  const row = readRow(scope, member.get('row'));
+  const row = scope.shapes.read(member.get('row'), objectionToRow);
   checkNotSensitive(findings, row, at, `the view ${quote(name)}`);
   const key = readKeyField(scope, member.get('key'), row);
   const table = { kind: 'view', name, at, shape: row, key } as const;

@@ -1,17 +1,18 @@
 // The steps that reach a handler: `dispatch`, `query` and `task`.
 
-import { closest, RUNTIME_CODES } from '../../runtime/spec-entry.js';
+import { RUNTIME_CODES } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { declaredHere, listOf, quote, suggestion } from '../diagnostics/wording.js';
 import { Block } from '../load/block.js';
 import { entryOf, type Named, textOf, type YamlNode } from '../load/nodes.js';
 import { readBoolean, readEntries, readList, wrongValue } from '../load/readers.js';
-import { BEFORE_INPUT, checkGiven, checkPayload } from '../model/examples/examples.js';
+import { checkGiven, checkSubject, excusesInput } from '../model/examples/examples.js';
 import { type Expectation, type ExpectScope, readExpect } from '../model/examples/expect.js';
 import { TASK_EXPECT } from '../model/language/examples.js';
 import type { Command, Query, Task } from '../model/model.js';
-import { checkFreeValue, checkValue } from '../model/values.js';
+import { orNull } from '../model/shapes/inspect.js';
+import { checkFreeValue, checkMatcher, checkValue } from '../model/values.js';
 import type { Owned } from './members.js';
 import type { Story } from './story.js';
 
@@ -22,13 +23,11 @@ const EFFECTS = { emits: 'emit', sends: 'send', schedules: 'schedule' } as const
 function checkContract({ findings, members }: Story, owned: Owned<Command | Query>, expected: Expectation): void {
   const { capability, member } = owned;
   const refuse = ({ name, at }: Named, verb: string, list: string, known: readonly string[]): void => {
-    const near = closest(name, known);
-    const otherwise = `If it should, expect that in one of its examples, or list it under its ${quote(`${list}:`)}.`;
+    const may = known.length > 0 ? `It may ${verb} ${listOf(known)}. ` : '';
+    const otherwise = `${may}If it should, expect that in one of its examples, or list it under its ${quote(`${list}:`)}.`;
     findings.report(rules.beyondContract, at, {
       message: `${quote(member.name)} does not ${verb} ${quote(name)}`,
-      help: near
-        ? `Did you mean ${quote(near)}?`
-        : `${known.length > 0 ? `It may ${verb} ${listOf(known)}. ` : ''}${otherwise}`,
+      help: suggestion(name, known, otherwise),
       related: declaredHere(member.at),
     });
   };
@@ -51,7 +50,7 @@ function checkContract({ findings, members }: Story, owned: Owned<Command | Quer
 export function checkCall(story: Story, block: StepBlock, kind: 'command' | 'query', type: Named | undefined): void {
   const { findings, members } = story;
   const owned = members.find(kind, type);
-  if (members.actor) checkGiven(findings, block.entry('actor'), members.actor, true);
+  if (members.actor) checkGiven(findings, block.entry('actor'), orNull(members.actor));
   if (!owned || !type) {
     story.save(block.entry('save'), undefined);
     return;
@@ -70,10 +69,10 @@ export function checkCall(story: Story, block: StepBlock, kind: 'command' | 'que
   if (expected) checkContract(story, owned, expected);
 
   const input = block.entry('input');
-  const exempt = expected && (!expected.outcome || BEFORE_INPUT.includes(expected.code?.name ?? ''));
+  const exempt = expected && excusesInput(expected);
   if (exempt && input) checkFreeValue(findings, input.value, member.input);
   else if (!exempt && (input || block.whole))
-    checkPayload(findings, input, member.input, { label: 'input', at: type.at });
+    checkSubject(findings, input, type.at, { label: 'input', shape: member.input });
   const lack = expected?.code ? 'the step is rejected' : !member.output && `${quote(member.name)} has no \`output\``;
   story.save(block.entry('save'), member.output, lack || undefined);
 }
@@ -114,8 +113,7 @@ export function checkTask(story: Story, block: StepBlock, type: Named | undefine
   story.save(block.entry('save'), owned?.member.input);
   if (!owned) return;
   const { input, reads } = owned.member;
-  for (const entry of [block.entry('input'), expected?.entry('input')])
-    if (entry) checkValue(findings, entry.value, input, { label: 'input', at: entry.at, matcher: true });
+  for (const entry of [block.entry('input'), expected?.entry('input')]) if (entry) checkMatcher(findings, entry, input);
   const names = reads.map(({ name }) => name);
   for (const { key, at, value } of readEntries(findings, expected?.get('state'), '`state`')) {
     if (names.includes(key)) checkFreeValue(findings, value);

@@ -1,5 +1,6 @@
 import { closest, type ScopedShape, TIMERS } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
+import type { Wording } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { declaredHere, quote, suggestion } from '../diagnostics/wording.js';
 import type { Named } from '../load/nodes.js';
@@ -71,7 +72,7 @@ export class Members {
     return owner ?? closest(name, parties) ?? name;
   }
 
-  private otherKind(kind: keyof Kinds, name: string): Parameters<typeof rules.unknownInStep.at>[1] | undefined {
+  private otherKind(kind: keyof Kinds, name: string): Wording | undefined {
     const describe = (other: string): string => `${quote(name)} is a ${other}, not a ${kind}`;
     for (const other of kind === 'collection' ? [] : (['command', 'query', 'task'] as const)) {
       const at = this.byKind[other].get(name)?.member.at;

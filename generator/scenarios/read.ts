@@ -6,12 +6,12 @@ import { quote } from '../diagnostics/wording.js';
 import { Block } from '../load/block.js';
 import { loadYaml } from '../load/load.js';
 import { isEmpty, placeOf, textOf, type YamlNode } from '../load/nodes.js';
-import { readBoolean, readList, readString } from '../load/readers.js';
+import { readBoolean, readList, readName } from '../load/readers.js';
 import { checkGiven } from '../model/examples/examples.js';
-import { INSTANT } from '../model/examples/messages.js';
 import { SCENARIO } from '../model/language/examples.js';
 import { SCENARIOS_FILE } from '../model/language/files.js';
 import type { System } from '../model/model.js';
+import { INSTANT } from '../model/shapes/inspect.js';
 import { Members } from './members.js';
 import { readStep } from './steps.js';
 import { Story } from './story.js';
@@ -39,15 +39,15 @@ function readScenario(findings: Findings, node: YamlNode, members: Members, name
     keys: SCENARIO,
     misplaced: { state: 'A scenario starts with no records. Dispatch the commands that make them.' },
   });
-  const nameNode = block.get('name');
-  const name = readString(findings, nameNode, "a scenario's `name`");
-  if (nameNode && name !== undefined) {
-    const first = names.get(name);
-    const wording = { message: `two scenarios are called ${quote(name)}`, help: 'Say how they differ in their names.' };
-    if (first)
-      findings.report(rules.twinScenarios, nameNode.at, { ...wording, related: [{ at: first, label: 'the first' }] });
-    else names.set(name, nameNode.at);
-  }
+  const title = readName(findings, block.get('name'), "a scenario's `name`");
+  const first = title && names.get(title.name);
+  if (title && first) {
+    findings.report(rules.twinScenarios, title.at, {
+      message: `two scenarios are called ${quote(title.name)}`,
+      help: 'Say how they differ in their names.',
+      related: [{ at: first, label: 'the first' }],
+    });
+  } else if (title) names.set(title.name, title.at);
   checkGiven(findings, block.entry('now'), INSTANT);
   const help = SCENARIO.steps.required;
   const stepsNode = block.get('steps');
@@ -63,21 +63,21 @@ function readScenario(findings: Findings, node: YamlNode, members: Members, name
   const invariants = readBoolean(findings, block.get('invariants'), '`invariants`');
   return {
     file: at.file.path,
-    name: name ?? '',
+    name: title?.name ?? '',
     ...(now !== undefined && { now }),
     ...(invariants === false && { invariants }),
     steps,
   };
 }
 
-function readSuite(findings: Findings, file: SourceFile, members: Members): ScenarioSuite {
+function readSuite(findings: Findings, file: SourceFile, members: Members): Scenario[] {
   const root = loadYaml(findings, file);
-  if (!root) return { file: file.path, scenarios: [] };
+  if (!root) return [];
   const help = 'Start the file with `scenarios:`, and list them below it.';
   const at = placeOf(root);
   if (root.kind === 'list') {
     findings.report(rules.wrongValue, at, { message: 'a scenarios file must be a mapping, but is a list', help });
-    return { file: file.path, scenarios: [] };
+    return [];
   }
   const block = new Block(findings, root, {
     owner: 'a scenarios file',
@@ -87,7 +87,7 @@ function readSuite(findings: Findings, file: SourceFile, members: Members): Scen
   });
   const names = new Map<string, Span>();
   const items = readList(findings, block.require('scenarios', help), '`scenarios`');
-  return { file: file.path, scenarios: items.map((item) => readScenario(findings, item, members, names)) };
+  return items.map((item) => readScenario(findings, item, members, names));
 }
 
 /** Without a `system`, because the specs have errors, only the form of the scenarios is checked. */
@@ -109,7 +109,7 @@ export function readScenarios(
         const message = `this file and ${quote(twin)} would share one generated test file`;
         findings.report(rules.twinScenarios, { file, start: 0, end: 0 }, { message, help: 'Rename one of the two.' });
       }
-      return readSuite(findings, file, members);
+      return { file: file.path, scenarios: readSuite(findings, file, members) };
     });
   return { suites, diagnostics: inReadingOrder(findings.list()) };
 }

@@ -3,11 +3,12 @@ import { rules } from '../diagnostics/catalogue.js';
 import { listOf, quote } from '../diagnostics/wording.js';
 import { Block, slipOf } from '../load/block.js';
 import { type MapNode, type Named, placeOf, toJson, type YamlNode } from '../load/nodes.js';
-import { readDuration, readNames, readString, wrongValue } from '../load/readers.js';
+import { readDuration, readName, readNames, readString, wrongValue } from '../load/readers.js';
 import { readRecordName } from '../model/examples/expect.js';
 import { STEPS } from '../model/language/examples.js';
 import { namesOf } from '../model/language/key.js';
-import { checkValue } from '../model/values.js';
+import { orNull } from '../model/shapes/inspect.js';
+import { checkMatcher } from '../model/values.js';
 import { checkCall, checkTask, type StepBlock } from './calls.js';
 import type { Story } from './story.js';
 
@@ -44,29 +45,21 @@ function withAction({ findings }: Story, node: MapNode): [Action, MapNode] | und
   return findings.report(rules.malformedStep, placeOf(node), { message: 'this step does not say what to do', help });
 }
 
-function readName({ findings }: Story, node: YamlNode, what: string): Named | undefined {
-  const name = readString(findings, node, what);
-  return name === undefined ? undefined : { name, at: node.at };
-}
-
 /** `collection/key`, or `[collection, key]`, where the key may be a `$saved`. */
 function checkRecord(story: Story, block: StepBlock, node: YamlNode): void {
   const { findings, members } = story;
   let collection: Named | undefined;
   if (node.kind === 'scalar') {
-    const name = readName(story, node, '`record`');
+    const name = readName(findings, node, '`record`');
     collection = name && readRecordName(findings, name);
   } else if (node.kind === 'list' && node.items.length === 2) {
     const [name, key] = node.items as [YamlNode, YamlNode];
-    collection = readName(story, name, 'the collection');
+    collection = readName(findings, name, 'the collection');
     if (key.kind !== 'broken') readString(findings, key, 'the key');
   } else wrongValue(findings, node, '`record`', '`collection/key` or `[collection, key]`');
   const record = members.find('collection', collection)?.member.record;
   const expect = block.entry('expect');
-  if (record && expect) {
-    const nullable = { ...record, shape: { ...record.shape, nullable: true } };
-    checkValue(findings, expect.value, nullable, { label: 'expect', at: expect.at, matcher: true });
-  }
+  if (record && expect) checkMatcher(findings, expect, orNull(record));
   story.save(block.entry('save'), record);
 }
 
@@ -75,7 +68,7 @@ function checkParties(story: Story, action: Action, node: YamlNode): void {
   const isList = node.kind === 'list' && action !== 'deliver';
   const parties = isList
     ? readNames(findings, node, quote(action))
-    : [readName(story, node, quote(action)) ?? []].flat();
+    : [readName(findings, node, quote(action)) ?? []].flat();
   for (const named of parties) {
     const party = members.party(named);
     if (action === 'hold') held.add(party);
@@ -112,9 +105,9 @@ export function readStep(story: Story, given: YamlNode): Step | undefined {
     if ((step.advance as number) > LONGEST_ADVANCE_DAYS * 86_400_000)
       wrongValue(findings, subject, '`advance`', `at most ${LONGEST_ADVANCE_DAYS}d`);
   } else if (action === 'record') checkRecord(story, block, subject);
-  else if (action === 'task') checkTask(story, block, readName(story, subject, '`task`'));
+  else if (action === 'task') checkTask(story, block, readName(findings, subject, '`task`'));
   else if (action === 'dispatch' || action === 'query')
-    checkCall(story, block, action === 'query' ? action : 'command', readName(story, subject, quote(action)));
+    checkCall(story, block, action === 'query' ? action : 'command', readName(findings, subject, quote(action)));
   else checkParties(story, action, subject);
   if (step.send === null) step.send = [];
   return step as Step;

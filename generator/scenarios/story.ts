@@ -4,7 +4,7 @@ import type { Findings } from '../diagnostics/findings.js';
 import { quote, suggestion } from '../diagnostics/wording.js';
 import { type Entry, entryOf, type YamlNode } from '../load/nodes.js';
 import { readString } from '../load/readers.js';
-import { fieldsOf, locate } from '../model/shapes/inspect.js';
+import { fieldNames, locate } from '../model/shapes/inspect.js';
 import type { Members } from './members.js';
 
 /** What the steps of one scenario have saved and held so far. */
@@ -69,8 +69,7 @@ export class Story {
       if (parent.kind === 'list' && !/^\d+$/.test(step))
         return refuse(`${quote(path)} is a list`, `Pick an item by its position: ${quote(`${path}.0.${step}`)}.`);
       if (locate(scoped, steps.slice(0, at + 1)).shape) continue;
-      const fields = fieldsOf(parent, scoped.named).map((field) => field.name);
-      return refuse(`${quote(path)} has no field ${quote(step)}`, suggestion(step, fields));
+      return refuse(`${quote(path)} has no field ${quote(step)}`, suggestion(step, fieldNames(parent, scoped.named)));
     }
   }
 }

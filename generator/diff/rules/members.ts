@@ -9,8 +9,12 @@ const ARRIVALS: Partial<Record<Member['kind'], string>> = {
   reaction: ' It starts from the deploy, and sees no earlier fact.',
 };
 
-function about(member: Member, message: string): Observation {
-  return { subject: subjectOf(member), message };
+/** One observation for each member of which there is something to say. */
+function about<T extends Member>(members: readonly T[], say: (member: T) => string | undefined): Observation[] {
+  return members.flatMap((member) => {
+    const message = say(member);
+    return message ? [{ subject: subjectOf(member), message }] : [];
+  });
 }
 
 /** Who is hurt by a command's removal. Listing it under `retired:` excuses pending commands, but not callers. */
@@ -36,19 +40,18 @@ export const memberRules = [
     purpose: 'A collection is removed, or renamed without `renamedFrom`.',
     judges: { contract: ['owns'], owns: ['renamedFrom'] },
     find: (release) =>
-      release.collections.removed.flatMap((collection) => {
+      about(release.collections.removed, (collection) => {
         const { name } = collection;
         const first = tableOf(collection);
         const heir = release.collections.added.find((it) => it.name === name || it.renamedFrom === name);
-        if (!heir && release.retired.after.has(first)) return [];
-        const message = heir
+        if (!heir && release.retired.after.has(first)) return undefined;
+        return heir
           ? `The collection ${heir.name} no longer points at the records that are kept under ${first}. ` +
-            (heir.name === first
-              ? 'Remove its renamedFrom.'
-              : `Give it renamedFrom: ${first}, its first name, for good.`)
+              (heir.name === first
+                ? 'Remove its renamedFrom.'
+                : `Give it renamedFrom: ${first}, its first name, for good.`)
           : `The collection ${name} was removed. The new release is refused at start while it has records. If it was ` +
-            `renamed, give the new one renamedFrom: ${first}; if its records are no longer needed, list ${first} under retired:.`;
-        return [about(collection, message)];
+              `renamed, give the new one renamedFrom: ${first}; if its records are no longer needed, list ${first} under retired:.`;
       }),
   },
   {
@@ -56,15 +59,11 @@ export const memberRules = [
     severity: 'breaking',
     purpose: 'A fact is removed or renamed.',
     judges: { contract: ['emits'] },
-    find: (release) =>
-      release.facts.removed
-        .filter(({ name }) => !release.retired.after.has(name))
-        .map((fact) =>
-          about(
-            fact,
-            `The fact ${fact.name} was removed. Those in the log can no longer be delivered, and a rebuilt view misses them. Keep it under emits:, or list it under retired: if nothing needs them.`,
-          ),
-        ),
+    find: ({ facts, retired }) =>
+      about(facts.removed, ({ name }) => {
+        if (retired.after.has(name)) return undefined;
+        return `The fact ${name} was removed. Those in the log can no longer be delivered, and a rebuilt view misses them. Keep it under emits:, or list it under retired: if nothing needs them.`;
+      }),
   },
   {
     id: 'command-removed',
@@ -72,9 +71,9 @@ export const memberRules = [
     purpose: 'A command or task is removed or renamed, and either has callers or is not listed under `retired:`.',
     judges: { contract: ['commands', 'tasks'] },
     find: (release) =>
-      release.commands.removed.flatMap((command) => {
+      about(release.commands.removed, (command) => {
         const loss = lossOf(command, release);
-        return loss ? [about(command, `The ${command.kind} ${command.name} was removed.${loss}`)] : [];
+        return loss && `The ${command.kind} ${command.name} was removed.${loss}`;
       }),
   },
   {
@@ -83,11 +82,9 @@ export const memberRules = [
     purpose: 'A query is removed or renamed.',
     judges: { contract: ['queries'] },
     find: ({ queries }) =>
-      queries.removed.map((query) =>
-        about(
-          query,
-          `The query ${query.name} was removed. Its callers get unknown-query. Keep it until they have moved.`,
-        ),
+      about(
+        queries.removed,
+        ({ name }) => `The query ${name} was removed. Its callers get unknown-query. Keep it until they have moved.`,
       ),
   },
   {
@@ -95,15 +92,13 @@ export const memberRules = [
     severity: 'warning',
     purpose: 'A collection, fact, command or task is removed and listed under `retired:`.',
     find: ({ collections, facts, commands, retired }) =>
-      [
-        ...collections.removed.filter((collection) => retired.after.has(tableOf(collection))),
-        ...[...facts.removed, ...commands.removed].filter(({ name }) => retired.after.has(name)),
-      ].map((member) => {
+      about([...collections.removed, ...facts.removed, ...commands.removed], (member) => {
+        if (!retired.after.has('record' in member ? tableOf(member) : member.name)) return undefined;
         const fate =
           'access' in member
             ? 'Any that are still pending, as timers too, become dead letters'
             : 'Nothing reads what is left of it in the database';
-        return about(member, `The ${member.kind} ${member.name} is retired. ${fate}. Check that this is meant.`);
+        return `The ${member.kind} ${member.name} is retired. ${fate}. Check that this is meant.`;
       }),
   },
   {
@@ -125,24 +120,20 @@ export const memberRules = [
     purpose: 'A capability no longer reacts to a fact.',
     judges: { contract: ['reactions'] },
     find: (release) =>
-      release.reactions.removed
-        .filter((reaction) => !isRestarted(reaction, release))
-        .map((it) =>
-          about(
-            it,
-            `${it.owner} no longer reacts to ${it.name}, not even to those still waiting for it. Check that nothing relies on it.`,
-          ),
-        ),
+      about(release.reactions.removed, (it) => {
+        if (isRestarted(it, release)) return undefined;
+        return `${it.owner} no longer reacts to ${it.name}, not even to those still waiting for it. Check that nothing relies on it.`;
+      }),
   },
   {
     id: 'reaction-restarted',
     severity: 'warning',
     purpose: 'A reaction moves to another capability, or its capability is renamed.',
     find: (release) =>
-      release.reactions.removed.flatMap((it) => {
+      about(release.reactions.removed, (it) => {
         const heir = isRestarted(it, release);
-        const message = `The reaction to ${it.name} moves from ${it.owner} to ${heir?.owner}, where it starts afresh from the deploy. Facts that ${it.owner} has not handled by then get no reaction. Stop intake and let its lag reach 0 first.`;
-        return heir ? [about(it, message)] : [];
+        if (!heir) return undefined;
+        return `The reaction to ${it.name} moves from ${it.owner} to ${heir.owner}, where it starts afresh from the deploy. Facts that ${it.owner} has not handled by then get no reaction. Stop intake and let its lag reach 0 first.`;
       }),
   },
   {
@@ -152,12 +143,10 @@ export const memberRules = [
     find: ({ commands }) =>
       commands.kept
         .filter(({ before, after }) => before.kind !== after.kind)
-        .map(({ before, after }) =>
-          about(
-            after,
-            `${after.name} was a ${before.kind} and is now a ${after.kind}, which runs under other guarantees. Let those that are pending finish before the deploy, or use a new name.`,
-          ),
-        ),
+        .map(({ before, after }) => ({
+          subject: after.name,
+          message: `${after.name} was a ${before.kind} and is now a ${after.kind}, which runs under other guarantees. Let those that are pending finish before the deploy, or use a new name.`,
+        })),
   },
   {
     id: 'collection-renamed',
@@ -166,9 +155,10 @@ export const memberRules = [
     find: ({ collections }) =>
       collections.kept
         .filter(({ before, after }) => before.name !== after.name)
-        .map(({ before, after }) =>
-          about(after, `The collection ${before.name} is now called ${after.name}. Its records stay where they are.`),
-        ),
+        .map(({ before, after }) => ({
+          subject: after.name,
+          message: `The collection ${before.name} is now called ${after.name}. Its records stay where they are.`,
+        })),
   },
   {
     id: 'moved',
@@ -177,12 +167,10 @@ export const memberRules = [
     find: ({ collections, facts, commands, queries, views }) =>
       [...collections.kept, ...facts.kept, ...commands.kept, ...queries.kept, ...views.kept]
         .filter(({ before, after }) => before.owner !== after.owner)
-        .map(({ before, after }) =>
-          about(
-            after,
-            `The ${after.kind} ${after.name} moves from ${before.owner} to ${after.owner}. ${after.kind === 'query' ? 'Its callers notice nothing' : 'Whatever is stored or pending follows it'}.`,
-          ),
-        ),
+        .map(({ before, after }) => ({
+          subject: after.name,
+          message: `The ${after.kind} ${after.name} moves from ${before.owner} to ${after.owner}. ${after.kind === 'query' ? 'Its callers notice nothing' : 'Whatever is stored or pending follows it'}.`,
+        })),
   },
   {
     id: 'added',
@@ -193,13 +181,13 @@ export const memberRules = [
         subject: capability,
         message: `The capability ${capability} is new.`,
       })),
-      ...[collections, facts, commands, queries, views, reactions]
-        .flatMap(({ added }): readonly (Member & { readonly access?: Access })[] => added)
-        .map((it) => {
+      ...[collections, facts, commands, queries, views, reactions].flatMap(({ added }) =>
+        about<Member & { readonly access?: Access }>(added, (it) => {
           const what = `${it.kind} ${it.kind === 'reaction' ? 'to ' : ''}${it.name}`;
           const access = it.access && it.kind !== 'task' ? ` Its access is ${spellAccess(it.access)}.` : '';
-          return about(it, `The ${what} is new in ${it.owner}.${ARRIVALS[it.kind] ?? access}`);
+          return `The ${what} is new in ${it.owner}.${ARRIVALS[it.kind] ?? access}`;
         }),
+      ),
     ],
   },
   {

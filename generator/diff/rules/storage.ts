@@ -10,9 +10,8 @@ function misreadings(slot: Slot, part: Stored['part']): Edit[] {
   return narrowings(slot, READING[part].surplus, READING[part].origin).filter(breaks);
 }
 
-function widened(release: Release, part: Stored['part'], consequence: string): Observation[] {
-  const slots = readDirectly(release, part).map(({ current }) => current);
-  return observe(slots, allEdits, consequence);
+function currentShapes(release: Release, part?: Stored['part']): Slot[] {
+  return readDirectly(release, part).map(({ current }) => current);
 }
 
 function unreadable(release: Release, part: Stored['part']): Observation[] {
@@ -110,7 +109,7 @@ export const storageRules = [
     find: (release) => {
       const slots = [
         ...inputs(release),
-        ...readDirectly(release).map(({ current }) => current),
+        ...currentShapes(release),
         ...stored(release).flatMap(upgradedVersions),
         actorOf(release),
       ];
@@ -148,9 +147,9 @@ export const storageRules = [
     purpose: 'A record changes, and every stored one still fits.',
     fallback: true,
     find: (release) =>
-      widened(
-        release,
-        'record',
+      observe(
+        currentShapes(release, 'record'),
+        allEdits,
         'Stored records still fit here. Old processes answer record-unreadable for a record once it is written with ' +
           'what their shape does not allow.',
       ),
@@ -160,6 +159,6 @@ export const storageRules = [
     severity: 'safe',
     purpose: 'A fact changes, and every one in the log still fits.',
     fallback: true,
-    find: (release) => widened(release, 'payload', 'Facts in the log still fit here.'),
+    find: (release) => observe(currentShapes(release, 'payload'), allEdits, 'Facts in the log still fit here.'),
   },
 ] satisfies DiffRule[];

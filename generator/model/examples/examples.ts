@@ -4,15 +4,15 @@ import type { Span } from '../../diagnostics/diagnostic.js';
 import type { Findings } from '../../diagnostics/findings.js';
 import { quote, suggestion } from '../../diagnostics/wording.js';
 import { Block, type BlockForm } from '../../load/block.js';
-import { type Entry, isNull, placeOf, textOf, toJson, type YamlNode } from '../../load/nodes.js';
+import { type Entry, isNull, placeOf, readsAs, textOf, toJson, type YamlNode } from '../../load/nodes.js';
 import { readEntries, readList, readString, wrongValue } from '../../load/readers.js';
 import { CALL_EXAMPLE, REACTION_EXAMPLE } from '../language/examples.js';
 import type { Example } from '../model.js';
 import type { Reads, StateEntry } from '../reads/reads.js';
-import type { CapabilityScope, Claim } from '../scope.js';
+import type { CapabilityScope, Claim, Subject } from '../scope.js';
+import { INSTANT, orNull } from '../shapes/inspect.js';
 import { checkFreeValue, checkValue, type ValueUse } from '../values.js';
 import { type Expectation, readExpect } from './expect.js';
-import { INSTANT } from './messages.js';
 
 /** An example that expects one of these codes may give an input that does not fit the shape. */
 export const BEFORE_INPUT = ['invalid-input', 'unauthenticated', 'forbidden'];
@@ -48,29 +48,21 @@ function dropping({ links }: CapabilityScope, claim: Claim | undefined, skipped 
   };
 }
 
+export function factSubject(scope: CapabilityScope, needs: Claim): Subject {
+  return { label: 'fact', shape: needs.shape, ...dropping(scope, needs) };
+}
+
 /** An input or fact that is left out is `{}`. */
-export function checkPayload(findings: Findings, entry: Entry | undefined, shape: ScopedShape, use: ValueUse): void {
-  const node: YamlNode = entry && !isNull(entry.value) ? entry.value : { kind: 'map', at: use.at, entries: [] };
-  checkValue(findings, node, shape, { ...use, at: entry?.at ?? use.at });
+export function checkSubject(findings: Findings, entry: Entry | undefined, at: Span, subject: Subject): void {
+  const node: YamlNode = entry && !isNull(entry.value) ? entry.value : { kind: 'map', at, entries: [] };
+  checkValue(findings, node, subject.shape, { ...subject, at: entry?.at ?? at });
 }
 
-export function checkSubject(
-  scope: CapabilityScope,
-  entry: Entry | undefined,
-  at: Span,
-  subject: ScopedShape | Claim,
-): void {
-  if (!('shapeAt' in subject)) checkPayload(scope.findings, entry, subject, { label: 'input', at });
-  else checkPayload(scope.findings, entry, subject.shape, { label: 'fact', at, ...dropping(scope, subject) });
+export function excusesInput({ outcome, code }: Expectation): boolean {
+  return !outcome || BEFORE_INPUT.includes(code?.name ?? '');
 }
 
-export function checkGiven(
-  findings: Findings,
-  entry: Entry | undefined,
-  { shape, named }: ScopedShape,
-  nullable = false,
-): void {
-  const scoped = { shape: nullable ? { ...shape, nullable } : shape, named };
+export function checkGiven(findings: Findings, entry: Entry | undefined, scoped: ScopedShape): void {
   if (entry) checkValue(findings, entry.value, scoped, { label: entry.key, at: entry.at });
 }
 
@@ -79,7 +71,7 @@ function checkActor({ findings, actor }: CapabilityScope, entry: Entry | undefin
     const help = 'To run as SYSTEM, leave `actor` out.';
     wrongValue(findings, entry.value, '`actor`', 'null or such as `{ id: ada, roles: [] }`', help);
   } else {
-    checkGiven(findings, entry, actor, true);
+    checkGiven(findings, entry, orNull(actor));
   }
 }
 
@@ -116,8 +108,7 @@ type HandlerExampleKey = keyof typeof CALL_EXAMPLE | keyof typeof REACTION_EXAMP
 
 export interface ExampleSubject {
   readonly kind: 'command' | 'reaction' | 'query';
-  /** Its input, or what it `needs` of its fact. */
-  readonly subject: ScopedShape | Claim;
+  readonly subject: Subject;
   readonly output?: ScopedShape | undefined;
   readonly state: Reads['state'];
 }
@@ -149,11 +140,10 @@ export function readHandlerExamples(
     checkGiven(findings, block.entry('now'), INSTANT);
     checkState(scope, block.get('state'), handler.state);
     const given = block.entry('input') ?? block.entry('fact');
-    const exempt = !expectation?.outcome || BEFORE_INPUT.includes(expectation.code?.name ?? '');
-    if (!exempt && (given || block.whole)) checkSubject(scope, given, at, subject);
-    else if (given) checkFreeValue(findings, given.value, 'shapeAt' in subject ? subject.shape : subject);
+    const exempt = !expectation || excusesInput(expectation);
+    if (!exempt && (given || block.whole)) checkSubject(findings, given, at, subject);
+    else if (given) checkFreeValue(findings, given.value, subject.shape);
   });
-  const listed = !node || node.kind === 'list' || isNull(node);
-  const clear = listed && expectations.filter(({ outcome }) => outcome).length === examples.length;
+  const clear = readsAs(node, 'list') && expectations.filter(({ outcome }) => outcome).length === examples.length;
   return { examples, expectations, clear };
 }

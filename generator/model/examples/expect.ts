@@ -7,11 +7,12 @@ import type { Findings } from '../../diagnostics/findings.js';
 import { listOf, quote } from '../../diagnostics/wording.js';
 import { Block } from '../../load/block.js';
 import { type Entry, isNull, type Named, type YamlNode } from '../../load/nodes.js';
-import { readEntries, readNames, readString, wrongValue } from '../../load/readers.js';
+import { readEntries, readName, readNames, wrongValue } from '../../load/readers.js';
 import { EXPECT } from '../language/examples.js';
 import { namesOf } from '../language/key.js';
 import { checkRejectionCode } from '../names.js';
-import { checkFreeValue, checkValue } from '../values.js';
+import { orNull } from '../shapes/inspect.js';
+import { checkFreeValue, checkMatcher } from '../values.js';
 import { type Effect, readMessages } from './messages.js';
 
 export type ExpectingKind = keyof typeof EXPECT;
@@ -47,7 +48,7 @@ function misplacedFor(kind: ExpectingKind): Record<string, string> {
   return { ...Object.fromEntries(keys.map((key) => [key, help])), ok: accepted, accepts: accepted, accepted };
 }
 
-const MISPLACED = new Map(Object.keys(EXPECT).map((kind) => [kind, misplacedFor(kind as ExpectingKind)]));
+const MISPLACED = new Map(namesOf(EXPECT).map((kind) => [kind, misplacedFor(kind)]));
 
 /** The collection of `collection/key`. */
 export function readRecordName(findings: Findings, { name, at }: Named): Named | undefined {
@@ -67,16 +68,15 @@ function readRecords(scope: ExpectScope, node: YamlNode | undefined): Named[] {
     const shape = collection && scope.record(collection.name);
     if (isNull(value))
       wrongValue(findings, value, quote(key), 'a matcher', `For a removal, write ${quote(`removes: [${key}]`)}.`);
-    else if (shape) checkValue(findings, value, shape, { label: key, at, matcher: true });
+    else if (shape) checkMatcher(findings, { key, at, value }, shape);
     return collection ?? [];
   });
 }
 
-function checkAnswer({ findings, output }: ExpectScope, { key, at, value }: Entry): void {
-  if (output) {
-    const shape = key === 'row' ? { ...output.shape, nullable: true } : output.shape;
-    checkValue(findings, value, { ...output, shape }, { label: key, at, matcher: true });
-  } else if (!isNull(value)) {
+function checkAnswer({ findings, output }: ExpectScope, answer: Entry): void {
+  const { key, at, value } = answer;
+  if (output) checkMatcher(findings, answer, key === 'row' ? orNull(output) : output);
+  else if (!isNull(value)) {
     const help = 'Declare its `output`, or remove `result`.';
     findings.report(rules.badExpectation, at, { message: 'this command has no `output`, so it gives no result', help });
   }
@@ -113,13 +113,12 @@ export function readExpect(scope: ExpectScope, { at, value }: Entry): Expectatio
   const block = new Block<ExpectKey>(findings, value, form);
   const [rejects, params] = [block.get('rejects'), block.get('params')];
   const answer = block.entry('result') ?? block.entry('row');
-  const name =
+  const code =
     rejects?.kind === 'list'
       ? wrongValue(findings, rejects, '`rejects` in an example', 'one code', 'Remove the brackets.')
-      : readString(findings, rejects, '`rejects`');
-  const code = rejects && name !== undefined ? { name, at: rejects.at } : undefined;
+      : readName(findings, rejects, '`rejects`');
   if (code) checkRejectionCode(findings, code);
-  if (params) for (const entry of readEntries(findings, params, '`params`')) checkFreeValue(findings, entry.value);
+  for (const entry of readEntries(findings, params, '`params`')) checkFreeValue(findings, entry.value);
   if (answer) checkAnswer(scope, answer);
   const changed = [
     ...readNames(findings, block.get('writes'), '`writes`'),

@@ -1,16 +1,14 @@
 // The facts, sent commands and timers that an `expect` lists or matches.
-import { closest, type ScopedShape } from '../../../runtime/spec-entry.js';
+import { closest } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import { quote } from '../../diagnostics/wording.js';
 import { type Entry, entryOf, type MapNode, type Named, textOf, type YamlNode } from '../../load/nodes.js';
-import { readList, readNames, readString, wrongValue } from '../../load/readers.js';
-import { fieldOf } from '../shapes/inspect.js';
+import { readList, readName, readNames, wrongValue } from '../../load/readers.js';
+import { fieldOf, INSTANT } from '../shapes/inspect.js';
 import { checkFreeValue, checkValue } from '../values.js';
 import type { ExpectScope } from './expect.js';
 
 export type Effect = 'emits' | 'sends' | 'schedules';
-
-export const INSTANT: ScopedShape = { shape: { kind: 'string', format: 'instant' }, named: {} };
 
 /** The entry that names the message's type: `$type`, or else `type` unless the payload has a field called that. */
 function typeEntry(scope: ExpectScope, effect: Effect, matcher: MapNode, listed: Named | undefined): Entry | undefined {
@@ -36,8 +34,7 @@ function readMatcher(scope: ExpectScope, effect: Effect, matcher: YamlNode, list
     return wrongValue(findings, matcher, 'a matcher', 'a mapping', help);
   }
   const envelope = typeEntry(scope, effect, matcher, listed);
-  const name = readString(findings, envelope?.value, '`type`');
-  const named = envelope && name !== undefined ? { name, at: envelope.value.at } : undefined;
+  const named = readName(findings, envelope?.value, '`type`');
   const type = envelope ? named : listed;
   const payload = type && scope.payload(effect, type.name);
   const plainTime = payload && !fieldOf(payload, 'at') ? entryOf(matcher, 'at') : undefined;

@@ -6,7 +6,7 @@ import { declaredHere, quote, suggestion } from '../../diagnostics/wording.js';
 import type { Named, YamlNode } from '../../load/nodes.js';
 import { readList, readNames, wrongValue } from '../../load/readers.js';
 import type { Table } from '../scope.js';
-import { fieldCause, fieldOf, fieldPlaces, fieldsOf, isUnknown, spell, suits } from '../shapes/inspect.js';
+import { fieldCause, fieldNames, fieldOf, fieldPlaces, isUnknown, spell, suits } from '../shapes/inspect.js';
 
 type Shaped = Pick<Table, 'kind' | 'name' | 'shape'>;
 
@@ -20,7 +20,7 @@ export function readColumn(findings: Findings, table: Shaped, { name, at }: Name
   const field = fieldOf(table.shape, name);
   if (isUnknown(root)) return undefined;
   if (!field && !fieldOf(table.shape, name.split('.')[0] ?? '')) {
-    const names = fieldsOf(root, named).map((each) => each.name);
+    const names = fieldNames(root, named);
     const help = /^-|\s/.test(name) ? 'Write the field and then its direction: `dueAt desc`.' : undefined;
     const wording = { message: `${owner} has no field ${quote(name)}`, help: help ?? suggestion(name, names) };
     return findings.once(fieldCause(root, name), rules.unknownName.at(at, wording));

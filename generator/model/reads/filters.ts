@@ -1,14 +1,15 @@
 import {
   type Comparison,
-  canonicalInstant,
+  canonicalText,
   type Filter,
+  isScalar,
   type Operand,
   type ResolvedShape,
 } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import { quote } from '../../diagnostics/wording.js';
 import { Block } from '../../load/block.js';
-import { type Entry, isNull, type ScalarNode, textOf, type YamlNode } from '../../load/nodes.js';
+import { type Entry, readsAs, type ScalarNode, textOf, type YamlNode } from '../../load/nodes.js';
 import { readEntries, wrongValue } from '../../load/readers.js';
 import { namesOf } from '../language/key.js';
 import { COMPARISONS, OPERAND } from '../language/reads.js';
@@ -16,7 +17,7 @@ import type { Table } from '../scope.js';
 import { spell } from '../shapes/inspect.js';
 import { checkValue } from '../values.js';
 import { readColumn } from './columns.js';
-import { isUnknownPath, itemsOf, type PathScope, readPath, wrongType } from './paths.js';
+import { itemsOf, type PathScope, readPath, wrongType } from './paths.js';
 
 const EQUALITY = 'For equality, give the path or value alone: `memberId: actor.id`.';
 const NEGATION = 'An index cannot serve "not equal". Use `in`, or keep a boolean field for the question.';
@@ -42,7 +43,7 @@ function comparable(column: ResolvedShape, value: ResolvedShape, is: Comparison)
 
 function readPathOperand(scope: PathScope, column: Column, is: Comparison, node: YamlNode): Operand | undefined {
   const typed = readPath(scope, node, `the filter on ${quote(column.name)}`);
-  if (!typed || isUnknownPath(typed)) return undefined;
+  if (!typed) return undefined;
   const { shapes, many } = itemsOf(typed);
   if (!many && is === 'in') return wrongType(scope, typed, '`in` takes a list', EQUALITY);
   if (many && is !== 'in') {
@@ -69,8 +70,7 @@ function readConstant(
   if (!checkValue(findings, node, shapes.scope(is === 'eq' ? shape : bound), { label: name, at: node.at })) {
     return undefined;
   }
-  if (format === 'instant' && node.value !== null) return { const: canonicalInstant(node.text) ?? node.text };
-  return { const: format === 'uuid' && node.value !== null ? node.text.toLowerCase() : node.value };
+  return { const: typeof node.value === 'string' && isScalar(shape) ? canonicalText(shape, node.value) : node.value };
 }
 
 function readOperand(
@@ -130,6 +130,5 @@ export function readFilters(scope: PathScope, table: Table, node: YamlNode | und
     const shape = readColumn(findings, table, { name, at });
     return shape ? readConditions(scope, { name, shape }, value) : [undefined];
   });
-  const readable = !node || node.kind === 'map' || isNull(node);
-  return readable && filters.every((filter) => filter !== undefined) ? filters : undefined;
+  return readsAs(node, 'map') && filters.every((filter) => filter !== undefined) ? filters : undefined;
 }

@@ -24,15 +24,11 @@ function combinations(equalities: readonly Filter[]): string[][] {
     .sort((a, b) => b.length - a.length);
 }
 
-function missingIndexes(
-  table: Table,
-  declared: readonly IndexSpec[],
-  equalities: readonly Filter[],
-  order: readonly Ordering[],
-): IndexSpec[] {
+function missingIndexes(table: Table, equalities: readonly Filter[], order: readonly Ordering[]): IndexSpec[] {
+  const { indexes = [], key } = table;
   const missing: IndexSpec[] = [];
   for (const fields of combinations(equalities)) {
-    if (servingIndex([...declared, ...missing], fields, order, table.key)) continue;
+    if (servingIndex([...indexes, ...missing], fields, order, key)) continue;
     missing.push([...fields.map((field) => ({ field })), ...order.filter(({ field }) => !fields.includes(field))]);
   }
   return missing;
@@ -65,7 +61,7 @@ export function checkIndexServes(
       help: 'Each combination needs an index. Split it into several queries.',
     });
   } else if (table.indexes) {
-    const missing = missingIndexes(table, table.indexes, equalities, order).map(spellOrder);
+    const missing = missingIndexes(table, equalities, order).map(spellOrder);
     if (missing.length === 0) return;
     const because = equalities.some(isOptional) ? ' An optional filter needs an index with it and one without.' : '';
     findings.once(

@@ -1,5 +1,6 @@
 import type { KeySpec, Operand } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
+import type { Findings } from '../../diagnostics/findings.js';
 import { quote } from '../../diagnostics/wording.js';
 import { Block } from '../../load/block.js';
 import { entryOf, isEmpty, type MapNode, type YamlNode } from '../../load/nodes.js';
@@ -8,7 +9,7 @@ import { isRespelt, needsQuotes } from '../../load/scalars.js';
 import { READ_KEY } from '../language/reads.js';
 import { checkName, WORD } from '../names.js';
 import { suits } from '../shapes/inspect.js';
-import { isUnknownPath, itemsOf, type PathScope, readPath, type TypedPath, wrongType } from './paths.js';
+import { itemsOf, type PathScope, readPath, type TypedPath, wrongType } from './paths.js';
 
 const FORMS = 'A key is a path, a list of paths, `{ parts: [ … ] }`, `{ const: text }` or `{ fn: name }`.';
 
@@ -22,7 +23,7 @@ function readKeyPath(scope: PathScope, node: YamlNode, what: string): TypedPath 
     return wrongValue(scope.findings, node, what, 'a path', help);
   }
   const typed = readPath(scope, node, what);
-  if (!typed || isUnknownPath(typed)) return undefined;
+  if (!typed) return undefined;
   const { shapes, many } = itemsOf(typed);
   if (shapes.every((shape) => suits(shape, 'key'))) return { ...typed, many };
   const help = shapes.some(({ kind }) => kind === 'object' || kind === 'union' || kind === 'map')
@@ -49,13 +50,9 @@ function readPart(scope: PathScope, node: YamlNode): Operand | undefined {
   return wrongType(scope, { ...typed, many: typed.path.includes('*') }, 'a part of a key must be one value', help);
 }
 
-function readAll<T>(
-  scope: PathScope,
-  node: YamlNode,
-  what: string,
-  read: (item: YamlNode) => T | undefined,
-): T[] | undefined {
-  const { findings } = scope;
+type ItemReader<T> = (item: YamlNode) => T | undefined;
+
+function readAll<T>(findings: Findings, node: YamlNode, what: string, read: ItemReader<T>): T[] | undefined {
   if (isEmpty(node, 'list')) {
     return findings.report(rules.wrongValue, node.at, { message: `${what} lists nothing`, help: FORMS });
   }
@@ -93,7 +90,7 @@ function readKeyForm(scope: PathScope, node: MapNode): KeySpec | undefined {
     const key = readConstant(scope, form.value);
     return key === undefined ? undefined : { kind: 'const', key };
   }
-  const parts = readAll(scope, form.value, '`parts`', (item) => readPart(scope, item));
+  const parts = readAll(findings, form.value, '`parts`', (item) => readPart(scope, item));
   return parts && { kind: 'parts', parts };
 }
 
@@ -102,7 +99,7 @@ export function readKey(scope: PathScope, node: YamlNode | undefined): KeySpec |
   if (!node) return undefined;
   if (node.kind === 'map') return readKeyForm(scope, node);
   if (node.kind === 'list') {
-    const paths = readAll(scope, node, '`key`', (item) => readKeyPath(scope, item, 'an item of `key`')?.path);
+    const paths = readAll(scope.findings, node, '`key`', (item) => readKeyPath(scope, item, 'an item of `key`')?.path);
     return paths && { kind: 'many', paths };
   }
   const typed = readKeyPath(scope, node, '`key`');

@@ -4,14 +4,13 @@ import { declaredHere, quote } from '../../diagnostics/wording.js';
 import type { Block } from '../../load/block.js';
 import { type Entry, type Named, sourceOf, textOf, type YamlNode } from '../../load/nodes.js';
 import { readBoolean, readInt } from '../../load/readers.js';
-import { alteredNumber } from '../../load/scalars.js';
 import { LARGEST_PAGE, type PAGE } from '../language/reads.js';
 import type { Table } from '../scope.js';
 import { spell } from '../shapes/inspect.js';
 import { readOrder } from './columns.js';
 import { readFilters } from './filters.js';
 import { checkIndexServes, isRange } from './indexes.js';
-import { isUnknownPath, type PathScope, readPath, type TypedPath, wrongType } from './paths.js';
+import { type PathScope, readPath, type TypedPath, wrongType } from './paths.js';
 
 type PageBlock = Pick<Block<keyof typeof PAGE>, 'entry' | 'get' | 'whole'>;
 
@@ -20,23 +19,17 @@ function isIntWithin({ shapes, many }: TypedPath, lowest: number, highest: numbe
   return !many && shapes.every((shape) => shape.kind === 'int' && within(shape));
 }
 
-function readLimit(scope: PathScope, node: YamlNode, inQuery: boolean): number | Path | undefined {
-  const { findings } = scope;
+function readLimit(scope: PathScope, node: YamlNode): number | Path | undefined {
+  const { findings, inQuery } = scope;
   const refuse = (message: string, help: string, declared?: TypedPath['declaredAt']): undefined =>
     findings.report(rules.pageLimit, node.at, { message, help, related: declaredHere(declared) });
   if (node.kind === 'broken') return undefined;
   if (!/^[a-z]+\./.test(textOf(node) ?? '')) {
-    if (
-      node.kind === 'scalar' &&
-      Number.isInteger(node.value) &&
-      Number(node.value) >= 1 &&
-      Number(node.value) <= LARGEST_PAGE
-    ) {
-      const altered = alteredNumber(node, true);
-      return altered ? findings.add(altered) : Number(node.value);
-    }
+    const value = node.kind === 'scalar' ? node.value : null;
+    const size = Number(value);
+    if (Number.isInteger(value) && size >= 1 && size <= LARGEST_PAGE) return readInt(findings, node, '`limit`', 1);
     const message = `\`limit\` must be a whole number from 1 to ${LARGEST_PAGE}, but is ${quote(sourceOf(node.at))}`;
-    if (node.kind === 'scalar' && Number(node.value) > LARGEST_PAGE) {
+    if (size > LARGEST_PAGE) {
       return refuse(message, "To go through more, pass each page's `next` as the `after` of the following one.");
     }
     return refuse(message, 'Write a plain number, such as `limit: 50`.');
@@ -44,7 +37,7 @@ function readLimit(scope: PathScope, node: YamlNode, inQuery: boolean): number |
   if (!inQuery)
     return refuse('only a query may take its `limit` from a path', `Write a number from 1 to ${LARGEST_PAGE}.`);
   const typed = readPath(scope, node, '`limit`');
-  if (!typed || isUnknownPath(typed)) return undefined;
+  if (!typed) return undefined;
   const name = quote(typed.path.join('.'));
   if (!isIntWithin(typed, 1, LARGEST_PAGE)) {
     const message = `\`limit\` must stay within 1..${LARGEST_PAGE}, but ${name} is ${quote(typed.shapes.map(spell).join(' | '))}`;
@@ -58,27 +51,21 @@ function readLimit(scope: PathScope, node: YamlNode, inQuery: boolean): number |
 function readOffset(scope: PathScope, node: YamlNode): number | Path | undefined {
   if (textOf(node) === undefined) return readInt(scope.findings, node, '`offset`', 0);
   const typed = readPath(scope, node, '`offset`');
-  if (!typed || isUnknownPath(typed) || isIntWithin(typed, 0, Number.MAX_SAFE_INTEGER)) return typed?.path;
+  if (!typed || isIntWithin(typed, 0, Number.MAX_SAFE_INTEGER)) return typed?.path;
   return wrongType(scope, typed, '`offset` must be a bounded int', 'Declare it with a range, such as `int(0..10000)`.');
 }
 
 function readAfter(scope: PathScope, node: YamlNode): Path | undefined {
   const typed = readPath(scope, node, '`after`');
-  if (!typed || isUnknownPath(typed)) return undefined;
+  if (!typed) return undefined;
   if (!typed.many && typed.shapes.every((shape) => shape.kind === 'string' && !shape.format)) return typed.path;
   const help = 'Declare it as `after?: string`. To start at a value, use a range in `where`.';
   return wrongType(scope, typed, '`after` takes the `next` of an earlier page, a string', help);
 }
 
 /** Reads what it can without `table`, which is absent when the read names none of the capability's own. */
-export function readPage(
-  scope: PathScope,
-  read: Named,
-  block: PageBlock,
-  table: Table | undefined,
-  inQuery: boolean,
-): PageRead {
-  const { findings } = scope;
+export function readPage(scope: PathScope, read: Named, block: PageBlock, table: Table | undefined): PageRead {
+  const { findings, inQuery } = scope;
   const forQueries = (entry: Entry | undefined): YamlNode | undefined => {
     if (!entry || inQuery) return entry?.value;
     const help = "Remove it. To go through many rows, pass each page's `next` as the `after` of the following one.";
@@ -105,7 +92,7 @@ export function readPage(
     source: table?.kind === 'view' ? { view: table.name } : { collection: table?.name ?? '' },
     where: where ?? [],
     order: order ?? [],
-    limit: (limitNode && readLimit(scope, limitNode, inQuery)) ?? 1,
+    limit: (limitNode && readLimit(scope, limitNode)) ?? 1,
     ...(after && { after }),
     ...(offset !== undefined && { offset }),
     ...(readBoolean(findings, block.get('count'), '`count`') && { count: true }),

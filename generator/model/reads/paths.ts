@@ -5,12 +5,13 @@ import { declaredHere, listOf, quote, suggestion } from '../../diagnostics/wordi
 import { type ScalarNode, within, type YamlNode } from '../../load/nodes.js';
 import { wrongValue } from '../../load/readers.js';
 import type { CapabilityScope } from '../scope.js';
-import { fieldCause, fieldOf, fieldsOf, isUnknown, locate, spell } from '../shapes/inspect.js';
+import { fieldCause, fieldNames, fieldOf, isUnknown, locate, spell } from '../shapes/inspect.js';
 import { type DeadEnd, type PathType, typeOfPath } from './path-type.js';
 
 export interface PathScope extends CapabilityScope {
   /** Everything that a path may start at, but for `state`. */
   readonly roots: ReadonlyMap<string, ScopedShape>;
+  readonly inQuery?: boolean;
   /** Absent in a projection, which has no reads. */
   readonly state?: {
     readonly loaded: ReadonlyMap<string, ScopedShape>;
@@ -57,7 +58,7 @@ function deadEnd({ shapes, named }: DeadEnd['reached'], path: Path, step: number
     const help = `Use \`*\` for each of its items: ${quote([here, '*', ...rest].join('.'))}.`;
     return { message: `${quote(here)} is a list, which has no field ${quote(name)}`, help };
   }
-  const fields = new Set(shapes.flatMap((each) => fieldsOf(each, named).map((field) => field.name)));
+  const fields = new Set(shapes.flatMap((each) => fieldNames(each, named)));
   if (name === '*') {
     return { message: `${quote(here)} is not a list, a map or a many-read`, help: 'Remove the `*`.' };
   }
@@ -89,6 +90,7 @@ function readState({ findings, state }: PathScope, node: ScalarNode, path: Path)
   return findings.report(rules.badPath, at, { message, help });
 }
 
+/** Undefined when the path has a mistake, or leads to a shape that has one. */
 export function readPath(scope: PathScope, node: YamlNode, what: string): TypedPath | undefined {
   const { findings } = scope;
   if (node.kind !== 'scalar' || typeof node.value !== 'string') {
@@ -105,7 +107,10 @@ export function readPath(scope: PathScope, node: YamlNode, what: string): TypedP
   if (!start) return undefined;
   const steps = path.slice(fromState ? 2 : 1);
   const type = typeOfPath(start, steps);
-  if (!('step' in type)) return { ...type, path, at: node.at, declaredAt: locate(start, steps).at };
+  if (!('step' in type)) {
+    if (itemsOf(type).shapes.some(isUnknown)) return undefined;
+    return { ...type, path, at: node.at, declaredAt: locate(start, steps).at };
+  }
   const plain = text.replace(/\[[*\d]*\]/g, '.*').replace(/\?\./g, '.');
   if (plain !== text) {
     return findings.report(rules.badPath, node.at, {
@@ -125,10 +130,6 @@ export function itemsOf({ shapes, named, many }: PathType): { shapes: ResolvedSh
     shapes: shapes.map((shape) => (shape.kind === 'list' ? resolve(shape.item, named) : shape)),
     many: many || shapes.some(({ kind }) => kind === 'list'),
   };
-}
-
-export function isUnknownPath(type: PathType): boolean {
-  return itemsOf(type).shapes.some(isUnknown);
 }
 
 /** Reports a path that exists but yields the wrong thing. */

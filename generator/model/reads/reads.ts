@@ -3,14 +3,14 @@ import { rules } from '../../diagnostics/catalogue.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
 import { quote } from '../../diagnostics/wording.js';
 import { Block } from '../../load/block.js';
-import { type Entry, isNull, type Named } from '../../load/nodes.js';
-import { readBoolean, readString } from '../../load/readers.js';
+import { type Entry, type Named, readsAs } from '../../load/nodes.js';
+import { readBoolean, readName } from '../../load/readers.js';
 import { readDeclarations } from '../declarations.js';
 import { namesOf } from '../language/key.js';
 import { PAGE, READ } from '../language/reads.js';
 import type { Read } from '../model.js';
-import type { CapabilityScope, Claim, Table } from '../scope.js';
-import { UNKNOWN } from '../shapes/inspect.js';
+import type { CapabilityScope, Claim, Subject } from '../scope.js';
+import { INSTANT, UNKNOWN } from '../shapes/inspect.js';
 import { readKey } from './keys.js';
 import { readPage } from './pages.js';
 import { stateShape } from './path-type.js';
@@ -34,20 +34,13 @@ export interface Reads {
   readonly state: ReadonlyMap<string, StateEntry> | undefined;
 }
 
-interface Outcome {
-  readonly read?: Read | undefined;
+interface Outcome extends Pick<StateEntry, 'read' | 'claim'> {
   readonly item?: ScopedShape | undefined;
-  readonly claim?: Claim | undefined;
 }
 
-function readRecord(
-  scope: PathScope,
-  name: string,
-  block: ReadBlock,
-  source: Named,
-  table: Table | undefined,
-): Outcome {
+function readRecord(scope: PathScope, name: string, block: ReadBlock, source: Named): Outcome {
   const { findings, shapes, links } = scope;
+  const table = scope.collections.get(source.name);
   const declared = block.entry('shape');
   const claim = declared && { ...source, shape: shapes.read(declared.value), shapeAt: declared.at };
   if (claim) links.shapes.push(claim);
@@ -60,7 +53,7 @@ function readRecord(
   return { read, item: claim?.shape ?? table?.shape, claim };
 }
 
-function readOne(scope: PathScope, { key: name, at, value }: Entry, inQuery: boolean): Outcome | undefined {
+function readOne(scope: PathScope, { key: name, at, value }: Entry): Outcome | undefined {
   const { findings, collections, views, links } = scope;
   const owner = `the read ${quote(name)}`;
   const block: ReadBlock = new Block(findings, value, { owner, at, keys: READ });
@@ -75,13 +68,12 @@ function readOne(scope: PathScope, { key: name, at, value }: Entry, inQuery: boo
     return findings.report(rules.badRead, paging.at, { message, help: 'Remove one or the other.' });
   }
   const sourceNode = view?.value ?? block.require('from', 'Name a collection with `from`, or a view with `view`.');
-  const sourceName = readString(findings, sourceNode, view ? '`view`' : '`from`');
-  if (!sourceNode || sourceName === undefined) return undefined;
+  const source = readName(findings, sourceNode, view ? '`view`' : '`from`');
+  if (!source) return undefined;
   if (!paging) block.require('key', 'Say which one to read, as in `key: input.id`, or give a `limit` to read a page.');
 
-  const source = { name: sourceName, at: sourceNode.at };
-  const table = (view ? views : collections).get(sourceName);
-  if (!view && !paging) return readRecord(scope, name, block, source, table);
+  if (!view && !paging) return readRecord(scope, name, block, source);
+  const table = (view ? views : collections).get(source.name);
   if (!table) links.strays.push({ ...source, use: view ? 'view' : 'page' });
   const [shape, checked] = [block.entry('shape'), block.entry('checked')];
   if (table && shape) {
@@ -93,31 +85,25 @@ function readOne(scope: PathScope, { key: name, at, value }: Entry, inQuery: boo
     const help = 'Remove `checked`, and chain a read of the records by key.';
     findings.report(rules.badRead, checked.at, { message, help });
   }
-  if (paging) return { read: readPage(scope, { name, at }, block, table, inQuery), item: table?.shape };
+  if (paging) return { read: readPage(scope, { name, at }, block, table), item: table?.shape };
   const rowKey = readKey(scope, key?.value);
-  return { read: rowKey && { kind: 'row', name, view: sourceName, key: rowKey }, item: table?.shape };
+  return { read: rowKey && { kind: 'row', name, view: source.name, key: rowKey }, item: table?.shape };
 }
 
-/** `subject` is the handler's input or fact, under that name. */
-export function readReads(
-  scope: CapabilityScope,
-  block: Entry | undefined,
-  subject: readonly [string, ScopedShape],
-  inQuery: boolean,
-): Reads {
+export function readReads(scope: CapabilityScope, block: Entry | undefined, subject: Subject, inQuery: boolean): Reads {
   const { findings, shapes, actor } = scope;
   const entries = readDeclarations(findings, block, 'read');
-  const roots = new Map([subject, ['actor', actor], ['now', shapes.scope({ kind: 'string', format: 'instant' })]]);
+  const roots = new Map(Object.entries({ [subject.label]: subject.shape, actor, now: INSTANT }));
   const declared = new Map(entries.map(({ key, at }) => [key, at]));
   const loaded = new Map<string, ScopedShape>();
   const state = new Map<string, StateEntry>();
   for (const entry of entries) {
-    const paths = { ...scope, roots, state: { loaded, declared, current: entry.key } };
-    const { read, item, claim } = readOne(paths, entry, inQuery) ?? {};
+    const paths = { ...scope, roots, inQuery, state: { loaded, declared, current: entry.key } };
+    const { read, item, claim } = readOne(paths, entry) ?? {};
     const shape = shapes.scope(read && item ? stateShape(read, item.shape) : UNKNOWN);
     loaded.set(entry.key, shape);
     state.set(entry.key, { at: entry.at, read, shape, claim });
   }
-  const readable = !block || block.value.kind === 'map' || isNull(block.value);
-  return { list: [...state.values()].flatMap(({ read }) => read ?? []), state: readable ? state : undefined };
+  const list = [...state.values()].flatMap(({ read }) => read ?? []);
+  return { list, state: readsAs(block?.value, 'map') ? state : undefined };
 }

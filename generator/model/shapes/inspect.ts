@@ -18,6 +18,7 @@ const UNREAD = Symbol('unread');
 
 /** Stands for a shape whose mistake has been reported. Any value fits it, and nothing more is said of it. */
 export const UNKNOWN = { kind: 'json', [UNREAD]: true } as ResolvedShape;
+export const INSTANT: ScopedShape = { shape: { kind: 'string', format: 'instant' }, named: {} };
 export const EMPTY_OBJECT: ResolvedShape = { kind: 'object', fields: [] };
 
 /** Where each field is declared. Shapes go into generated code, so they carry no position themselves. */
@@ -80,6 +81,14 @@ export function fieldsOf(shape: ResolvedShape, named: NamedShapes): readonly Fie
   }
 }
 
+export function fieldNames(shape: ResolvedShape, named: NamedShapes): string[] {
+  return fieldsOf(shape, named).map(({ name }) => name);
+}
+
+export function orNull({ shape, named }: ScopedShape): ScopedShape {
+  return { shape: { ...shape, nullable: true }, named };
+}
+
 export function fieldOf({ shape, named }: ScopedShape, name: string): Field | undefined {
   return fieldsOf(resolve(shape, named), named).find((field) => field.name === name);
 }
@@ -110,12 +119,16 @@ export function locate({ shape: root, named }: ScopedShape, segments: readonly S
   return { shape, at };
 }
 
-export function holdsUnknown({ shape: root, named }: ScopedShape): boolean {
+/** Whether any shape that can be reached passes `test`. `cleared` remembers those from which none does. */
+export function holds(scoped: ScopedShape, test: (shape: Shape) => boolean, cleared?: WeakSet<Shape>): boolean {
+  const { shape: root, named } = scoped;
   const reached = new Set([root]);
   for (const shape of reached) {
-    if (isUnknown(shape)) return true;
+    if (test(shape)) return true;
+    if (cleared?.has(shape)) continue;
     for (const child of shape.kind === 'ref' ? [named[shape.name] ?? UNKNOWN] : childrenOf(shape)) reached.add(child);
   }
+  for (const shape of reached) cleared?.add(shape);
   return false;
 }
 

@@ -1,6 +1,6 @@
 // The shapes written with `$` keys: `$type` with its marks, `$map`, and `$tag` with `$oneOf`.
 
-import { canonicalInstant, type Json, resolve, type Shape, type Variant } from '../../../runtime/spec-entry.js';
+import { canonicalText, isScalar, type Json, resolve, type Shape, type Variant } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import { listOf, quote } from '../../diagnostics/wording.js';
 import { Block } from '../../load/block.js';
@@ -89,9 +89,8 @@ function withDefault(table: ShapeTable, shape: Shape, node: YamlNode): Shape {
     const text = textOf(node);
     if (!checkValue(table.findings, node, table.scope(shape), { label: '$default', at: node.at })) {
       Object.assign(result, UNKNOWN);
-    } else if (text !== undefined && resolved.kind === 'string') {
-      if (resolved.format === 'instant') result.default = canonicalInstant(text) ?? text;
-      if (resolved.format === 'uuid') result.default = text.toLowerCase();
+    } else if (text !== undefined && isScalar(resolved)) {
+      result.default = canonicalText(resolved, text);
     }
   });
   return result;

@@ -1,13 +1,14 @@
 import {
   dictionary,
   type NamedShapes,
+  type ResolvedShape,
   resolve,
   type ScopedShape,
   type Shape,
   sha256,
 } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
-import type { Span } from '../../diagnostics/diagnostic.js';
+import type { Span, Wording } from '../../diagnostics/diagnostic.js';
 import type { Findings } from '../../diagnostics/findings.js';
 import { listOf, quote, suggestion } from '../../diagnostics/wording.js';
 import { type Entry, isNull, type YamlNode } from '../../load/nodes.js';
@@ -62,23 +63,24 @@ export class ShapeTable {
     this.settle();
   }
 
-  /** A missing shape has been reported, so it is read as unknown. */
-  read(node: YamlNode | undefined): ScopedShape {
+  /** A missing shape has been reported, so it is read as unknown. So is one to which its place has an `objection`. */
+  read(node: YamlNode | undefined, objection?: (root: ResolvedShape) => Wording | undefined): ScopedShape {
     if (!node) return this.scope(UNKNOWN);
     const shape = readShape(this, node);
     this.settle();
-    return this.scope(shape);
+    const wording = objection?.(resolve(shape, this.named));
+    if (wording) this.findings.report(rules.unsuitableShape, node.at, wording);
+    return this.scope(wording ? UNKNOWN : shape);
   }
 
   /** The shape of something that has fields, such as an input. Left out, it has none. */
   readPayload(node: YamlNode | undefined, what: string): ScopedShape {
     if (!node || isNull(node)) return this.scope({ kind: 'object', fields: [] });
-    const scoped = this.read(node);
-    const root = resolve(scoped.shape, this.named);
-    if (isUnknown(root) || (suits(root, 'payload') && !root.nullable)) return scoped;
-    const message = `${what} must be an object, but is ${quote(spell(root))}`;
-    this.findings.report(rules.unsuitableShape, node.at, { message, help: 'Give it fields: `{ name: string }`.' });
-    return this.scope(UNKNOWN);
+    return this.read(node, (root) => {
+      if (isUnknown(root) || (suits(root, 'payload') && !root.nullable)) return undefined;
+      const message = `${what} must be an object, but is ${quote(spell(root))}`;
+      return { message, help: 'Give it fields: `{ name: string }`.' };
+    });
   }
 
   scope(shape: Shape): ScopedShape {

@@ -3,14 +3,13 @@
 import { dictionary, type Fields, isObject, own, put } from '../../support/objects.js';
 import { unstorable } from '../../support/text.js';
 import { LIMITS } from '../limits.js';
-import { canonicalInstant } from './formats.js';
+import { canonicalText } from './formats.js';
 import { type Issue, issueAt, type Problem, type Segment } from './issue.js';
 import {
   isScalar,
   type Json,
   type NamedShapes,
   type ResolvedShape,
-  type ScalarShape,
   type Shape,
   type ShapeOf,
   type Surplus,
@@ -138,20 +137,6 @@ export class Conformer {
 
   private refuse(problem: Problem, message: string): never {
     throw new Malformed(issueAt(this.path, problem, message));
-  }
-}
-
-function canonicalText(shape: ScalarShape, text: string): string {
-  switch (shape.kind) {
-    case 'string':
-      if (shape.format === 'instant') return canonicalInstant(text) ?? text;
-      return shape.format === 'uuid' ? text.toLowerCase() : text;
-    case 'enum':
-    case 'json':
-    case 'int':
-    case 'number':
-    case 'boolean':
-      return text;
   }
 }
 

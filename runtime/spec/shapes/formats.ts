@@ -1,4 +1,4 @@
-import type { StringFormat } from './shape.js';
+import type { ScalarShape, StringFormat } from './shape.js';
 
 const DATE = /^(\d{4})-(\d\d)-(\d\d)$/;
 const TIME = /^(?:[01]\d|2[0-3]):[0-5]\d$/;
@@ -34,6 +34,21 @@ export function canonicalInstant(text: string): string | undefined {
   const local = `${day}T${time}.${fraction.slice(0, 3).padEnd(3, '0')}`;
   const utc = offset.length === 1 ? `${local}Z` : new Date(`${local}${offset}`).toISOString();
   return utc.length === 24 && !utc.startsWith('0000') ? utc : undefined;
+}
+
+/** The spelling in which a value of this shape is held. */
+export function canonicalText(shape: ScalarShape, text: string): string {
+  switch (shape.kind) {
+    case 'string':
+      if (shape.format === 'instant') return canonicalInstant(text) ?? text;
+      return shape.format === 'uuid' ? text.toLowerCase() : text;
+    case 'enum':
+    case 'json':
+    case 'int':
+    case 'number':
+    case 'boolean':
+      return text;
+  }
 }
 
 /** Whether a string is the canonical spelling of its format. */
