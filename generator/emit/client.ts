@@ -1,11 +1,10 @@
 // `client.ts` declares its own types, so that a front end needs no other generated file.
-import { childrenOf, type NamedShapes, reachableShapes, type Shape } from '../../runtime/spec-entry.js';
+import { cached, childrenOf, type NamedShapes, reachableShapes, type Shape } from '../../runtime/spec-entry.js';
 import type { Capability, Command, Query, System } from '../model/model.js';
 import { docComment } from '../print/encode.js';
-import type { Files } from '../print/marker.js';
+import { type Files, MARKER, NO_LINT, paragraphs } from '../print/marker.js';
 import { Names, pascalCase } from '../print/names.js';
 import { declaredType, shapeType, type TypeStyle } from '../print/shape-type.js';
-import { template } from '../print/template.js';
 import { blockType, type Member, stringUnion, typeAlias } from '../print/type-layout.js';
 import { exposedBy } from './exposed.js';
 
@@ -17,16 +16,23 @@ interface CapabilityTypes {
   readonly body: string;
 }
 
-interface Namespace extends CapabilityTypes {
-  readonly name: string;
-}
-
 const GROUPS: readonly Group[] = ['Commands', 'Queries'];
 const FIXED_NAMES = [...GROUPS, 'Client', 'ClientOptions', 'CommandOutcome', 'QueryOutcome'];
 
-const render = template<{ commands: string; queries: string; namespaces: readonly Namespace[] }>(
-  new URL('./templates/client.hbs', import.meta.url),
-);
+const PREAMBLE = `// ${MARKER}
+${NO_LINT}
+import * as atlas from 'atlas-spec/client';
+
+export type { ClientOptions } from 'atlas-spec/client';
+
+export type Client = atlas.HttpClient<Commands, Queries>;
+export type CommandOutcome<Type extends keyof Commands> = atlas.ClientOutcome<Commands[Type]>;
+export type QueryOutcome<Type extends keyof Queries> = atlas.ClientOutcome<Queries[Type]>;
+
+/** A client for this system's HTTP API. It retries a 503 or a lost connection, under one idempotency key. */
+export function createClient(options: atlas.ClientOptions): Client {
+  return atlas.httpClient<Commands, Queries>(options);
+}`;
 
 function hasDefault(shape: Shape): boolean {
   return childrenOf(shape).some((child) => child.default !== undefined || hasDefault(child));
@@ -92,9 +98,8 @@ const emitted = new WeakMap<Capability, CapabilityTypes>();
 
 export function emitClient({ capabilities }: System): Files {
   const names = new Names(FIXED_NAMES);
-  const namespaces = capabilities.flatMap((capability): Namespace[] => {
-    const types = emitted.get(capability) ?? typesOf(capability);
-    emitted.set(capability, types);
+  const namespaces = capabilities.flatMap((capability) => {
+    const types = cached(emitted, capability, () => typesOf(capability));
     return types.groups.length > 0 ? [{ ...types, name: names.allocate(pascalCase(capability.name)) }] : [];
   });
   const whole = (group: Group): string => {
@@ -105,5 +110,6 @@ export function emitClient({ capabilities }: System): Files {
       'By name: the `input`, the `result` and its own rejection `code`s.',
     );
   };
-  return [['client.ts', render({ commands: whole('Commands'), queries: whole('Queries'), namespaces })]];
+  const declared = namespaces.map(({ doc, name, body }) => `${doc}export declare namespace ${name} {\n${body}\n}`);
+  return [['client.ts', paragraphs(PREAMBLE, GROUPS.map(whole), declared)]];
 }

@@ -3,36 +3,45 @@ import { capabilitySql, reachableShapes } from '../../runtime/spec-entry.js';
 import type { Capability, System } from '../model/model.js';
 import { commentText, docComment, type ImportExtension, importPath, stringLiteral } from '../print/encode.js';
 import { Code, literal } from '../print/literal.js';
-import type { Files } from '../print/marker.js';
+import { type Files, MARKER, paragraphs } from '../print/marker.js';
 import { camelCase, Names, pascalCase } from '../print/names.js';
-import { template } from '../print/template.js';
 import { blockType, typeAlias } from '../print/type-layout.js';
 import { nameShapes, type Plan, planOf } from './slots.js';
 import { emitTypes } from './types/emit.js';
 import { ValueTypes } from './types/values.js';
 import { emitValidators } from './validators.js';
 
-const renderRegistry = template<{
-  decideModule: string | false;
-  validators: string | false;
-  doc: string;
-  capability: string;
-}>(new URL('./templates/capability-registry.hbs', import.meta.url));
-const renderSchema = template<{ name: string; statements: string }>(new URL('./templates/schema.hbs', import.meta.url));
-const renderAttributes = template<object>(new URL('./templates/gitattributes.hbs', import.meta.url));
-const renderIgnore = template<object>(new URL('./templates/gitignore.hbs', import.meta.url));
+const GIT_ATTRIBUTES = `# ${MARKER}
+# A review shows the contracts and the map, and folds the rest. Line ends are LF on every machine.
+* text eol=lf linguist-generated
+contract.yaml -linguist-generated
+map.md -linguist-generated
+`;
+
+const GIT_IGNORE = `# ${MARKER}
+# The editor schema is the same for every project, so \`atlas generate\` writes it and nobody commits it.
+/spec.schema.json
+`;
 
 function capabilityRegistry(
   { capability, spec, slots }: Plan,
   hasHandlers: boolean,
   extension: ImportExtension,
 ): string {
-  return renderRegistry({
-    decideModule: hasHandlers && importPath(`${capability.name}/registry.ts`, capability.decideModule, extension),
-    validators: slots.length > 0 && stringLiteral(`./validators${extension}`),
-    doc: docComment(capability.intent),
-    capability: literal({ ...spec, handlers: hasHandlers ? new Code('handlers') : {} }, { used: Infinity }),
-  });
+  const decideModule = importPath(`${capability.name}/registry.ts`, capability.decideModule, extension);
+  const head = [`// ${MARKER}`, "import type { Capability } from 'atlas-spec/runtime';"];
+  if (hasHandlers) head.push(`import handlers from ${decideModule};`);
+  if (slots.length > 0) head.push(`import * as codecs from './validators${extension}';`);
+  const value = literal({ ...spec, handlers: hasHandlers ? new Code('handlers') : {} }, { used: Infinity });
+  return paragraphs(head.join('\n'), `${docComment(capability.intent)}export const capability: Capability = ${value};`);
+}
+
+function schemaSql(capability: Capability): string {
+  return `-- ${MARKER}
+-- The tables of ${commentText(capability.name)}. The runtime applies these statements when it migrates.
+
+${capabilitySql(capability).trimEnd()}
+`;
 }
 
 export function emitCapabilityCode(capability: Capability, extension: ImportExtension): Files {
@@ -42,29 +51,17 @@ export function emitCapabilityCode(capability: Capability, extension: ImportExte
   return [
     [`${name}/types.ts`, types.text],
     [`${name}/registry.ts`, capabilityRegistry(plan, types.hasHandlers, extension)],
-    ...emitValidators(plan),
-    [`${name}/schema.sql`, renderSchema({ name: commentText(name), statements: capabilitySql(capability).trimEnd() })],
+    [`${name}/validators.ts`, emitValidators(plan)],
+    [`${name}/schema.sql`, schemaSql(capability)],
   ];
-}
-
-interface Imports {
-  readonly name: string;
-  readonly api: string;
-  readonly registry: string;
-  readonly types: string;
-  readonly tasks: { readonly name: string; readonly module: string } | undefined;
 }
 
 const FIXED_NAMES = ['atlas', 'registry', 'Api', 'Actor', 'Invariants'];
 
-const renderSystem = template<{ capabilities: readonly Imports[]; declarations: readonly string[]; registry: string }>(
-  new URL('./templates/system-registry.hbs', import.meta.url),
-);
-
-function apiType(capabilities: readonly Imports[]): string {
+function apiType(apis: readonly string[]): string {
   const parts = ['commands', 'queries', 'collections'].map((name) => ({
     name,
-    type: capabilities.map(({ api }) => `\n  & ${api}[${stringLiteral(name)}]`).join('') || '{}',
+    type: apis.map((api) => `\n  & ${api}[${stringLiteral(name)}]`).join('') || '{}',
   }));
   const type = blockType([{ name: 'actor', type: 'atlas.Given<Actor>' }, ...parts]);
   return typeAlias('Api', type, 'The types of `dispatch`, `query` and `read`, by name.');
@@ -75,37 +72,40 @@ function systemRegistry({ capabilities, actor }: System, extension: ImportExtens
   const names = new Names(FIXED_NAMES);
   const named = actor ? reachableShapes([actor.shape], actor.named) : {};
   const values = new ValueTypes(named, nameShapes(named, names), names);
-  const imports = capabilities.map(
-    ({ name, tasks, tasksModule }): Imports => ({
-      name: names.allocate(camelCase(name)),
-      api: names.allocate(`${pascalCase(name)}Api`),
-      registry: importPath('registry.ts', `generated/${name}/registry.ts`, extension),
-      types: importPath('registry.ts', `generated/${name}/types.ts`, extension),
-      tasks: tasks[0] && {
-        name: names.allocate(`${camelCase(name)}Tasks`),
-        module: importPath('registry.ts', tasksModule, extension),
-      },
-    }),
-  );
+  const head = [`// ${MARKER}`, "import type * as atlas from 'atlas-spec/runtime';"];
+  const from = (module: string): string => importPath('registry.ts', module, extension);
+  const imported = capabilities.map(({ name, tasks, tasksModule }) => {
+    const spec = names.allocate(camelCase(name));
+    const api = names.allocate(`${pascalCase(name)}Api`);
+    const handlers = tasks.length > 0 && names.allocate(`${camelCase(name)}Tasks`);
+    if (handlers) head.push(`import ${handlers} from ${from(tasksModule)};`);
+    head.push(`import { capability as ${spec} } from ${from(`generated/${name}/registry.ts`)};`);
+    head.push(`import type { Api as ${api} } from ${from(`generated/${name}/types.ts`)};`);
+    return { api, value: new Code(handlers ? `{ ...${spec}, taskHandlers: ${handlers} }` : spec) };
+  });
   const retired = [...new Set(capabilities.flatMap((capability) => capability.retired))].sort();
   const registry = {
-    capabilities: imports.map(
-      ({ name, tasks }) => new Code(tasks ? `{ ...${name}, taskHandlers: ${tasks.name} }` : name),
-    ),
+    capabilities: imported.map(({ value }) => value),
     actor: actor && { shape: actor.shape, named },
     retired: retired.length > 0 ? retired : undefined,
   };
-  return renderSystem({
-    capabilities: imports,
-    declarations: [...values.declareNamedShapes(), values.declareActor(actor), apiType(imports)],
-    registry: literal(registry, { used: Infinity }),
-  });
+  return paragraphs(
+    head.join('\n'),
+    values.declareNamedShapes(),
+    values.declareActor(actor),
+    apiType(imported.map(({ api }) => api)),
+    `/** The rules of an \`*.invariants.ts\` module, which \`atlas simulate\` tries to break. */
+export type Invariants = atlas.InvariantsOver<Api['collections']>;
+
+/** The whole system, for \`createRuntime\`. */
+export const registry: atlas.Registry<Api> = ${literal(registry, { used: Infinity })};`,
+  );
 }
 
 export function emitSystemCode(system: System, extension: ImportExtension): Files {
   return [
     ['registry.ts', systemRegistry(system, extension)],
-    ['.gitattributes', renderAttributes({})],
-    ['.gitignore', renderIgnore({})],
+    ['.gitattributes', GIT_ATTRIBUTES],
+    ['.gitignore', GIT_IGNORE],
   ];
 }

@@ -3,17 +3,8 @@ import { ShapeSpeller } from '../contract/spell-shape.js';
 import { compact, type Yaml, yamlEntry } from '../contract/yaml.js';
 import { CONTRACT } from '../model/language/files.js';
 import type { Capability } from '../model/model.js';
-import type { Files } from '../print/marker.js';
-import { template } from '../print/template.js';
-
-interface Section {
-  readonly key: string;
-  readonly entries: readonly string[];
-}
-
-const render = template<{ name: string; heading: string; sections: readonly Section[] }>(
-  new URL('./templates/contract.hbs', import.meta.url),
-);
+import { commentText } from '../print/encode.js';
+import { type Files, MARKER } from '../print/marker.js';
 
 export function emitContract(capability: Capability): Files {
   const speller = new ShapeSpeller(capability.named);
@@ -25,16 +16,17 @@ export function emitContract(capability: Capability): Files {
   const shapes = speller.definitions();
   if (shapes.size > 0) document.set('shapes', shapes);
 
-  let heading = '';
-  const sections: Section[] = [];
+  let heading = `# ${MARKER}
+# The contract of ${commentText(capability.name)}, with its shapes resolved. Review changes here; \`atlas diff\` judges them.
+`;
+  let sections = '';
   for (const [key, value] of document) {
-    if (key === 'actor' || !(value instanceof Map)) heading += yamlEntry(key, value);
-    else
-      sections.push({
-        key,
-        entries: [...value].map(([name, entry]: [string, Yaml]) => yamlEntry(name, entry, '  ').trimEnd()),
-      });
+    if (key === 'actor' || !(value instanceof Map)) {
+      heading += yamlEntry(key, value);
+    } else {
+      const entries = [...value].map(([name, entry]: [string, Yaml]) => `${yamlEntry(name, entry, '  ').trimEnd()}\n`);
+      sections += `\n${key}:\n${entries.join('\n')}`;
+    }
   }
-  const { name } = capability;
-  return [[`${name}/${CONTRACT_FILE}`, render({ name, heading: heading.trimEnd(), sections })]];
+  return [[`${capability.name}/${CONTRACT_FILE}`, heading + sections]];
 }

@@ -2,8 +2,7 @@ import { type Examples, reachableShapes } from '../../runtime/spec-entry.js';
 import type { Capability, Example, Handler } from '../model/model.js';
 import { type ImportExtension, stringLiteral } from '../print/encode.js';
 import { inlineLiteral, literal } from '../print/literal.js';
-import type { Files } from '../print/marker.js';
-import { template } from '../print/template.js';
+import { type Files, MARKER, paragraphs } from '../print/marker.js';
 
 interface Suite {
   readonly title: string;
@@ -11,17 +10,6 @@ interface Suite {
   readonly target: readonly (string | number)[];
   readonly examples: readonly Example[];
 }
-
-interface PrintedSuite {
-  readonly title: string;
-  readonly method: string;
-  readonly target: string;
-  readonly tests: readonly { readonly name: string; readonly example: string }[];
-}
-
-const render = template<{ extension: string; options: string; suites: readonly PrintedSuite[]; todo: string }>(
-  new URL('./templates/examples.hbs', import.meta.url),
-);
 
 function suitesOf({ commands, reactions, queries, views, collections, facts, tasks }: Capability): Suite[] {
   const ofHandlers = (
@@ -53,16 +41,21 @@ function suitesOf({ commands, reactions, queries, views, collections, facts, tas
   ].filter(({ examples }) => examples.length > 0);
 }
 
-function printSuite({ title, method, target, examples }: Suite): PrintedSuite {
-  return {
-    title: stringLiteral(title),
-    method,
-    target: target.map(inlineLiteral).join(', '),
-    tests: examples.map(({ name, data }) => ({
-      name: stringLiteral(name),
-      example: literal(data, { indent: '  ', used: Infinity }),
-    })),
-  };
+function printSuite({ title, method, target, examples }: Suite): string {
+  const tests = examples.map(({ name, data }) => {
+    const example = literal(data, { indent: '  ', used: Infinity });
+    return `  test(${stringLiteral(name)}, ({ task }) => check(task.name, ${example}));`;
+  });
+  return `describe(${stringLiteral(title)}, () => {
+  const check = examples.${method}(${target.map(inlineLiteral).join(', ')});
+
+${tests.join('\n\n')}
+});`;
+}
+
+/** A test file with one reminder in it, because vitest fails a file that has no test. */
+export function todoFile(reminder: string): string {
+  return paragraphs(`// ${MARKER}\nimport { test } from 'vitest';`, `test.todo(${stringLiteral(reminder)});`);
 }
 
 export function emitExampleTests(capability: Capability, extension: ImportExtension): Files {
@@ -71,12 +64,13 @@ export function emitExampleTests(capability: Capability, extension: ImportExtens
     spec: file.path,
     actor: actor && { shape: actor.shape, named: reachableShapes([actor.shape], actor.named) },
   };
-  const text = render({
-    extension,
-    options: literal(options, { used: 'const examples = examplesOf(capability, );'.length }),
-    suites: suitesOf(capability).map(printSuite),
-    // vitest fails a file that has no test.
-    todo: stringLiteral(`add examples to ${file.path}`),
-  });
+  const head = `// ${MARKER}
+import { examplesOf } from 'atlas-spec/testing';
+import { describe, test } from 'vitest';
+import { capability } from './registry${extension}';
+
+const examples = examplesOf(capability, ${literal(options, { used: 'const examples = examplesOf(capability, );'.length })});`;
+  const suites = suitesOf(capability).map(printSuite);
+  const text = suites.length > 0 ? paragraphs(head, suites) : todoFile(`add examples to ${file.path}`);
   return [[`${name}/examples.test.ts`, text]];
 }

@@ -1,3 +1,4 @@
+import { cached } from '../../runtime/spec-entry.js';
 import type { Specs } from '../compile.js';
 import { emitSpecSchema } from '../editor/spec-schema.js';
 import type { Capability } from '../model/model.js';
@@ -7,7 +8,7 @@ import { emitClient } from './client.js';
 import { emitCapabilityCode, emitSystemCode } from './code.js';
 import { emitContract } from './contract.js';
 import { emitExampleTests } from './examples.js';
-import { emitMap } from './map/emit.js';
+import { renderMap } from './map/emit.js';
 import { emitOpenApi } from './openapi.js';
 import { emitScenarioTests } from './scenarios.js';
 
@@ -15,16 +16,11 @@ import { emitScenarioTests } from './scenarios.js';
 const emitted = { '.js': new WeakMap<Capability, Files>(), '': new WeakMap<Capability, Files>() };
 
 function emitCapability(capability: Capability, extension: ImportExtension): Files {
-  let files = emitted[extension].get(capability);
-  if (!files) {
-    files = [
-      ...emitContract(capability),
-      ...emitCapabilityCode(capability, extension),
-      ...emitExampleTests(capability, extension),
-    ];
-    emitted[extension].set(capability, files);
-  }
-  return files;
+  return cached(emitted[extension], capability, () => [
+    ...emitContract(capability),
+    ...emitCapabilityCode(capability, extension),
+    ...emitExampleTests(capability, extension),
+  ]);
 }
 
 /** The whole of `generated/`, from path to text. */
@@ -34,8 +30,8 @@ export function emit({ system, scenarios }: Specs, extension: ImportExtension = 
     ...emitSystemCode(system, extension),
     ...emitClient(system),
     ...emitOpenApi(system),
-    ...emitMap(system),
+    ['map.md', renderMap(system)],
     ...emitSpecSchema(),
-    ...emitScenarioTests(scenarios, extension),
+    ...scenarios.flatMap((suite) => emitScenarioTests(suite, extension)),
   ]);
 }

@@ -1,9 +1,8 @@
 // Each capability's part is cached as text, so that watch mode prints only the capability that was edited.
-import type { Json } from '../../runtime/spec-entry.js';
+import { cached, type Json } from '../../runtime/spec-entry.js';
 import type { Capability, JsonObject, System } from '../model/model.js';
 import { LINE_WIDTH } from '../print/literal.js';
-import type { Files } from '../print/marker.js';
-import { template } from '../print/template.js';
+import { type Files, MARKER } from '../print/marker.js';
 import { operationsOf } from './openapi/operations.js';
 import { PROBLEM_SCHEMA, SHARED_COMPONENTS } from './openapi/responses.js';
 
@@ -16,8 +15,6 @@ interface Part {
 /** An object with nothing nested in it reads well on a longer line. */
 const FLAT_WIDTH = 160;
 const WRAPPERS = /^(post|schema|application\/(problem\+)?json)$/;
-
-const render = template<Part & { shared: string }>(new URL('./templates/openapi.hbs', import.meta.url));
 
 /**
  * JSON that breaks only where a line would be too long. OpenAPI wraps much in objects of one member, such as
@@ -59,13 +56,26 @@ function partOf(capability: Capability): Part {
 const emitted = new WeakMap<Capability, Part>();
 
 export function emitOpenApi({ capabilities }: System): Files {
-  const parts = capabilities.map((capability) => {
-    const part = emitted.get(capability) ?? partOf(capability);
-    emitted.set(capability, part);
-    return part;
-  });
+  const parts = capabilities.map((capability) => cached(emitted, capability, () => partOf(capability)));
   parts.unshift({ tags: '', paths: '', schemas: members({ Problem: PROBLEM_SCHEMA }, 3) });
   const joined = (section: keyof Part): string => parts.flatMap((part) => part[section] || []).join(',\n');
-  const sections = { tags: joined('tags'), paths: joined('paths'), schemas: joined('schemas') };
-  return [['openapi.json', render({ ...sections, shared: members(SHARED_COMPONENTS, 2) })]];
+  const text = `{
+  "x-generated": "${MARKER}",
+  "openapi": "3.1.0",
+  "info": { "title": "Commands and queries", "version": "1" },
+  "tags": [
+${joined('tags')}
+  ],
+  "paths": {
+${joined('paths')}
+  },
+  "components": {
+${members(SHARED_COMPONENTS, 2)},
+    "schemas": {
+${joined('schemas')}
+    }
+  }
+}
+`;
+  return [['openapi.json', text]];
 }

@@ -15,9 +15,8 @@ import type { Capability } from '../model/model.js';
 import { stringLiteral } from '../print/encode.js';
 import { taggedObject } from '../print/json-schema.js';
 import { LINE_WIDTH, literal } from '../print/literal.js';
-import type { Files } from '../print/marker.js';
+import { MARKER, paragraphs } from '../print/marker.js';
 import { Names, pascalCase } from '../print/names.js';
-import { template } from '../print/template.js';
 import { type Plan, planOf } from './slots.js';
 
 /** A constant of the module. Its `value` is plain JavaScript, so that `loadCapability` can run it without a compiler. */
@@ -26,10 +25,6 @@ interface Constant {
   readonly type: 'Codec' | 'Validator';
   readonly value: string;
 }
-
-const render = template<{ imports: string; constants: readonly Constant[] }>(
-  new URL('./templates/validators.hbs', import.meta.url),
-);
 
 const INHERITED = new Set(Object.getOwnPropertyNames(Object.prototype));
 
@@ -191,9 +186,16 @@ class ValidatorModule {
   }
 }
 
-export function emitValidators(plan: Plan): Files {
+export function emitValidators(plan: Plan): string {
   const { constants, imports } = new ValidatorModule(plan);
-  return [[`${plan.capability.name}/validators.ts`, render({ imports: [...imports].sort().join(', '), constants })]];
+  if (constants.length === 0) return `// ${MARKER}\nexport {};\n`;
+  const head = `// ${MARKER}
+import type * as atlas from 'atlas-spec/runtime';
+import { ${[...imports].sort().join(', ')} } from 'atlas-spec/runtime';
+
+const shapes = new ShapeTable();`;
+  const declarations = constants.map(({ name, type, value }) => `export const ${name}: atlas.${type} = ${value};`);
+  return paragraphs(head, declarations);
 }
 
 /** What the capability's generated `registry.ts` would export, without its handlers and without writing a file. */

@@ -52,12 +52,9 @@ export function requireSpecsFolder(root: string): void {
 
 /** Reads a project's files. One that has not changed is the same object as before, so later steps can cache by it. */
 export class Sources {
-  readonly root: string;
   readonly #known = new Map<string, { readonly bytes: Buffer; readonly file: SourceFile }>();
 
-  constructor(root: string) {
-    this.root = root;
-  }
+  constructor(readonly root: string) {}
 
   read(path: string): SourceFile {
     const found = statSync(join(this.root, path), { throwIfNoEntry: false });

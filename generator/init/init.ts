@@ -2,7 +2,6 @@ import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { importExtensionOf } from '../files/import-extension.js';
 import { findSpecFiles, isFile, isIgnored, SPECS, YAML_FILE } from '../files/sources.js';
-import { template } from '../print/template.js';
 import { completeManifest, type ManifestEdit, newManifest } from './manifest.js';
 
 const STARTER = ['todos.yaml', 'todos.decide.ts', 'demo.ts'].map((name) => `${SPECS}/${name}`);
@@ -35,9 +34,9 @@ export function initProject(root: string): Initialisation {
 
   const create = (path: string): Step => {
     if (exists(path)) return { path, action: 'kept' };
-    const render = template(new URL(`./templates/${basename(path)}.hbs`, import.meta.url));
+    const text = fs.readFileSync(new URL(`./templates/${basename(path)}.txt`, import.meta.url), 'utf8');
     fs.mkdirSync(dirname(join(root, path)), { recursive: true });
-    fs.writeFileSync(join(root, path), render({ extension }), { flag: 'wx' });
+    fs.writeFileSync(join(root, path), text.replaceAll('{{extension}}', extension), { flag: 'wx' });
     return { path, action: 'created' };
   };
   const append = (path: string, text: string): Step => {

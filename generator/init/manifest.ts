@@ -19,6 +19,8 @@ export interface ManifestEdit {
   readonly text: string;
   /** The name that each script has in this project. */
   readonly scripts: ReadonlyMap<Script, string>;
+  /** The one that `packageManager` names, or else npm. */
+  readonly manager: string;
   readonly needsInstall: boolean;
   readonly becomesModule: boolean;
 }
@@ -70,7 +72,8 @@ export function completeManifest(
       set(['dependencies', name], `file:${relative(project.root, ownFolder).replaceAll(sep, '/')}`);
     else set(['devDependencies', name], ranges[name] as string);
   }
-  return { text, scripts, needsInstall: absent.length > 0, becomesModule };
+  const manager = /^(pnpm|yarn|bun)(@|$)/.exec(String(manifest.packageManager))?.[1] ?? 'npm';
+  return { text, scripts, manager, needsInstall: absent.length > 0, becomesModule };
 }
 
 type ObjectNode = NodeOf<'ObjectExpression'>;

@@ -1,5 +1,6 @@
 // Shapes as JSON Schema 2020-12, for tools outside Atlas.
 import {
+  cached,
   type Field,
   type Json,
   type NamedShapes,
@@ -135,13 +136,11 @@ export class SchemaWriter {
   // A named variant is closed and lacks the tag, so its tagged form is a definition of its own, such as `Card.card`.
   private variant(tag: string, variant: Variant): JsonSchema {
     const tagged = taggedObject(tag, variant, this.named);
-    if (variant.shape.kind !== 'ref') return this.schemaOf(tagged);
-    const identity = JSON.stringify([variant.shape.name, tag, variant.name]);
-    const name =
-      this.variantNames.get(identity) ??
-      `${variant.shape.name}.${this.names.allocate(variant.name.replaceAll('$', '_'))}`;
-    this.variantNames.set(identity, name);
-    return this.reference(name, tagged);
+    const { shape } = variant;
+    if (shape.kind !== 'ref') return this.schemaOf(tagged);
+    const identity = JSON.stringify([shape.name, tag, variant.name]);
+    const allocate = (): string => `${shape.name}.${this.names.allocate(variant.name.replaceAll('$', '_'))}`;
+    return this.reference(cached(this.variantNames, identity, allocate), tagged);
   }
 
   private reference(name: string, shape: Shape): JsonSchema {

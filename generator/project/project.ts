@@ -11,7 +11,6 @@ import { type Change, GENERATED, OutputFolder } from '../files/output.js';
 import { Sources } from '../files/sources.js';
 import type { System } from '../model/model.js';
 import { type ImportExtension, stringLiteral } from '../print/encode.js';
-import { template } from '../print/template.js';
 import { compileSources } from './specs.js';
 
 export interface Comparison extends Compilation {
@@ -25,10 +24,6 @@ export interface Generation extends Comparison {
   readonly durationMs: number;
 }
 
-const renderModule = template<{ type: string; types: string; stubs: string }>(
-  new URL('./templates/module.hbs', import.meta.url),
-);
-
 /** Creates each module that the specs need and that does not exist, and gives their paths. */
 function scaffoldModules(root: string, system: System, extension: ImportExtension): string[] {
   const created: string[] = [];
@@ -38,7 +33,13 @@ function scaffoldModules(root: string, system: System, extension: ImportExtensio
       const types = stringLiteral(
         posix.relative(`/${posix.dirname(path)}`, `/${GENERATED}/${capability.name}/types${extension}`),
       );
-      writeFileSync(join(root, path), renderModule({ type, types, stubs: stubsOf(outline.members) }), { flag: 'wx' });
+      const text = `import type { ${type} } from ${types};
+
+export default {
+${stubsOf(outline.members)}
+} satisfies ${type};
+`;
+      writeFileSync(join(root, path), text, { flag: 'wx' });
       created.push(path);
     }
   }

@@ -104,7 +104,8 @@ export async function runSimulation(
   { seed = randomInt(1_000_000), runs }: SimulateOptions,
 ): Promise<void> {
   const { root, colours, terminal } = invocation;
-  const { stderr } = terminal;
+  const { stderr, env } = terminal;
+  const canRedraw = stderr.isTTY && env.TERM !== 'dumb';
   const subject = await loadSubject(root);
   const stop = terminal.interruption();
   let [drawnAt, wasShrinking] = [-Infinity, false];
@@ -113,8 +114,8 @@ export async function runSimulation(
     [drawnAt, wasShrinking] = [performance.now(), progress.isShrinking];
     redrawLine(stderr, progressLine(progress, runs, seed));
   };
-  const simulation = await simulate(subject, { seed, runs, stop, ...(stderr.isTTY && { onProgress }) }).finally(() => {
-    if (stderr.isTTY) redrawLine(stderr, '');
+  const simulation = await simulate(subject, { seed, runs, stop, ...(canRedraw && { onProgress }) }).finally(() => {
+    if (canRedraw) redrawLine(stderr, '');
   });
   if (stop.aborted) invocation.warn('Interrupted. This is what there is so far.');
   invocation.print(describeSimulation(subject, simulation, { root, seed, colours }));

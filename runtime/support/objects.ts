@@ -44,13 +44,22 @@ export function byName<T extends { readonly name: string }>(items: Iterable<T>):
   return [...items].sort((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name)));
 }
 
+/** What a `Map` or `WeakMap` holds under the key. If it holds nothing, that is computed and stored first. */
+export function cached<K, V>(
+  cache: { get(key: K): V | undefined; set(key: K, value: V): unknown },
+  key: K,
+  compute: () => NoInfer<V>,
+): V {
+  let value = cache.get(key);
+  if (value === undefined) {
+    value = compute();
+    cache.set(key, value);
+  }
+  return value;
+}
+
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
+  for (const item of items) cached(groups, keyOf(item), () => []).push(item);
   return groups;
 }

@@ -1,5 +1,5 @@
 // Checks the rejection codes (ATLAS015) and writes (ATLAS017) in a decide module against its spec.
-import { closest, RUNTIME_CODES } from '../../../runtime/spec-entry.js';
+import { cached, closest, RUNTIME_CODES } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { Findings } from '../../diagnostics/findings.js';
@@ -23,7 +23,7 @@ export function checkEffects(capability: Capability, flow: Flow, graph: Graph, f
   const handlers = new Map<FunctionNode, DecidingHandler[]>();
   for (const [handler, values] of found) {
     for (const value of values) {
-      if (value.kind === 'function') handlers.set(value.node, [...(handlers.get(value.node) ?? []), handler]);
+      if (value.kind === 'function') cached(handlers, value.node, () => []).push(handler);
     }
   }
   const decisions = traceDecisions(flow, [...handlers.keys()]);
@@ -172,9 +172,7 @@ const MOST_PASSES = 8;
 const callsByFunction = new WeakMap<FunctionNode, readonly Call[]>();
 
 function callsIn(node: FunctionNode): readonly Call[] {
-  const calls = callsByFunction.get(node) ?? descendants(node).filter((inner) => inner.type === 'CallExpression');
-  callsByFunction.set(node, calls);
-  return calls;
+  return cached(callsByFunction, node, () => descendants(node).filter((inner) => inner.type === 'CallExpression'));
 }
 
 /** Follows each handler's `d` through the helpers that it is passed to. */

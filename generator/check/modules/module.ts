@@ -1,4 +1,5 @@
 import { join, posix } from 'node:path';
+import { cached } from '../../../runtime/spec-entry.js';
 import type { SourceFile, Span } from '../../diagnostics/diagnostic.js';
 import { GENERATED } from '../../files/output.js';
 import { isFile, type Sources } from '../../files/sources.js';
@@ -19,27 +20,23 @@ const byFile = new WeakMap<SourceFile, Module>();
 const byProgram = new WeakMap<Node, Module>();
 
 function moduleIn(file: SourceFile): Module {
-  let module = byFile.get(file);
-  if (!module) {
-    const syntax = parse(file);
-    const scoped = { ...syntax, ...resolveScopes(syntax.nodes) };
-    const statements = syntax.nodes.filter(({ parent }) => parent === syntax.program);
-    module = {
-      ...scoped,
-      file,
-      imports: statements.flatMap((node) =>
-        'source' in node && node.source?.type === 'Literal' && !isOnlyForTypes(node, scoped)
-          ? [{ specifier: String(node.source.value), node: node.source }]
-          : [],
-      ),
-      exports: new Map(statements.flatMap(exportsOf)),
-      starExports: statements.flatMap((node) =>
-        node.type === 'ExportAllDeclaration' && !node.exported ? [node.source.value] : [],
-      ),
-    };
-    byFile.set(file, module);
-    byProgram.set(syntax.program, module);
-  }
+  const syntax = parse(file);
+  const scoped = { ...syntax, ...resolveScopes(syntax.nodes) };
+  const statements = syntax.nodes.filter(({ parent }) => parent === syntax.program);
+  const module: Module = {
+    ...scoped,
+    file,
+    imports: statements.flatMap((node) =>
+      'source' in node && node.source?.type === 'Literal' && !isOnlyForTypes(node, scoped)
+        ? [{ specifier: String(node.source.value), node: node.source }]
+        : [],
+    ),
+    exports: new Map(statements.flatMap(exportsOf)),
+    starExports: statements.flatMap((node) =>
+      node.type === 'ExportAllDeclaration' && !node.exported ? [node.source.value] : [],
+    ),
+  };
+  byProgram.set(syntax.program, module);
   return module;
 }
 
@@ -98,7 +95,8 @@ export class ModuleFinder {
 
   find(path: string): Module | undefined {
     if (!this.found.has(path)) {
-      this.found.set(path, isFile(join(this.sources.root, path)) ? moduleIn(this.sources.read(path)) : undefined);
+      const file = isFile(join(this.sources.root, path)) ? this.sources.read(path) : undefined;
+      this.found.set(path, file && cached(byFile, file, () => moduleIn(file)));
     }
     return this.found.get(path);
   }

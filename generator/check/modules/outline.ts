@@ -1,8 +1,8 @@
 // What a capability's spec asks of its modules, and the stubs that stand in for what is not written yet.
-import type { KeySpec } from '../../../runtime/spec-entry.js';
+import { type KeySpec, keyOf } from '../../../runtime/spec-entry.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
 import { quote } from '../../diagnostics/wording.js';
-import type { Capability, Declared, Handler, Read, Upgradable } from '../../model/model.js';
+import type { Capability, Declared, Handler, Upgradable } from '../../model/model.js';
 import { propertyKey, stringLiteral } from '../../print/encode.js';
 import type { FunctionNode } from './syntax.js';
 
@@ -93,26 +93,16 @@ function upgradesOf({ name, upgrades }: Named & Upgradable): ListPart[] {
   return at ? [{ kind: 'list', name, what: `the upgrades of ${quote(name)}`, at, length: upgrades.length }] : [];
 }
 
-function keysOf(read: Read): KeySpec[] {
-  switch (read.kind) {
-    case 'record':
-    case 'row':
-      return [read.key];
-    case 'page':
-      return [];
-  }
-}
-
 function keyFunctions({ commands, reactions, queries, tasks, views }: Capability): FunctionPart[] {
-  const uses: { readonly key: KeySpec; readonly at: Span }[] = [
+  const uses: { readonly key: KeySpec | undefined; readonly at: Span }[] = [
     ...[...commands, ...reactions, ...queries, ...tasks].flatMap(({ reads, at }) =>
-      reads.flatMap(keysOf).map((key) => ({ key, at })),
+      reads.map((read) => ({ key: keyOf(read), at })),
     ),
     ...views.flatMap((view) => view.on),
   ];
   const functions = new Map<string, FunctionPart>();
   for (const { key, at } of uses) {
-    if (key.kind !== 'fn' || functions.has(key.name)) continue;
+    if (key?.kind !== 'fn' || functions.has(key.name)) continue;
     functions.set(key.name, functionFor('key function', { name: key.name, at }, 'inputOrFact, { state }'));
   }
   return [...functions.values()];

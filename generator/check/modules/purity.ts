@@ -1,4 +1,5 @@
 import { isBuiltin } from 'node:module';
+import { cached } from '../../../runtime/spec-entry.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { impure } from '../../diagnostics/rules/modules.js';
 import { type Module, spanOf } from './module.js';
@@ -52,19 +53,14 @@ const IMPURE_GLOBALS = new Map<string, Impurity>([
 const findings = new WeakMap<Module, readonly Diagnostic[]>();
 
 export function checkPurity(module: Module): readonly Diagnostic[] {
-  let found = findings.get(module);
-  if (!found) {
-    found = [
-      ...module.imports.flatMap(({ specifier, node }) => {
-        const fix = /^(node:)?crypto$/.test(specifier) ? `${CHANCE.fix} Anything else belongs in a task.` : USE_A_TASK;
-        return isBuiltin(specifier) ? [report(node, specifier, { effect: 'is a Node module', fix })] : [];
-      }),
-      ...module.globals.flatMap((reference) => checkGlobal(reference, reference.name, module)),
-      ...module.nodes.flatMap(checkSyntax),
-    ];
-    findings.set(module, found);
-  }
-  return found;
+  return cached(findings, module, () => [
+    ...module.imports.flatMap(({ specifier, node }) => {
+      const fix = /^(node:)?crypto$/.test(specifier) ? `${CHANCE.fix} Anything else belongs in a task.` : USE_A_TASK;
+      return isBuiltin(specifier) ? [report(node, specifier, { effect: 'is a Node module', fix })] : [];
+    }),
+    ...module.globals.flatMap((reference) => checkGlobal(reference, reference.name, module)),
+    ...module.nodes.flatMap(checkSyntax),
+  ]);
 }
 
 function report(node: Node, what: string, { effect, fix }: Impurity, length?: number): Diagnostic {

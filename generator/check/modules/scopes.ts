@@ -1,3 +1,4 @@
+import { cached } from '../../../runtime/spec-entry.js';
 import { type Identifier, isFunction, type Node } from './syntax.js';
 
 export interface Binding {
@@ -19,8 +20,7 @@ export function resolveScopes(nodes: readonly Node[]): Scopes {
   const bindings = new Map<Node, Binding>();
   for (const node of nodes) {
     for (const [scope, pattern] of declarationsOf(node)) {
-      const names = scopes.get(scope) ?? new Map<string, Binding>();
-      scopes.set(scope, names);
+      const names = cached(scopes, scope, () => new Map());
       for (const declaration of namesIn(pattern)) {
         const binding = { declaration, references: [] };
         names.set(declaration.name, binding);

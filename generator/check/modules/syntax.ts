@@ -27,7 +27,8 @@ const WRAPPERS = /^(TS(As|Satisfies|NonNull|Instantiation)Expression|TSTypeAsser
 const TYPESCRIPT_VALUES = /^TS(Enum|Module|ParameterProperty|ExportAssignment|ImportEquals)/;
 
 export function parse(file: SourceFile): Syntax {
-  const tooDeep = checkDepth(file);
+  // The parser is native code that recurses, so code that is nested deeply enough would crash the process.
+  const tooDeep = checkBrackets(file) ?? checkOperators(file);
   if (tooDeep) return unparsed(tooDeep);
   const { program, errors } = parseSync(file.path, file.text, { sourceType: 'module', preserveParens: false });
   // Errors after the first mostly follow from it.
@@ -157,9 +158,4 @@ function checkOperators(file: SourceFile): Diagnostic | undefined {
     }
   }
   return undefined;
-}
-
-/** The parser is native code that recurses, so code that is nested deeply enough would crash the process. */
-function checkDepth(file: SourceFile): Diagnostic | undefined {
-  return checkBrackets(file) ?? checkOperators(file);
 }

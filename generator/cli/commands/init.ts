@@ -13,7 +13,7 @@ const NEXT: readonly (readonly [Script, string])[] = [
 
 export function init(invocation: Invocation): void {
   const { root, colours, print } = invocation;
-  const { steps, scripts, addedStarter, needsInstall, becomesModule } = initProject(root);
+  const { steps, scripts, manager, addedStarter, needsInstall, becomesModule } = initProject(root);
   for (const { action, path } of steps) {
     const note = path === 'package.json' && becomesModule ? ' (the project is new, so it is now "type": "module")' : '';
     print(`${(action === 'kept' ? colours.dim : colours.green)(action.padEnd(7))} ${path}${note}`);
@@ -33,9 +33,11 @@ export function init(invocation: Invocation): void {
 
   const next = NEXT.flatMap(([script, effect]) => {
     const name = scripts.get(script);
-    return name ? [[name === 'test' ? 'npm test' : `npm run ${name}`, effect] as const] : [];
+    // `bun test` would start Bun's own test runner, and not the script.
+    const isShort = name === 'test' && manager !== 'bun';
+    return name ? [[isShort ? `${manager} test` : `${manager} run ${name}`, effect] as const] : [];
   });
-  if (needsInstall) next.unshift(['npm install', 'fetch what was added to package.json']);
+  if (needsInstall) next.unshift([`${manager} install`, 'fetch what was added to package.json']);
   print(`\nNext${root === invocation.terminal.cwd ? '' : `, in ${root}`}:`);
   for (const [commandLine, effect] of next) print(`  ${commandLine.padEnd(24)}${colours.dim(`# ${effect}`)}`);
 }

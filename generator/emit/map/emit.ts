@@ -1,8 +1,7 @@
 import { groupBy, Misuse } from '../../../runtime/spec-entry.js';
 import { suggestion } from '../../diagnostics/wording.js';
 import type { System } from '../../model/model.js';
-import type { Files } from '../../print/marker.js';
-import { template } from '../../print/template.js';
+import { MARKER, paragraphs } from '../../print/marker.js';
 import { type Arrow, endsOf, type FlowNode, type Graph, graphOf } from './graph.js';
 import { flowcharts } from './mermaid.js';
 
@@ -11,14 +10,17 @@ const MOST_LEGIBLE = 150;
 /** Flows of at most this many arrows share one picture. */
 const SHORT_FLOW = 5;
 
-interface Page {
-  readonly title: string;
-  readonly overview: boolean;
-  readonly sections: readonly { readonly heading: string; readonly charts: readonly string[] }[];
-  readonly loners: readonly { readonly capability: string; readonly names: readonly string[] }[];
-}
+const LEGEND = `Commands are blue boxes (dashed if internal), facts are orange, a capability's reaction to a fact is a purple hexagon,
+tasks are pink, and views and their queries are green. A thick arrow sends a command; a dotted one is a timer, or a
+task's failure.`;
 
-const render = template<Page>(new URL('../templates/map.hbs', import.meta.url));
+const OVERVIEW_LEGEND = `The system is too large for one picture of its messages, so an arrow here stands for all the facts (thin) or commands
+(thick) that go from one capability to another. \`atlas map --capability NAME\` draws the messages of one.`;
+
+/** A heading and its charts, or nothing when there are none. */
+function section(heading: string, charts: readonly string[]): string[] {
+  return charts.length > 0 ? [`## ${heading}`, ...charts.map((chart) => `\`\`\`mermaid\n${chart}\n\`\`\``)] : [];
+}
 
 /** One capability, with whatever is one arrow away from it. */
 function around({ nodes, arrows }: Graph, capability: string): Graph {
@@ -61,31 +63,27 @@ function connectedParts(arrows: readonly Arrow[]): Arrow[][] {
 
 // Long flows run down the page, because a code host shrinks a picture to the page's width. Views stand apart,
 // since nearly every fact leads to one and those arrows would cross all others.
-function sectionsOf(arrows: readonly Arrow[], focus: string | undefined): Page['sections'] {
+function sectionsOf(arrows: readonly Arrow[], focus: string | undefined): string[] {
   const flows = connectedParts(arrows.filter(({ kind }) => kind !== 'feeds'));
   const long = flows.filter(({ length }) => length > SHORT_FLOW).sort((a, b) => b.length - a.length);
   const short = flows.filter(({ length }) => length <= SHORT_FLOW).flat();
   const views = arrows.filter(({ kind }) => kind === 'feeds');
-  return [
-    {
-      heading: 'Flows',
-      charts: [...long.flatMap((it) => flowcharts(it, 'TB', focus)), ...flowcharts(short, 'LR', focus)],
-    },
-    { heading: 'Views', charts: flowcharts(views, 'LR', focus) },
-  ];
+  const charts = [...long.flatMap((it) => flowcharts(it, 'TB', focus)), ...flowcharts(short, 'LR', focus)];
+  return [...section('Flows', charts), ...section('Views', flowcharts(views, 'LR', focus))];
 }
 
-function pageOf(title: string, { nodes, arrows }: Graph, sections: Page['sections'], overview = false): string {
+function pageOf(title: string, { nodes, arrows }: Graph, sections: readonly string[], overview = false): string {
   const joined = endsOf(arrows);
   const alone = groupBy(
     nodes.filter((node) => !joined.has(node)),
     ({ capability }) => capability,
   );
-  const loners = [...alone].map(([capability, own]) => ({
-    capability,
-    names: overview ? [] : own.map(({ name }) => name),
-  }));
-  return render({ title, overview, sections: sections.filter(({ charts }) => charts.length > 0), loners });
+  const loners = [...alone].map(([capability, own]) => {
+    const names = own.map(({ name }) => `\`${name}\``).join(', ');
+    return `- \`${capability}\`${overview ? '' : `: ${names}`}`;
+  });
+  const last = loners.length > 0 ? ['## Without arrows', loners.join('\n')] : [];
+  return paragraphs(`<!-- ${MARKER} -->`, `# ${title}`, overview ? OVERVIEW_LEGEND : LEGEND, sections, last);
 }
 
 /** A Markdown page with the system's picture, or that of one capability and its neighbours. */
@@ -103,9 +101,5 @@ export function renderMap(system: System, capability?: string): string {
   if (names.length === 1 || graph.arrows.length <= MOST_LEGIBLE)
     return pageOf('Map', graph, sectionsOf(graph.arrows, undefined));
   const coarse = betweenCapabilities(graph, names);
-  return pageOf('Map', coarse, [{ heading: 'Capabilities', charts: flowcharts(coarse.arrows, 'LR') }], true);
-}
-
-export function emitMap(system: System): Files {
-  return [['map.md', renderMap(system)]];
+  return pageOf('Map', coarse, section('Capabilities', flowcharts(coarse.arrows, 'LR')), true);
 }

@@ -1,6 +1,6 @@
 // Who causes what, as nodes and arrows that know nothing of Mermaid.
-import type { Access, EffectContract } from '../../../runtime/spec-entry.js';
-import type { Capability, Read, System } from '../../model/model.js';
+import { type Access, cached, type EffectContract, sourcesOf } from '../../../runtime/spec-entry.js';
+import type { Capability, System } from '../../model/model.js';
 
 export type NodeKind =
   'command' | 'internal' | 'task' | 'fact' | 'reaction' | 'view' | 'query' | 'schedule' | 'capability';
@@ -53,17 +53,6 @@ function nodesOf({ name: capability, commands, tasks, facts, reactions, views, q
   ];
 }
 
-function viewsOf(read: Read): string[] {
-  switch (read.kind) {
-    case 'record':
-      return [];
-    case 'row':
-      return [read.view];
-    case 'page':
-      return 'view' in read.source ? [read.source.view] : [];
-  }
-}
-
 function linksOf({ name: capability, commands, tasks, reactions, views, queries, sends: all }: Capability): Link[] {
   return [
     ...commands.flatMap(({ name, every }): Link[] => (every ? [[`every ${name}`, 'timer', `command ${name}`]] : [])),
@@ -81,7 +70,8 @@ function linksOf({ name: capability, commands, tasks, reactions, views, queries,
     ]),
     ...views.flatMap((view) => view.on.map(({ name }): Link => [`fact ${name}`, 'feeds', `view ${view.name}`])),
     ...queries.flatMap(({ name, reads }) => {
-      return [...new Set(reads.flatMap(viewsOf))].map((view): Link => [`view ${view}`, 'feeds', `query ${name}`]);
+      const viewsRead = reads.flatMap(sourcesOf).flatMap((source) => ('view' in source ? [source.view] : []));
+      return [...new Set(viewsRead)].map((view): Link => [`view ${view}`, 'feeds', `query ${name}`]);
     }),
   ];
 }
@@ -90,11 +80,9 @@ function linksOf({ name: capability, commands, tasks, reactions, views, queries,
 const parts = new WeakMap<Capability, { readonly nodes: FlowNode[]; readonly links: Link[] }>();
 
 export function graphOf({ capabilities }: System): Graph {
-  const all = capabilities.map((capability) => {
-    const part = parts.get(capability) ?? { nodes: nodesOf(capability), links: linksOf(capability) };
-    parts.set(capability, part);
-    return part;
-  });
+  const all = capabilities.map((capability) =>
+    cached(parts, capability, () => ({ nodes: nodesOf(capability), links: linksOf(capability) })),
+  );
   const nodes = all.flatMap((part) => part.nodes);
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const arrows = all.flatMap(({ links }) =>

@@ -1,24 +1,24 @@
 import type { CommandSpec, QuerySpec } from '../../../runtime/spec-entry.js';
 import { commentText } from '../../print/encode.js';
-import { template } from '../../print/template.js';
+import { MARKER, NO_LINT, paragraphs } from '../../print/marker.js';
 import { blockType, type Member, objectType, stringUnion, typeAlias } from '../../print/type-layout.js';
 import type { Plan, Slot } from '../slots.js';
 import { type HandlerTypes, handlerTypes } from './handlers.js';
 import { decideBlocks, handlerMembers } from './modules.js';
 import { ValueTypes } from './values.js';
 
-interface Section {
-  readonly title: string;
-  readonly declarations: readonly string[];
-}
-
-const render = template<{ sections: readonly Section[] }>(new URL('../templates/types.hbs', import.meta.url));
+const HEAD = `// ${MARKER}\n${NO_LINT}\nimport type * as atlas from 'atlas-spec/runtime';`;
 
 const INVARIANTS = typeAlias(
   'Invariants',
   "atlas.InvariantsOver<Api['collections']>",
   'Rules over these collections. For rules across capabilities, import the type from `generated/registry.ts`.',
 );
+
+/** Declarations under a comment, or nothing when there are none. */
+function section(title: string, declarations: readonly string[]): string[] {
+  return declarations.length > 0 ? [`// ${commentText(title)}\n${declarations.join('\n\n')}`] : [];
+}
 
 function tables(blocks: Readonly<Record<string, readonly Member[]>>): string {
   return blockType(Object.entries(blocks).map(([name, members]) => ({ name, type: blockType(members) })));
@@ -61,20 +61,15 @@ export function emitTypes(plan: Plan): TypesModule {
   const values = new ValueTypes(capability.named, plan.shapeNames, plan.names);
   const groups = handlerTypes(plan, values);
   const blocks = decideBlocks(plan, groups, values);
+  const tasks = handlerMembers(groups.tasks);
   const overview = [
     typeAlias(
       'Handlers',
       blocks.length > 0 ? blockType(blocks) : 'atlas.NoHandlers',
       `The default export of ${capability.decideModule}.`,
     ),
-    ...(groups.tasks.length > 0
-      ? [
-          typeAlias(
-            'Tasks',
-            blockType(handlerMembers(groups.tasks)),
-            `The default export of ${capability.tasksModule}.`,
-          ),
-        ]
+    ...(tasks.length > 0
+      ? [typeAlias('Tasks', blockType(tasks), `The default export of ${capability.tasksModule}.`)]
       : []),
     effectsType(plan, values),
     values.declareActor(capability.actor),
@@ -84,31 +79,21 @@ export function emitTypes(plan: Plan): TypesModule {
   const handlers: HandlerTypes[] = Object.values(groups).flat();
   const inputs = new Set(handlers.map(({ subject }) => subject));
   const declare = (slots: readonly Slot[]): string[] => slots.map((slot) => values.declareSlot(slot));
-  const sections: Section[] = [
-    { title: `Capability: ${capability.name}`, declarations: overview },
-    { title: 'Named shapes', declarations: values.declareNamedShapes() },
-    {
-      title: 'Records',
-      declarations: declare(spec.collections.flatMap(({ record, earlier = [] }) => [record, ...earlier])),
-    },
-    { title: 'Facts', declarations: declare(spec.facts.flatMap(({ payload, earlier = [] }) => [payload, ...earlier])) },
-    {
-      title: 'Sent commands',
-      declarations: declare(spec.sends.flatMap(({ payload }) => (inputs.has(payload) ? [] : payload))),
-    },
-    ...handlers.map(({ title, slots, declarations }) => ({
-      title,
-      declarations: [...declare(slots), declarations],
-    })),
-    ...spec.views.map(({ name, row, on }) => ({
-      title: `View: ${name}`,
-      declarations: declare([row, ...on.map(({ needs }) => needs)]),
-    })),
-    { title: 'For callers', declarations: [api] },
-    { title: 'For simulation', declarations: spec.collections.length > 0 ? [INVARIANTS] : [] },
-  ];
-  const filled = sections.flatMap(({ title, declarations }) =>
-    declarations.length > 0 ? { title: commentText(title), declarations } : [],
+  const records = spec.collections.flatMap(({ record, earlier = [] }) => [record, ...earlier]);
+  const facts = spec.facts.flatMap(({ payload, earlier = [] }) => [payload, ...earlier]);
+  const text = paragraphs(
+    HEAD,
+    section(`Capability: ${capability.name}`, overview),
+    section('Named shapes', values.declareNamedShapes()),
+    section('Records', declare(records)),
+    section('Facts', declare(facts)),
+    section('Sent commands', declare(spec.sends.flatMap(({ payload }) => (inputs.has(payload) ? [] : payload)))),
+    handlers.flatMap(({ title, slots, declarations }) => section(title, [...declare(slots), declarations])),
+    spec.views.flatMap(({ name, row, on }) =>
+      section(`View: ${name}`, declare([row, ...on.map(({ needs }) => needs)])),
+    ),
+    section('For callers', [api]),
+    section('For simulation', spec.collections.length > 0 ? [INVARIANTS] : []),
   );
-  return { text: render({ sections: filled }), hasHandlers: blocks.length > 0 };
+  return { text, hasHandlers: blocks.length > 0 };
 }

@@ -1,5 +1,5 @@
 // `Handlers` and `Tasks`: the types of a capability's two modules.
-import { byName, groupBy, type KeySpec, type Read, type Versioned } from '../../../runtime/spec-entry.js';
+import { byName, groupBy, type KeySpec, keyOf, type Versioned } from '../../../runtime/spec-entry.js';
 import { stringLiteral } from '../../print/encode.js';
 import { blockType, type Member, tupleType } from '../../print/type-layout.js';
 import type { Plan, Slot } from '../slots.js';
@@ -22,23 +22,13 @@ function keyUse(key: KeySpec, subject: Slot, context: string): KeyUse[] {
   return [{ name: key.name, subject: subject.name, context, result: key.many ? 'atlas.ManyKeys' : 'atlas.OneKey' }];
 }
 
-function keysOf(read: Read<Slot>): KeySpec[] {
-  switch (read.kind) {
-    case 'record':
-    case 'row':
-      return [read.key];
-    case 'page':
-      return [];
-  }
-}
-
 function keyUses({ subject, reads, state, actor }: HandlerTypes): KeyUse[] {
   return reads.flatMap((read, at) => {
-    const keys = keysOf(read).filter(({ kind }) => kind === 'fn');
-    if (keys.length === 0) return [];
+    const key = keyOf(read);
+    if (key?.kind !== 'fn') return [];
     const earlier = reads.slice(0, at).map(({ name }) => stringLiteral(name));
     const context = `atlas.KeyContext<${state}, ${earlier.join(' | ') || 'never'}, ${actor}>`;
-    return keys.flatMap((key) => keyUse(key, subject, context));
+    return keyUse(key, subject, context);
   });
 }
 

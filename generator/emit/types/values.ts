@@ -1,5 +1,6 @@
 // The types of values: named shapes, slots and the actor.
 import {
+  cached,
   childrenOf,
   groupBy,
   type NamedShapes,
@@ -69,9 +70,7 @@ export class ValueTypes {
 
   /** A named shape that is written whole has a draft from the start, so that its first `$default` renames nothing. */
   private draftOfNamed(name: string): string {
-    const draft = this.shapeDrafts.get(name) ?? this.names.allocate(`${this.reader.nameOf(name)}Draft`);
-    this.shapeDrafts.set(name, draft);
-    return draft;
+    return cached(this.shapeDrafts, name, () => this.names.allocate(`${this.reader.nameOf(name)}Draft`));
   }
 
   declareSlot(slot: Slot): string {

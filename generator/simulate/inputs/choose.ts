@@ -1,5 +1,5 @@
 // Chooses the strings and numbers of one generated input.
-import { canonicalInstant, type ShapeOf } from '../../../runtime/spec-entry.js';
+import { cached, canonicalInstant, type ScalarShape, type ShapeOf } from '../../../runtime/spec-entry.js';
 import type { Random } from '../random.js';
 import type { Corpus, Template } from './corpus.js';
 import type { Leaf } from './leaves.js';
@@ -48,12 +48,10 @@ export class NewIdOdds {
   }
 
   private talliesOf(field: string): readonly [Tally, Tally] {
-    const tallies = this.tallies.get(field) ?? [
+    return cached(this.tallies, field, () => [
       { tried: 2, accepted: 1 },
       { tried: 1, accepted: 1 },
-    ];
-    this.tallies.set(field, tallies);
-    return tallies;
+    ]);
   }
 }
 
@@ -67,7 +65,18 @@ export interface InputSources {
 /** A caller may send anything that the shape allows. Webhooks and tasks stay plausible, and a task reuses its input. */
 export type Author = 'caller' | 'webhook' | 'task';
 
-type LeafShape = ShapeOf<'string' | 'int' | 'number'>;
+/** Every scalar that `draft` does not choose by itself, so that a new kind must be handled here. */
+type LeafShape = Exclude<ScalarShape, ShapeOf<'boolean' | 'json' | 'enum'>>;
+
+function numberedId(shape: LeafShape, name: string, number: number, like: string | undefined): Leaf {
+  switch (shape.kind) {
+    case 'string':
+      return newText(shape, name, number, like);
+    case 'int':
+    case 'number':
+      return Math.ceil(shape.min ?? 1) + number - 1;
+  }
+}
 
 /** Chooses between an example's value, one that the run has seen, and a new one. */
 export class Chooser {
@@ -166,8 +175,7 @@ export class Chooser {
     if (unused !== undefined) return unused;
     const like = samples.find((text) => typeof text === 'string');
     for (let tries = 0; ; tries++) {
-      const number = this.number++;
-      const id = shape.kind === 'string' ? newText(shape, name, number, like) : Math.ceil(shape.min ?? 1) + number - 1;
+      const id = numberedId(shape, name, this.number++, like);
       if (!pools.has(id) || tries === 50) return id;
     }
   }

@@ -1,5 +1,13 @@
 // The corpus is what generated inputs start from: the inputs, actors and times in the examples and scenarios.
-import { type Access, type Actor, calledType, isCallStep, isObject, type Json } from '../../../runtime/spec-entry.js';
+import {
+  type Access,
+  type Actor,
+  cached,
+  calledType,
+  isCallStep,
+  isObject,
+  type Json,
+} from '../../../runtime/spec-entry.js';
 import { instantOf } from '../../../runtime/tools-entry.js';
 import type { Specs } from '../../compile.js';
 import { BEFORE_INPUT } from '../../model/examples/examples.js';
@@ -53,7 +61,7 @@ export class Corpus {
     if (fact !== undefined) return;
     // An accepted input leads on to more behaviour than a rejected one, so it is three times as likely to be chosen.
     const copies = Array<Template>(code === undefined ? 3 : 1).fill({ input: input ?? {}, now });
-    this.templates.set(type, [...(this.templates.get(type) ?? []), ...copies]);
+    cached(this.templates, type, () => []).push(...copies);
   }
 
   private addActor(actor: Actor): void {

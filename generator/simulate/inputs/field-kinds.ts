@@ -1,5 +1,13 @@
 // Which fields hold the same kind of thing, such as `memberId`, an actor's id and the keys of `members`.
-import { canonicalInstant, formats, isObject, type KeySpec, type Path } from '../../../runtime/spec-entry.js';
+import {
+  cached,
+  canonicalInstant,
+  formats,
+  isObject,
+  type KeySpec,
+  type Path,
+  pathsOfKey,
+} from '../../../runtime/spec-entry.js';
 import type { Read } from '../../model/model.js';
 import { eachLeaf, type Leaf } from './leaves.js';
 
@@ -8,6 +16,9 @@ export const ACTOR_ID = '(actor)';
 export const keyName = (collection: string): string => `(key of ${collection})`;
 
 const ID_NAME = /(?:^(?:id|ref|reference|key|token)|[a-z_](?:Id|ID|_id|Ref|Reference|Key|Token|Number))s?$/;
+
+/** Whether a path in such a key gives the whole key. A part of a key is an id too, but of another kind. */
+const IS_WHOLE_KEY: Record<KeySpec['kind'], boolean> = { one: true, many: true, parts: false, const: false, fn: false };
 
 function nameAt(path: Path): string {
   return path[0] === 'actor' && path[1] === 'id' ? ACTOR_ID : (path.findLast((step) => step !== '*') as string);
@@ -34,15 +45,12 @@ export class FieldKinds {
 
   /** The answer is cached, so call this only after everything has been learnt. */
   about(name: string): { readonly texts: readonly Leaf[]; readonly isId: boolean } {
-    let found = this.kinds.get(name);
-    if (!found) {
+    return cached(this.kinds, name, () => {
       const alike = (other: string): boolean => this.kindOf(other) === this.kindOf(name);
       const names = [name, ...[...this.byName.keys()].filter(alike)];
       const texts = [...new Set(names.flatMap((each) => this.samplesOf(each)))];
-      found = { texts, isId: ID_NAME.test(name) || [...this.keys].some(alike) };
-      this.kinds.set(name, found);
-    }
-    return found;
+      return { texts, isId: ID_NAME.test(name) || [...this.keys].some(alike) };
+    });
   }
 
   learnValues(value: unknown, name = ''): void {
@@ -85,10 +93,11 @@ export class FieldKinds {
   }
 
   private learnKeySpec(name: string, key: KeySpec): void {
-    if (key.kind === 'parts') for (const part of key.parts) if ('path' in part) this.keys.add(nameAt(part.path));
     this.keys.add(name);
-    for (const path of key.kind === 'one' ? [key.path] : key.kind === 'many' ? key.paths : [])
-      this.join(nameAt(path), name);
+    for (const field of pathsOfKey(key).map(nameAt)) {
+      if (IS_WHOLE_KEY[key.kind]) this.join(field, name);
+      else this.keys.add(field);
+    }
   }
 
   private join(a: string, b: string): void {

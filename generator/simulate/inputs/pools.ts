@@ -1,4 +1,4 @@
-import type { Actor } from '../../../runtime/spec-entry.js';
+import { type Actor, cached } from '../../../runtime/spec-entry.js';
 import type { FieldKinds } from './field-kinds.js';
 import { eachLeaf, type Leaf } from './leaves.js';
 
@@ -41,10 +41,9 @@ export class Pools {
     const group = { fields, actor };
     this.latest = [...this.latest.slice(-2), group];
     eachLeaf(values, '', (name, value) => {
-      const kind = this.fieldKinds.kindOf(name);
       if (!fields.has(name)) fields.set(name, value);
       this.all.add(value);
-      if (!this.byKind.get(kind)?.push({ value, group })) this.byKind.set(kind, [{ value, group }]);
+      cached(this.byKind, this.fieldKinds.kindOf(name), () => []).push({ value, group });
     });
   }
 }

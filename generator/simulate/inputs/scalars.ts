@@ -1,6 +1,6 @@
 // Makes strings and numbers from a shape alone, for when no example or earlier step offers one.
 import fc from 'fast-check';
-import { parse, type ResolvedShape, type ShapeOf } from '../../../runtime/spec-entry.js';
+import { cached, parse, type ScalarShape, type ShapeOf } from '../../../runtime/spec-entry.js';
 import type { Random } from '../random.js';
 
 export const MINUTE = 60_000;
@@ -13,32 +13,34 @@ const TIMES = ['09:00', '10:00', '10:30', '12:00', '17:00', '00:00', '23:59'] as
 
 const byPattern = new Map<string, readonly string[]>();
 
-export function isValid(shape: ResolvedShape, value: unknown): boolean {
+export function isValid(shape: Exclude<ScalarShape, ShapeOf<'boolean' | 'json'>>, value: unknown): boolean {
   if (value === undefined || value === null) return false;
   // Most values are plain ids and numbers, for which the whole check would take a tenth of a run's time.
-  if (shape.kind === 'string' && !shape.format && !shape.pattern && (shape.min ?? 0) <= 1)
-    return typeof value === 'string' && value !== '' && value.length <= (shape.max ?? Infinity);
-  if (shape.kind === 'int' || shape.kind === 'number') {
-    const isNumber = shape.kind === 'int' ? Number.isSafeInteger(value) : Number.isFinite(value);
-    return isNumber && (value as number) >= (shape.min ?? -Infinity) && (value as number) <= (shape.max ?? Infinity);
+  switch (shape.kind) {
+    case 'string':
+      if (shape.format || shape.pattern || (shape.min ?? 0) > 1) break;
+      return typeof value === 'string' && value !== '' && value.length <= (shape.max ?? Infinity);
+    case 'int':
+    case 'number': {
+      const isNumber = shape.kind === 'int' ? Number.isSafeInteger(value) : Number.isFinite(value);
+      return isNumber && (value as number) >= (shape.min ?? -Infinity) && (value as number) <= (shape.max ?? Infinity);
+    }
+    default:
+      shape satisfies ShapeOf<'enum'>;
   }
   return parse({ shape, named: {} }, value, 'refuse').ok;
 }
 
 function matching(shape: ShapeOf<'string'>, pattern: string): readonly string[] {
-  const key = JSON.stringify([pattern, shape.min, shape.max, shape.format]);
-  let texts = byPattern.get(key);
-  if (!texts) {
+  return cached(byPattern, JSON.stringify([pattern, shape.min, shape.max, shape.format]), () => {
     try {
-      texts = fc.sample(fc.stringMatching(new RegExp(pattern, 'u')), { seed: 1, numRuns: 200 });
+      const texts = fc.sample(fc.stringMatching(new RegExp(pattern, 'u')), { seed: 1, numRuns: 200 });
+      return [...new Set(texts)].filter((text) => isValid(shape, text));
     } catch {
       // fast-check cannot generate some patterns, such as a look-ahead. Only the examples' values are used then.
-      texts = [];
+      return [];
     }
-    texts = [...new Set(texts)].filter((text) => isValid(shape, text));
-    byPattern.set(key, texts);
-  }
-  return texts;
+  });
 }
 
 /** A text that differs for each `number`, as far as the shape allows, and looks like `example` if there is one. */

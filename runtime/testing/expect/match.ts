@@ -2,7 +2,7 @@
 import { canonicalInstant, formats } from '../../spec/shapes/formats.js';
 import { issueAt, type Segment } from '../../spec/shapes/issue.js';
 import { isObject, own } from '../../support/objects.js';
-import { oneLine } from '../../support/text.js';
+import { counted, oneLine } from '../../support/text.js';
 
 export interface Mismatch {
   /** Such as `lines[2].quantity`; empty for the value itself. */
@@ -66,5 +66,5 @@ export function describeMismatch(subject: string, { path, expected, actual }: Mi
   if (!Array.isArray(expected) || !Array.isArray(actual)) {
     return `${place} should be ${shown(expected)}, but is ${shown(actual)}`;
   }
-  return `${place} should have ${expected.length} ${expected.length === 1 ? 'item' : 'items'}, but has ${actual.length}`;
+  return `${place} should have ${counted(expected.length, 'item')}, but has ${actual.length}`;
 }

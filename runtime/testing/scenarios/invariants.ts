@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import type { InvariantContext } from '../../api/read-types.js';
-import { copy, isObject } from '../../support/objects.js';
+import { cached, copy, isObject } from '../../support/objects.js';
 import { compareText, messageOf } from '../../support/text.js';
 import { Finding } from './finding.js';
 import type { Ledger } from './ledger.js';
@@ -46,10 +46,9 @@ function contextOf({ records }: Ledger, now: number, read: Set<string>): Invaria
   return {
     all(collection) {
       const found = recordsOf(collection);
-      const list =
-        listed.get(collection) ??
-        [...found.keys()].sort(compareText).map((key) => ({ key, value: copy(found.get(key)) }));
-      listed.set(collection, list);
+      const list = cached(listed, collection, () =>
+        [...found.keys()].sort(compareText).map((key) => ({ key, value: copy(found.get(key)) })),
+      );
       return [...list];
     },
     get: (collection, key) => copy(recordsOf(collection).get(String(key)) ?? null),

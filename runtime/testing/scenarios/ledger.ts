@@ -1,7 +1,8 @@
 import type { Catalog } from '../../decide/catalog.js';
+import type { Handler } from '../../decide/handler.js';
 import { OWN, type PendingTask } from '../../stores/own-tables.js';
 import type { Commit, Message } from '../../stores/store.js';
-import { reachOf } from './reach.js';
+import { cached } from '../../support/objects.js';
 
 export interface Change {
   readonly collection: string;
@@ -14,6 +15,28 @@ export interface Change {
 function update<T>(values: Map<string, T>, key: string, value: unknown): void {
   if (value === undefined) values.delete(key);
   else values.set(key, value as T);
+}
+
+const reaches = new WeakMap<Handler, ReadonlySet<string>>();
+
+function successorsOf({ recipients, reactions }: Catalog, handler: Handler): Handler[] {
+  const onFailure = handler.kind === 'task' ? recipients.get(handler.name)?.task?.onFailure : undefined;
+  const sent = [...handler.sends, ...handler.schedules, ...(onFailure ? [onFailure] : [])];
+  return [
+    ...sent.flatMap((type) => recipients.get(type)?.handler ?? []),
+    ...handler.emits.flatMap((fact) => [...reactions.values()].flatMap((byFact) => byFact.get(fact) ?? [])),
+  ];
+}
+
+/** The collections that a task's ending may change, through any chain of commands and facts that the contracts allow. */
+function reachOf(catalog: Catalog, type: string): ReadonlySet<string> {
+  const task = catalog.recipients.get(type)?.handler as Handler;
+  return cached(reaches, task, () => {
+    const reached = new Set([task]);
+    for (const handler of reached) for (const next of successorsOf(catalog, handler)) reached.add(next);
+    const writers = [...reached].filter(({ kind }) => kind !== 'task');
+    return new Set(writers.flatMap(({ capability }) => capability.collections.map(({ name }) => name)));
+  });
 }
 
 /** A copy of the store's contents and undelivered messages. It is updated at each commit, so reading it is cheap. */
@@ -31,7 +54,7 @@ export class Ledger {
   readonly staleViews = new Set<string>();
   /** Rises whenever a record or a pending task changes. */
   version = 0;
-  private changes: Change[] = [];
+  private readonly changes: Change[] = [];
   private readonly collectionOf = new Map<string, string>();
 
   constructor(private readonly catalog: Catalog) {
@@ -54,9 +77,7 @@ export class Ledger {
 
   /** The changes to records since the last call. */
   takeChanges(): Change[] {
-    const { changes } = this;
-    this.changes = [];
-    return changes;
+    return this.changes.splice(0);
   }
 
   note({ records, messages = [] }: Commit): void {
@@ -82,9 +103,7 @@ export class Ledger {
   private route(message: Message): void {
     const position = this.log.push(message);
     const { type, recipient } = message;
-    const enqueue = (capability: string): void => {
-      if (!this.queues.get(capability)?.push(position)) this.queues.set(capability, [position]);
-    };
+    const enqueue = (capability: string): number => cached(this.queues, capability, () => []).push(position);
     if (recipient !== null) {
       enqueue(recipient);
       return;

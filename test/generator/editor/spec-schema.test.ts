@@ -17,7 +17,7 @@ function errorsIn(yaml: string) {
   return validate(parse(yaml, { merge: true, maxAliasCount: -1 })) ? [] : validate.errors;
 }
 
-test.each([...findSpecFiles(CHECKOUT, /\.ya?ml$/), 'generator/init/templates/todos.yaml.hbs'])('accepts %s', (path) => {
+test.each([...findSpecFiles(CHECKOUT, /\.ya?ml$/), 'generator/init/templates/todos.yaml.txt'])('accepts %s', (path) => {
   expect(errorsIn(readFileSync(join(CHECKOUT, path), 'utf8'))).toEqual([]);
 });
 
