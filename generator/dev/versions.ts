@@ -2,14 +2,9 @@ import { type Invocation, UserError } from '../../runtime/spec-entry.js';
 import { reportError } from '../project/report.js';
 import { Worker, type WorkerEvent } from './worker.js';
 
-interface Running {
-  readonly worker: Worker;
-  readonly port: number;
-}
-
 /** Runs the newest version of the project that works. */
 export class Versions {
-  private running: Running | undefined;
+  private running: { readonly worker: Worker; readonly port: number } | undefined;
   private loading: Worker | undefined;
   /** Settles when the reload that is under way has ended, one way or the other. */
   private settled: Promise<unknown> = Promise.resolve();

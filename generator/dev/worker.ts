@@ -36,8 +36,7 @@ export class Worker {
 
   constructor({ root, terminal }: Invocation, onEvent: (event: WorkerEvent) => void) {
     const { env, stdout, stderr } = terminal;
-    const stdio = ['ignore', 'pipe', 'pipe', 'ipc'] as const;
-    this.child = fork(MAIN, [], { cwd: root, env, execArgv: nodeOptions(), stdio: [...stdio] });
+    this.child = fork(MAIN, [], { cwd: root, env, execArgv: nodeOptions(), stdio: ['ignore', 'pipe', 'pipe', 'ipc'] });
     this.child.stdout?.setEncoding('utf8').on('data', (text: string) => stdout.write(text));
     this.child.stderr?.setEncoding('utf8').on('data', (text: string) => stderr.write(text));
     this.child.on('message', (message: WorkerReply | WorkerEvent) => {

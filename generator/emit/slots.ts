@@ -38,10 +38,6 @@ export function reactionName(fact: string): string {
   return `On${fact}`;
 }
 
-function projectionName(view: string, fact: string): string {
-  return pascalCase(view) + reactionName(fact);
-}
-
 /** The type of each named shape: its own name, unless the module needs that for itself. */
 export function nameShapes(named: NamedShapes, names: Names): Map<string, string> {
   return new Map(Object.keys(named).map((name) => [name, names.allocate(name)]));
@@ -159,7 +155,7 @@ export function planOf(capability: Capability): Plan {
     indexes: view.indexes,
     on: view.on.map(({ name, needs, key }) => ({
       name,
-      needs: slot(`${projectionName(view.name, name)} Needs`, needs),
+      needs: slot(`${view.name} ${reactionName(name)} Needs`, needs),
       key,
     })),
   }));

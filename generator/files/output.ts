@@ -20,13 +20,10 @@ const OUTDATED_VALIDATORS = /^import \{ formats \} from /m;
 
 /** The `generated/` folder. Links inside it are never followed, and only files with the marker are ever changed. */
 export class OutputFolder {
-  readonly #root: string;
   /** What was last read or written, valid for as long as the file's stamp is the same. */
   readonly #known = new Map<string, { readonly stamp: string; readonly text: string }>();
 
-  constructor(root: string) {
-    this.#root = root;
-  }
+  constructor(private readonly root: string) {}
 
   /** How the folder differs from `files`, whose paths are relative to it. */
   compare(files: ReadonlyMap<string, string>): Change[] {
@@ -72,12 +69,12 @@ export class OutputFolder {
   #list(): Map<string, fs.Dirent> {
     const entries = new Map<string, fs.Dirent>();
     const visit = (folder: string): void => {
-      for (const entry of fs.readdirSync(join(this.#root, folder), { withFileTypes: true })) {
+      for (const entry of fs.readdirSync(join(this.root, folder), { withFileTypes: true })) {
         entries.set(`${folder}/${entry.name}`, entry);
         if (entry.isDirectory()) visit(`${folder}/${entry.name}`);
       }
     };
-    const found = fs.statSync(join(this.#root, GENERATED), { throwIfNoEntry: false });
+    const found = fs.statSync(join(this.root, GENERATED), { throwIfNoEntry: false });
     if (found?.isDirectory()) visit(GENERATED);
     else if (found)
       throw new UserError('`generated` is a file, and Atlas needs a folder of that name', 'Move it away.');
@@ -93,7 +90,7 @@ export class OutputFolder {
   }
 
   #lookUp(path: string): fs.Stats | undefined {
-    return fs.lstatSync(join(this.#root, path), { throwIfNoEntry: false });
+    return fs.lstatSync(join(this.root, path), { throwIfNoEntry: false });
   }
 
   #stamp(path: string): string {
@@ -105,14 +102,14 @@ export class OutputFolder {
     const stamp = this.#stamp(path);
     const known = this.#known.get(path);
     if (known?.stamp === stamp) return known.text;
-    const text = fs.readFileSync(join(this.#root, path), 'utf8');
+    const text = fs.readFileSync(join(this.root, path), 'utf8');
     this.#known.set(path, { stamp, text });
     return text;
   }
 
   /** Writes aside and then renames. A half-written file might lack its marker, and could then never be replaced. */
   #replace(path: string, text: string): void {
-    const target = join(this.#root, path);
+    const target = join(this.root, path);
     const draft = `${target}.${process.pid}.tmp`;
     fs.mkdirSync(dirname(target), { recursive: true });
     try {
@@ -126,11 +123,11 @@ export class OutputFolder {
   }
 
   #remove(path: string): void {
-    fs.rmSync(join(this.#root, path), { force: true });
+    fs.rmSync(join(this.root, path), { force: true });
     this.#known.delete(path);
     for (const folder of foldersAbove(path)) {
-      if (fs.readdirSync(join(this.#root, folder)).length > 0) return;
-      fs.rmdirSync(join(this.#root, folder));
+      if (fs.readdirSync(join(this.root, folder)).length > 0) return;
+      fs.rmdirSync(join(this.root, folder));
     }
   }
 }

@@ -65,10 +65,7 @@ export class Project {
   }
 
   check(): Compilation {
-    const { specs, diagnostics } = compileSources(this.#sources, this.#analyses);
-    return specs
-      ? { specs, diagnostics: this.#withModules(specs, diagnostics) }
-      : { diagnostics: this.#withDrafts(diagnostics) };
+    return this.#withModules(compileSources(this.#sources, this.#analyses));
   }
 
   /** What `generate` would change. */
@@ -80,24 +77,23 @@ export class Project {
 
   generate(): Generation {
     const started = performance.now();
-    const { specs, diagnostics } = compileSources(this.#sources, this.#analyses);
-    if (!specs) {
-      const all = this.#withDrafts(diagnostics);
-      return { diagnostics: all, changes: [], scaffolded: [], durationMs: performance.now() - started };
-    }
+    const compilation = compileSources(this.#sources, this.#analyses);
+    const written = compilation.specs ? this.#write(compilation.specs) : { changes: [], scaffolded: [] };
+    return { ...this.#withModules(compilation), ...written, durationMs: performance.now() - started };
+  }
+
+  #write(specs: Specs): Pick<Generation, 'changes' | 'scaffolded'> {
     const extension = importExtensionOf(this.#sources.root);
     const changes = this.#output.write(emit(specs, extension));
-    const scaffolded = scaffoldModules(this.#sources.root, specs.system, extension);
-    const all = this.#withModules(specs, diagnostics);
-    return { specs, diagnostics: all, changes, scaffolded, durationMs: performance.now() - started };
+    return { changes, scaffolded: scaffoldModules(this.#sources.root, specs.system, extension) };
   }
 
-  #withModules({ system }: Specs, diagnostics: readonly Diagnostic[]): Diagnostic[] {
-    return [...diagnostics, ...this.#modules.check(system)];
-  }
-
-  #withDrafts(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-    return [...diagnostics, ...this.#modules.checkDrafts(this.#analyses.capabilities, diagnostics)];
+  /** Adds what is wrong with the modules to what is wrong with the YAML. */
+  #withModules({ specs, diagnostics }: Compilation): Compilation {
+    const ofModules = specs
+      ? this.#modules.check(specs.system)
+      : this.#modules.checkDrafts(this.#analyses.capabilities, diagnostics);
+    return { specs, diagnostics: [...diagnostics, ...ofModules] };
   }
 }
 

@@ -48,17 +48,6 @@ export interface Simulation {
   readonly found?: Found;
 }
 
-async function confirmed(
-  subject: Subject,
-  best: FailingStory,
-  seed: number,
-): Promise<Omit<Found, 'run' | 'originalSteps'>> {
-  const scenario = scenarioOf(best, `seed ${seed} found that ${best.finding.headline.replaceAll('"', "'")}`);
-  const { why, trace } = (await playScenario(subject.registry, scenario, subject.invariants)) ?? {};
-  const isSame = why instanceof Finding && why.headline === best.finding.headline;
-  return { finding: best.finding, scenario, trace: isSame ? trace : undefined };
-}
-
 /** Searches until something is found or the runs are used up. The same seed gives the same result. */
 export async function simulate(
   subject: Subject,
@@ -97,9 +86,9 @@ export async function simulate(
     const shrunk = other && (await shrink(subject, other, stop));
     if (shrunk && isSimpler(shrunk, best)) best = shrunk;
   }
-  return {
-    runs,
-    coverage,
-    found: { ...(await confirmed(subject, best, seed)), run, originalSteps: first.moves.length },
-  };
+  const { finding } = best;
+  const scenario = scenarioOf(best, `seed ${seed} found that ${finding.headline.replaceAll('"', "'")}`);
+  const replay = await playScenario(subject.registry, scenario, subject.invariants);
+  const trace = replay?.why instanceof Finding && replay.why.headline === finding.headline ? replay.trace : undefined;
+  return { runs, coverage, found: { finding, scenario, trace, run, originalSteps: first.moves.length } };
 }

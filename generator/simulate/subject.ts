@@ -1,14 +1,20 @@
 import { join } from 'node:path';
-import type { Access, Registry, ScopedShape } from '../../runtime/spec-entry.js';
+import {
+  type Access,
+  type DecideModule,
+  type Registry,
+  type ScopedShape,
+  UserError,
+} from '../../runtime/spec-entry.js';
 import { type Invariant, loadInvariants } from '../../runtime/tools-entry.js';
 import type { SourceFile } from '../diagnostics/diagnostic.js';
+import { loadCapability } from '../emit/validators.js';
 import { isFile, Sources } from '../files/sources.js';
-import type { System, Task } from '../model/model.js';
+import type { Capability, System, Task } from '../model/model.js';
 import { loadSpecs } from '../project/specs.js';
 import { importUserModule } from '../project/user-code.js';
 import { Corpus, mayCall } from './inputs/corpus.js';
 import { eachLeaf } from './inputs/leaves.js';
-import { buildRegistry } from './registry.js';
 import { type Ending, taskEndings } from './task-endings.js';
 
 /** A command or query that comes from outside the system. */
@@ -51,6 +57,26 @@ function sentTypes({ capabilities }: System, endings: Subject['endings']): Set<s
       ...tasks.map(({ onFailure }) => onFailure),
     ]),
   ]);
+}
+
+async function handlersOf(
+  root: string,
+  { decideModule, commands, reactions, queries, views }: Capability,
+): Promise<DecideModule> {
+  if (isFile(join(root, decideModule))) return (await importUserModule(root, decideModule)).default ?? {};
+  if (commands.length + reactions.length + queries.length + views.length === 0) return {};
+  throw new UserError(`there is no ${decideModule}`, 'Run `atlas generate`, which writes one to start from.');
+}
+
+/**
+ * Built from specs/ and not from generated/, which may be out of date. It has no task functions: they never run, and
+ * their modules may need keys and connections to load.
+ */
+async function buildRegistry(root: string, system: System): Promise<Registry> {
+  const capabilities = [];
+  for (const capability of system.capabilities)
+    capabilities.push({ ...loadCapability(capability), handlers: await handlersOf(root, capability) });
+  return { capabilities, actor: system.actor };
 }
 
 export async function loadSubject(root: string): Promise<Subject> {

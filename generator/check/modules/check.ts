@@ -1,3 +1,4 @@
+import { cached } from '../../../runtime/spec-entry.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { inReadingOrder } from '../../diagnostics/findings.js';
 import { missingModule } from '../../diagnostics/rules/modules.js';
@@ -69,12 +70,12 @@ export class ModuleChecker {
 
   private result(capability: Capability, outline: ModuleOutline, entry: Module, graph: Graph): CachedResult {
     const modules = [...graph.keys()];
-    const results = this.results.get(capability) ?? new Map<string, CachedResult>();
+    const results = cached(this.results, capability, () => new Map());
     const known = results.get(outline.path);
     if (known?.modules.length === modules.length && known.modules.every((module) => graph.has(module))) return known;
 
     const result = { modules, ...checkAgainstSpec(capability, outline, entry, graph) };
-    this.results.set(capability, results.set(outline.path, result));
+    results.set(outline.path, result);
     return result;
   }
 }

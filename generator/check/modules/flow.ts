@@ -1,3 +1,4 @@
+import { cached } from '../../../runtime/spec-entry.js';
 import { type Graph, type Module, moduleOf } from './module.js';
 import type { Binding } from './scopes.js';
 import {
@@ -41,9 +42,9 @@ export class Flow {
   constructor(private readonly graph: Graph) {}
 
   addCall(callee: FunctionNode, call: Call | null): void {
-    const calls = this.called.get(callee) ?? new Set();
+    const calls = cached(this.called, callee, () => new Set());
     if (calls.has(call)) return;
-    this.called.set(callee, calls.add(call));
+    calls.add(call);
     if (!this.consulted.has(callee)) return;
     this.revision++;
     this.answers.clear();

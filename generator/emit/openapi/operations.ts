@@ -4,11 +4,6 @@ import { SchemaWriter } from '../../print/json-schema.js';
 import { exposedBy } from '../exposed.js';
 import { accepted, errorResponses, json, reference } from './responses.js';
 
-export interface Operations {
-  readonly paths: JsonObject;
-  readonly schemas: JsonObject;
-}
-
 /** Alternatives, any one of which will do. */
 function security(access: Access): JsonObject[] {
   if (typeof access === 'object') return access.roles.map((role) => ({ bearer: [role] }));
@@ -16,7 +11,7 @@ function security(access: Access): JsonObject[] {
 }
 
 /** A named shape becomes `orders.Line` in results, and `orders.input.Line` in inputs, where defaults may be left out. */
-export function operationsOf(capability: Capability): Operations {
+export function operationsOf(capability: Capability): Record<'paths' | 'schemas', JsonObject> {
   const { name: owner, named, statuses } = capability;
   const [inputPrefix, resultPrefix] = [`${owner}.input.`, `${owner}.`];
   const refPrefix = (prefix: string): string => `#/components/schemas/${prefix}`;

@@ -24,12 +24,7 @@ export interface HandlerTypes {
   readonly declarations: string;
 }
 
-export interface HandlerGroups {
-  readonly commands: readonly HandlerTypes[];
-  readonly reactions: readonly HandlerTypes[];
-  readonly queries: readonly HandlerTypes[];
-  readonly tasks: readonly HandlerTypes[];
-}
+export type HandlerGroups = Readonly<Record<'commands' | 'reactions' | 'queries' | 'tasks', readonly HandlerTypes[]>>;
 
 interface Outline {
   readonly kind: 'Command' | 'Reaction' | 'Query' | 'Task';
@@ -106,13 +101,8 @@ export function handlerTypes({ capability, spec, names }: Plan, values: ValueTyp
 
   return {
     commands: spec.commands.map((command, at) => {
-      const doc = capability.commands[at]?.intent;
-      return declare(command, {
-        kind: 'Command',
-        doc,
-        subject: command.input,
-        tools: decider(command, command.output),
-      });
+      const tools = decider(command, command.output);
+      return declare(command, { kind: 'Command', doc: capability.commands[at]?.intent, subject: command.input, tools });
     }),
     reactions: spec.reactions.map((reaction, at) => {
       const doc = capability.reactions[at]?.intent;

@@ -1,4 +1,3 @@
-import { Failure } from '../../decide/failure.js';
 import { canonicalInstant } from '../../spec/shapes/formats.js';
 import { describeIssues } from '../../spec/shapes/issue.js';
 import { parse } from '../../spec/shapes/parse.js';
@@ -55,14 +54,4 @@ export function givenValue(label: string, shape: ScopedShape, value: unknown): u
   const parsed = parse(shape, value, 'drop');
   if (parsed.ok) return parsed.value;
   throw new ImpossibleExample(`${label} does not have its shape: ${describeIssues(parsed.issues)}`);
-}
-
-/** Runs the check of a projection or an upgrade. These cannot reject, so any failure fails the example. */
-export function reportOf(check: () => readonly Unmet[]): Report {
-  try {
-    return { unmet: check() };
-  } catch (error) {
-    if (error instanceof Failure) return { unmet: [problem(error.detail)], cause: error.thrown };
-    throw error;
-  }
 }

@@ -1,6 +1,7 @@
 // What a generated `examples.test.ts` calls. It throws, and so needs no test runner of its own.
 
 import { admitInput } from '../../decide/admit.js';
+import { Failure } from '../../decide/failure.js';
 import { type Handler, handlersOf } from '../../decide/handler.js';
 import { type Projection, project, rowKeys } from '../../decide/project.js';
 import { type Lineage, lineageOf, upgradeOnce } from '../../decide/upgrade.js';
@@ -17,7 +18,6 @@ import {
   type ProjectionExample,
   problem,
   type Report,
-  reportOf,
   type UpgradeExample,
 } from './example.js';
 import { runHandler } from './handler.js';
@@ -48,14 +48,20 @@ function found<Target>(target: Target | undefined): Target {
   return target;
 }
 
+/** A `Failure` comes from a projection or an upgrade. These cannot reject, so any failure fails the example. */
+function reportOn(error: unknown): Report {
+  if (error instanceof Failure) return { unmet: [problem(error.detail)], cause: error.thrown };
+  if (!(error instanceof ImpossibleExample)) throw error;
+  return { unmet: [problem(error.message)], footer: 'Mend the example, or the key in the spec.' };
+}
+
 function checker<Example>(subject: string, run: (example: Example) => Report): ExampleCheck<Example> {
   return function check(name: string, example: Example): void {
     let report: Report;
     try {
       report = run(example);
     } catch (error) {
-      if (!(error instanceof ImpossibleExample)) throw error;
-      report = { unmet: [problem(error.message)], footer: 'Mend the example, or the key in the spec.' };
+      report = reportOn(error);
     }
     if (report.unmet.length === 0) return;
     const error = new ExpectationError(`${subject} fails its example ${JSON.stringify(name)}`, report.unmet, report);
@@ -101,14 +107,12 @@ function chooseKey({ view }: Projection, example: ProjectionExample, keys: reado
 }
 
 function runProjection(projection: Projection, example: ProjectionExample): Report {
-  return reportOf(() => {
-    const fact = admitInput({ kind: 'reaction', input: projection.spec.needs }, example.fact ?? {});
-    const at = instantOf(example.at ?? example.now);
-    const row = example.row ? givenValue('row', projection.view.row, example.row) : null;
-    const key = chooseKey(projection, example, rowKeys(projection, fact, at));
-    const projected = key === undefined ? null : project(projection, { fact, row, at, key });
-    return unmetValue('row', example.expect.row, projected?.value ?? null);
-  });
+  const fact = admitInput({ kind: 'reaction', input: projection.spec.needs }, example.fact ?? {});
+  const at = instantOf(example.at ?? example.now);
+  const row = example.row ? givenValue('row', projection.view.row, example.row) : null;
+  const key = chooseKey(projection, example, rowKeys(projection, fact, at));
+  const projected = key === undefined ? null : project(projection, { fact, row, at, key });
+  return { unmet: unmetValue('row', example.expect.row, projected?.value ?? null) };
 }
 
 /** Everything that the capability stores and has upgrades for. */
@@ -122,8 +126,6 @@ function upgraded(capability: Capability): Lineage[] {
 }
 
 function runUpgrade(lineage: Lineage, version: number, example: UpgradeExample): Report {
-  return reportOf(() => {
-    const value = givenValue('value', lineage.shapes[version - 1] as Codec, example.value);
-    return unmetValue('value', example.expect, upgradeOnce(lineage, version, value), 'the upgraded value');
-  });
+  const value = givenValue('value', lineage.shapes[version - 1] as Codec, example.value);
+  return { unmet: unmetValue('value', example.expect, upgradeOnce(lineage, version, value), 'the upgraded value') };
 }

@@ -65,6 +65,16 @@ test('an existing project keeps its files, scripts, versions and formatting', as
 });
 
 test.each([
+  ['pnpm@10.4.1', ['pnpm install', 'pnpm test', 'pnpm run demo']],
+  ['yarn@4.6.0', ['yarn install', 'yarn test', 'yarn run demo']],
+  ['bun@1.2.0', ['bun install', 'bun run test', 'bun run demo']],
+])('the hints of a %s project name its package manager', async (packageManager, hints) => {
+  const { stdout } = await initialised({ 'package.json': JSON.stringify({ packageManager }) });
+  for (const hint of hints) expect(stdout).toContain(`  ${hint} `);
+  expect(stdout).not.toContain(' npm ');
+});
+
+test.each([
   ['npm init -y', { 'package.json': NPM_INIT }, 'module'],
   ['npm install', { 'package.json': '{ "dependencies": { "atlas-spec": "1" } }', 'node_modules/a/a.js': '' }, 'module'],
   ['npm init -y and some code', { 'package.json': NPM_INIT, 'src/app.js': '' }, 'commonjs'],

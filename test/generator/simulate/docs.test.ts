@@ -60,6 +60,13 @@ test('a terminal shows progress, and an interruption still reports', async () =>
   expect(stdout).toMatch(/no invariants.*\n.*Coverage/);
 });
 
+test('a dumb terminal shows no progress', async () => {
+  const options = { cwd: project.root, tty: true, env: { TERM: 'dumb' } };
+  const { stdout, stderr } = await runAtlas(['simulate', '--seed', '1', '--runs', '3'], options);
+  expect(stdout).toContain('Coverage');
+  expect(stderr).toBe('');
+});
+
 test('bad options are misuse', async () => {
   for (const option of [
     ['--runs', '0'],
