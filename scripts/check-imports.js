@@ -1,7 +1,7 @@
 // Part of `npm run lint`: imports run one way between folders, and the generator reaches the runtime by its entries.
 import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
-import { parseSync } from 'oxc-parser';
+import { parseSync, Visitor } from 'oxc-parser';
 
 /** Lowest first. A part may import only the parts before it. */
 const LAYERS = {
@@ -25,18 +25,26 @@ function problemWith(file, target) {
 }
 
 function importsOf(file) {
-  const text = readFileSync(file, 'utf8');
-  const { staticImports, staticExports, dynamicImports } = parseSync(file, text).module;
-  const requests = [...staticImports, ...staticExports.flatMap(({ entries }) => entries), ...dynamicImports];
-  const paths = requests.flatMap(({ moduleRequest: at }) => (at ? [text.slice(at.start + 1, at.end - 1)] : []));
-  return new Set(paths.filter((path) => path.startsWith('.')));
+  const paths = new Set();
+  const note = ({ source }) => typeof source?.value === 'string' && paths.add(source.value);
+  const kinds = [
+    'ImportDeclaration',
+    'ImportExpression',
+    'TSImportType',
+    'ExportNamedDeclaration',
+    'ExportAllDeclaration',
+  ];
+  const { program } = parseSync(file, readFileSync(file, 'utf8'));
+  new Visitor(Object.fromEntries(kinds.map((kind) => [kind, note]))).visit(program);
+  return [...paths].filter((path) => path.startsWith('.') || path.startsWith('atlas-spec'));
 }
 
 for (const tree of Object.keys(LAYERS)) {
   for (const name of readdirSync(tree, { recursive: true }).filter((path) => path.endsWith('.ts'))) {
     const file = `${tree}/${name.replaceAll('\\', '/')}`;
     for (const path of importsOf(file)) {
-      const problem = problemWith(file, posix.join(posix.dirname(file), path).replace(/\.js$/, '.ts'));
+      const target = posix.join(posix.dirname(file), path).replace(/\.js$/, '.ts');
+      const problem = path.startsWith('.') ? problemWith(file, target) : 'the package does not import itself by name';
       if (!problem) continue;
       console.error(`${file} may not import ${path}: ${problem}.`);
       process.exitCode = 1;

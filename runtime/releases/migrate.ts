@@ -4,7 +4,7 @@ import { CursorSeal } from '../reads/cursor-seal.js';
 import type { Services } from '../services/services.js';
 import { Refused } from '../stores/errors.js';
 import { type Cursor, type KnownShape, OWN } from '../stores/own-tables.js';
-import { readAll } from '../stores/scan.js';
+import { loadOne, readAll } from '../stores/scan.js';
 import { commandTopic } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
 import { own } from '../support/objects.js';
@@ -84,31 +84,45 @@ function cursorSeal(services: Services): Promise<CursorSeal> {
   });
 }
 
-/** With `create` false, it refuses a release that is new here, and so deploys nothing. Gives the cursors. */
-export async function migrate(services: Services, presence: Presence, create: boolean): Promise<Map<string, Cursor>> {
+/** Refuses a release that cannot run on what is stored, and otherwise makes sure of its tables and indexes. */
+async function checkAndPrepare(
+  services: Services,
+  presence: Presence,
+  create: boolean,
+): Promise<Stock & { readonly spent: Map<string, string[]> }> {
   const { store, catalog } = services;
   const release = releaseOf(catalog);
-  await store.open(create);
   await services.head();
-  const shapes = await readAll(store, OWN.shapes);
-  const [contract] = await store.load([{ table: OWN.contracts, key: release.hash }]);
   const stock: Stock = {
-    shapes,
+    shapes: await readAll(store, OWN.shapes),
     cursors: await readAll(store, OWN.cursors),
-    ranBefore: contract !== undefined,
+    ranBefore: (await loadOne(store, OWN.contracts, release.hash)) !== undefined,
     peers: await presence.peers(),
   };
   const spent = await checkCompatibility(services, release, stock);
-
   const missing = await store.prepare(catalog.tables, create);
   if (missing.length > 0) {
     throw new Refused(
       `The database lacks tables or indexes for ${missing.join(', ')}. Run \`atlas migrate\`, or call migrate().`,
     );
   }
-  if (!contract && !create)
+  return { ...stock, spent };
+}
+
+/** With `create` false, it refuses a release that is new here, and so deploys nothing. Gives the cursors. */
+export async function migrate(services: Services, presence: Presence, create: boolean): Promise<Map<string, Cursor>> {
+  const { store, catalog } = services;
+  const release = releaseOf(catalog);
+  const from = await store.open(create, () => checkAndPrepare(services, presence, create));
+  if (from)
+    services.log({
+      level: 'warn',
+      message: `the database has moved on from storage format ${from}, and earlier versions of Atlas can no longer use it`,
+    });
+  const stock = await checkAndPrepare(services, presence, create);
+  if (!stock.ranBefore && !create)
     throw new Refused('The database has not been migrated for this release. Run `atlas migrate`, or call migrate().');
-  if (!contract)
+  if (!stock.ranBefore)
     await transact(services, async (transaction) => transaction.set(OWN.contracts, release.hash, release.contract));
   services.cursorSeal = await cursorSeal(services);
   // This comes before the head is taken, so that a process which reaches a later message knows what this one handles.
@@ -116,7 +130,12 @@ export async function migrate(services: Services, presence: Presence, create: bo
   const head = await services.head();
   const cursors = await readAll(store, OWN.cursors);
   const peers = await presence.peers();
-  await updateAll(services, OWN.shapes, shapes, shapeUpdates(release, spent, [stock.peers, peers]));
+  await updateAll(
+    services,
+    OWN.shapes,
+    new Map(stock.shapes),
+    shapeUpdates(release, stock.spent, [stock.peers, peers]),
+  );
   await updateAll(services, OWN.cursors, cursors, cursorUpdates(services, head));
   return cursors;
 }

@@ -124,8 +124,12 @@ export interface Session {
 export interface Store extends Session {
   /** How long a caller may be kept waiting by a store that does not answer. A store in this process has no limit. */
   readonly timeoutMs?: number | undefined;
-  /** Opens the store and brings it to the present storage format. With `create` false it only checks. */
-  open(create: boolean): Promise<void>;
+  /**
+   * Opens the store and brings it to the present storage format. With `create` false it only checks. There is no way
+   * back from a new format, so `beforeUpgrade` may first read, number and prepare in the old one, and throw to refuse.
+   * Gives the format that it moved from, if any.
+   */
+  open(create: boolean, beforeUpgrade?: () => Promise<unknown>): Promise<number | undefined>;
   /** Creates what is missing of these tables and their indexes, or with `create` false only names it. */
   prepare(tables: readonly Table[], create: boolean): Promise<string[]>;
   /** Runs `work` while nobody else can change these records, present or absent. It may commit once. */

@@ -1,11 +1,12 @@
 // Migrations of the storage format, under races and kills.
+import { randomBytes } from 'node:crypto';
 import pg from 'pg';
 import { expect, it, onTestFinished } from 'vitest';
 import { postgres } from '../../runtime/index.js';
 import { upgrade } from '../../runtime/stores/postgres/format.js';
 import { FORMAT_VERSION, MIGRATIONS } from '../../runtime/stores/postgres/migrations.js';
 import { run } from '../../runtime/stores/postgres/pg-client.js';
-import { fill } from '../runtime/formats/fill.js';
+import { ACTOR, fill } from '../runtime/formats/fill.js';
 import { releasedCode } from '../runtime/formats/released.js';
 import { notes } from '../runtime/formats/system.js';
 import { describePostgres } from '../support/postgres.js';
@@ -36,9 +37,31 @@ describePostgres('a migration of the storage format', () => {
       return (await query(text, [schema])).map(({ relfilenode }) => relfilenode);
     };
     const before = await files();
-    await Promise.all(range(8).map(() => starter().migrate()));
+    const starters = range(8).map(starter);
+    await Promise.all(starters.map(({ migrate }) => migrate()));
+    expect(starters.flatMap(({ logs }) => logs)[0].message).toContain('moved on from storage format 1');
     expect(await format()).toBe(FORMAT_VERSION);
     expect(await files()).toEqual(expect.arrayContaining(before));
+  });
+
+  it.each([
+    [
+      'a shape that stored records do not fit',
+      'marks: [string] }',
+      'marks: [string], due: int }',
+      /cannot read the stored/,
+    ],
+    ['an index that cannot be built', '[[text]]', '[[text], [long]]', /cannot be built/],
+  ])('does not happen for a release that is refused for %s', async (_, from, to, refusal) => {
+    const { code, create, format, query, url, schema } = await inFormat1();
+    await query(`UPDATE $$.notes SET value = value || jsonb_build_object('long', $1::text) WHERE key = 'dead'`, [
+      randomBytes(6000).toString('base64'),
+    ]);
+    const edit = (spec: string) => spec.replace(from, to).replace('text: string, marks', 'long?: string, $&');
+    await expect(create({ registry: notes(false, edit) }).migrate()).rejects.toThrow(refusal);
+    const old = code.createRuntime({ registry: code.notes(false), store: code.postgres({ url, schema }) });
+    onTestFinished(old.stop);
+    expect([await format(), (await old.dispatch('Note', { key: 'after' }, { actor: ACTOR })).ok]).toEqual([1, true]);
   });
 
   it('waits for no writer of records or messages', async () => {
@@ -63,8 +86,7 @@ describePostgres('a migration of the storage format', () => {
 
     const old = code.createRuntime({ registry: code.notes(false), store: code.postgres({ url, schema }) });
     onTestFinished(old.stop);
-    const actor = { id: 'ada', roles: [] };
-    expect([await format(), (await old.dispatch('Note', { key: 'between' }, { actor })).ok]).toEqual([1, true]);
+    expect([await format(), (await old.dispatch('Note', { key: 'between' }, { actor: ACTOR })).ok]).toEqual([1, true]);
     expect(await starter().read('notes', 'between')).toMatchObject({ text: 'between 😀' });
   });
 

@@ -42,6 +42,7 @@ export function memory(): Store {
     async open(create) {
       created ||= create;
       if (!created) throw new Refused('This store has not been migrated. Call migrate().');
+      return undefined;
     },
     async prepare(wanted, create) {
       if (create) for (const table of wanted) tables.rowsOf(table);

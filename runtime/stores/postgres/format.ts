@@ -12,7 +12,11 @@ import { dollarQuoted, ownName } from './sql.js';
 const BETWEEN_TRIES_MS = 100;
 
 /** 0 for a schema that Atlas has not used. */
-async function formatOf(connection: Connection, schema: string, latest: number): Promise<number> {
+export async function formatOf(
+  connection: Connection,
+  schema: string,
+  latest: number = FORMAT_VERSION,
+): Promise<number> {
   if (!(await objectsIn(connection, schema)).has('atlas$format')) return 0;
   const [[format] = []] = await connection.query(`SELECT version::text FROM ${ownName(schema, 'format')}`, []);
   if (Number(format) <= latest) return Number(format);
@@ -75,9 +79,8 @@ export async function upgrade(connection: Connection, schema: string, migrations
 }
 
 /** With `create` false it only checks. A schema that lacks nothing is only read. */
-export async function openSchema(driver: Driver, schema: string, create: boolean): Promise<void> {
+export async function openSchema(driver: Driver, schema: string, format: number, create: boolean): Promise<void> {
   const tables = Object.values(OWN);
-  const format = await formatOf(driver, schema, FORMAT_VERSION);
   if (format === FORMAT_VERSION && (await incompleteTables(driver, schema, tables)).length === 0) return;
   if (!create) {
     const state = format === 0 ? 'has not been migrated' : `has not been migrated to storage format ${FORMAT_VERSION}`;

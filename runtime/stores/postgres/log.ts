@@ -1,7 +1,6 @@
 import { Conflict } from '../errors.js';
 import { commandTopic, type LoggedMessage, type LogQuery, type LogState, recipientOf } from '../store.js';
 import type { Connection, Driver, Row } from './driver.js';
-import { FORMAT_VERSION } from './migrations.js';
 import { literal, ownName, Parameters } from './sql.js';
 
 const PRUNED_AT_ONCE = 5000;
@@ -29,10 +28,10 @@ function toMessage(row: Row): LoggedMessage {
   };
 }
 
-export async function sequence(driver: Driver, schema: string): Promise<LogState> {
+export async function sequence(driver: Driver, schema: string, format: number): Promise<LogState> {
   const text = `SELECT head::text, more::text, (extract(epoch FROM clock_timestamp()) * 1000)::bigint::text,
     concat(${literal(ownName(schema, 'log'))}::regclass::oid, '@', extract(epoch FROM pg_postmaster_start_time()))
-    FROM ${ownName(schema, 'sequence')}(${FORMAT_VERSION})`;
+    FROM ${ownName(schema, 'sequence')}(${format === 1 ? '' : format})`;
   let connection: Connection = driver;
   for (;;) {
     try {

@@ -23,6 +23,10 @@ export async function objectsIn(connection: Connection, schema: string): Promise
   return new Set(rows.map(([name]) => name));
 }
 
+function lacksFunction(table: Table, present: ReadonlySet<unknown>): boolean {
+  return table.kind === 'records' && !present.has(applyName(table.name));
+}
+
 export async function incompleteTables(
   connection: Connection,
   schema: string,
@@ -31,8 +35,7 @@ export async function incompleteTables(
   const present = await objectsIn(connection, schema);
   return tables.filter(
     (table) =>
-      [table, ...indexesOf(schema, table)].some(({ name }) => !present.has(name)) ||
-      (table.kind === 'records' && !present.has(applyName(table.name))),
+      [table, ...indexesOf(schema, table)].some(({ name }) => !present.has(name)) || lacksFunction(table, present),
   );
 }
 
@@ -74,30 +77,35 @@ export async function createMissing(
   schema: string,
   tables: readonly Table[],
   shared: boolean,
+  withFunctions = true,
 ): Promise<void> {
   const present = await objectsIn(connection, schema);
   for (const table of tables) {
     const indexes = indexesOf(schema, table).filter(({ name }) => !present.has(name));
     const isNew = !present.has(table.name);
-    const statements = [
-      ...(isNew ? [createTable(schema, table), ...indexes.map((index) => createIndex(index))] : []),
-      ...(table.kind === 'records' && !present.has(applyName(table.name)) ? [createApply(schema, table.name)] : []),
-    ];
+    const statements = isNew ? [createTable(schema, table), ...indexes.map((index) => createIndex(index))] : [];
+    if (withFunctions && lacksFunction(table, present)) statements.push(createApply(schema, table.name));
     if (statements.length > 0) await connection.query(statements.join(';\n'));
     for (const index of isNew ? [] : indexes) await addIndex(connection, schema, table, index, shared);
   }
 }
 
-/** With `create` false it only names the tables that lack something. */
+/**
+ * With `create` false it only names the tables that lack something. A schema in an earlier format must not get today's
+ * functions beside its own, so there `withFunctions` is false.
+ */
 export async function prepareTables(
   driver: Driver,
   schema: string,
   tables: readonly Table[],
   create: boolean,
+  withFunctions: boolean,
 ): Promise<string[]> {
   const incomplete = await incompleteTables(driver, schema, tables);
   if (!create) return incomplete.map(({ name }) => name);
   if (incomplete.length > 0)
-    await driver.maintenance((connection, shared) => createMissing(connection, schema, incomplete, shared));
+    await driver.maintenance((connection, shared) =>
+      createMissing(connection, schema, incomplete, shared, withFunctions),
+    );
   return [];
 }

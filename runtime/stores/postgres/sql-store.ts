@@ -1,8 +1,9 @@
 import type { Commit, Session, Store } from '../store.js';
 import { commit, indexUpgraded, isOneStatement, lock } from './commit.js';
 import type { Connection, Driver } from './driver.js';
-import { openSchema } from './format.js';
+import { formatOf, openSchema } from './format.js';
 import { descendants, pruneLog, readLog, sequence, topics } from './log.js';
+import { FORMAT_VERSION } from './migrations.js';
 import { page } from './page.js';
 import { prepareTables } from './prepare.js';
 import { load } from './rows.js';
@@ -19,6 +20,24 @@ function session(connection: Connection, schema: string): Session {
 /** The store on PostgreSQL's SQL, whether a server or PGlite runs it. */
 export function sqlStore(driver: Driver, schema: string): Store {
   let users = 0;
+  /** The format that the schema is known to be in. */
+  let format = FORMAT_VERSION;
+
+  async function open(create: boolean, beforeUpgrade?: () => Promise<unknown>): Promise<number | undefined> {
+    const found = await formatOf(driver, schema);
+    const isUpgrade = create && found > 0 && found < FORMAT_VERSION;
+    if (isUpgrade) {
+      format = found;
+      await beforeUpgrade?.().catch(async (error: unknown) => {
+        // It also fails when another process has moved the format meanwhile, and then it no longer matters.
+        if ((await formatOf(driver, schema)) === found) throw error;
+      });
+    }
+    await openSchema(driver, schema, found, create);
+    format = FORMAT_VERSION;
+    return isUpgrade ? found : undefined;
+  }
+
   return {
     ...session(driver, schema),
     timeoutMs: driver.timeoutMs,
@@ -31,9 +50,9 @@ export function sqlStore(driver: Driver, schema: string): Store {
         await lock(connection, schema, refs);
         return work(session(connection, schema));
       }),
-    open: (create) => openSchema(driver, schema, create),
-    prepare: (tables, create) => prepareTables(driver, schema, tables, create),
-    sequence: () => sequence(driver, schema),
+    open,
+    prepare: (tables, create) => prepareTables(driver, schema, tables, create, format === FORMAT_VERSION),
+    sequence: () => sequence(driver, schema, format),
     readLog: (query) => readLog(driver, schema, query),
     topics: (after, upTo) => topics(driver, schema, after, upTo),
     descendants: (rootId, limit) => descendants(driver, schema, rootId, limit),

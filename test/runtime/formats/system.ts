@@ -39,7 +39,7 @@ queries:
 `;
 
 /** While it is `troubled`, its task fails, and so does its reaction to the key `dead`. */
-export function notes(troubled: boolean) {
+export function notes(troubled: boolean, edit = (spec: string) => spec) {
   const mark = (key, note, word, d) =>
     d.accept({ write: [d.write('notes', key, { ...note, marks: [...note.marks, word] })] });
   const Note = ({ input: { key } }, d) =>
@@ -64,5 +64,5 @@ export function notes(troubled: boolean) {
     views: { keys: { Noted: ({ fact }) => fact } },
     queries: { Keys: ({ state }, d) => d.answer(state.page) },
   };
-  return registryOf({ spec: SPEC, handlers, tasks: { Post } });
+  return registryOf({ spec: edit(SPEC), handlers, tasks: { Post } });
 }
