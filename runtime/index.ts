@@ -11,6 +11,6 @@ export type { Actor, Api, Capability, Operation, Registry } from './spec/registr
 export { formats } from './spec/shapes/formats.js';
 export type { Codec, Json, NamedShapes, ScopedShape, Shape } from './spec/shapes/shape.js';
 export { memory } from './stores/memory/memory.js';
-export { type EmbeddedOptions, embedded } from './stores/postgres/embedded.js';
+export { type EmbeddedOptions, embedded } from './stores/postgres/pglite-driver.js';
 export { type PostgresOptions, postgres } from './stores/postgres/postgres.js';
 export type { Store } from './stores/store.js';

@@ -16,7 +16,6 @@ export * from './spec/shapes/shape.js';
 export { servingIndex } from './stores/indexes.js';
 export { capabilitySql } from './stores/postgres/ddl.js';
 export * from './support/closest.js';
-export * from './support/durations.js';
 export * from './support/objects.js';
 export * from './support/text.js';
 export { displayWidth, printable, type Tree, treeLines } from './terminal/layout.js';

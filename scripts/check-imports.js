@@ -7,7 +7,7 @@ import { parseSync, Visitor } from 'oxc-parser';
 const LAYERS = {
   runtime: `support terminal spec stores api decide reads transaction services releases jobs delivery timers tasks
     dispatch operations engine http client server operator testing index.ts spec-entry.ts tools-entry.ts`,
-  generator: `diagnostics print files load model scenarios check analyse.ts compile.ts contract editor emit project diff
+  generator: `diagnostics print files load model scenarios check compile.ts contract editor emit project diff
     init simulate dev cli`,
 };
 const ENTRIES = ['runtime/spec-entry.ts', 'runtime/tools-entry.ts'];

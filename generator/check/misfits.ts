@@ -1,13 +1,13 @@
 // The messages for a `shape`, `needs` or sent payload that does not fit what the other capability declares.
 
-import { closest, type Misfit, misfits, type ScopedShape } from '../../runtime/spec-entry.js';
+import { closest, holds, type Misfit, misfits, type ScopedShape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Span, Wording } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { SPEC_LIMITS } from '../diagnostics/limits.js';
 import { listOf, quote } from '../diagnostics/wording.js';
 import type { Claim } from '../model/scope.js';
-import { fieldCause, fieldNames, holds, isUnknown, locate, spell } from '../model/shapes/inspect.js';
+import { fieldCause, fieldNames, isUnknown, locate, spell } from '../model/shapes/inspect.js';
 
 /** The other side of a claim. */
 export interface Counterpart {

@@ -1,12 +1,11 @@
 // `client.ts` declares its own types, so that a front end needs no other generated file.
 import { cached, childrenOf, type NamedShapes, reachableShapes, type Shape } from '../../runtime/spec-entry.js';
-import type { Capability, Command, Query, System } from '../model/model.js';
+import { type Capability, type Command, exposedBy, type Query, type System } from '../model/model.js';
 import { docComment } from '../print/encode.js';
 import { type Files, MARKER, NO_LINT, paragraphs } from '../print/marker.js';
 import { Names, pascalCase } from '../print/names.js';
 import { declaredType, shapeType, type TypeStyle } from '../print/shape-type.js';
 import { blockType, type Member, stringUnion, typeAlias } from '../print/type-layout.js';
-import { exposedBy } from './exposed.js';
 
 type Group = 'Commands' | 'Queries';
 

@@ -77,3 +77,9 @@ export interface System {
   /** An object of the actor's extra fields, all optional. */
   readonly actor?: ScopedShape;
 }
+
+/** The commands and queries that a request can reach. */
+export function exposedBy({ commands, queries }: Capability): Pick<Capability, 'commands' | 'queries'> {
+  const isExposed = ({ access }: Command | Query): boolean => access !== 'internal';
+  return { commands: commands.filter(isExposed), queries: queries.filter(isExposed) };
+}

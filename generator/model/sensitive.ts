@@ -1,8 +1,8 @@
-import { isScalar, resolve, type ScopedShape, type Shape } from '../../runtime/spec-entry.js';
+import { holdsSensitive, isScalar, resolve, type ScopedShape, type Shape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
-import { entryShape, fieldPlaces, fieldsOf, holds, isUnknown } from './shapes/inspect.js';
+import { entryShape, fieldPlaces, fieldsOf, isUnknown } from './shapes/inspect.js';
 
 interface Step {
   readonly sent: Shape;
@@ -16,13 +16,6 @@ interface Step {
 }
 
 const LONGEST_PATH = 200;
-
-/** Shapes from which no mark can be reached, so that many messages that share them cost one walk. */
-const unmarked = new WeakSet<Shape>();
-
-function holdsSensitive(scoped: ScopedShape): boolean {
-  return holds(scoped, ({ sensitive }) => sensitive === true, unmarked);
-}
 
 function extend(path: string, name: string): string {
   if (path.length > LONGEST_PATH) return path;

@@ -1,10 +1,8 @@
 import { lstatSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { AnalysisCache } from '../analyse.js';
 import { ModuleChecker } from '../check/modules/check.js';
 import { isEmpty, outlinesOf, stubsOf } from '../check/modules/outline.js';
-import type { Compilation, Specs } from '../compile.js';
-import type { Diagnostic } from '../diagnostics/diagnostic.js';
+import { AnalysisCache, type Compilation, type Specs } from '../compile.js';
 import { emit } from '../emit/index.js';
 import { importExtensionOf } from '../files/import-extension.js';
 import { type Change, GENERATED, OutputFolder } from '../files/output.js';
@@ -95,8 +93,4 @@ export class Project {
       : this.#modules.checkDrafts(this.#analyses.capabilities, diagnostics);
     return { specs, diagnostics: [...diagnostics, ...ofModules] };
   }
-}
-
-export function checkProject(root: string): readonly Diagnostic[] {
-  return new Project(root).check().diagnostics;
 }

@@ -1,6 +1,5 @@
 import { Misuse } from '../../runtime/spec-entry.js';
-import type { AnalysisCache } from '../analyse.js';
-import { type Compilation, compile, type Specs } from '../compile.js';
+import { type AnalysisCache, type Compilation, compile, type Specs } from '../compile.js';
 import { ProjectErrors } from '../diagnostics/diagnostic.js';
 import { findSpecFiles, Sources, YAML_FILE } from '../files/sources.js';
 

@@ -102,14 +102,14 @@ export function readScenarios(
   const suites = files
     .toSorted((a, b) => compareText(a.path, b.path))
     .map((file) => {
-      const output = testFileOf(file.path).toLowerCase();
+      const output = testFileOf(file.path).normalize().toLowerCase();
       const twin = taken.get(output);
       taken.set(output, file.path);
       if (twin) {
         const message = `this file and ${quote(twin)} would share one generated test file`;
         findings.report(rules.twinScenarios, { file, start: 0, end: 0 }, { message, help: 'Rename one of the two.' });
       }
-      return { file: file.path, scenarios: readSuite(findings, file, members) };
+      return { file: file.path, scenarios: findings.within(() => readSuite(findings, file, members)) ?? [] };
     });
   return { suites, diagnostics: inReadingOrder(findings.list()) };
 }

@@ -1,7 +1,8 @@
 // What a generated `validators.ts` is written with. A validator sees a value that is already JSON in canonical form,
 // and only says yes or no: `explain` words the issues.
+
 import type { Codec, Shape } from '../spec/shapes/shape.js';
-import { type Fields, own } from '../support/objects.js';
+import { cached, type Fields, own } from '../support/objects.js';
 
 export type Validator = (value: unknown) => boolean;
 
@@ -24,10 +25,8 @@ export const is = {
 
   formatted: (value: unknown, format: (text: string) => boolean): boolean => typeof value === 'string' && format(value),
 
-  matching(value: unknown, pattern: string): boolean {
-    if (!patterns.has(pattern)) patterns.set(pattern, new RegExp(pattern, 'u'));
-    return typeof value === 'string' && (patterns.get(pattern) as RegExp).test(value);
-  },
+  matching: (value: unknown, pattern: string): boolean =>
+    typeof value === 'string' && cached(patterns, pattern, () => new RegExp(pattern, 'u')).test(value),
 
   number: (value: unknown, min = -Infinity, max = Infinity): boolean =>
     typeof value === 'number' && value >= min && value <= max,

@@ -1,5 +1,6 @@
 import type { Capability, Registry, TaskSpec, ViewSpec } from '../spec/registry.js';
 import { collectionTable, type RecordTable, type Table, type ViewTable, viewTable } from '../stores/table.js';
+import { cached } from '../support/objects.js';
 import { type Handler, handlersOf } from './handler.js';
 import { type Lineage, lineageOf } from './upgrade.js';
 
@@ -85,7 +86,5 @@ const catalogs = new WeakMap<Registry, Catalog>();
 
 /** Kept, because tests and simulation start many runtimes on one registry. */
 export function catalogOf(registry: Registry): Catalog {
-  const catalog = catalogs.get(registry) ?? new Catalog(registry);
-  catalogs.set(registry, catalog);
-  return catalog;
+  return cached(catalogs, registry, () => new Catalog(registry));
 }

@@ -1,10 +1,10 @@
 // Finds the values of sensitive fields, so that they can be struck from whatever the user's code says about them.
+
 import { key } from '../api/key.js';
 import { LIMITS } from '../spec/limits.js';
-import { holdsSensitive } from '../spec/shapes/fits.js';
 import { type Issue, issueAt, type Segment } from '../spec/shapes/issue.js';
-import { type Json, resolve, type ScopedShape, type Shape } from '../spec/shapes/shape.js';
-import { isObject, own } from '../support/objects.js';
+import { holdsSensitive, type Json, resolve, type ScopedShape, type Shape } from '../spec/shapes/shape.js';
+import { cached, isObject, own } from '../support/objects.js';
 
 export const REDACTED = '[redacted]';
 
@@ -17,12 +17,7 @@ const ANY: Shape = { kind: 'json' };
 const marked = new WeakMap<ScopedShape, boolean>();
 
 function hasSensitive(scoped: ScopedShape): boolean {
-  let found = marked.get(scoped);
-  if (found === undefined) {
-    found = holdsSensitive(scoped);
-    marked.set(scoped, found);
-  }
-  return found;
+  return cached(marked, scoped, () => holdsSensitive(scoped));
 }
 
 /** The shapes that a field or item may have. None when its name is data, as a map's key is, or is not declared. */

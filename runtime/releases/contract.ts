@@ -6,6 +6,7 @@ import { normalForm } from '../spec/shapes/normal-form.js';
 import type { Surplus } from '../spec/shapes/shape.js';
 import type { Contract, KnownShape } from '../stores/own-tables.js';
 import type { Message } from '../stores/store.js';
+import { cached } from '../support/objects.js';
 import { sha256 } from '../support/text.js';
 
 export type SubjectKind = 'collection' | 'fact' | 'command';
@@ -51,7 +52,5 @@ function describe({ collections, facts, recipients, reactions }: Catalog): Relea
 const releases = new WeakMap<Catalog, Release>();
 
 export function releaseOf(catalog: Catalog): Release {
-  const release = releases.get(catalog) ?? describe(catalog);
-  releases.set(catalog, release);
-  return release;
+  return cached(releases, catalog, () => describe(catalog));
 }

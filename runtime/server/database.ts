@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Refused, StoreFailed } from '../stores/errors.js';
-import { embedded } from '../stores/postgres/embedded.js';
+import { embedded } from '../stores/postgres/pglite-driver.js';
 import { postgres } from '../stores/postgres/postgres.js';
 import type { Store } from '../stores/store.js';
 import { Misuse, type Terminal, UserError } from '../terminal/terminal.js';

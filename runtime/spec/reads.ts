@@ -1,6 +1,6 @@
 // What code that walks reads needs to know of one. Ask here instead of testing `kind`: each function names every
 // kind, so the compiler asks for the answers of a new one.
-import type { KeySpec, Operand, PageRead, Path, Read } from './registry.js';
+import type { KeySpec, PageRead, Path, Read } from './registry.js';
 
 /** The collections and views that it reads from. */
 export function sourcesOf(read: Read<unknown>): readonly PageRead['source'][] {
@@ -38,19 +38,6 @@ export function isChecked(read: Read<unknown>): boolean {
   }
 }
 
-/** The paths that it evaluates. What a key function looks at is not known. */
-export function pathsOf(read: Read<unknown>): readonly Path[] {
-  switch (read.kind) {
-    case 'record':
-    case 'row':
-      return pathsOfKey(read.key);
-    case 'page': {
-      const paging = [read.after, read.limit, read.offset].filter((value) => typeof value === 'object');
-      return [...pathsOfOperands(read.where.map(({ to }) => to)), ...paging];
-    }
-  }
-}
-
 /** Whether the read gives a value for each of its keys, and not one value. */
 export function isMany(key: KeySpec): boolean {
   switch (key.kind) {
@@ -65,6 +52,7 @@ export function isMany(key: KeySpec): boolean {
   }
 }
 
+/** The paths that it evaluates. What a key function looks at is not known. */
 export function pathsOfKey(key: KeySpec): readonly Path[] {
   switch (key.kind) {
     case 'one':
@@ -72,13 +60,9 @@ export function pathsOfKey(key: KeySpec): readonly Path[] {
     case 'many':
       return key.paths;
     case 'parts':
-      return pathsOfOperands(key.parts);
+      return key.parts.flatMap((part) => ('path' in part ? [part.path] : []));
     case 'const':
     case 'fn':
       return [];
   }
-}
-
-function pathsOfOperands(operands: readonly Operand[]): Path[] {
-  return operands.flatMap((operand) => ('path' in operand ? [operand.path] : []));
 }

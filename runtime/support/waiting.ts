@@ -60,10 +60,6 @@ export class InFlight {
   private count = 0;
   private waiting: (() => void)[] = [];
 
-  get size(): number {
-    return this.count;
-  }
-
   track<T>(work: Promise<T>): Promise<T> {
     this.count++;
     work.then(this.leave, this.leave);

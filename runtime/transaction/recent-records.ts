@@ -2,6 +2,7 @@ import { OWN } from '../stores/own-tables.js';
 import type { Ref, Stored, Versions } from '../stores/store.js';
 import type { Table } from '../stores/table.js';
 import { backoffMs } from '../support/backoff.js';
+import { cached } from '../support/objects.js';
 import type { Entry } from './entry.js';
 
 /** Two generations are kept, each of at most so many records and for at most so long. */
@@ -67,11 +68,7 @@ export class RecentRecords {
         for (const generation of [this.young, this.old]) generation.get(table)?.delete(key);
         continue;
       }
-      let records = this.young.get(table);
-      if (!records) {
-        records = new Map();
-        this.young.set(table, records);
-      }
+      const records = cached(this.young, table, () => new Map());
       const before = records.size;
       this.count += records.set(key, current ?? null).size - before;
     }

@@ -3,6 +3,7 @@ import { OWN } from '../stores/own-tables.js';
 import { loadOne } from '../stores/scan.js';
 import type { Commit, Message, RecordChange, Ref, RowChange, Session, Stored, Versions } from '../stores/store.js';
 import type { RecordTable, Table, ViewTable } from '../stores/table.js';
+import { cached } from '../support/objects.js';
 import { Entry } from './entry.js';
 import type { RecentRecords } from './recent-records.js';
 
@@ -37,12 +38,8 @@ export class Transaction {
   }
 
   entry<Value>(table: Table<Value>, key: string): Entry<Value> {
-    let entries = this.byTable.get(table);
-    if (!entries) {
-      entries = new Map();
-      this.byTable.set(table, entries);
-    }
-    let entry = entries.get(key);
+    const entries = cached(this.byTable, table, () => new Map());
+    let entry: Entry | undefined = entries.get(key);
     if (!entry) {
       entry = new Entry(table, key);
       entries.set(key, entry);

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { catalogue } from '../../generator/diagnostics/catalogue.js';
 import { renderText } from '../../generator/diagnostics/render/text.js';
 import { findSpecFiles, Sources } from '../../generator/files/sources.js';
-import { checkProject } from '../../generator/project/project.js';
+import { Project } from '../../generator/project/project.js';
 import { compileSources } from '../../generator/project/specs.js';
 
 const names = readdirSync(import.meta.dirname).filter((name) => existsSync(join(import.meta.dirname, name, 'specs')));
@@ -14,7 +14,9 @@ const names = readdirSync(import.meta.dirname).filter((name) => existsSync(join(
 /** A case with no TypeScript is about its YAML alone, so its missing modules do not count. */
 function diagnosticsOf(name) {
   const root = join(import.meta.dirname, name);
-  return findSpecFiles(root, /\.ts$/).length > 0 ? checkProject(root) : compileSources(new Sources(root)).diagnostics;
+  return findSpecFiles(root, /\.ts$/).length > 0
+    ? new Project(root).check().diagnostics
+    : compileSources(new Sources(root)).diagnostics;
 }
 
 for (const name of names) {

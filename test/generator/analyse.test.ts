@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { AnalysisCache, analyse } from '../../generator/analyse.js';
+import { AnalysisCache, analyse } from '../../generator/compile.js';
 import { renderText } from '../../generator/diagnostics/render/text.js';
 import { modelOf, sourcesOf } from '../support/specs.js';
 

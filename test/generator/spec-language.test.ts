@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { analyse } from '../../generator/analyse.js';
+import { analyse } from '../../generator/compile.js';
 import { SPEC_LIMITS } from '../../generator/diagnostics/limits.js';
 import { codeBlocks } from '../support/docs.js';
 import { messagesOf } from '../support/specs.js';

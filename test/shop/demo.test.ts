@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { checkProject } from '../../generator/project/project.js';
+import { Project } from '../../generator/project/project.js';
 import { describePostgres, freshDatabase } from '../support/postgres.js';
 import { CHECKOUT } from '../support/project.js';
 
@@ -16,7 +16,7 @@ async function expectStory(env, store) {
 }
 
 test('the shop draws no warning', () => {
-  expect(checkProject(CHECKOUT)).toEqual([]);
+  expect(new Project(CHECKOUT).check().diagnostics).toEqual([]);
 });
 
 test('the demo runs on the embedded database', () => expectStory({}, 'the embedded database'));

@@ -1,4 +1,4 @@
-import { analyse } from '../../generator/analyse.js';
+import { analyse } from '../../generator/compile.js';
 import { renderText } from '../../generator/diagnostics/render/text.js';
 
 export function sourcesOf(files: Record<string, string>) {

@@ -1,7 +1,6 @@
 import type { Access } from '../../../runtime/spec-entry.js';
-import type { Capability, Command, JsonObject, Query } from '../../model/model.js';
+import { type Capability, type Command, exposedBy, type JsonObject, type Query } from '../../model/model.js';
 import { SchemaWriter } from '../../print/json-schema.js';
-import { exposedBy } from '../exposed.js';
 import { accepted, errorResponses, json, reference } from './responses.js';
 
 /** Alternatives, any one of which will do. */

@@ -1,6 +1,5 @@
 // Questions about shapes. None expands a named shape more than once.
 import {
-  childrenOf,
   type Field,
   isScalar,
   type NamedShapes,
@@ -117,19 +116,6 @@ export function locate({ shape: root, named }: ScopedShape, segments: readonly S
     shape = resolve(next, named);
   }
   return { shape, at };
-}
-
-/** Whether any shape that can be reached passes `test`. `cleared` remembers those from which none does. */
-export function holds(scoped: ScopedShape, test: (shape: Shape) => boolean, cleared?: WeakSet<Shape>): boolean {
-  const { shape: root, named } = scoped;
-  const reached = new Set([root]);
-  for (const shape of reached) {
-    if (test(shape)) return true;
-    if (cleared?.has(shape)) continue;
-    for (const child of shape.kind === 'ref' ? [named[shape.name] ?? UNKNOWN] : childrenOf(shape)) reached.add(child);
-  }
-  for (const shape of reached) cleared?.add(shape);
-  return false;
 }
 
 /** A shape in a few words, as a spec would write it where that is short. */

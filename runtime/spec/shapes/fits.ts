@@ -1,15 +1,16 @@
 // Answers "does every value of the producer's shape fit the consumer's". It errs on one side only: what it
 // cannot prove, such as one pattern implying another, is a misfit.
+
 import { isDeepStrictEqual } from 'node:util';
 import { rangeFindings, scalarFindings, wrongKind } from './fits-scalar.js';
 import { type Finding, type Misfit, misfitAt, type Trail } from './misfit.js';
 import {
   childrenOf,
   type Field,
+  holdsSensitive,
   isScalar,
   type NamedShapes,
   type ResolvedShape,
-  reachableShapes,
   resolve,
   type ScopedShape,
   type Shape,
@@ -253,9 +254,4 @@ function tagged(tag: string, variant: Variant, named: NamedShapes): Shape {
   const body = bodyOf(variant, named);
   const field: Field = { name: tag, shape: { kind: 'enum', values: [variant.name] } };
   return body.kind === 'object' ? { ...body, fields: [field, ...body.fields] } : body;
-}
-
-export function holdsSensitive({ shape, named }: ScopedShape): boolean {
-  const marked = (it: Shape): boolean => it.sensitive === true || childrenOf(it).some(marked);
-  return marked(shape) || Object.values(reachableShapes([shape], named)).some(marked);
 }

@@ -137,3 +137,23 @@ export function reachableShapes(shapes: readonly Shape[], named: NamedShapes): N
   }
   return Object.fromEntries([...found].sort(([a], [b]) => (a < b ? -1 : 1)));
 }
+
+/** Whether any shape that can be reached passes `test`. `cleared` remembers those from which none does. */
+export function holds(scoped: ScopedShape, test: (shape: Shape) => boolean, cleared?: WeakSet<Shape>): boolean {
+  const { shape: root, named } = scoped;
+  const reached = new Set([root]);
+  for (const shape of reached) {
+    if (test(shape)) return true;
+    if (cleared?.has(shape)) continue;
+    for (const child of shape.kind === 'ref' ? [named[shape.name] ?? shape] : childrenOf(shape)) reached.add(child);
+  }
+  for (const shape of reached) cleared?.add(shape);
+  return false;
+}
+
+/** Shapes from which no mark can be reached, so that each is walked only once. */
+const unmarked = new WeakSet<Shape>();
+
+export function holdsSensitive(scoped: ScopedShape): boolean {
+  return holds(scoped, ({ sensitive }) => sensitive === true, unmarked);
+}

@@ -1,3 +1,4 @@
+import { cached } from '../../support/objects.js';
 import { Conflict } from '../errors.js';
 import { matches, slicePage } from '../page-order.js';
 import type { Commit, Page, PageQuery, Ref, Stored, Versions } from '../store.js';
@@ -14,12 +15,7 @@ export class MemoryTables {
   }
 
   rowsOf({ name }: Table): Map<string, Stored> {
-    let rows = this.tables.get(name);
-    if (!rows) {
-      rows = new Map();
-      this.tables.set(name, rows);
-    }
-    return rows;
+    return cached(this.tables, name, () => new Map());
   }
 
   get({ table, key }: Ref): Stored | undefined {

@@ -1,11 +1,13 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { PGlite, Transaction } from '@electric-sql/pglite';
 import { messageOf } from '../../support/text.js';
 import { LocalHints } from '../local-hints.js';
+import type { Store } from '../store.js';
 import { lockDirectory } from './directory-lock.js';
 import { type Connection, type Driver, type Row, storeError } from './driver.js';
-import type { Value } from './sql.js';
+import { DEFAULT_SCHEMA, type Value } from './sql.js';
+import { sqlStore } from './sql-store.js';
 
 // PGlite finds its WebAssembly beside its own files, so it must stay out of a bundle: esbuild follows no variable, and
 // Next.js heeds the comment at the import. It is reached through Atlas's own name because that is the one package
@@ -93,4 +95,14 @@ export class PgliteDriver extends LocalHints implements Driver {
     await opened?.database.close();
     opened?.unlock?.();
   }
+}
+
+export interface EmbeddedOptions {
+  /** Where the data is kept. Without it, the data lasts until the runtime stops. */
+  readonly dir?: string | undefined;
+}
+
+/** PostgreSQL inside this process, through PGlite. */
+export function embedded({ dir }: EmbeddedOptions = {}): Store {
+  return sqlStore(new PgliteDriver(dir === undefined ? undefined : resolve(dir)), DEFAULT_SCHEMA);
 }

@@ -5,7 +5,7 @@ import type { Table } from '../table.js';
 import type { Connection } from './driver.js';
 import { columnName, comparedAs, fieldExpression, Parameters, qualified } from './sql.js';
 
-export type StoredTuple = readonly [key: string, version: number, shapeVersion: number, value: unknown];
+type StoredTuple = readonly [key: string, version: number, shapeVersion: number, value: unknown];
 
 /** A `StoredTuple` as JSON, from the table aliased `"atlas$row"`. */
 export function selectStored(table: Table): string {

@@ -1,7 +1,6 @@
 // A scenario has the same form here as in its YAML, except that `advance` is in milliseconds.
 
 import type { Json } from '../../spec/shapes/shape.js';
-import { UNIT_MS } from '../../support/durations.js';
 
 export type JsonFields = { readonly [key: string]: Json };
 
@@ -56,6 +55,8 @@ export function partiesOf(parties: Parties): readonly string[] {
   return typeof parties === 'string' ? [parties] : parties;
 }
 
+/** The units in which a spec writes a duration, largest first. */
+export const UNIT_MS: Readonly<Record<string, number>> = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
 const UNITS = Object.entries(UNIT_MS);
 
 /** Spells a duration as a spec would, such as `1h30m`. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { analyse } from '../../../generator/analyse.js';
+import { analyse } from '../../../generator/compile.js';
 import { tempProject } from '../../support/project.js';
 
 test('an ending in upper case is read', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isChecked, keyOf, pathsOf, sourcesOf } from '../../../runtime/spec/reads.js';
+import { isChecked, keyOf, pathsOfKey, sourcesOf } from '../../../runtime/spec/reads.js';
 
 const path = (name) => ['input', name];
 const parts = { kind: 'parts', parts: [{ path: path('a') }, { const: 'x' }] };
@@ -21,11 +21,11 @@ test.each([
     { view: 'due' },
     undefined,
     false,
-    'abc',
+    '',
   ],
 ])('read %# gives its source, key, check and paths', (read, source, key, checked, fields) => {
   expect(sourcesOf(read)).toEqual([source]);
   expect(keyOf(read)).toBe(key);
   expect(isChecked(read)).toBe(checked);
-  expect(pathsOf(read)).toEqual([...fields].map(path));
+  expect(key ? pathsOfKey(key) : []).toEqual([...fields].map(path));
 });

@@ -1,5 +1,5 @@
 import { positionOf } from '../../../../generator/diagnostics/render/position.js';
-import { checkProject } from '../../../../generator/project/project.js';
+import { Project } from '../../../../generator/project/project.js';
 import { tempProject } from '../../../support/project.js';
 
 export const LOANS = `capability: loans
@@ -67,7 +67,7 @@ export function borrow(body: string, preamble = '') {
 /** The diagnostics of a project, each with the text that it marks. */
 export function findingsIn(decide: string, others: Record<string, string | Uint8Array> = {}) {
   const project = tempProject({ 'specs/loans.yaml': LOANS, 'specs/loans.decide.ts': decide, ...others });
-  return checkProject(project.root).map(({ code, message, help, at }) => ({
+  return new Project(project.root).check().diagnostics.map(({ code, message, help, at }) => ({
     code,
     message,
     help,
