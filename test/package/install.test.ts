@@ -22,6 +22,8 @@ const inherited = Object.entries(process.env).filter(
 );
 const env = {
   ...Object.fromEntries(inherited),
+  // The tutorial is typed at a person's terminal. Under CI, pnpm would refuse to update its lock file.
+  CI: undefined,
   PATH: [
     join(home, 'tools/node_modules/.bin'),
     ...process.env.PATH.split(':').filter((folder) => !folder.includes('node_modules')),
