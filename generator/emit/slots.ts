@@ -119,6 +119,7 @@ export function planOf(capability: Capability): Plan {
   }));
   const facts = capability.facts.map((fact) => ({
     name: fact.name,
+    renamedFrom: fact.renamedFrom,
     payload: slot(`${fact.name} Fact`, fact.payload, fact.intent),
     earlier: earlier(fact),
   }));
@@ -176,6 +177,7 @@ export function planOf(capability: Capability): Plan {
   const statuses = Object.fromEntries(Object.entries(capability.statuses).sort(([a], [b]) => (a < b ? -1 : 1)));
   const spec = {
     name: capability.name,
+    renamedFrom: capability.renamedFrom,
     collections,
     facts,
     sends,

@@ -127,7 +127,11 @@ export interface CollectionSpec<S = Codec> extends Versioned<S> {
 
 export interface FactSpec<S = Codec> extends Versioned<S> {
   readonly name: string;
+  /** The fact's first name, under which it stays in the log. */
+  readonly renamedFrom?: string;
   readonly payload: S;
+  /** A digest of the code of its upgrades, if it has any. */
+  readonly code?: string;
 }
 
 export interface SendSpec<S = Codec> {
@@ -147,6 +151,8 @@ export interface ProjectionSpec<S = Codec> {
 export interface ViewSpec<S = Codec> {
   readonly name: string;
   readonly version: number;
+  /** A digest of the code of its projections, with all that they use. */
+  readonly code?: string;
   readonly row: S;
   /** The row's key field: a required string, enum or int. */
   readonly key: string;
@@ -156,6 +162,8 @@ export interface ViewSpec<S = Codec> {
 
 export interface CapabilitySpec<S extends ScopedShape = Codec> {
   readonly name: string;
+  /** The capability's first name, under which its cursor stays. */
+  readonly renamedFrom?: string;
   readonly collections: readonly CollectionSpec<S>[];
   readonly facts: readonly FactSpec<S>[];
   readonly sends: readonly SendSpec<S>[];
