@@ -1,19 +1,23 @@
 // The process that runs one version of the project. Node cannot unload a module, so each reload starts a new one.
-import { messageOf, type Registry, UserError } from '../../runtime/spec-entry.js';
+import { messageOf, processTerminal, type Registry, UserError } from '../../runtime/spec-entry.js';
 import {
   ACTOR_FORMS,
   apiHandler,
+  BadJson,
   byBearer,
   createRuntime,
   type Database,
   databaseOf,
   EMBEDDED_FOLDER,
   type Handler,
+  JsonLog,
   LOOPBACK,
   type LogEntry,
   listen,
+  logStrayErrors,
   namedActor,
   Refusal,
+  roundedNamedActor,
   tokenVerifier,
   Unauthenticated,
   UnreadableStore,
@@ -47,14 +51,24 @@ function localOnly(handler: Handler, origins: readonly string[]): Handler {
   };
 }
 
+function actorNamedBy(token: string): ReturnType<typeof namedActor> {
+  try {
+    return namedActor(token);
+  } catch (error) {
+    throw error instanceof BadJson ? new Unauthenticated(`the token is ${error.message}`) : error;
+  }
+}
+
 /** A real JWT is verified as `atlas serve` would. Any other token is the actor itself. */
-function namesOrTokens(verify: VerifyToken | undefined): VerifyToken {
+function namesOrTokens(verify: VerifyToken | undefined, registry: Registry): VerifyToken {
   return async (token) => {
     if (JWT.test(token)) {
       if (verify) return verify(token);
       throw new Unauthenticated('to verify a JWT, atlas dev needs ATLAS_JWT_SECRET or ATLAS_JWKS_URL');
     }
-    const actor = namedActor(token);
+    const actor = actorNamedBy(token);
+    const rounded = roundedNamedActor(token, registry);
+    if (rounded) throw rounded;
     if (actor) return actor;
     throw new Unauthenticated(`under atlas dev the token names the actor: ${ACTOR_FORMS}`);
   };
@@ -86,7 +100,7 @@ function adviceOnUnreadable({ isEmbedded }: Database): string {
 }
 
 async function open({ registry, database, origins }: Loaded): Promise<number> {
-  const authenticate = byBearer(namesOrTokens(tokenVerifier(process.env, registry.actor, log)));
+  const authenticate = byBearer(namesOrTokens(tokenVerifier(process.env, registry.actor, log), registry));
   const store = database.open();
   const runtime = createRuntime({ registry, store, log, onTrace: (entry) => send({ kind: 'trace', entry }) });
   closers = [runtime.stop];
@@ -117,6 +131,9 @@ async function handle(request: WorkerRequest): Promise<WorkerReply> {
   }
 }
 
+void logStrayErrors(processTerminal(), new JsonLog(process.stderr, 'error'))
+  .then(close)
+  .finally(() => process.exit(1));
 process.on('message', (request: WorkerRequest) => void handle(request).then(send));
 // Ctrl-C reaches the whole process group, and `atlas dev` then closes this process in good order.
 process.on('SIGINT', () => {});

@@ -13,6 +13,9 @@ interface Attempt {
 /** 502 and 504 are how a proxy reports the connection that it lost. */
 const TRANSIENT_STATUSES = [502, 503, 504];
 
+/** It comes with a 503, but lasts until someone mends the projection and rebuilds the view. */
+const LASTING_CODE = 'view-incomplete';
+
 function refused(code: string, status: number | null, cause: string): Refused {
   return { ok: false, code, params: {}, reason: `${code}: ${cause}`, status };
 }
@@ -42,7 +45,8 @@ async function attempt(
   try {
     const response = await send(url, { ...init, signal: controller.signal });
     const outcome = outcomeOf(response.status, await response.text());
-    if (!TRANSIENT_STATUSES.includes(response.status)) return { outcome };
+    const isLasting = !outcome.ok && outcome.code === LASTING_CODE;
+    if (isLasting || !TRANSIENT_STATUSES.includes(response.status)) return { outcome };
     return { outcome, retryAfterMs: Number(response.headers.get('retry-after')) * 1000 || 0 };
   } catch (error) {
     signal?.throwIfAborted();
@@ -77,12 +81,17 @@ function finiteOnly(name: string, value: unknown): unknown {
   throw new TypeError(`The input's ${JSON.stringify(name)} is ${value}, which JSON cannot carry.`);
 }
 
+/** Sent bare, a key would lose its own quotes to the server, and its outer spaces to HTTP. */
+function keyHeader(id: string): string {
+  return /^[" ]| $/.test(id) ? `"${id.replace(/["\\]/g, '\\$&')}"` : id;
+}
+
 async function headersFor({ token, headers }: ClientOptions, id: string | undefined): Promise<Headers> {
   const all = new Headers(typeof headers === 'function' ? await headers() : headers);
   const bearer = typeof token === 'function' ? await token() : token;
   all.set('content-type', 'application/json');
   if (bearer) all.set('authorization', `Bearer ${bearer}`);
-  if (id !== undefined) all.set('idempotency-key', id);
+  if (id !== undefined) all.set('idempotency-key', keyHeader(id));
   return all;
 }
 

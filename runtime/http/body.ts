@@ -1,6 +1,6 @@
 // Reads a request's body as the input of a command or query, within the limits on size, time and requests in flight.
 import { LIMITS } from '../spec/limits.js';
-import { messageOf } from '../support/text.js';
+import { BadJson, parseJson } from '../support/json.js';
 import { badRequest, Refusal } from './problem.js';
 
 const OVERLOADED = new Refusal('unavailable', 'the server is overloaded; try again shortly');
@@ -151,26 +151,24 @@ function decode(bytes: ArrayBuffer | Uint8Array): string {
   }
 }
 
-function parseJson(json: string): unknown {
+export function parseBody(json: string): unknown {
   if (isTooDeep(json)) throw badRequest(`the body is nested more than ${LIMITS.nesting} levels deep`);
   try {
-    return JSON.parse(json);
+    return parseJson(json);
   } catch (error) {
-    // The parser's own message quotes the body, which may be sensitive.
-    const place = / at position \d+(?=(?: \(line \d+ column \d+\))?$)/.exec(messageOf(error))?.[0] ?? '';
-    throw badRequest(`the body is not valid JSON${place}`);
+    throw badRequest(`the body is ${error instanceof BadJson ? error.message : 'not valid JSON'}`);
   }
 }
 
 /** An empty body is the empty input. */
-export async function readInput(
+export async function readBody(
   request: Request,
   length: number | undefined,
   slot: Slot,
   limits: BodyLimits,
-): Promise<unknown> {
+): Promise<string> {
   const bytes = await readBytes(request, length, slot, limits);
-  if (bytes.byteLength === 0) return {};
+  if (bytes.byteLength === 0) return '{}';
   if (!request.headers.has('content-type')) throw NOT_JSON;
-  return parseJson(decode(bytes));
+  return decode(bytes);
 }

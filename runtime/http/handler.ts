@@ -6,8 +6,9 @@ import { LIMITS } from '../spec/limits.js';
 import { type Rejected, RUNTIME_CODES } from '../spec/outcome.js';
 import type { Actor, Api, Capability } from '../spec/registry.js';
 import { messageOf, oneLine } from '../support/text.js';
-import { type BodyLimits, type Capacity, checkBodyHeaders, readInput, Slot } from './body.js';
+import { type BodyLimits, type Capacity, checkBodyHeaders, parseBody, readBody, Slot } from './body.js';
 import { statusOf } from './codes.js';
+import { roundedInput } from './numbers.js';
 import { problemResponse, Refusal, Unauthenticated } from './problem.js';
 import { idempotencyKey, type Route, routeOf } from './route.js';
 
@@ -111,7 +112,10 @@ export function createHandler<A extends Api>(options: HandlerOptions<A>): Handle
       slot = new Slot(capacity);
       const actor = (await authenticate(request)) ?? null;
       if (actor && claimsSystem(actor)) throw AS_SYSTEM;
-      const input = await readInput(request, length, slot, limits);
+      const json = await readBody(request, length, slot, limits);
+      const input = parseBody(json);
+      const rounded = roundedInput(json, runtime.registry, route);
+      if (rounded) throw rounded;
       const outcome = await (route.isCommand
         ? runtime.dispatch(route.type, input, { actor, id })
         : runtime.query(route.type, input, { actor }));

@@ -22,9 +22,11 @@ const HEADERS_BY_STATUS: Readonly<Record<number, HeaderValues>> = {
 
 export function problemResponse({ status, code, params, detail }: Problem, headers?: HeaderValues): Response {
   const title = STATUS_CODES[status] ?? 'Error';
+  // No wait mends an incomplete view, so no retry is invited.
+  const usual = code === 'view-incomplete' ? {} : HEADERS_BY_STATUS[status];
   return new Response(JSON.stringify({ type: 'about:blank', title, status, code, params, detail }), {
     status,
-    headers: { 'content-type': 'application/problem+json', ...HEADERS_BY_STATUS[status], ...headers },
+    headers: { 'content-type': 'application/problem+json', ...usual, ...headers },
   });
 }
 

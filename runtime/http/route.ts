@@ -8,6 +8,8 @@ export interface Route {
 
 const ROUTE = /\/(commands|queries)\/([^/]+)$/;
 const PRINTABLE_ASCII = /^[ -~]+$/;
+/** A string of RFC 8941, which is how the IETF's draft spells the key. */
+const QUOTED = /^"((?:[^"\\]|\\["\\])*)"$/;
 
 const UNKNOWN_ROUTE = new Refusal('unknown-route', 'the routes are POST /commands/<Name> and POST /queries/<Name>');
 const WRONG_METHOD = new Refusal('method-not-allowed', 'commands and queries are sent with POST');
@@ -30,8 +32,9 @@ export function routeOf(request: Request, prefix: string | undefined): Route {
 }
 
 export function idempotencyKey(headers: Headers): string | undefined {
-  const key = headers.get('idempotency-key');
-  if (key === null) return undefined;
+  const given = headers.get('idempotency-key');
+  if (given === null) return undefined;
+  const key = QUOTED.exec(given)?.[1]?.replace(/\\(.)/g, '$1') ?? given;
   if (key.length > LONGEST_IDEMPOTENCY_KEY || !PRINTABLE_ASCII.test(key)) throw BAD_KEY;
   return key;
 }

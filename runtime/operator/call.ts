@@ -3,11 +3,14 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { SYSTEM } from '../decide/admit.js';
+import { roundedActor, roundedInput } from '../http/numbers.js';
+import type { Refusal } from '../http/problem.js';
 import { adviceOnRelease } from '../server/database.js';
 import type { Application } from '../server/settings.js';
 import type { Outcome, Rejected } from '../spec/outcome.js';
 import type { Actor, Registry } from '../spec/registry.js';
 import { closest } from '../support/closest.js';
+import { BadJson, parseJson } from '../support/json.js';
 import { messageOf } from '../support/text.js';
 import { printable } from '../terminal/layout.js';
 import { type Invocation, Misuse } from '../terminal/terminal.js';
@@ -15,20 +18,23 @@ import { type Session, withSession } from './session.js';
 
 export const ACTOR_FORMS = 'ada, grace:admin,staff or {"id":"ada","roles":[],…}';
 
-/** An actor as a person types one: an id, an id with roles, or JSON. Undefined when it is none of these. */
+function isJson(actor: string): boolean {
+  return actor.trimStart().startsWith('{');
+}
+
+/** An actor as a person types one: an id, an id with roles, or JSON. Undefined when it is none. Throws `BadJson`. */
 export function namedActor(text: string): Actor | null | undefined {
   if (text === SYSTEM.id) return SYSTEM;
   if (text === 'null') return null;
-  if (!text.trimStart().startsWith('{')) {
-    const [, id, roles = ''] = /^([^:]+)(?::(.*))?$/.exec(text) ?? [];
-    return id ? { id, roles: roles.split(/[\s,]+/).filter((role) => role !== '') } : undefined;
-  }
-  try {
-    // The runtime checks its fields.
-    return { roles: [], ...JSON.parse(text) };
-  } catch {
-    return undefined;
-  }
+  // The runtime checks its fields.
+  if (isJson(text)) return { roles: [], ...(parseJson(text) as Pick<Actor, 'id'>) };
+  const [, id, roles = ''] = /^([^:]+)(?::(.*))?$/.exec(text) ?? [];
+  return id ? { id, roles: roles.split(/[\s,]+/).filter((role) => role !== '') } : undefined;
+}
+
+/** The refusal of a text that `namedActor` has read, if that rounded a number. */
+export function roundedNamedActor(text: string, { actor }: Registry): Refusal | undefined {
+  return isJson(text) ? roundedActor(text, actor) : undefined;
 }
 
 export interface CallOptions {
@@ -45,23 +51,42 @@ export interface Call extends CallOptions {
   readonly input: string;
 }
 
-async function readInput({ terminal }: Invocation, source: string): Promise<unknown> {
-  const file = source.startsWith('@') ? resolve(terminal.cwd, source.slice(1)) : undefined;
+const INPUT_FORMS = `Give JSON in single quotes, such as '{"orderId":"o1"}', or @file.json, or - for standard input.`;
+
+async function readInput({ terminal }: Invocation, source: string): Promise<{ text: string; value: unknown }> {
+  const file = source.startsWith('@') ? source.slice(1) : undefined;
+  const name = source === '-' ? 'standard input' : file || 'the input';
   try {
-    const bytes = source === '-' ? await buffer(terminal.stdin) : file ? readFileSync(file) : Buffer.from(source);
-    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+    const bytes =
+      source === '-'
+        ? await buffer(terminal.stdin)
+        : file
+          ? readFileSync(resolve(terminal.cwd, file))
+          : Buffer.from(source);
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return { text, value: parseJson(text) };
   } catch (error) {
-    // The parser's own message quotes the input, which may be sensitive.
-    const cause = error instanceof SyntaxError ? 'it is not valid JSON' : messageOf(error);
-    const help = `Give UTF-8 JSON in single quotes, such as '{"orderId":"o1"}', or @file.json, or - for standard input.`;
-    throw new Misuse(`the input cannot be read: ${cause}`, help);
+    if (error instanceof BadJson)
+      throw new Misuse(`${name} is ${error.message}`, file || source === '-' ? undefined : INPUT_FORMS);
+    if ((error as NodeJS.ErrnoException).code === 'ERR_ENCODING_INVALID_ENCODED_DATA')
+      throw new Misuse(`${name} is not UTF-8`, 'Save it as UTF-8, and not as UTF-16 ("Unicode") or ANSI.');
+    throw new Misuse(`${name} cannot be read: ${messageOf(error)}`, INPUT_FORMS);
   }
 }
 
 function readActor(text: string | undefined): Actor | null {
-  const actor = text === undefined ? null : namedActor(text);
-  if (actor === undefined) throw new Misuse('--as does not name an actor', `Write it as ${ACTOR_FORMS}.`);
-  return actor;
+  let cause = '';
+  try {
+    const actor = text === undefined ? null : namedActor(text);
+    if (actor !== undefined) return actor;
+  } catch (error) {
+    if (error instanceof BadJson) cause = `: it is ${error.message}`;
+  }
+  throw new Misuse(`--as does not name an actor${cause}`, `Write it as ${ACTOR_FORMS}.`);
+}
+
+function asOutcome({ code, cause, params }: Refusal): Outcome {
+  return { ok: false, code, params, reason: `${code}: ${cause}` };
 }
 
 function adviceOn(
@@ -99,12 +124,17 @@ function describe(session: Session, call: Call, outcome: Outcome): string[] {
 export async function call(invocation: Invocation, application: Application, given: Call): Promise<void> {
   const { kind, type, id, json } = given;
   const actor = readActor(given.actor);
-  const input = await readInput(invocation, given.input);
-  await withSession(invocation, application, { json, migrates: kind === 'command' }, async (session) => {
+  const { text, value: input } = await readInput(invocation, given.input);
+  await withSession(invocation, application, { json }, async (session) => {
     const { runtime, database } = session;
-    const outcome = await (kind === 'command'
-      ? runtime.dispatch(type, input, { actor, id })
-      : runtime.query(type, input, { actor }));
+    const rounded =
+      roundedNamedActor(given.actor ?? '', runtime.registry) ??
+      roundedInput(text, runtime.registry, { isCommand: kind === 'command', type });
+    const outcome = rounded
+      ? asOutcome(rounded)
+      : await (kind === 'command'
+          ? runtime.dispatch(type, input, { actor, id })
+          : runtime.query(type, input, { actor }));
     session.show(outcome, () => describe(session, given, outcome));
     if (!outcome.ok) session.fail();
     // No other process can deliver from the embedded database.

@@ -1,9 +1,11 @@
 import type { Runtime } from '../api/runtime.js';
 import { createRuntime } from '../engine/create-runtime.js';
-import { type Database, databaseOf, withDatabaseAdvice } from '../server/database.js';
-import { type Application, STALE } from '../server/settings.js';
+import { chosenDatabase, type Database, databaseOf, withDatabaseAdvice } from '../server/database.js';
+import { JsonLog } from '../server/log.js';
+import { type Application, STALE, STALE_HELP } from '../server/settings.js';
+import { logStrayErrors } from '../server/strays.js';
 import { oneLine } from '../support/text.js';
-import type { Invocation } from '../terminal/terminal.js';
+import { type Invocation, UserError } from '../terminal/terminal.js';
 
 export interface Session extends Invocation {
   readonly runtime: Runtime;
@@ -18,21 +20,29 @@ export interface Session extends Invocation {
 
 export interface SessionOptions {
   readonly json?: boolean | undefined;
-  /** Whether it may create tables on PostgreSQL. The embedded database is the project's own, and is always migrated. */
+  /** Only `atlas migrate` brings a release to PostgreSQL. The embedded database is the project's own, and always follows it. */
   readonly migrates?: boolean;
+  /** `atlas migrate --embedded`. */
+  readonly embedded?: boolean | undefined;
 }
 
 /** Runs `work` with the project's runtime on its database. Notes go to standard error, so that --json can be piped. */
 export async function withSession(
   invocation: Invocation,
   application: Application,
-  { json, migrates = false }: SessionOptions,
+  { json, migrates = false, embedded }: SessionOptions,
   work: (session: Session) => Promise<void>,
 ): Promise<void> {
   const { root, terminal, errorColours } = invocation;
   const note = (text: string): void => invocation.warn(`${errorColours.yellow('warning')}: ${oneLine(text)}`);
-  const database = databaseOf(root, terminal.env);
-  if (await application.isStale()) note(STALE);
+  const database = migrates ? chosenDatabase(root, terminal.env, embedded) : databaseOf(root, terminal.env);
+  if (await application.isStale()) {
+    if (migrates || !database.isEmbedded) throw new UserError(STALE, STALE_HELP);
+    note(`${STALE}. ${STALE_HELP}`);
+  }
+  const crashed = logStrayErrors(terminal, new JsonLog(terminal.stderr, 'error')).then(() => {
+    invocation.exitCode = 1;
+  });
   const registry = await application.loadRegistry();
   if (database.isEmbedded) invocation.warn(errorColours.dim(`Using ${database.description}.`));
   let failure: string | undefined;
@@ -55,5 +65,5 @@ export async function withSession(
     },
     lastFailure: () => failure,
   };
-  await withDatabaseAdvice(database, work(session)).finally(() => runtime.stop());
+  await withDatabaseAdvice(database, Promise.race([work(session), crashed])).finally(() => runtime.stop());
 }

@@ -3,6 +3,8 @@ import { Refused, StoreFailed } from '../stores/errors.js';
 import { embedded } from '../stores/postgres/pglite-driver.js';
 import { postgres } from '../stores/postgres/postgres.js';
 import type { Store } from '../stores/store.js';
+import { closest } from '../support/closest.js';
+import { oneLine } from '../support/text.js';
 import { Misuse, type Terminal, UserError } from '../terminal/terminal.js';
 
 export type Environment = Terminal['env'];
@@ -16,9 +18,11 @@ export interface Database {
 
 export const EMBEDDED_FOLDER = '.atlas';
 
+const POSTGRES_URL = /^postgres(?:ql)?:\/\//;
+
 /** No message here quotes the URL: in a malformed one, the password may be anywhere. */
 function describe(text: string): string {
-  if (!/^postgres(?:ql)?:\/\//.test(text)) {
+  if (!POSTGRES_URL.test(text)) {
     const help = 'Write it as postgres://user:password@host:5432/database, with no quotes around it.';
     throw new Misuse('DATABASE_URL is not a PostgreSQL URL', help);
   }
@@ -31,16 +35,42 @@ function describe(text: string): string {
   return `PostgreSQL at ${url.searchParams.get('host') ?? url.host}${url.pathname}`;
 }
 
+/** Says that there is no URL, and names a variable that may have been meant to give it. */
+function missingUrl(env: Environment): string {
+  const names = Object.keys(env).filter((name) => env[name]?.trim());
+  const withUrl = names.filter((name) => POSTGRES_URL.test(env[name] as string));
+  const near = closest('DATABASE_URL', withUrl) ?? closest('DATABASE_URL', names) ?? withUrl[0];
+  const state = env.DATABASE_URL === undefined ? 'not set' : 'empty';
+  return `DATABASE_URL is ${state}${near ? ` (but ${oneLine(near)} is set: is that a slip for it?)` : ''}`;
+}
+
+function embeddedAt(root: string, why: string): Database {
+  return {
+    isEmbedded: true,
+    description: `the embedded database in ${EMBEDDED_FOLDER}/, as ${why}`,
+    open: () => embedded({ dir: join(root, EMBEDDED_FOLDER) }),
+  };
+}
+
+/** For `serve` and `migrate`, which never fall back: a deployment that lost its URL would keep data where it is lost. */
+export function chosenDatabase(root: string, env: Environment, wantsEmbedded = false): Database {
+  const hasUrl = Boolean(env.DATABASE_URL?.trim());
+  if (hasUrl && wantsEmbedded)
+    throw new Misuse('--embedded is given and DATABASE_URL is set', 'Leave out --embedded, or unset DATABASE_URL.');
+  if (hasUrl) return databaseOf(root, env);
+  if (wantsEmbedded) return embeddedAt(root, '--embedded is given');
+  throw new Misuse(
+    `there is no database: ${missingUrl(env)}`,
+    'Set DATABASE_URL=postgres://user:password@host:5432/database, or add --embedded to keep the data in ' +
+      `${EMBEDDED_FOLDER}/ on this machine.`,
+  );
+}
+
 /** The database that the environment names, or else the project's embedded one. */
-export function databaseOf(root: string, { DATABASE_URL, ATLAS_SCHEMA }: Environment): Database {
+export function databaseOf(root: string, env: Environment): Database {
+  const { DATABASE_URL, ATLAS_SCHEMA } = env;
   const url = DATABASE_URL?.trim();
-  if (!url) {
-    return {
-      isEmbedded: true,
-      description: `the embedded database in ${EMBEDDED_FOLDER}/, as DATABASE_URL is not set`,
-      open: () => embedded({ dir: join(root, EMBEDDED_FOLDER) }),
-    };
-  }
+  if (!url) return embeddedAt(root, missingUrl(env));
   return {
     isEmbedded: false,
     description: `${describe(url)}${ATLAS_SCHEMA ? `, schema ${ATLAS_SCHEMA}` : ''}`,

@@ -5,11 +5,12 @@ import { createHandler, type Handler, type HandlerOptions, OUTCOME_FAILED } from
 import { Refusal } from '../http/problem.js';
 import { pathOf } from '../http/route.js';
 import { oneLine } from '../support/text.js';
-import { type Invocation, Misuse } from '../terminal/terminal.js';
-import { databaseOf, withDatabaseAdvice } from './database.js';
+import { type Invocation, Misuse, UserError } from '../terminal/terminal.js';
+import { chosenDatabase, withDatabaseAdvice } from './database.js';
 import { type Listener, LOOPBACK, listen, parseOrigins } from './listener.js';
 import { JsonLog, rounded } from './log.js';
-import { type Application, DEFAULT_PORT, type ServeOptions, STALE } from './settings.js';
+import { type Application, DEFAULT_PORT, type ServeOptions, STALE, STALE_HELP } from './settings.js';
+import { logStrayErrors } from './strays.js';
 import { byBearer, tokenVerifier } from './tokens.js';
 
 const NOT_READY = new Refusal('unavailable', 'the server is starting or stopping, or its database is away');
@@ -57,24 +58,32 @@ function logged(handler: Handler, log: JsonLog): Handler {
   };
 }
 
-export async function serve(
-  { root, terminal }: Invocation,
-  application: Application,
-  options: ServeOptions,
-): Promise<void> {
+export async function serve(invocation: Invocation, application: Application, options: ServeOptions): Promise<void> {
+  const { root, terminal } = invocation;
   const { only, migrate, host = LOOPBACK, port, maxBodyBytes, maxInFlight, taskConcurrency } = options;
   const log = new JsonLog(terminal.stdout, options.logLevel ?? 'info');
   const origins = parseOrigins(options.cors);
-  const database = databaseOf(root, terminal.env);
+  const database = chosenDatabase(root, terminal.env, options.embedded);
   if (only && database.isEmbedded)
-    throw new Misuse('--only needs PostgreSQL: the embedded database serves one process', 'Set DATABASE_URL.');
-  if (await application.isStale()) log.write('warn', STALE);
+    throw new Misuse(
+      '--only needs PostgreSQL: the embedded database serves one process',
+      'Set DATABASE_URL in place of --embedded.',
+    );
+  if (await application.isStale()) throw new UserError(STALE, STALE_HELP);
+  const stop = new AbortController();
+  void logStrayErrors(terminal, log).then(() => {
+    invocation.exitCode = 1;
+    stop.abort();
+  });
   const registry = await application.loadRegistry();
   const verify = tokenVerifier(terminal.env, registry.actor, log.entry);
   if (database.isEmbedded) log.write('warn', `using ${database.description}`);
   if (!verify && only !== 'consumers') log.write('warn', ANONYMOUS);
 
-  const stopping = terminal.interruption();
+  const interruption = terminal.interruption();
+  if (interruption.aborted) stop.abort();
+  interruption.addEventListener('abort', () => stop.abort());
+  const stopping = stop.signal;
   const store = database.open();
   const runtime = createRuntime({ registry, store, migrate, taskConcurrency, log: log.entry, onTrace: log.trace });
   const authenticate = verify ? byBearer(verify) : (): null => null;

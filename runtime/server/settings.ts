@@ -14,6 +14,7 @@ export interface DevOptions {
 export interface ServeOptions extends DevOptions {
   readonly host?: string;
   readonly only?: 'http' | 'consumers';
+  readonly embedded?: boolean;
   readonly migrate: boolean;
   readonly logLevel?: LogLevel;
   readonly maxBodyBytes?: number;
@@ -28,4 +29,5 @@ export interface Application {
   isStale(): Promise<boolean>;
 }
 
-export const STALE = 'generated/ is out of date, so the specs as they stand are not what runs. Run `atlas generate`.';
+export const STALE = 'generated/ is out of date, so the specs as they stand are not what would run';
+export const STALE_HELP = 'Run `atlas generate`, and commit or deploy what it writes.';

@@ -1,9 +1,9 @@
 // Bearer JWTs, as the environment configures them.
-import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
+import { base64url, createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
 import type { LogEntry } from '../api/runtime.js';
+import { actorFields, roundedActor } from '../http/numbers.js';
 import { Refusal, Unauthenticated } from '../http/problem.js';
 import type { Actor, Registry } from '../spec/registry.js';
-import { resolve } from '../spec/shapes/shape.js';
 import { messageOf } from '../support/text.js';
 import { Misuse } from '../terminal/terminal.js';
 import type { Environment } from './database.js';
@@ -47,10 +47,24 @@ function remoteKeys(address: string, log: Log): Keys {
   return { key, algorithms: PUBLIC_KEY_ALGORITHMS };
 }
 
+/** A provider signs the tokens of all its applications, and often of all its customers, with the same keys. */
+function requireIssuerAndAudience(env: Environment): void {
+  const missing = ['ATLAS_JWT_ISSUER', 'ATLAS_JWT_AUDIENCE'].filter((name) => !env[name]?.trim());
+  if (missing.length === 0) return;
+  throw new Misuse(
+    `ATLAS_JWKS_URL needs ${missing.join(' and ')}, or tokens made for other applications would be accepted`,
+    'Set ATLAS_JWT_ISSUER to the "iss" claim of your application\'s tokens, and ATLAS_JWT_AUDIENCE to their "aud".',
+  );
+}
+
 function keysOf(env: Environment, log: Log): Keys | undefined {
   const { ATLAS_JWT_SECRET: secret, ATLAS_JWKS_URL: address } = env;
   if (secret && address) throw new Misuse('ATLAS_JWT_SECRET and ATLAS_JWKS_URL are both set', 'Unset one of them.');
-  if (address) return remoteKeys(address, log);
+  if (address) {
+    const keys = remoteKeys(address, log);
+    requireIssuerAndAudience(env);
+    return keys;
+  }
   if (secret !== undefined) return secretKeys(secret);
   if (!env.ATLAS_JWT_ISSUER && !env.ATLAS_JWT_AUDIENCE) return undefined;
   throw new Misuse(
@@ -79,11 +93,10 @@ function actorOf(claims: JWTPayload, extraFields: readonly string[]): Actor {
 }
 
 /** Undefined when the environment gives no key. Throws `Misuse` when it gives a bad one. */
-export function tokenVerifier(env: Environment, actor: Registry['actor'], log: Log): VerifyToken | undefined {
+export function tokenVerifier(env: Environment, shape: Registry['actor'], log: Log): VerifyToken | undefined {
   const keys = keysOf(env, log);
   if (!keys) return undefined;
-  const extras = actor && resolve(actor.shape, actor.named);
-  const extraFields = extras?.kind === 'object' ? extras.fields.map(({ name }) => name) : [];
+  const extraFields = actorFields(shape);
   const checks = {
     algorithms: keys.algorithms,
     issuer: env.ATLAS_JWT_ISSUER || undefined,
@@ -98,6 +111,8 @@ export function tokenVerifier(env: Environment, actor: Registry['actor'], log: L
       throw refusalOf(error);
     });
     const actor = actorOf(payload, extraFields);
+    const rounded = roundedActor(new TextDecoder().decode(base64url.decode(token.split('.')[1] as string)), shape);
+    if (rounded) throw rounded;
     if (verified.size >= REMEMBERED.tokens) verified.clear();
     verified.set(token, { actor, until: Math.min(Number(payload.exp) * 1000, Date.now() + REMEMBERED.ms) });
     return actor;

@@ -13,6 +13,8 @@ export interface Terminal {
   readonly stderr: Output;
   /** Aborts on SIGINT or SIGTERM. A command that calls this must then end by itself; a second signal kills it. */
   interruption(): AbortSignal;
+  /** Takes the errors that would end the process. It is absent where the command does not own its process. */
+  onStrayError?(listener: (kind: 'rejection' | 'exception', error: unknown) => void): void;
 }
 
 /** Replaces the current line. The text is cut to the width, because a line that has wrapped cannot be drawn over. */
@@ -39,6 +41,10 @@ export function processTerminal(): Terminal {
     stdout: process.stdout,
     stderr: process.stderr,
     interruption: () => (interrupted ??= abortOnStopSignal()),
+    onStrayError(listener) {
+      process.on('unhandledRejection', (error) => listener('rejection', error));
+      process.on('uncaughtException', (error) => listener('exception', error));
+    },
   };
 }
 

@@ -32,6 +32,8 @@ test('a day of editing', { timeout: 300_000 }, async () => {
   const whoIs = (token: string, headers = {}) => post(`${url}/queries/WhoAmI`, {}, { ...bearer(token), ...headers });
   expect((await whoIs('grace:admin')).body.result.actor).toEqual({ id: 'grace', roles: ['admin'] });
   expect((await whoIs('{"id":"ada","tenant":"acme"}')).body.result.actor.tenant).toBe('acme');
+  expect((await whoIs('{"id":"ada","tenant":9007199254740993}')).body.params.issues[0].path).toBe('actor.tenant');
+  expect((await whoIs('{"id":"ada",}')).body.detail).toContain('line 1, column 12');
   expect((await whoIs('system')).status).toBe(403);
   expect((await whoIs('ada', { origin: 'http://localhost:5173' })).status).toBe(200);
   for (const origin of ['https://other.example', 'http://localhost.other.example', 'null'])
@@ -61,6 +63,15 @@ test('a day of editing', { timeout: 300_000 }, async () => {
 test('it will not let every web page in', async () => {
   const { code, output } = await runAtlas(['dev', '--cors', '*']);
   expect([code, output]).toEqual([2, expect.stringContaining('any web page could act as any user')]);
+});
+
+test('it refuses a JWKS URL with no issuer or audience', async () => {
+  const dev = startAtlas(['dev', '--port', '0'], {
+    cwd: tempProject().root,
+    env: { ATLAS_JWKS_URL: 'http://127.0.0.1/keys' },
+  });
+  const { code, output } = await dev.stop();
+  expect([code, output]).toEqual([2, expect.stringContaining('needs ATLAS_JWT_ISSUER')]);
 });
 
 test('a chain of any length is drawn, within a bounded width', () => {

@@ -10,7 +10,7 @@ import { bearer, post } from '../runtime/http/support.js';
 import { freePort } from '../support/cluster.js';
 import { codeBlocks } from '../support/docs.js';
 import { describePostgres, freshDatabase } from '../support/postgres.js';
-import { ATLAS_PROCESS, CHECKOUT, runAtlas } from '../support/project.js';
+import { ATLAS_PROCESS, CHECKOUT, runAtlas, tempProject } from '../support/project.js';
 import { freshSchema, SECRET, shopProject, startServer } from './support.js';
 
 const run = promisify(execFile);
@@ -133,7 +133,9 @@ describePostgres('on PostgreSQL', () => {
       const words = (line.match(/'.*?'|\S+/g) as string[]).slice(1).map((word) => word.replaceAll("'", ''));
       expect(await runAtlas(words, { env }), line).toMatchObject({ code: 0 });
     }
-    const token = (await shell(sample('docs/operating.md', 'token'), env)).trim();
+    // Under pnpm, a project cannot import the packages that Atlas depends on.
+    const bare = { cwd: tempProject().root, env: { PATH: process.env.PATH, ...env } };
+    const token = (await run('sh', ['-ec', sample('docs/operating.md', 'token')], bare)).stdout.trim();
     const { url } = await startServer(CHECKOUT, env);
     expect((await post(`${url}/commands/AddCategory`, { categoryId: 'k', name: 'K' }, bearer(token))).status).toBe(200);
   });

@@ -1,16 +1,13 @@
 import { utimesSync } from 'node:fs';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { describePostgres, sql } from '../support/postgres.js';
-import { runAtlas } from '../support/project.js';
+import { runAtlas, startAtlas } from '../support/project.js';
 import { freshSchema, NOTES_FILES, notesProject } from './support.js';
 
 let project;
 let env;
 beforeAll(async () => {
   project = await notesProject();
-});
-beforeEach(() => {
-  env = freshSchema();
 });
 afterAll(() => project.remove());
 
@@ -24,9 +21,15 @@ test('on the embedded database it says so, delivers, and keeps the data', async 
   env = {};
   expect(await atlas(...note('n1', 'poison'))).toMatchObject({ code: 0, stderr: expect.stringContaining('embedded') });
   expect(await json('status')).toMatchObject({ deadLetters: 1 });
+  expect((await atlas('migrate', '--embedded')).stdout).toMatch(/^Ready/);
 });
 
 describePostgres('on PostgreSQL', () => {
+  beforeEach(async () => {
+    env = freshSchema();
+    await atlas('migrate');
+  });
+
   test('dispatch and query print the outcome', async () => {
     const first = await atlas(...note('n1', 'hi'), '--id', 'k1');
     expect(steady(first.output)).toBe('Accepted <id>\n{\n  "length": 2\n}\n');
@@ -52,13 +55,29 @@ describePostgres('on PostgreSQL', () => {
   });
 
   test.each([
+    ['{\r\n  "noteId": "n1",\r\n}', 2, 'bad.json is not valid JSON at line 2, column 17: no comma may come before }'],
+    [Buffer.from('\uFEFF{}', 'utf16le'), 2, 'bad.json is not UTF-8'],
+    ['{"noteId":"n1","text":"","extra":9007199254740993}', 1, 'invalid-input: extra is too large'],
+  ])('a bad file is explained: %#', async (content, code, message) => {
+    project.write({ 'bad.json': content });
+    const result = await atlas('dispatch', 'AddNote', '@bad.json', '--as', 'ada');
+    expect(result).toMatchObject({ code, output: expect.stringContaining(message) });
+  });
+
+  test.each([
     [['dispatch', 'AddNot'], 1, /Did you mean AddNote\?/],
     [['dispatch', 'AddNote'], 1, /needs a signed-in actor\nhelp: Say who asks/],
     [['dispatch', 'Sweep'], 1, /Add --as system/],
     [note('n1', 'crash'), 1, /decide-failed.*the inner workings/],
-    [['dispatch', 'AddNote', '{noteId:n1}'], 2, /not valid JSON\nhelp: .*single quotes/],
+    [
+      ['dispatch', 'AddNote', '{noteId:n1}'],
+      2,
+      /not valid JSON at line 1, column 2: expected a name in double quotes\nhelp: .*single quotes/,
+    ],
     [['dispatch', 'AddNote', '@nothing.json'], 2, /no such file.*nothing\.json/],
-    [['dispatch', 'Ping', '--as', '{ada'], 2, /does not name an actor/],
+    [['dispatch', 'Ping', '--as', '{ada'], 2, /does not name an actor.*line 1, column 2/],
+    [['dispatch', 'AddNote', '{"extra":[9007199254740993]}', '--as', 'a'], 1, /invalid-input: extra\[0\] is too large/],
+    [['query', 'WhoAmI', '--as', '{"id":"a","tenant":1e400}'], 1, /invalid-input: actor.tenant is too large/],
     [['dispatch', 'Ping', '{}', '--input', '{}'], 2, /given twice/],
     [['rebuild', 'text'], 2, /Did you mean texts\?/],
     [['dead-letters', 'discard', '--all', '--limit', '1'], 2, /--limit is for listing/],
@@ -67,8 +86,16 @@ describePostgres('on PostgreSQL', () => {
     expect(await atlas(...commandLine)).toMatchObject({ code, output: expect.stringMatching(message) });
   });
 
-  test('commands that only look create nothing', async () => {
-    for (const commandLine of [['status'], ['trace', 'x'], ['dead-letters'], ['query', 'WhoAmI'], ['rebuild', 'texts']])
+  test('only migrate creates anything', async () => {
+    env = freshSchema();
+    for (const commandLine of [
+      ['status'],
+      ['trace', 'x'],
+      ['dead-letters'],
+      ['query', 'WhoAmI'],
+      ['dispatch', 'Ping'],
+      ['rebuild', 'texts'],
+    ])
       expect(await atlas(...commandLine)).toMatchObject({ code: 1, output: expect.stringContaining('atlas migrate') });
     expect(await sql('SELECT FROM pg_namespace WHERE nspname = $1', [env.ATLAS_SCHEMA])).toEqual([]);
     expect((await atlas('migrate')).output).toMatch(/^Ready: 2 collections and 1 view on PostgreSQL at /);
@@ -76,7 +103,6 @@ describePostgres('on PostgreSQL', () => {
   });
 
   test('from a release that is not deployed, they deploy nothing and point to the one that is', async () => {
-    await atlas('migrate');
     const next = await notesProject({
       'specs/audit.yaml': NOTES_FILES['specs/audit.yaml'].replace('string }', 'string, by?: string }'),
     });
@@ -85,6 +111,7 @@ describePostgres('on PostgreSQL', () => {
       ['status'],
       ['dead-letters'],
       ['query', 'WhoAmI'],
+      ['dispatch', 'Ping'],
       ['serve', '--no-migrate', '--port', '0'],
     ]) {
       const { code, output } = await runAtlas(commandLine, { cwd: next.root, env });
@@ -170,13 +197,20 @@ describePostgres('on PostgreSQL', () => {
     expect(stderr).toContain(`${'█'.repeat(24)} 100%`);
   });
 
-  test('a changed spec is noticed, and one that was only saved again is not', async () => {
+  test('a changed spec is refused, and one that was only saved again is not', async () => {
     const save = (text: string) => {
       project.write({ 'specs/notes.yaml': text });
       utimesSync(project.path('specs/notes.yaml'), new Date(), new Date(Date.now() + 60_000));
     };
     save(NOTES_FILES['specs/notes.yaml'].replace('closed: 503', 'closed: 410'));
-    expect((await atlas('migrate')).stderr).toContain('generated/ is out of date');
+    const stale = expect.stringMatching(/generated\/ is out of date.*Run `atlas generate`/s);
+    const start = (commandLine: string[], env: object) => startAtlas(commandLine, { cwd: project.root, env }).stop();
+    const deploying = [['migrate'], ['serve', '--port', '0']];
+    for (const commandLine of [...deploying, ['status'], ['dispatch', 'Ping'], ['rebuild', 'texts']])
+      expect(await start(commandLine, env)).toMatchObject({ code: 1, stderr: stale });
+    for (const commandLine of deploying)
+      expect(await start([...commandLine, '--embedded'], {})).toMatchObject({ code: 1, stderr: stale });
+    expect(await start(['status'], {})).toMatchObject({ code: 0, stderr: stale });
     save(NOTES_FILES['specs/notes.yaml']);
     expect((await atlas('migrate')).stderr).toBe('');
   });

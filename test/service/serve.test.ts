@@ -21,8 +21,8 @@ const asAda = async () => bearer(await sign({ sub: 'ada' }));
 const statusOf = async (url: string) => (await fetch(url)).status;
 const eventually = (check: () => Promise<void>) => vi.waitFor(check, { timeout: 60_000 });
 
-test('with no settings it is on loopback and the embedded database, and everyone is anonymous', async () => {
-  const { url, logs } = await startServer(project.root, {});
+test('with only --embedded it is on loopback, and everyone is anonymous', async () => {
+  const { url, logs } = await startServer(project.root, {}, '--embedded');
   expect(url).toMatch(/^http:\/\/127\.0\.0\.1:/);
   expect(logs().at(-1)).toMatchObject({ message: 'listening', port: Number(new URL(url).port) });
   expect((await post(`${url}/queries/WhoAmI`, {}, await asAda())).body.result).toEqual({ actor: null });
@@ -33,11 +33,11 @@ test('with no settings it is on loopback and the embedded database, and everyone
 });
 
 test.each([
-  [[], { ATLAS_JWT_SECRET: 'hunter2' }, /too short/],
+  [['--embedded'], { ATLAS_JWT_SECRET: 'hunter2' }, /too short/],
   [[], { PORT: 'http' }, /PORT cannot be "http"/],
   [['--host', ''], {}, /Give an address/],
   [['--cors', 'shop.example'], {}, /not an origin/],
-  [['--only', 'http'], {}, /needs PostgreSQL/],
+  [['--only', 'http', '--embedded'], {}, /needs PostgreSQL/],
   [[], { DATABASE_URL: 'mysql://ada:hunter2@127.0.0.1/shop' }, /not a PostgreSQL URL/],
   [[], { DATABASE_URL: 'postgres://ada:12/hunter2@127.0.0.1/shop' }, /percent-encode/],
   [[], { DATABASE_URL: 'postgres://ada:x#hunter2@127.0.0.1/shop' }, /percent-encode/],
@@ -45,6 +45,20 @@ test.each([
   const { code, output } = await runAtlas(['serve', ...options], { cwd: project.root, env });
   expect([code, output]).toEqual([2, expect.stringMatching(message)]);
   expect(output).not.toContain('hunter2');
+});
+
+test.each([
+  [[], {}, /DATABASE_URL is not set\nhelp: Set DATABASE_URL=postgres:.* or add --embedded/],
+  [[], { DATABASE_URL: ' ' }, /DATABASE_URL is empty/],
+  [[], { DATABSE_URL: 'hunter2', DATABASE_USER: 'ada' }, /but DATABSE_URL is set/],
+  [[], { PG_URI: 'postgres://ada:hunter2@127.0.0.1/shop' }, /but PG_URI is set/],
+  [['--embedded'], { DATABASE_URL: 'postgres://ada:hunter2@127.0.0.1/shop' }, /Leave out --embedded, or unset/],
+])('serve and migrate choose no database for %j with %j', async (options, env, message) => {
+  for (const command of [['serve', '--port', '0'], ['migrate']]) {
+    const { code, output } = await startAtlas([...command, ...options], { cwd: project.root, env }).stop();
+    expect([code, output]).toEqual([2, expect.stringMatching(message)]);
+    expect(output).not.toContain('hunter2');
+  }
 });
 
 test('a database that is away at the start is named, without its password', async () => {

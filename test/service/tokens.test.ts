@@ -1,4 +1,4 @@
-import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
+import { CompactSign, exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { Unauthenticated } from '../../runtime/http/index.js';
 import { tokenVerifier, type VerifyToken } from '../../runtime/server/tokens.js';
@@ -46,19 +46,46 @@ test('with a JWKS URL, only its keys will do, and its outage is no 401', async (
   const keys = [{ ...(await exportJWK(ours.publicKey)), kid: 'k1' }];
   let away = true;
   const url = await served(() => (away ? new Response(null, { status: 500 }) : Response.json({ keys })));
-  const verify = verifier({ ATLAS_JWKS_URL: url });
-  const tokenOf = (key: CryptoKey, kid = 'k1') =>
-    new SignJWT({ sub: 'ada', roles: ['staff'], exp: inAnHour() }).setProtectedHeader({ alg: 'ES256', kid }).sign(key);
+  const verify = verifier({ ATLAS_JWKS_URL: url, ATLAS_JWT_ISSUER: 'us', ATLAS_JWT_AUDIENCE: 'shop' });
+  const tokenOf = (key: CryptoKey, kid = 'k1', aud = 'shop') =>
+    new SignJWT({ sub: 'ada', roles: ['staff'], iss: 'us', aud, exp: inAnHour() })
+      .setProtectedHeader({ alg: 'ES256', kid })
+      .sign(key);
 
   await expect(verify(await tokenOf(ours.privateKey))).rejects.toMatchObject({ code: 'unavailable' });
   away = false;
   expect(await verify(await tokenOf(ours.privateKey))).toEqual({ id: 'ada', roles: ['staff'] });
   const withPublicKeyAsSecret = sign({ sub: 'ada' }, JSON.stringify(keys[0]));
-  for (const token of [tokenOf(theirs.privateKey), tokenOf(ours.privateKey, 'k2'), withPublicKeyAsSecret])
+  for (const token of [
+    tokenOf(theirs.privateKey),
+    tokenOf(ours.privateKey, 'k2'),
+    tokenOf(ours.privateKey, 'k1', 'other'),
+    withPublicKeyAsSecret,
+  ])
     await expect(verify(await token)).rejects.toBeInstanceOf(Unauthenticated);
 });
 
+test('a declared claim is never rounded, and any other is ignored', async () => {
+  const shape = { kind: 'object', fields: [{ name: 'tenant', shape: { kind: 'json' } }] };
+  const verify = tokenVerifier({ ATLAS_JWT_SECRET: SECRET }, { shape, named: {} }, () => {});
+  const tokenWith = (claims: string) =>
+    new CompactSign(Buffer.from(`{"sub":"ada","exp":${inAnHour()},"jti":9007199254740993,${claims}}`))
+      .setProtectedHeader({ alg: 'HS256' })
+      .sign(Buffer.from(SECRET));
+  expect(await verify(await tokenWith('"tenant":7'))).toMatchObject({ tenant: 7 });
+  await expect(verify(await tokenWith('"tenant":9007199254740993'))).rejects.toMatchObject({
+    code: 'invalid-input',
+    params: { issues: [{ path: 'actor.tenant' }] },
+  });
+});
+
 test.each([
+  [{ ATLAS_JWKS_URL: 'http://127.0.0.1/keys' }, 'needs ATLAS_JWT_ISSUER and ATLAS_JWT_AUDIENCE,'],
+  [{ ATLAS_JWKS_URL: 'http://127.0.0.1/keys', ATLAS_JWT_ISSUER: 'us' }, 'needs ATLAS_JWT_AUDIENCE,'],
+  [
+    { ATLAS_JWKS_URL: 'http://127.0.0.1/keys', ATLAS_JWT_ISSUER: '', ATLAS_JWT_AUDIENCE: 'a' },
+    'needs ATLAS_JWT_ISSUER,',
+  ],
   [{ ATLAS_JWT_SECRET: 'x'.repeat(31) }, 'too short'],
   [{ ATLAS_JWT_SECRET: '' }, 'too short'],
   [{ ATLAS_JWT_SECRET: SECRET, ATLAS_JWKS_URL: 'http://127.0.0.1/keys' }, 'both set'],

@@ -17,8 +17,8 @@ function add(parent: Command, name: string, description: string, ...shown: Examp
 
 async function operate(invocation: Invocation, command: Command, work: Work, migrates = false): Promise<void> {
   const { operator } = await import('../../../runtime/tools-entry.js');
-  const { json } = command.optsWithGlobals<{ json?: boolean }>();
-  await operator.withSession(invocation, await applicationOf(invocation), { json, migrates }, (session) =>
+  const { json, embedded } = command.optsWithGlobals<{ json?: boolean; embedded?: boolean }>();
+  await operator.withSession(invocation, await applicationOf(invocation), { json, migrates, embedded }, (session) =>
     work(operator, session),
   );
 }
@@ -91,12 +91,18 @@ function addDeadLetters(program: Command, invocation: Invocation): void {
 
 export function addOperatorCommands(program: Command, invocation: Invocation): void {
   addCalls(program, invocation);
-  add(program, 'migrate', 'create the tables and indexes that the specs need; it drops nothing', [
-    'atlas migrate',
-    'as the release step of a deploy',
-  ]).action((_options: unknown, command: Command) =>
-    operate(invocation, command, (operator, session) => operator.migrate(session), true),
-  );
+  program
+    .command('migrate')
+    .description('create the tables and indexes that the specs need; it drops nothing')
+    .option('--json', 'print JSON, for tools')
+    .option('--embedded', 'use the embedded database in .atlas/, in place of DATABASE_URL')
+    .addHelpText(
+      'after',
+      `\nIt needs DATABASE_URL (with ATLAS_SCHEMA, if any) or --embedded.\n${examples(['atlas migrate', 'as the release step of a deploy'])}`,
+    )
+    .action((_options: unknown, command: Command) =>
+      operate(invocation, command, (operator, session) => operator.migrate(session), true),
+    );
   add(program, 'status', 'show the lag of consumers and views, and count timers, tasks and dead letters', [
     'atlas status --json',
     'for a monitor',

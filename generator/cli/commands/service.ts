@@ -51,6 +51,7 @@ export function addServiceCommands(program: Command, invocation: Invocation): vo
     .addOption(new Option('--only <part>', 'run one part, and the other elsewhere').choices(['http', 'consumers']))
     .addOption(corsOption())
     .addOption(new Option('--log-level <level>', 'the least to log; else $ATLAS_LOG_LEVEL or info').choices(LOG_LEVELS))
+    .option('--embedded', 'use the embedded database in .atlas/, in place of DATABASE_URL')
     .option('--no-migrate', 'refuse to start until `atlas migrate` has run for this release')
     .option('--max-body-bytes <number>', 'refuse a larger body (default: 1048576)', count)
     .option('--max-in-flight <number>', 'answer 503 past this many requests at once (default: 1024)', count)
@@ -58,10 +59,11 @@ export function addServiceCommands(program: Command, invocation: Invocation): vo
     .addHelpText(
       'after',
       `\nEnvironment:
-  DATABASE_URL, ATLAS_SCHEMA            the database; without a URL, the embedded one in .atlas/
+  DATABASE_URL, ATLAS_SCHEMA            the database; the URL is required, unless --embedded is given
   ATLAS_JWT_SECRET or ATLAS_JWKS_URL    what verifies bearer tokens; with neither, everyone is anonymous
-  ATLAS_JWT_ISSUER, ATLAS_JWT_AUDIENCE  what a token's iss and aud must be\n${examples(
+  ATLAS_JWT_ISSUER, ATLAS_JWT_AUDIENCE  what a token's iss and aud must be; a JWKS URL needs both\n${examples(
     ['atlas serve', 'everything, on loopback'],
+    ['atlas serve --embedded', 'the same, with no PostgreSQL server'],
     ['atlas serve --host 0.0.0.0 --only http', 'a web process in a container'],
     ['atlas serve --only consumers', 'a worker beside it'],
   )}`,

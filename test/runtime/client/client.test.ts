@@ -1,5 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { type ClientOptions, httpClient } from '../../../runtime/client/index.js';
+import { problemResponse } from '../../../runtime/http/problem.js';
 import { notesHandler } from '../http/support.js';
 
 type Answer = (request: Request, real: (request: Request) => Promise<Response>) => Promise<Response> | Response;
@@ -47,6 +48,19 @@ test('a rejection or a 500 is not retried', async () => {
   });
   expect(await client.dispatch('AddNote', { ...NOTE, text: 'crash' })).toMatchObject({ code: 'decide-failed' });
   expect(requests.map(({ url }) => url)).toEqual(Array(2).fill('http://app.test/api/commands/AddNote'));
+});
+
+test('an incomplete view is not retried', async () => {
+  const problem = () => problemResponse({ status: 503, code: 'view-incomplete', params: {}, detail: '' });
+  const { client, requests } = clientWith([problem]);
+  expect(await client.query('WhoAmI', {})).toMatchObject({ code: 'view-incomplete', status: 503 });
+  expect([requests.length, problem().headers.has('retry-after')]).toEqual([1, false]);
+});
+
+test('ids that differ in quotes or outer spaces stay apart', async () => {
+  const { client } = clientWith([]);
+  for (const id of ['k', '"k"', ' k', 'k '])
+    expect(await client.dispatch('AddNote', { ...NOTE, noteId: id }, { id })).toMatchObject({ ok: true });
 });
 
 test('it backs off, honours Retry-After, and then gives up with the key', async () => {

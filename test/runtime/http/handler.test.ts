@@ -66,6 +66,18 @@ describe('outcomes', () => {
     expect(await addNote(handler, 'other', key)).toMatchObject({ status: 422, body: { code: 'idempotency-mismatch' } });
   });
 
+  test.each([
+    ['k1', '"k1"'],
+    ['a"b\\c', '"a\\"b\\\\c"'],
+    ['"open', '"\\"open"'],
+    ['k'.repeat(255), `"${'k'.repeat(255)}"`],
+  ])('the bare key %s is the same as its quoted form', async (bare, quoted) => {
+    const { handler } = notesHandler();
+    const first = await addNote(handler, 'once', { 'idempotency-key': bare });
+    expect([first.status, await addNote(handler, 'once', { 'idempotency-key': quoted })]).toEqual([200, first]);
+    expect((await addNote(handler, 'once', { 'idempotency-key': '""' })).status).toBe(400);
+  });
+
   test('a 5xx tells the log its cause, and the caller nothing', async () => {
     const store = memory();
     let away = false;

@@ -10,8 +10,13 @@ const withHeader = (name: string, value: string) => ({ headers: { ...JSON_TYPE, 
 
 describe('bad requests', () => {
   test.each<[string, RequestInit, number, RegExp]>([
-    ['malformed JSON', { body: '{"text": secret' }, 400, /^invalid-input: the body is not valid JSON$/],
-    ['a trailing comma', { body: '{"a":1,}' }, 400, /not valid JSON at position 7$/],
+    [
+      'malformed JSON',
+      { body: '{"text": secret' },
+      400,
+      /^invalid-input: the body is not valid JSON at line 1, column 10: expected a value [^:]*$/,
+    ],
+    ['a trailing comma', { body: '{"a":1,}' }, 400, /not valid JSON at line 1, column 7: no comma may come before }$/],
     ['invalid UTF-8', { body: Buffer.from(note('café'), 'latin1') }, 400, /not valid UTF-8/],
     ['a list for an object', { body: '[]' }, 400, /invalid-input/],
     ['no body where fields are needed', { body: '' }, 400, /noteId/],

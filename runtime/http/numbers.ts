@@ -1,0 +1,43 @@
+// Refuses JSON whose numbers would be rounded. The runtime cannot, as it sees them only after they have been parsed.
+import { withSafePath } from '../decide/secrets.js';
+import { LIMITS } from '../spec/limits.js';
+import type { Registry } from '../spec/registry.js';
+import { describeIssues, issueAt } from '../spec/shapes/issue.js';
+import { resolve, type ScopedShape } from '../spec/shapes/shape.js';
+import { type JsonPath, roundedNumbers } from '../support/json.js';
+import { Refusal } from './problem.js';
+import type { Route } from './route.js';
+
+function refusalAt(path: JsonPath, shape: ScopedShape, prefix: JsonPath = []): Refusal {
+  const message = 'is too large to be held exactly; send it as a string';
+  const { segments } = withSafePath(issueAt(path.slice(0, LIMITS.nesting), 'range', message), shape);
+  const issues = [{ path: issueAt([...prefix, ...segments], 'range', message).path, message }];
+  return new Refusal('invalid-input', describeIssues(issues), { issues });
+}
+
+/** An unknown command or query is left for the runtime to refuse. */
+export function roundedInput(json: string, { capabilities }: Registry, route: Route): Refusal | undefined {
+  const [path] = roundedNumbers(json);
+  if (!path) return undefined;
+  const operation = capabilities
+    .flatMap((owner): readonly { name: string; input: ScopedShape }[] =>
+      route.isCommand ? owner.commands : owner.queries,
+    )
+    .find(({ name }) => name === route.type);
+  return operation && refusalAt(path, operation.input);
+}
+
+/** The names that the specs declare under `actor:`. */
+export function actorFields(actor: Registry['actor']): string[] {
+  const shape = actor && resolve(actor.shape, actor.named);
+  return shape?.kind === 'object' ? shape.fields.map(({ name }) => name) : [];
+}
+
+/** Only declared fields count, because the others never reach the actor. */
+export function roundedActor(json: string, actor: Registry['actor']): Refusal | undefined {
+  if (!actor) return undefined;
+  const declared = actorFields(actor);
+  for (const path of roundedNumbers(json))
+    if (declared.includes(path[0] as string)) return refusalAt(path, actor, ['actor']);
+  return undefined;
+}
