@@ -115,6 +115,9 @@ describePostgres('on PostgreSQL', () => {
       return (await send('/webhooks/warehouse', delivery, { 'x-signature': signature })).status;
     };
     expect([await report('guess'), await report('shared'), await report('shared')]).toEqual([401, 204, 204]);
+    const numbered = delivery.replace('"e1"', '9007199254740993');
+    const signed = { 'x-signature': createHmac('sha256', 'shared').update(numbered).digest('hex') };
+    expect((await send('/webhooks/warehouse', numbered, signed)).status).toBe(400);
     expect(await runtime.read('stock', 'mug')).toMatchObject({ received: 3 });
 
     const token = await logIn('ada');
