@@ -19,6 +19,8 @@ const PLAIN_CHARACTERS = /[ !#-[\]-\uffff]*/y;
 /** What people commonly write that JSON does not allow, by how it starts. */
 const SLIPS: readonly (readonly [RegExp, string])[] = [
   [/\/[/*]|#/y, 'JSON has no comments'],
+  [/```/y, 'a Markdown code fence is not part of JSON'],
+  [/(?:NaN|Infinity|undefined)\b/y, 'JSON cannot hold NaN, Infinity or undefined'],
   [/['`]/y, 'strings and names need double quotes'],
   [/[‘’“”„]/y, 'strings and names need straight double quotes, not curly ones'],
   [/[\s\p{Cc}\p{Cf}]/uy, 'there is an invisible character, such as a no-break space'],

@@ -68,6 +68,8 @@ test.each([
   ['{“hunter2”:1}', '1, column 2: strings and names need straight double quotes'],
   ['// hunter2\n{}', '1, column 1: JSON has no comments'],
   ['{"a":\u00a01}', '1, column 6: there is an invisible character'],
+  ['```json\n{}\n```', '1, column 1: a Markdown code fence'],
+  ['[NaN]', '1, column 2: JSON cannot hold'],
   ['{"a" 1}', '1, column 6: expected a colon'],
   ['{"a":hunter2}', '1, column 6: expected a value'],
   ['[007]', '1, column 2: a number is written as'],
