@@ -12,6 +12,7 @@ export * from './spec/shapes/fits.js';
 export * from './spec/shapes/formats.js';
 export * from './spec/shapes/issue.js';
 export * from './spec/shapes/parse.js';
+export * from './spec/shapes/pattern.js';
 export * from './spec/shapes/shape.js';
 export { servingIndex } from './stores/indexes.js';
 export { capabilitySql } from './stores/postgres/ddl.js';

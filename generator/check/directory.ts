@@ -1,10 +1,12 @@
 // Who owns each name in the system. Building it finds the names that have two owners.
 import { rules } from '../diagnostics/catalogue.js';
+import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { quote } from '../diagnostics/wording.js';
 import type { Named } from '../load/nodes.js';
 import type { Unit } from '../model/capability.js';
 import type { Capability, Collection, Command, Fact, Task, View } from '../model/model.js';
+import type { FormerName } from '../model/scope.js';
 
 export interface Owned<T> {
   readonly owner: Capability;
@@ -67,14 +69,25 @@ function checkCapabilities(findings: Findings, capabilities: readonly Capability
   }
 }
 
-function checkFormerNames(findings: Findings, units: readonly Unit[], collections: Directory['collections']): void {
-  const taken = new Map<string, Named>();
-  for (const former of units.flatMap(({ links }) => links.formerNames)) {
-    const { name, at } = former;
-    const first = collections.get(name)?.item ?? taken.get(name);
-    const help = "A renamed collection's data stays under its first name, so no other collection may use that name.";
-    if (first) findings.report(rules.duplicateName, at, { kind: 'collection name', name, first: first.at, help });
-    taken.set(name, former);
+const KEPT_UNDER_FIRST_NAME: Readonly<Record<FormerName['kind'], string>> = {
+  capability: 'A renamed capability keeps its place in the log under its first name',
+  collection: "A renamed collection's data stays under its first name",
+  fact: 'A renamed fact stays in the log under its first name',
+};
+
+function checkFormerNames(findings: Findings, units: readonly Unit[], capabilities: readonly Capability[]): void {
+  const live = {
+    capability: capabilities,
+    collection: capabilities.flatMap(({ collections }) => collections),
+    fact: capabilities.flatMap(({ facts }) => facts),
+  };
+  const taken = new Map<string, Span>();
+  for (const [kind, items] of Object.entries(live)) for (const { name, at } of items) taken.set(`${kind} ${name}`, at);
+  for (const { kind, name, at } of units.flatMap(({ links }) => links.formerNames)) {
+    const first = taken.get(`${kind} ${name}`);
+    const help = `${KEPT_UNDER_FIRST_NAME[kind]}, so no other ${kind} may use that name.`;
+    if (first) findings.report(rules.duplicateName, at, { kind: `${kind} name`, name, first, help });
+    else taken.set(`${kind} ${name}`, at);
   }
 }
 
@@ -94,7 +107,7 @@ export function buildDirectory(findings: Findings, units: readonly Unit[]): Dire
   unique('query', ({ queries }) => queries, 'A query is asked by its name alone. Rename one.');
   const help = 'A collection has one owner. Rename one, or let the other capability read it with a `shape`.';
   const collections = unique('collection', (each) => each.collections, help);
-  checkFormerNames(findings, units, collections);
+  checkFormerNames(findings, units, capabilities);
   return {
     collections,
     views: unique('view', ({ views }) => views, 'View names are unique in the whole system. Rename one.'),

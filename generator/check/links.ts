@@ -43,10 +43,11 @@ function factFor(findings: Findings, directory: Directory, claim: Claim): Counte
   const otherwise = directory.receivers.has(name)
     ? 'It is a command. Name a fact that its handler emits.'
     : 'Declare it under `emits:` in the capability where it happens.';
-  return findings.once(
-    `fact ${name}`,
-    rules.unknownFact.at(at, { name, help: suggestion(name, directory.facts.keys(), otherwise) }),
-  );
+  const renamed = [...directory.facts.values()].find(({ item }) => item.renamedFrom === name)?.item.name;
+  const help = renamed
+    ? `It is now called ${quote(renamed)}. Use that name here.`
+    : suggestion(name, directory.facts.keys(), otherwise);
+  return findings.once(`fact ${name}`, rules.unknownFact.at(at, { name, help }));
 }
 
 /** Gives the causes that its findings explain, as `checkFit` does. */

@@ -106,8 +106,10 @@ function withoutEchoes(found: readonly Misfit[], theirs: ScopedShape): Misfit[] 
 }
 
 export function misfitsOf(claim: Claim, other: Counterpart, role: 'reader' | 'sender'): Misfit[] {
+  // An `$open` receiver would drop a field that a handler sent. A task's input is only passed on to `onFailure`.
+  const surplus = 'form' in claim && claim.form === 'onFailure' ? 'refuse' : 'exact';
   const all =
-    role === 'reader' ? misfits(other.shape, claim.shape, 'drop') : misfits(claim.shape, other.shape, 'refuse');
+    role === 'reader' ? misfits(other.shape, claim.shape, 'drop') : misfits(claim.shape, other.shape, surplus);
   const found = all.slice(0, SPEC_LIMITS.mistakes);
   if (found.length === 0) return found;
   const doubtful = holds(claim.shape, isUnknown) || holds(other.shape, isUnknown);

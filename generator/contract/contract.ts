@@ -7,12 +7,11 @@ import {
   type Json,
   type KeySpec,
   type Operand,
-  own,
   type Path,
   type ScopedShape,
+  statusOf,
   type Versioned,
 } from '../../runtime/spec-entry.js';
-import { DEFAULT_STATUS } from '../model/effects.js';
 import type { Contracted, Format, Table, ValueOf, Yaml } from '../model/language/contract-parts.js';
 import { CONTRACT, type DECLARATIONS } from '../model/language/files.js';
 import type { READ } from '../model/language/reads.js';
@@ -132,7 +131,7 @@ function upgradesOf({ earlier = [] }: Versioned<ScopedShape>): Upgraded {
 
 function operationOf(operation: Command | Query, { statuses }: Capability): Operation {
   const { intent, access, input, output, reads } = operation;
-  const rejects = new Map(operation.rejects.map((code) => [code, own(statuses, code) ?? DEFAULT_STATUS]));
+  const rejects = new Map(operation.rejects.map((code) => [code, statusOf(code, statuses)]));
   return { intent, access, input, output, reads: tableOf(reads, readOf), rejects };
 }
 
@@ -140,6 +139,7 @@ export function contractOf(capability: Capability): Contract {
   const handled = new Set([...capability.commands, ...capability.tasks].map(({ name }) => name));
   return {
     capability: capability.name,
+    renamedFrom: capability.renamedFrom,
     intent: capability.intent,
     retired: capability.retired,
     actor: capability.actor,
@@ -147,7 +147,11 @@ export function contractOf(capability: Capability): Contract {
       const { intent, renamedFrom, record, indexes } = collection;
       return { intent, renamedFrom, record, indexes: indexes.map(spellFields), ...upgradesOf(collection) };
     }),
-    emits: tableOf(capability.facts, (fact) => ({ payload: fact.payload, ...upgradesOf(fact) })),
+    emits: tableOf(capability.facts, (fact) => ({
+      renamedFrom: fact.renamedFrom,
+      payload: fact.payload,
+      ...upgradesOf(fact),
+    })),
     sends: tableOf(
       capability.sends.filter(({ name }) => !handled.has(name)),
       ({ payload }) => payload,

@@ -10,7 +10,7 @@ import { readEntries } from '../load/readers.js';
 import { PastLimit, Resolver } from '../load/resolve.js';
 import { Damage } from '../model/language/contract-parts.js';
 import { CONTRACT } from '../model/language/files.js';
-import { ShapeTable } from '../model/shapes/table.js';
+import { NOTHING_SHARED, ShapeTable } from '../model/shapes/table.js';
 import type { Contract } from './contract.js';
 
 /** The specs' loader would refuse some contracts: with shapes written out, they can be larger and deeper than a spec. */
@@ -31,7 +31,7 @@ function interpret(file: SourceFile): Contract {
     if (error) throw new Damage(error.at, error.message);
   };
   const root = load(findings, file);
-  const table = new ShapeTable(findings);
+  const table = new ShapeTable(findings, NOTHING_SHARED, true);
   table.declare(readEntries(findings, entryOf(root, 'shapes')?.value, '`shapes`'));
   stopAtError();
   const rest = root.kind === 'map' ? { ...root, entries: root.entries.filter(({ key }) => key !== 'shapes') } : root;

@@ -10,8 +10,6 @@ export const SPEC_LIMITS = {
   /** Each one doubles the combinations that need an index. */
   optionalEqualities: 8,
   patternLength: 1000,
-  /** The work of proving that a `$pattern` does not backtrack exponentially. */
-  patternSteps: 1_000_000,
   /** Mistakes met in one file, or between files, before the search stops. */
   mistakes: 1000,
 } as const;

@@ -179,7 +179,7 @@ class ValidatorModule {
     const conditions = [
       (lengths || !format) && `is.string(${subject}${lengths})`,
       format && `is.formatted(${subject}, formats.${format})`,
-      // The pattern comes last, because it may be slow on a text that the others refuse at once.
+      // The pattern comes last, so that it never runs on a text that the others refuse at once.
       pattern !== undefined && `is.matching(${subject}, ${stringLiteral(pattern)})`,
     ];
     return conditions.filter(Boolean).join(' && ');

@@ -41,6 +41,9 @@ const SYNONYMS = new Map(
   }),
 );
 
+/** Where a synonym's value does not carry over as it is. */
+const DIFFERENCES = { retries: ' That counts the first try too, so add 1.' };
+
 /** A mapping with this many unknown keys probably holds something else, so they are reported as one mistake. */
 const MANY_STRAYS = 3;
 
@@ -117,7 +120,11 @@ export class Block<Key extends string> {
     const meant = hint
       ? undefined
       : (free.find((key) => SYNONYMS.get(key)?.includes(entry.key)) ?? closest(entry.key, free));
-    const help = hint ?? (meant ? `Did you mean ${quote(meant)}?` : `The keys here are ${listOf(keys)}.`);
+    const help =
+      hint ??
+      (meant
+        ? `Did you mean ${quote(meant)}?${own(DIFFERENCES, entry.key) ?? ''}`
+        : `The keys here are ${listOf(keys)}.`);
     const diagnostic = rules.unknownKey.at(entry.at, { key: entry.key, owner, help });
     if (hint || meant || strays < MANY_STRAYS) this.findings.add(diagnostic);
     else this.findings.once(`strays ${at.file.path} ${at.start}`, diagnostic);

@@ -24,7 +24,7 @@ function valueStart(line: string, end: number): number {
   for (; start > 0; start--) {
     const character = line.charAt(start - 1);
     if (')]}'.includes(character)) depth++;
-    else if (depth === 0 && !/\w/.test(character)) return start;
+    else if (depth === 0 && !/[\w-]/.test(character)) return start;
     else if ('([{'.includes(character)) depth--;
   }
   return line.search(/\S/);
@@ -63,7 +63,9 @@ export function repairHabits(findings: Findings, source: Source, errors: readonl
     searched = line.start + line.text.length;
     if (line.start < copied || line.text.length > LONGEST_LINE) continue;
     for (const { 0: trailer, index } of line.text.replace(/ #.*/, '').matchAll(TRAILER)) {
-      const start = valueStart(line.text, index);
+      const bare = valueStart(line.text, index);
+      // The mark is taken along, so that the hint does not leave it out.
+      const start = line.text.slice(0, bare).replace(/\bsensitive +$/, '').length;
       const at = source.span(line.start + start, line.start + index + trailer.length);
       findings.report(rules.shapeSpelling, at, wordingOf(line.text.slice(start, index), trailer.trim(), at));
       source.repaired.add(line.start + index);

@@ -11,12 +11,13 @@ import { type Entry, entryOf, type MapNode, type Named, readsAs, sourceOf, type 
 import { readName, readNames, readString, wrongValue } from '../load/readers.js';
 import { readCollection } from './collections.js';
 import { readDeclarations } from './declarations.js';
-import { readFact, readSend, readStatuses } from './effects.js';
+import { readSend, readStatuses } from './effects.js';
+import { readFact } from './facts.js';
 import { readQuery, readReaction, startCommand } from './handlers.js';
 import { CAPABILITY_FILE, DECLARATIONS } from './language/files.js';
 import { namesOf } from './language/key.js';
 import type { Capability } from './model.js';
-import { checkCapabilityName, sortedNames, wordsOf } from './names.js';
+import { checkCapabilityName, checkName, KEBAB, sortedNames, wordsOf } from './names.js';
 import { type CapabilityScope, Links } from './scope.js';
 import { NOTHING_SHARED, ShapeTable, type SharedShapes } from './shapes/table.js';
 import { actorShape } from './shared.js';
@@ -160,8 +161,14 @@ function buildCapability(findings: Findings, links: Links, root: MapNode, shared
   };
   const members = readMembers(scope, top);
   const intent = readString(findings, top.get('intent'), '`intent`');
+  const former = readName(findings, top.get('renamedFrom'), '`renamedFrom`');
+  if (former) {
+    checkName(findings, former, 'capability', KEBAB);
+    links.formerNames.push({ ...former, kind: 'capability' });
+  }
   return {
     ...readCapabilityName(findings, file, top),
+    ...(former && { renamedFrom: former.name }),
     ...(intent !== undefined && { intent }),
     file,
     decideModule: `${stemOf(file)}.decide.ts`,

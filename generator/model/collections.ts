@@ -40,7 +40,7 @@ export function readCollection(scope: CapabilityScope, entry: Entry): Collection
   const former = readName(findings, member.get('renamedFrom'), '`renamedFrom`');
   if (former) {
     checkName(findings, former, 'collection', WORD);
-    links.formerNames.push(former);
+    links.formerNames.push({ ...former, kind: 'collection' });
   }
   return { ...member.head, record, indexes: indexes ?? [], ...(former && { renamedFrom: former.name }), upgrades: [] };
 }

@@ -14,7 +14,12 @@ import { checkName, PASCAL, WORD, wordsOf } from './names.js';
 import type { CapabilityScope, Claim } from './scope.js';
 import { UNKNOWN } from './shapes/inspect.js';
 
-const { capability: _name, intent: _intent, ...blocks } = { ...CAPABILITY_FILE, ...SHAPES_FILE };
+const {
+  capability: _name,
+  intent: _intent,
+  renamedFrom: _firstName,
+  ...blocks
+} = { ...CAPABILITY_FILE, ...SHAPES_FILE };
 const TOP_KEYS = new Set(Object.keys(blocks));
 const MEMBER_KEYS = new Set(Object.keys({ ...COLLECTION, ...COMMAND, ...REACTION, ...QUERY, ...TASK, ...VIEW }));
 /** A collection or view may be named like a key, such as `views`. It is taken for a table if it holds this key. */

@@ -1,7 +1,14 @@
 // What a capability may emit, send and reject with: its top-level `emits`, `sends` and `statuses`, and what each
 // handler lists or expects in its examples.
 
-import { byName, closest, type EffectContract, RUNTIME_CODES, type ScopedShape } from '../../runtime/spec-entry.js';
+import {
+  byName,
+  closest,
+  type EffectContract,
+  RUNTIME_CODES,
+  type ScopedShape,
+  statusOf,
+} from '../../runtime/spec-entry.js';
 import { catalogue, rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { quote, suggestion } from '../diagnostics/wording.js';
@@ -10,23 +17,15 @@ import { type Entry, isNull, type Named, type YamlNode } from '../load/nodes.js'
 import { readEntries, readInt, readNames } from '../load/readers.js';
 import type { Expectation } from './examples/expect.js';
 import type { Effect } from './examples/messages.js';
-import type { Fact, Handler, Send } from './model.js';
+import type { Handler, Send } from './model.js';
 import { checkRejectionCode, sortedNames } from './names.js';
 import type { CapabilityScope } from './scope.js';
-import { checkNotSensitive } from './sensitive.js';
 import { UNKNOWN } from './shapes/inspect.js';
 
-export const DEFAULT_STATUS = 422;
+const DEFAULT_STATUS = 422;
 
 /** Each is an error in one case and a warning in another. */
 const SOMETIMES_WARNINGS = [rules.missingExample.code, rules.alteredScalar.code];
-
-export function readFact({ findings, shapes, facts }: CapabilityScope, { key: name, at, value }: Entry): Fact {
-  const payload = shapes.readPayload(value, `the fact ${quote(name)}`);
-  checkNotSensitive(findings, payload, at, `the fact ${quote(name)}`);
-  facts.set(name, payload);
-  return { name, at, payload, upgrades: [] };
-}
 
 /** `own` is the input of the capability's own command or task of that name. */
 export function readSend(
@@ -116,14 +115,15 @@ export function readStatuses(
   const entries = readEntries(findings, node, '`statuses`');
   const listed = new Set(entries.map(({ key }) => key));
   const statuses = entries.map(({ key: name, at, value }) => {
-    if (checkRejectionCode(findings, { name, at }) && codes && !codes.has(name)) {
+    if (Object.hasOwn(RUNTIME_CODES, name)) {
+      const message = `${quote(name)} is one of the runtime's own codes, and always has the status ${statusOf(name)}`;
+      findings.report(rules.unusedStatus, at, { message, help: 'Remove it, or reject with a code of your own.' });
+    } else if (checkRejectionCode(findings, { name, at }) && codes && !codes.has(name)) {
       const near = closest(
         name,
         [...codes].filter((code) => !listed.has(code)),
       );
-      const remove = Object.hasOwn(RUNTIME_CODES, name)
-        ? "The runtime's own codes have fixed statuses. Remove it."
-        : "Show it in an example, add it to a handler's `rejects`, or remove it.";
+      const remove = "Show it in an example, add it to a handler's `rejects`, or remove it.";
       const message = `no handler of this capability rejects with ${quote(name)}`;
       const advice = near ? ({ help: `Did you mean ${quote(near)}?`, severity: 'error' } as const) : { help: remove };
       findings.report(rules.unusedStatus, at, { message, ...advice });

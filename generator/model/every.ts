@@ -10,6 +10,15 @@ import { EVERY, EVERY_FORM } from './language/members.js';
 import type { Command } from './model.js';
 
 const WIDEST_OFFSET = 18 * 60;
+/** The second, minute, hour, day, month and weekday. */
+const CRON_RANGES = [
+  [0, 59],
+  [0, 59],
+  [0, 23],
+  [1, 31],
+  [1, 12],
+  [0, 6],
+] as const;
 
 function ticks(cron: string): boolean {
   try {
@@ -20,9 +29,27 @@ function ticks(cron: string): boolean {
   }
 }
 
+/** The same expression with each step that starts at one value, as in `0/5`, spelled over a range. */
+function withRangedSteps(cron: string): string {
+  const fields = cron.trim().split(/\s+/);
+  const ranges = fields.length === 5 ? CRON_RANGES.slice(1) : CRON_RANGES;
+  const respelt = fields.map((field, at) => {
+    const [lowest, highest] = ranges[at] ?? [];
+    return field.replace(/(?<=^|,)(\d*)\//g, (_, start) =>
+      start === '' || Number(start) === lowest ? '*/' : `${start}-${highest}/`,
+    );
+  });
+  return respelt.join(' ');
+}
+
 function readCron(findings: Findings, node: YamlNode | undefined): string | undefined {
   const cron = readString(findings, node, '`cron`');
   if (!node || cron === undefined || ticks(cron)) return cron;
+  const meant = withRangedSteps(cron);
+  if (ticks(meant)) {
+    const message = 'a step in a cron expression follows `*` or a range';
+    return findings.report(rules.badSchedule, node.at, { message, help: `Write ${quote(`'${meant}'`)}.` });
+  }
   return findings.report(rules.badSchedule, node.at, {
     message: `${quote(cron)} is not a cron expression that matches any time`,
     help: "Give the minute (0-59), hour (0-23), day (1-31), month (1-12) and weekday (0-7): '0 3 * * *' is 03:00 every day.",

@@ -13,7 +13,7 @@ function pascalCase(words: readonly string[]): string {
   return words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join('');
 }
 
-const KEBAB: NameForm = {
+export const KEBAB: NameForm = {
   description: 'kebab-case, in ASCII letters and digits',
   pattern: /^[a-z0-9]+(?:-[a-z0-9]+)*$/,
   join: (words) => words.join('-'),

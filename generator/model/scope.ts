@@ -35,6 +35,11 @@ export interface Extra {
   readonly at: Span;
 }
 
+/** The value of a `renamedFrom`. */
+export interface FormerName extends Named {
+  readonly kind: 'capability' | 'collection' | 'fact';
+}
+
 /** What a capability says about others, left for the checks of the whole system. */
 export class Links {
   readonly shapes: Claim[] = [];
@@ -43,7 +48,7 @@ export class Links {
   readonly timers: Named[] = [];
   readonly strays: Stray[] = [];
   readonly extras: Extra[] = [];
-  readonly formerNames: Named[] = [];
+  readonly formerNames: FormerName[] = [];
   /** The words in parts that could not be read. Such a name is not reported as unknown, as it may be declared there. */
   readonly unread = new Set<string>();
 }

@@ -63,7 +63,7 @@ export function readUpgrades(
       findings.report(rules.unknownName, at, { message, help: 'Give the fact and the command different names.' });
     } else if (!current && !links.unread.has(name)) {
       const otherwise = scope.views.has(name)
-        ? 'A view needs no upgrade: any change rebuilds it.'
+        ? 'A view needs no upgrade: a change to its row rebuilds it.'
         : 'An upgrade stands in the capability that owns the collection, emits the fact, or handles the command or task.';
       const message = `this capability has no collection, fact, command or task ${quote(name)}`;
       findings.report(rules.unknownName, at, { message, help: suggestion(name, stored.keys(), otherwise) });

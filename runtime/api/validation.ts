@@ -1,12 +1,11 @@
 // What a generated `validators.ts` is written with. A validator sees a value that is already JSON in canonical form,
 // and only says yes or no: `explain` words the issues.
 
+import { matchesPattern } from '../spec/shapes/pattern.js';
 import type { Codec, Shape } from '../spec/shapes/shape.js';
-import { cached, type Fields, own } from '../support/objects.js';
+import { type Fields, own } from '../support/objects.js';
 
 export type Validator = (value: unknown) => boolean;
-
-const patterns = new Map<string, RegExp>();
 
 function isRecord(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -25,8 +24,7 @@ export const is = {
 
   formatted: (value: unknown, format: (text: string) => boolean): boolean => typeof value === 'string' && format(value),
 
-  matching: (value: unknown, pattern: string): boolean =>
-    typeof value === 'string' && cached(patterns, pattern, () => new RegExp(pattern, 'u')).test(value),
+  matching: (value: unknown, pattern: string): boolean => typeof value === 'string' && matchesPattern(pattern, value),
 
   number: (value: unknown, min = -Infinity, max = Infinity): boolean =>
     typeof value === 'number' && value >= min && value <= max,

@@ -36,11 +36,7 @@ type Fitted<V, T> = T extends unknown ? (V extends T ? T : never) : never;
 type VariantsOf<V, T> = [Fitted<V, T>] extends [never] ? T : Fitted<V, T>;
 
 type DeclaredFields<V, T> = {
-  [K in keyof V]: NameOf<K> extends KeysOf<T>
-    ? Declared<V[K], FieldOf<T, NameOf<K>>>
-    : '$open' extends KeysOf<T>
-      ? unknown
-      : FieldNotInTheSpec | undefined;
+  [K in keyof V]: NameOf<K> extends KeysOf<T> ? Declared<V[K], FieldOf<T, NameOf<K>>> : FieldNotInTheSpec | undefined;
 };
 
 type Declared<V, T> = V extends string | number | boolean | null | undefined
@@ -74,9 +70,7 @@ type Without<Names extends PropertyKey> = { readonly [K in Names]?: FieldNotInTh
  * general, but this refuses the ones that a spread of the source would bring.
  */
 export type BuiltFrom<Source, T> = T extends object
-  ? '$open' extends keyof T
+  ? [LeftBehind<Source, T>] extends [never]
     ? Given<T>
-    : [LeftBehind<Source, T>] extends [never]
-      ? Given<T>
-      : Given<T> & Without<LeftBehind<Source, T>>
+    : Given<T> & Without<LeftBehind<Source, T>>
   : T;

@@ -48,14 +48,15 @@ export function effectsInvalid({ name }: Pick<Handler, 'name'>, problem: string)
   return new Failure('effects-invalid', `${name} ${problem}`);
 }
 
-/** A value that is about to be stored. */
+/** A value that is about to be stored. Not even `$open` lets it lose a field, which its handler meant to keep. */
 export function storable(handler: Pick<Handler, 'name'>, scoped: ScopedShape, given: unknown, what: string): Valid {
-  const parsed = parse(scoped, given, 'refuse');
+  const parsed = parse(scoped, given, 'exact');
   if (!parsed.ok) {
     const issues = describeIssues(parsed.issues.map((issue) => withSafePath(issue, scoped)));
     throw effectsInvalid(handler, `gave ${what} that does not have its declared shape: ${issues}`);
   }
-  if (parsed.unstorable) throw storeRejected(parsed.unstorable, what);
+  const { unstorable } = parsed;
+  if (unstorable) throw storeRejected(unstorable.sqlState, unstorable.path ? `${unstorable.path} in ${what}` : what);
   return parsed;
 }
 

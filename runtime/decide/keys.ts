@@ -40,10 +40,14 @@ export function keyNeedsState(spec: KeySpec): boolean {
   return spec.kind === 'fn' || pathsOfKey(spec).some(([root]) => root === 'state');
 }
 
-/** Refuses what PostgreSQL would refuse, or silently turn into another key. */
-export function storableKey(key: string, what: string): string {
+/** The SQLSTATE for a key that PostgreSQL would refuse, or silently turn into another. */
+function refusalOf(key: string): string | undefined {
   const tooLong = key.length > LIMITS.keyBytes / 3 && Buffer.byteLength(key) > LIMITS.keyBytes;
-  const sqlState = tooLong ? '54000' : unstorable(key);
+  return tooLong ? '54000' : unstorable(key);
+}
+
+export function storableKey(key: string, what: string): string {
+  const sqlState = refusalOf(key);
   if (sqlState) throw storeRejected(sqlState, what);
   return key;
 }
@@ -97,6 +101,14 @@ export function keysOf(spec: KeySpec, scope: Scope, capability: Capability, read
   const found = candidates(spec, scope, capability).filter(isKey).map(String);
   const keys = found.length > 1 ? [...new Set(found)] : found;
   if (keys.length > LIMITS.keysPerRead) throw tooMany(spec.kind === 'many' ? spec.paths : [], `the read ${readName}`);
-  for (const key of keys) storableKey(key, `a key of the read ${readName}`);
+  for (const key of keys) {
+    const sqlState = refusalOf(key);
+    if (!sqlState) continue;
+    const sources = pathsOfKey(spec).map((path) => path.join('.'));
+    throw storeRejected(
+      sqlState,
+      `a key of the read ${readName}${sources.length > 0 ? ` (${sources.join(', ')})` : ''}`,
+    );
+  }
   return keys;
 }

@@ -32,11 +32,12 @@ export function upgradeOnce({ name, shapes, upgrades }: Lineage, version: number
   const parsed = parse(
     next,
     guarded(what, () => run(value)),
-    'refuse',
+    'exact',
   );
   if (parsed.ok) return parsed.value;
   const issues = describeIssues(parsed.issues.map((issue) => withSafePath(issue, next)));
-  throw new Failure('decide-failed', `${what} gave a value that is not a valid version ${version + 1}: ${issues}`);
+  const code = parsed.issues.some(({ problem }) => problem === 'surplus') ? 'effects-invalid' : 'decide-failed';
+  throw new Failure(code, `${what} gave a value that is not a valid version ${version + 1}: ${issues}`);
 }
 
 /** A stored value in the shape of its own version. Throws `record-unreadable`. */

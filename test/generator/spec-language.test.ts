@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { analyse } from '../../generator/compile.js';
 import { SPEC_LIMITS } from '../../generator/diagnostics/limits.js';
+import { LARGEST_PATTERN } from '../../runtime/spec-entry.js';
 import { codeBlocks } from '../support/docs.js';
 import { messagesOf } from '../support/specs.js';
 
@@ -35,7 +36,7 @@ test('every form in the table of shapes is accepted', () => {
 
 test('the stated limits are the enforced ones', () => {
   const { fileBytes, nesting, aliasedValues, shapeRenames, optionalEqualities, mistakes } = SPEC_LIMITS;
-  const { patternLength, patternSteps } = SPEC_LIMITS;
+  const { patternLength } = SPEC_LIMITS;
   const stated = rowsUnder('| What | Limit |').map(([, limit]) => Number(limit.replaceAll(',', '')));
   expect(stated).toEqual([
     fileBytes / 2 ** 20,
@@ -44,7 +45,7 @@ test('the stated limits are the enforced ones', () => {
     shapeRenames,
     optionalEqualities,
     patternLength,
-    patternSteps,
+    LARGEST_PATTERN,
     mistakes,
   ]);
 });

@@ -62,4 +62,17 @@ export const rules = {
       related: [{ at: writes, label: 'it writes here' }],
     }),
   }),
+  optionalActor: errorRule<{ path: readonly string[]; field: string }>({
+    code: 'ATLAS066',
+    title: 'A filter on who asks is `optional`',
+    explanation:
+      "An `optional` filter is dropped when its path yields null. If the path starts at `actor`, a caller who is anonymous or lacks that field would get everyone's rows. The same goes for a path through a read that the actor or a key function chose, when that read finds nothing.",
+    word: ({ path, field }) => ({
+      message:
+        path[0] === 'actor'
+          ? `a caller without ${quote(path.join('.'))} would get the rows of every ${quote(field)}`
+          : `${quote(path.slice(0, 2).join('.'))} depends on who asks, and a caller without ${quote(path.join('.'))} would get the rows of every ${quote(field)}`,
+      help: `Write ${quote(path.join('.'))} without \`optional\`. For those who may see every row, add a query with an \`access\` of its own.`,
+    }),
+  }),
 };

@@ -1,6 +1,21 @@
 import { errorRule, warningRule } from '../diagnostic.js';
 import { quote } from '../wording.js';
 
+const PATTERN_ADVICE = {
+  lookaround: {
+    problem: 'starts a lookaround, which cannot be matched in linear time',
+    help: 'Say what may stand there: `[a-z][a-z-]*` for `(?!-)[a-z-]+`, and `$size: 8..` for `(?=.{8,})`. Check any other condition in the handler.',
+  },
+  backreference: {
+    problem: 'is a backreference, which cannot be matched in linear time',
+    help: 'List the cases, as in `a-a|b-b` for `([ab])-\\1`, or compare the parts in the handler.',
+  },
+  flags: {
+    problem: 'sets flags, which a pattern cannot have',
+    help: 'Write `[a-zA-Z]` for either case, and `[^]` for any character.',
+  },
+};
+
 export const rules = {
   unknownShape: errorRule<{ name: string; help: string }>({
     code: 'ATLAS050',
@@ -42,14 +57,30 @@ export const rules = {
       help: `To allow null, write ${quote(meant)}.`,
     }),
   }),
-  slowPattern: errorRule<{ repetition: string }>({
+  slowPattern: errorRule<{ kind: keyof typeof PATTERN_ADVICE; source: string }>({
     code: 'ATLAS056',
-    title: 'A pattern can take exponential time',
+    title: 'A pattern cannot run in linear time',
     explanation:
-      'When a repeated group can match one text in several ways, as in `(a+)+` or `(\\w+ ?)*`, JavaScript tries every combination before it refuses a value, and a few dozen characters stall the process. A group that is repeated at most 8 times is exempt. Lookarounds and `\\b` are taken to hold, and a backreference to be one character. Patterns that are only polynomial, such as `\\s+$`, are accepted: give their strings a maximum length, which is checked first.',
-    word: ({ repetition }) => ({
-      message: `${quote(repetition)} can match the same text in many ways, so a short value could stall the server`,
-      help: 'Leave one way to split the text: `\\w+( \\w+)*` for `(\\w+ ?)+`, and `[a-z]+` for `([a-z]+)+`.',
+      'Every `$pattern` runs on an engine whose time grows no faster than the text, so that no caller can stall the server. That engine has no lookahead, lookbehind, backreferences or flags. Say in the pattern which characters may stand where, and check the rest in the handler.',
+    word: ({ kind, source }) => ({
+      message: `${quote(source)} ${PATTERN_ADVICE[kind].problem}`,
+      help: PATTERN_ADVICE[kind].help,
     }),
+  }),
+  renameOrField: warningRule<{ name: string }>({
+    code: 'ATLAS057',
+    title: "A fact's `renamedFrom` names a shape",
+    explanation:
+      "In a fact, `renamedFrom: Sold` gives the fact's first name. If `Sold` is also a declared shape, it declares a field called `renamedFrom` instead. `$renamedFrom: Sold` is always the first name, and `renamedFrom: { $type: Sold }` always a field.",
+    word: ({ name }) => ({
+      message: `${quote(name)} is a shape, so this declares a field called \`renamedFrom\`, and renames nothing`,
+      help: `For the fact's first name, write ${quote(`$renamedFrom: ${name}`)}. For a field, write ${quote(`renamedFrom: { $type: ${name} }`)}.`,
+    }),
+  }),
+  unclearEnum: errorRule({
+    code: 'ATLAS058',
+    title: 'The values of an enum could be misread',
+    explanation:
+      "An enum lists strings. Either all of them stand in quotes, which are then no part of the values, or none does. Values that all look like numbers, or like `true` and `false`, need the quotes: `enum('1' | '2')`. For numbers, write `int(1..2)`.",
   }),
 };

@@ -30,7 +30,7 @@ export const rules = {
     code: 'ATLAS044',
     title: 'A name is declared twice',
     explanation:
-      'Each capability, collection, view, fact, query and shared shape has one owner in the whole system. The first name of a renamed collection stays taken, because its data is kept under it.',
+      'Each capability, collection, view, fact, query and shared shape has one owner in the whole system. The first name of a renamed capability, collection or fact stays taken, because what is stored is kept under it.',
     word: ({ kind, name, first, help }) => ({
       message: `the ${kind} ${quote(name)} is declared twice`,
       help,
@@ -64,6 +64,6 @@ export const rules = {
     code: 'ATLAS049',
     title: '`statuses` names a code that no handler rejects with',
     explanation:
-      'The entry has no effect. It is an error when it looks like a misspelling of a real code, which would then answer 422.',
+      'The entry has no effect, and neither has one for a code of the runtime, whose status is fixed. It is an error when it looks like a misspelling of a real code, which would then answer 422.',
   }),
 };

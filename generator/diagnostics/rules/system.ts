@@ -49,7 +49,7 @@ export const rules = {
     code: 'ATLAS080',
     title: 'The other side does not satisfy a `shape`, `needs` or `sends`',
     explanation:
-      "Every record must fit the `shape` that reads it, every fact the `needs` of its consumers, and every sent payload the receiver's input. A field may not be missing, optional, nullable or wider on the giving side, and a reader may not drop a `sensitive` mark. Readers ignore surplus fields; receivers refuse them.",
+      "Every record must fit the `shape` that reads it, every fact the `needs` of its consumers, and every sent payload the receiver's input. A field may not be missing, optional, nullable or wider on the giving side, and a reader may not drop a `sensitive` mark. Readers ignore surplus fields; receivers refuse them, even with an `$open` input.",
   }),
   unknownFact: errorRule<{ name: string; help: string }>({
     code: 'ATLAS081',

@@ -1,12 +1,22 @@
 // Things that come, go, move or change their name.
 import type { Access } from '../../../runtime/spec-entry.js';
 import type { DiffRule, Observation } from '../change.js';
-import { type Handled, type Member, mayBePending, type Release, subjectOf, tableOf } from '../release.js';
+import {
+  firstNameOf,
+  type Handled,
+  homeOf,
+  type Kept,
+  type Member,
+  mayBePending,
+  type Release,
+  subjectOf,
+} from '../release.js';
 import { spellAccess } from './exposure.js';
 
 const ARRIVALS: Partial<Record<Member['kind'], string>> = {
   view: ' It is built by replaying every fact in the log.',
-  reaction: ' It starts from the deploy, and sees no earlier fact.',
+  reaction:
+    ' It starts from the deploy, and sees no earlier fact. One that returns after a rollback gets those that it missed.',
 };
 
 /** One observation for each member of which there is something to say. */
@@ -27,10 +37,29 @@ function lossOf(command: Handled, release: Release): string {
   return (command.access === 'internal' ? '' : callers) + (stranded ? pending : '');
 }
 
-function isRestarted({ name }: Member, { capabilities, reactions }: Release): Member | undefined {
-  const fresh = new Set(capabilities.added.map(({ capability }) => capability));
-  const candidates = reactions.added.filter((reaction) => reaction.name === name);
-  return candidates.find(({ owner }) => fresh.has(owner)) ?? candidates[0];
+/** What to write if a fact that is gone was in truth renamed. */
+function renameHint(fact: Member, { facts }: Release): string {
+  const first = firstNameOf(fact);
+  const fresh = facts.added.filter(({ renamedFrom }) => renamedFrom === undefined);
+  const neighbours = fresh.filter(({ home }) => home === fact.home);
+  const names = (neighbours.length > 0 ? neighbours : fresh).map(({ name }) => name).join(' or ');
+  return (
+    names &&
+    ` If it was renamed to ${names}, give that renamedFrom: ${first}, and views and reactions keep its history.`
+  );
+}
+
+function renames(kept: readonly Kept<Member>[], consequence: string): Observation[] {
+  return kept
+    .filter(({ before, after }) => before.name !== after.name)
+    .map(({ before, after }) => ({
+      subject: after.name,
+      message: `The ${after.kind} ${before.name} is now called ${after.name}. ${consequence}`,
+    }));
+}
+
+function ownersOf(members: readonly Member[]): string {
+  return members.map(({ owner }) => owner).join(' and ');
 }
 
 export const memberRules = [
@@ -42,7 +71,7 @@ export const memberRules = [
     find: (release) =>
       about(release.collections.removed, (collection) => {
         const { name } = collection;
-        const first = tableOf(collection);
+        const first = firstNameOf(collection);
         const heir = release.collections.added.find((it) => it.name === name || it.renamedFrom === name);
         if (!heir && release.retired.after.has(first)) return undefined;
         return heir
@@ -57,12 +86,22 @@ export const memberRules = [
   {
     id: 'fact-removed',
     severity: 'breaking',
-    purpose: 'A fact is removed or renamed.',
-    judges: { contract: ['emits'] },
-    find: ({ facts, retired }) =>
-      about(facts.removed, ({ name }) => {
-        if (retired.after.has(name)) return undefined;
-        return `The fact ${name} was removed. Those in the log can no longer be delivered, and a rebuilt view misses them. Keep it under emits:, or list it under retired: if nothing needs them.`;
+    purpose: 'A fact is removed, or renamed without `renamedFrom`.',
+    judges: { contract: ['emits'], emits: ['renamedFrom'] },
+    find: (release) =>
+      about(release.facts.removed, (fact) => {
+        const { name } = fact;
+        const first = firstNameOf(fact);
+        const heir = release.facts.added.find((it) => [name, first].includes(it.name) || it.renamedFrom === name);
+        if (heir) {
+          const fix =
+            heir.name === first
+              ? 'Remove its renamedFrom.'
+              : `Give it renamedFrom: ${first}, its first name, for good.`;
+          return `The fact ${heir.name} no longer stands for those that are logged as ${first}. ${fix}`;
+        }
+        if (release.retired.after.has(first)) return undefined;
+        return `The fact ${name} was removed. Those in the log can no longer be delivered, and a rebuilt view misses them. Keep it under emits:, or list ${first} under retired: if nothing needs them.${renameHint(fact, release)}`;
       }),
   },
   {
@@ -91,14 +130,15 @@ export const memberRules = [
     id: 'retired',
     severity: 'warning',
     purpose: 'A collection, fact, command or task is removed and listed under `retired:`.',
-    find: ({ collections, facts, commands, retired }) =>
-      about([...collections.removed, ...facts.removed, ...commands.removed], (member) => {
-        if (!retired.after.has('record' in member ? tableOf(member) : member.name)) return undefined;
+    find: (release) =>
+      about([...release.collections.removed, ...release.facts.removed, ...release.commands.removed], (member) => {
+        if (!release.retired.after.has(firstNameOf(member))) return undefined;
         const fate =
           'access' in member
             ? 'Any that are still pending, as timers too, become dead letters'
             : 'Nothing reads what is left of it in the database';
-        return `The ${member.kind} ${member.name} is retired. ${fate}. Check that this is meant.`;
+        const hint = member.kind === 'fact' ? renameHint(member, release) : '';
+        return `The ${member.kind} ${member.name} is retired. ${fate}. Check that this is meant.${hint}`;
       }),
   },
   {
@@ -119,22 +159,35 @@ export const memberRules = [
     severity: 'warning',
     purpose: 'A capability no longer reacts to a fact.',
     judges: { contract: ['reactions'] },
-    find: (release) =>
-      about(release.reactions.removed, (it) => {
-        if (isRestarted(it, release)) return undefined;
-        return `${it.owner} no longer reacts to ${it.name}, not even to those still waiting for it. Check that nothing relies on it.`;
-      }),
+    find: ({ reactions }) =>
+      about(
+        reactions.removed,
+        ({ owner, name }) =>
+          `${owner} no longer reacts to ${name}, not even to those still waiting for it. Check that nothing relies on it.`,
+      ),
   },
   {
-    id: 'reaction-restarted',
+    id: 'reaction-moved',
     severity: 'warning',
-    purpose: 'A reaction moves to another capability, or its capability is renamed.',
-    find: (release) =>
-      about(release.reactions.removed, (it) => {
-        const heir = isRestarted(it, release);
-        if (!heir) return undefined;
-        return `The reaction to ${it.name} moves from ${it.owner} to ${heir.owner}, where it starts afresh from the deploy. Facts that ${it.owner} has not handled by then get no reaction. Stop intake and let its lag reach 0 first.`;
-      }),
+    purpose:
+      'One capability loses its reaction to a fact and one gains such a reaction, which takes over where the old one stood.',
+    find: ({ reactions }) =>
+      reactions.kept
+        .filter(({ before, after }) => before.home !== after.home)
+        .map(({ before, after }) => ({
+          subject: subjectOf(after),
+          message: `The reaction to ${after.name} moves from ${before.owner} to ${after.owner}, which takes it over where it stood. Old and new processes handle each fact once between them. If the two reactions are unrelated, remove one and add the other in separate releases.`,
+        })),
+  },
+  {
+    id: 'reaction-move-unclear',
+    severity: 'breaking',
+    purpose: 'Reactions to one fact are both lost and gained, and by several capabilities on either side.',
+    find: ({ unclearHandovers }) =>
+      unclearHandovers.map(({ lost, gained }) => ({
+        subject: (gained[0] as Member).name,
+        message: `The reaction to this fact leaves ${ownersOf(lost)} and is new in ${ownersOf(gained)}. It cannot be told which takes over from which, so the release is refused at start. Give each renamed capability its renamedFrom, move one reaction in a release, and remove and add unrelated ones in separate releases.`,
+      })),
   },
   {
     id: 'handler-kind-changed',
@@ -152,12 +205,26 @@ export const memberRules = [
     id: 'collection-renamed',
     severity: 'safe',
     purpose: 'A collection is renamed with `renamedFrom`.',
-    find: ({ collections }) =>
-      collections.kept
-        .filter(({ before, after }) => before.name !== after.name)
+    find: ({ collections }) => renames(collections.kept, 'Its records stay where they are.'),
+  },
+  {
+    id: 'fact-renamed',
+    severity: 'safe',
+    purpose: 'A fact is renamed with `renamedFrom`.',
+    find: ({ facts }) =>
+      renames(facts.kept, 'It stays in the log under its first name, so views and reactions keep its history.'),
+  },
+  {
+    id: 'capability-renamed',
+    severity: 'safe',
+    purpose: 'A capability is renamed with `renamedFrom`.',
+    judges: { contract: ['renamedFrom'] },
+    find: ({ capabilities }) =>
+      capabilities.kept
+        .filter(({ before, after }) => before.capability !== after.capability)
         .map(({ before, after }) => ({
-          subject: after.name,
-          message: `The collection ${before.name} is now called ${after.name}. Its records stay where they are.`,
+          subject: after.capability,
+          message: `The capability ${before.capability} is now called ${after.capability}. Its reactions go on where they stood.`,
         })),
   },
   {
@@ -166,7 +233,7 @@ export const memberRules = [
     purpose: 'A collection, fact, command, task, query or view moves to another capability.',
     find: ({ collections, facts, commands, queries, views }) =>
       [...collections.kept, ...facts.kept, ...commands.kept, ...queries.kept, ...views.kept]
-        .filter(({ before, after }) => before.owner !== after.owner)
+        .filter(({ before, after }) => before.home !== after.home)
         .map(({ before, after }) => ({
           subject: after.name,
           message: `The ${after.kind} ${after.name} moves from ${before.owner} to ${after.owner}. ${after.kind === 'query' ? 'Its callers notice nothing' : 'Whatever is stored or pending follows it'}.`,
@@ -193,12 +260,13 @@ export const memberRules = [
   {
     id: 'capability-removed',
     severity: 'safe',
-    purpose: 'A capability is removed or renamed. Callers never see its name, and what it held is judged one by one.',
+    purpose:
+      'A capability is removed, or renamed without `renamedFrom`. Callers never see its name, and what it held is judged one by one.',
     judges: { contract: ['capability'] },
     find: ({ capabilities }) =>
-      capabilities.removed.map(({ capability }) => ({
-        subject: capability,
-        message: `The capability ${capability} was removed or renamed. What it held is listed separately.`,
+      capabilities.removed.map((contract) => ({
+        subject: contract.capability,
+        message: `The capability ${contract.capability} was removed. What it held is listed separately. If it was renamed, give the new one renamedFrom: ${homeOf(contract)}.`,
       })),
   },
 ] satisfies DiffRule[];

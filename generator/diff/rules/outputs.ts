@@ -1,4 +1,5 @@
 // What callers receive may only narrow.
+import { RUNTIME_CODES } from '../../../runtime/spec-entry.js';
 import type { DiffRule, Observation } from '../change.js';
 import { allEdits, asReceived, breaks, type Edit, narrowings, observe, type Slot, widenings } from '../edits.js';
 import { pair, type Release } from '../release.js';
@@ -116,7 +117,8 @@ export const outputRules = [
         .filter(({ before, after }) => before.access !== 'internal' && after.access !== 'internal')
         .flatMap(({ before, after }) =>
           pair(before.rejects, after.rejects, ([code]) => code)
-            .kept.filter(({ before: [, was], after: [, is] }) => was !== is)
+            // The runtime's own codes have always had their fixed statuses, though an older contract may say 422.
+            .kept.filter(({ before: [code, was], after: [, is] }) => was !== is && !Object.hasOwn(RUNTIME_CODES, code))
             .map(({ before: [code, was], after: [, is] }) => ({
               subject: `${after.name}.rejects.${code}`,
               message: `${after.name} answers ${code} with HTTP ${is} instead of ${was}. Callers that test for ${was} miss it. Have them test the code first.`,

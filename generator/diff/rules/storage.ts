@@ -27,14 +27,17 @@ function unreadable(release: Release, part: Stored['part']): Observation[] {
 }
 
 /** What the old release's reactions and views needed of each fact. */
-function oldReaders({ before }: Release): Map<string, { fact: string; reader: string; needs: ScopedShape }[]> {
+function oldReaders({
+  before,
+  loggedAs,
+}: Release): Map<string, { fact: string; reader: string; needs: ScopedShape }[]> {
   const readers = before.flatMap(({ capability, reactions, views }) => [
     ...[...reactions].map(([fact, { needs }]) => ({ fact, needs, reader: `the reaction in ${capability}` })),
     ...[...views].flatMap(([view, { on }]) =>
       [...on].map(([fact, { needs }]) => ({ fact, needs, reader: `the view ${view}` })),
     ),
   ]);
-  return groupBy(readers, ({ fact }) => fact);
+  return groupBy(readers, ({ fact }) => loggedAs.before(fact));
 }
 
 export const storageRules = [
@@ -127,7 +130,7 @@ export const storageRules = [
     find: (release) => {
       const readers = oldReaders(release);
       return readDirectly(release, 'payload').flatMap(({ name, current }) => {
-        const outgrown = (readers.get(name) ?? []).flatMap(({ reader, needs }) =>
+        const outgrown = (readers.get(release.loggedAs.after(name)) ?? []).flatMap(({ reader, needs }) =>
           misfits(current.after, needs, 'drop').map(({ path }) => ({ path, reader })),
         );
         return [...groupBy(outgrown, ({ path }) => path)].flatMap(([path, group]) =>

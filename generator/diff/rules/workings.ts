@@ -1,17 +1,22 @@
 // How a capability does its work: views, indexes, reads, effects, schedules and tasks.
 import { isDeepStrictEqual } from 'node:util';
-import type { ScopedShape } from '../../../runtime/spec-entry.js';
+import type { Json, ScopedShape } from '../../../runtime/spec-entry.js';
 import type { EntryOf, Operation, ReadContract } from '../../contract/contract.js';
 import type { DiffRule, Observation } from '../change.js';
 import { allEdits, observe } from '../edits.js';
-import { type Kept, type Member, pair, type Release, subjectOf } from '../release.js';
+import { type Kept, type Member, type Pairing, pair, type Release, subjectOf } from '../release.js';
 
 const EFFECTS = ['emits', 'sends', 'schedules'] as const;
 
 type Handler = Member & Pick<Operation, 'reads'> & Partial<Pick<EntryOf<'commands'>, (typeof EFFECTS)[number]>>;
 
-function handlers({ commands, queries, reactions }: Release): Kept<Handler>[] {
-  return [...commands.kept, ...queries.kept, ...reactions.kept];
+/** What a handler used to emit is given under the names of the new release, so that a rename is no change to it. */
+function handlers({ commands, queries, reactions, facts }: Release): Kept<Handler>[] {
+  const newNames = new Map(facts.kept.map(({ before, after }) => [before.name, after.name]));
+  return [...commands.kept, ...queries.kept, ...reactions.kept].map(({ before, after }: Kept<Handler>) => ({
+    before: { ...before, emits: (before.emits ?? []).map((name) => newNames.get(name) ?? name) },
+    after,
+  }));
 }
 
 function differ(before: ScopedShape | undefined, after: ScopedShape | undefined): boolean {
@@ -30,16 +35,23 @@ function indexTurnover({ before, after }: Kept<Pick<EntryOf<'views'>, 'indexes'>
   return turnover(before.indexes.map(spell), after.indexes.map(spell));
 }
 
-function changedParts({ before, after }: Kept<EntryOf<'views'>>): string[] {
-  const { added, removed, kept } = pair(before.on, after.on, ([fact]) => fact);
+type Projection = Pick<EntryOf<'reactions'>, 'needs'> & { readonly key: Json; readonly fact: string };
+
+function projectionsOf(view: Kept<EntryOf<'views'>>, { loggedAs }: Release): Pairing<Projection> {
+  const of = (side: keyof typeof view): (Projection & { readonly first: string })[] =>
+    [...view[side].on].map(([fact, projection]) => ({ ...projection, fact, first: loggedAs[side](fact) }));
+  return pair(of('before'), of('after'), ({ first }) => first);
+}
+
+function changedParts({ before, after }: Kept<EntryOf<'views'>>, release: Release): string[] {
+  const { added, kept } = projectionsOf({ before, after }, release);
   const edited = kept
-    .filter(({ before: [, was], after: [, is] }) => !isDeepStrictEqual(was.key, is.key) || differ(was.needs, is.needs))
+    .filter(({ before: was, after: is }) => !isDeepStrictEqual(was.key, is.key) || differ(was.needs, is.needs))
     .map((it) => it.after);
   return [
     ...(['version', 'key'] as const).filter((part) => before[part] !== after[part]),
     ...(differ(before.row, after.row) ? ['row'] : []),
-    ...(indexTurnover({ before, after }) ? ['indexes'] : []),
-    ...[...added, ...removed, ...edited].map(([fact]) => `on.${fact}`),
+    ...[...added, ...edited].map(({ fact }) => `on.${fact}`),
   ];
 }
 
@@ -69,17 +81,29 @@ function scheduleOf({ every }: Partial<EntryOf<'commands'>>): string {
 
 export const workingRules = [
   {
+    id: 'view-source-lost',
+    severity: 'breaking',
+    purpose: 'A view is no longer built from a fact, even one that is listed under `retired:`.',
+    find: (release) =>
+      release.views.kept.flatMap((view) =>
+        projectionsOf(view, release).removed.map(({ fact }) => ({
+          subject: `${view.after.name}.on.${fact}`,
+          message: `The view ${view.after.name} is rebuilt without ${fact}, so it loses all that those facts put into it. Keep the projection, and the fact under emits:. If the fact was renamed, give the new one renamedFrom: ${release.loggedAs.before(fact)}.`,
+        })),
+      ),
+  },
+  {
     id: 'view-changed',
     severity: 'safe',
-    purpose: 'A view changes in any way, and so is rebuilt, or is removed.',
-    judges: { contract: ['views'], views: ['row', 'key', 'indexes', 'version', 'on'], on: ['needs', 'key'] },
-    find: ({ views }) => [
-      ...views.kept.flatMap((view) => {
-        const parts = changedParts(view);
+    purpose: 'A view changes in more than its indexes, and so is rebuilt, or is removed.',
+    judges: { contract: ['views'], views: ['row', 'key', 'version', 'on'], on: ['needs', 'key'] },
+    find: (release) => [
+      ...release.views.kept.flatMap((view) => {
+        const parts = changedParts(view, release);
         const message = `The view ${view.after.name} changed (${parts.join(', ')}). It is rebuilt from the log, and what reads it waits for that.`;
         return parts.length > 0 ? [{ subject: view.after.name, message }] : [];
       }),
-      ...views.removed.map(({ name }) => ({
+      ...release.views.removed.map(({ name }) => ({
         subject: name,
         message: `The view ${name} was removed. It was derived from facts, so nothing is lost.`,
       })),
@@ -88,12 +112,14 @@ export const workingRules = [
   {
     id: 'indexes-changed',
     severity: 'safe',
-    purpose: 'A collection gains or loses an index.',
-    judges: { owns: ['indexes'] },
-    find: ({ collections }) =>
-      collections.kept.flatMap((collection) => {
-        const [subject, change] = [`${collection.after.name}.indexes`, indexTurnover(collection)];
-        return change ? [{ subject, message: `${subject} ${change}. The migration builds what is new.` }] : [];
+    purpose: 'A collection or view gains or loses an index.',
+    judges: { owns: ['indexes'], views: ['indexes'] },
+    find: ({ collections, views }) =>
+      [...collections.kept, ...views.kept].flatMap((table) => {
+        const [subject, change] = [`${table.after.name}.indexes`, indexTurnover(table)];
+        return change
+          ? [{ subject, message: `${subject} ${change}. The migration builds what is new, and no fact is replayed.` }]
+          : [];
       }),
   },
   {

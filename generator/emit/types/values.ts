@@ -13,7 +13,12 @@ import { declaredType, fieldMember, shapeType, type TypeStyle } from '../../prin
 import { blockType, type Member, typeAlias } from '../../print/type-layout.js';
 import type { Slot } from '../slots.js';
 
-const OPEN: Member = { name: '$open', type: 'never', optional: true, doc: 'Surplus fields are allowed, and dropped.' };
+const OPEN: Member = {
+  name: '$open',
+  type: 'never',
+  optional: true,
+  doc: 'A caller may add fields, which are dropped. A handler may not.',
+};
 
 function partsOf(shape: Shape): Shape[] {
   return [shape, ...childrenOf(shape).flatMap(partsOf)];

@@ -1,9 +1,22 @@
 // The top-level keys of the three kinds of spec file.
 import * as part from './contract-parts.js';
-import { ANYTHING, block, blockOrEmpty, INT, KEBAB_CASE, list, named, SHAPE, TEXT } from './editor-forms.js';
+import {
+  ANYTHING,
+  block,
+  blockOrEmpty,
+  either,
+  INT,
+  KEBAB_CASE,
+  list,
+  named,
+  PASCAL_CASE,
+  SHAPE,
+  TEXT,
+} from './editor-forms.js';
 import { SCENARIO } from './examples.js';
 import { type ContractKey, key, NOT_IN_CONTRACT } from './key.js';
 import { COLLECTION, COMMAND, intent, QUERY, REACTION, TASK, UPGRADE, VIEW } from './members.js';
+import { LONG_FORM } from './shapes.js';
 
 const shapes = key(
   'Named shapes. Those in a `.shapes.yaml` file serve every capability.',
@@ -34,14 +47,25 @@ function members<Own extends Record<string, ContractKey>, Added extends part.Pla
   return key(description, editor, part.table(part.block({ ...keys, ...added })));
 }
 
+const firstFactName = key(
+  "The fact's first name, under which it stays in the log.",
+  PASCAL_CASE,
+  part.optional(part.text),
+);
+/** Beside its first name stands `payload:`, or else the keys of the payload's shape. */
+const RENAMED_FACT = {
+  ...block({ ...LONG_FORM, renamedFrom: firstFactName, $renamedFrom: firstFactName }),
+  additionalProperties: SHAPE,
+};
+
 /** The blocks whose keys are the names that they declare. */
 export const DECLARATIONS = {
   shapes,
   owns: members('The collections that only this capability writes.', COLLECTION, VERSIONED),
   emits: key(
     'The facts that it emits, with their payloads.',
-    named(SHAPE),
-    part.table(part.block({ payload: { contract: part.storedShape }, ...VERSIONED })),
+    named(either(SHAPE, RENAMED_FACT)),
+    part.table(part.block({ renamedFrom: firstFactName, payload: { contract: part.storedShape }, ...VERSIONED })),
   ),
   // A contract lists only what other capabilities handle.
   sends: key(
@@ -58,6 +82,11 @@ export const DECLARATIONS = {
 
 export const CAPABILITY_FILE = {
   capability: key("The capability's name, in kebab-case.", KEBAB_CASE, part.text),
+  renamedFrom: key(
+    "The capability's first name, under which its reactions keep their place in the log.",
+    KEBAB_CASE,
+    part.optional(part.text),
+  ),
   intent,
   ...DECLARATIONS,
   // A contract holds these two under each handler's `rejects`, and as `VERSIONED`.

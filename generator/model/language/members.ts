@@ -150,7 +150,11 @@ export const VIEW = {
     key('The field that identifies a row.', TEXT, part.text),
   ),
   indexes,
-  version: key('Raise it to rebuild the view after a change to its projections.', INT, part.optional(part.number)),
+  version: key(
+    'Raise it to rebuild the view after a change inside a package that its projections use.',
+    INT,
+    part.optional(part.number),
+  ),
   on: required(
     'List the facts that fill it: `on: { CopyLent: { needs: { loanId: string }, key: fact.loanId } }`.',
     key('The facts that it is built from.', named(block(PROJECTION)), part.table(part.block(PROJECTION))),

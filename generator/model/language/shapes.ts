@@ -44,12 +44,15 @@ export const LONG_FORM = {
   ...SHAPE_BASES,
   $tag: key('The field that tells the variants of `$oneOf` apart.', TEXT),
   $doc: key('Shown in the generated types and schemas.', TEXT),
-  $pattern: key('A regular expression that the text must match. Anchor it with `^` and `$`.', TEXT),
+  $pattern: key(
+    'A regular expression that the text must match, without lookaround or backreferences. Anchor it with `^` and `$`.',
+    TEXT,
+  ),
   $default: key('The value of the field when it is left out.', ANYTHING),
   $size: key('How many items a list or map may have, such as `1..50`.', { type: ['string', 'number'] }),
   $nullable: key('The value may be null.', FLAG),
   $sensitive: key('Personal or secret: refused in messages and views, and redacted in logs.', FLAG),
-  $open: key('Fields that are not declared are dropped instead of refused.', FLAG),
+  $open: key("A caller's undeclared fields are dropped instead of refused. A handler's never are.", FLAG),
 };
 
 const words = [...BUILT_INS.keys(), 'enum', '[A-Z]\\w*'].join('|');

@@ -17,7 +17,7 @@ import type { Table } from '../scope.js';
 import { spell } from '../shapes/inspect.js';
 import { checkValue } from '../values.js';
 import { readColumn } from './columns.js';
-import { itemsOf, type PathScope, readPath, wrongType } from './paths.js';
+import { comesFromActor, itemsOf, type PathScope, readPath, wrongType } from './paths.js';
 
 const EQUALITY = 'For equality, give the path or value alone: `memberId: actor.id`.';
 const NEGATION = 'An index cannot serve "not equal". Use `in`, or keep a boolean field for the question.';
@@ -96,7 +96,9 @@ function readOperand(
   }
   if (isPath) {
     const operand = readPathOperand(scope, column, is, node);
-    return operand && wrapper ? { ...operand, optional: true } : operand;
+    if (!operand || !wrapper || !('path' in operand)) return operand;
+    if (!comesFromActor(operand.path, scope.state?.byActor)) return { ...operand, optional: true };
+    return findings.report(rules.optionalActor, node.at, { path: operand.path, field: column.name });
   }
   if (node.kind === 'scalar') return readConstant(scope, column, is, node);
   const help = 'To match any item of a list, write `{ in: path }`.';

@@ -17,6 +17,8 @@ export interface PathScope extends CapabilityScope {
     readonly loaded: ReadonlyMap<string, ScopedShape>;
     readonly declared: ReadonlyMap<string, Span>;
     readonly current: string;
+    /** The reads whose result depends on who asks. */
+    readonly byActor: ReadonlySet<string>;
   };
 }
 
@@ -115,13 +117,19 @@ export function readPath(scope: PathScope, node: YamlNode, what: string): TypedP
   if (plain !== text) {
     return findings.report(rules.badPath, node.at, {
       message: 'a path has only names, dots and `*`',
-      help: `Write ${quote(plain)}.`,
+      help: /\[\d/.test(text)
+        ? `It cannot pick one item: ${quote(plain)} gives them all. To pick one for a key, write a key function, \`{ fn: name }\`.`
+        : `Write ${quote(plain)}.`,
     });
   }
   const step = path.length - steps.length + type.step;
   const diagnostic = rules.badPath.at(spanOfStep(node, path, step), deadEnd(type.reached, path, step));
   const [parent] = type.reached.shapes;
   return parent ? findings.once(fieldCause(parent, path[step] ?? ''), diagnostic) : findings.add(diagnostic);
+}
+
+export function comesFromActor([root, name = '']: Path, byActor: ReadonlySet<string> | undefined): boolean {
+  return root === 'actor' || (root === 'state' && byActor?.has(name) === true);
 }
 
 /** The values that a path gives one by one: a path that ends at a list gives its items. */

@@ -1,4 +1,4 @@
-import type { ScopedShape } from '../../../runtime/spec-entry.js';
+import { pathsOfKey, type ScopedShape } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
 import { quote } from '../../diagnostics/wording.js';
@@ -14,7 +14,7 @@ import { INSTANT, UNKNOWN } from '../shapes/inspect.js';
 import { readKey } from './keys.js';
 import { readPage } from './pages.js';
 import { stateShape } from './path-type.js';
-import type { PathScope } from './paths.js';
+import { comesFromActor, type PathScope } from './paths.js';
 
 type ReadBlock = Block<keyof typeof READ>;
 
@@ -90,6 +90,14 @@ function readOne(scope: PathScope, { key: name, at, value }: Entry): Outcome | u
   return { read: rowKey && { kind: 'row', name, view: source.name, key: rowKey }, item: table?.shape };
 }
 
+/** A key function is given the actor, so it is taken to use it. */
+function dependsOnActor(read: Read, byActor: ReadonlySet<string>): boolean {
+  if (read.kind !== 'page' && read.key.kind === 'fn') return true;
+  const paths =
+    read.kind === 'page' ? read.where.flatMap(({ to }) => ('path' in to ? [to.path] : [])) : pathsOfKey(read.key);
+  return paths.some((path) => comesFromActor(path, byActor));
+}
+
 export function readReads(scope: CapabilityScope, block: Entry | undefined, subject: Subject, inQuery: boolean): Reads {
   const { findings, shapes, actor } = scope;
   const entries = readDeclarations(findings, block, 'read');
@@ -97,10 +105,13 @@ export function readReads(scope: CapabilityScope, block: Entry | undefined, subj
   const declared = new Map(entries.map(({ key, at }) => [key, at]));
   const loaded = new Map<string, ScopedShape>();
   const state = new Map<string, StateEntry>();
+  const byActor = new Set<string>();
   for (const entry of entries) {
-    const paths = { ...scope, roots, inQuery, state: { loaded, declared, current: entry.key } };
+    const paths = { ...scope, roots, inQuery, state: { loaded, declared, current: entry.key, byActor } };
     const { read, item, claim } = readOne(paths, entry) ?? {};
     const shape = shapes.scope(read && item ? stateShape(read, item.shape) : UNKNOWN);
+    // The actor of a reaction is always SYSTEM, so it has no caller to keep apart from others.
+    if (read && subject.label === 'input' && dependsOnActor(read, byActor)) byActor.add(entry.key);
     loaded.set(entry.key, shape);
     state.set(entry.key, { at: entry.at, read, shape, claim });
   }

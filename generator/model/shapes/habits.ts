@@ -1,24 +1,52 @@
-// Spellings from TypeScript, JSON Schema and SQL, and what Atlas calls the same thing.
+// Spellings from TypeScript and SQL, and what Atlas calls the same thing.
 
 import type { Span, Wording } from '../../diagnostics/diagnostic.js';
 import { quote } from '../../diagnostics/wording.js';
 import { keyBefore } from '../../load/habits.js';
-import { entryOf, type MapNode, textOf, type YamlNode } from '../../load/nodes.js';
 import { BUILT_INS } from '../language/shapes.js';
+import { adviceOnValues } from './enum-values.js';
 
-const OTHER_NAMES = new Map(
-  Object.entries({
-    string: ['str', 'text', 'varchar', 'char', 'url', 'uri'],
-    int: ['integer', 'long', 'bigint', 'smallint', 'int32', 'int64', 'i32', 'i64', 'uint'],
-    number: ['float', 'double', 'decimal', 'numeric', 'real', 'float64', 'f64'],
-    boolean: ['bool'],
-    json: ['any', 'unknown', 'object', 'jsonb'],
-    instant: ['datetime', 'date-time', 'timestamp', 'timestamptz'],
-    uuid: ['guid'],
-    '[string]': ['array', 'list'],
-    '{ $map: string }': ['map', 'dict'],
-  }).flatMap(([ours, theirs]) => theirs.map((name) => [name, ours] as const)),
-);
+function byEachName(names: Readonly<Record<string, readonly string[]>>): Map<string, string> {
+  return new Map(Object.entries(names).flatMap(([value, each]) => each.map((name) => [name, value])));
+}
+
+/** Names for which Atlas has a shape that holds every value. */
+const OTHER_NAMES = byEachName({
+  string: ['str', 'text', 'varchar', 'char'],
+  int: ['integer', 'smallint', 'int16', 'int32', 'i32'],
+  'int(0..)': ['uint', 'uint32', 'u32'],
+  number: ['float', 'double', 'real', 'float64', 'f64'],
+  boolean: ['bool'],
+  json: ['any', 'unknown', 'jsonb'],
+  instant: ['datetime', 'date-time', 'timestamptz'],
+  uuid: ['guid'],
+});
+
+/** Names whose nearest shape means something else, so that the user has to choose. */
+const ADVICE = byEachName({
+  "`int` holds whole numbers only up to ±9007199254740991. Write that if it is enough, or keep every digit as text: `{ $type: string, $pattern: '^-?\\d+$' }`.":
+    ['long', 'bigint', 'bigserial', 'int8', 'int64', 'i64', 'uint64', 'u64', 'int128', 'i128', 'u128', 'biginteger'],
+  "`number` is binary floating point, and rounds decimals. Count the smallest unit, such as cents, in an `int`, or keep every digit as text: `{ $type: string, $pattern: '^-?\\d+(\\.\\d+)?$' }`.":
+    ['decimal', 'numeric', 'bigdecimal'],
+  'Write `instant` for text such as `2026-03-08T09:00:00Z`, or `int` for a count of seconds or milliseconds.': [
+    'timestamp',
+  ],
+  "Write `string`, which takes any text, or ask for a scheme: `{ $type: string, $pattern: '^https?://' }`.": [
+    'url',
+    'uri',
+  ],
+  'Put the shape of its items in brackets, as in `[string]` or `[int]`.': ['array', 'list'],
+  'Give the shape of its values, as in `{ $map: string }` or `{ $map: int }`.': ['map', 'dict'],
+  'List its fields, as in `{ sku: string }`, or write `{ $map: json }` for any object.': ['object'],
+});
+
+export function adviceOnName(name: string): string | undefined {
+  return ADVICE.get(name.toLowerCase());
+}
+
+export function isForeignName(name: string): boolean {
+  return (ourName(name) ?? adviceOnName(name)) !== undefined;
+}
 
 /** Atlas's name for a type that is known elsewhere as `name`. */
 export function ourName(name: string): string | undefined {
@@ -30,46 +58,64 @@ function ours(text: string): string {
   return ourName(text.trim()) ?? text.trim();
 }
 
-function enumOf(values: string, separator: RegExp): string {
-  const names = values.split(separator).map((value) => value.trim().replace(/^(['"])(.*)\1$/, '$2'));
-  return `enum(${names.filter(Boolean).join(' | ')})`;
+/** The values of a list that is parted by `|` or commas, each with its quotes. */
+export function valuesIn(list: string): string[] {
+  const values = list.match(/\s*(?:'[^']*'|"[^"]*")\s*(?=[,|]|$)|[^,|]+/g) ?? [];
+  return values.map((value) => value.trim()).filter(Boolean);
 }
 
-function alternatives(text: string): string {
-  const isShape = (part: string): boolean => /^[A-Z][a-z]/.test(part) || BUILT_INS.has(part.replace(/\(.*/, ''));
-  return text.split('|').some((part) => isShape(part.trim()))
-    ? '{ $tag: kind, $oneOf: { one: { … }, other: { … } } }'
-    : enumOf(text, /\|/);
+/** The shape to write or, where no one shape is sure to be meant, a function that words the choice. */
+type Rewrite = string | ((whole: (shape: string) => string) => string);
+type Habit = readonly [pattern: RegExp, message: string, rewrite: (first: string, second: string) => Rewrite];
+
+function enumOf(list: string): Rewrite {
+  return (whole) => adviceOnValues(valuesIn(list), whole);
 }
 
-type Habit = readonly [pattern: RegExp, message: string, rewrite: (first: string, second: string) => string];
+function alternatives(text: string): Rewrite {
+  const isShape = (part: string): boolean => /^[A-Z][a-z]/.test(part) || BUILT_INS.has(part.replace(/[([].*/, ''));
+  return valuesIn(text).some(isShape) ? '{ $tag: kind, $oneOf: { one: { … }, other: { … } } }' : enumOf(text);
+}
+
+function withNote(shape: string, note: string): Rewrite {
+  return (whole) => `Write ${quote(whole(shape))}. ${note}`;
+}
+
+function mapOf(key: string, value: string): Rewrite {
+  const shape = `{ $map: ${ours(value)} }`;
+  return key === '' || ours(key) === 'string' ? shape : withNote(shape, 'Its keys are text, and may be any text.');
+}
+
+/** In SQL, the numbers in `int(11)` and `number(10, 2)` count digits. */
+function rangeOf(name: string, bounds: string): Rewrite {
+  const [min = '', max = ''] = bounds.includes(',') ? bounds.split(/ ?, ?/) : ['', bounds];
+  const base = ours(name).replace('(0..)', '');
+  const shape = `${base}(${min || (base === ours(name) ? '' : 0)}..${max})`;
+  if (base !== 'int' && base !== 'number') return shape;
+  if (min !== '' && Number(min) <= Number(max || Infinity)) return shape;
+  return (whole) =>
+    `A range bounds the value, and does not count digits. Write ${quote(whole(ours(name)))} alone, or give the lowest and highest value, as in ${quote(`${base}(0..999)`)}.`;
+}
 
 const LIST = 'a list is written with its item inside brackets';
 const RANGE = 'a range is written `min..max`';
 const OPTIONAL = 'an optional field has a `?` after its name';
 const HABITS: readonly Habit[] = [
-  [
-    /^enum ?[([{<](.*[,'"].*)[)\]}>]$/,
-    'the values of an enum are parted by `|`, without quotes',
-    (all) => enumOf(all, /[,|]/),
-  ],
-  [/^enum ?[([{<](.*)[)\]}>]$/i, 'an enum is written `enum(one | other)`', (all) => enumOf(all, /\|/)],
-  [/^(?:Array|List|Set) ?[<([](.+)[>)\]]$/i, LIST, (item) => `[${ours(item)}]`],
-  [
-    /^(?:Record|Map|Dict) ?[<([](?:\w+,)?(.+)[>)\]]$/i,
-    'a map is written with `$map`',
-    (value) => `{ $map: ${ours(value)} }`,
-  ],
-  [/^(.+)\[\]$/, LIST, (item) => `[${ours(item)}]`],
+  [/^enum ?[([{<](.*,.*)[)\]}>]$/, 'the values of an enum are parted by `|`', enumOf],
+  [/^enum ?[([{<](.*)[)\]}>]$/i, 'an enum is written `enum(one | other)`', enumOf],
+  [/^(?:Array|List) ?[<([](.+)[>)\]]$/i, LIST, (item) => `[${ours(item)}]`],
+  [/^Set ?[<([](.+)[>)\]]$/i, LIST, (item) => withNote(`[${ours(item)}]`, 'A list may hold an item twice.')],
+  [/^(?:Record|Map|Dict) ?[<([](?:(\w+),)?(.+)[>)\]]$/i, 'a map is written with `$map`', mapOf],
+  [/^\((.+)\)\[\]$/, LIST, (item) => `[${ours(item)}]`],
+  [/^((?:[^|(]|\([^)]*\))+)\[\]$/, LIST, (item) => `[${ours(item)}]`],
   [/^(\[.+\])$/, 'a list is no short form, so it stands without quotes or a word before it', (list) => list],
   [/^(.+?) ?(?:\?|\| ?undefined)$/, OPTIONAL, ours],
   [/^optional[ <(]([^>]+?)[>)]?$/i, OPTIONAL, ours],
   [/^nullable[ <(]([^>]+?)[>)]?$/i, 'null is allowed with `| null`', (shape) => `${ours(shape)} | null`],
   [/^(.+?)(?:!| required)$/, 'a field is required unless its name ends in `?`', ours],
   [/^(.+) sensitive$/, '`sensitive` goes before the shape', (shape) => `sensitive ${ours(shape)}`],
-  [/^(\w+ ?\([^,]*), ?(.*\))$/, RANGE, (from, to) => `${from}..${to}`],
+  [/^(\w+) ?\(([^,]*,.*|\d+)\)$/, RANGE, rangeOf],
   [/^(\w+\(\d+)(?:-|\.\.\.)(\d+\))$/, RANGE, (from, to) => `${from}..${to}`],
-  [/^(\w+)\((\d+)\)$/, RANGE, (name, max) => `${ours(name)}(..${max})`],
   [
     /^(.+?) ?= ?(.+)$/,
     'a default is given with `$default`',
@@ -87,52 +133,19 @@ export function habitOf(text: string, at: Span, whole: (shape: string) => string
     const match = pattern.exec(text);
     if (!match) continue;
     const key = message === OPTIONAL ? `${keyBefore(at)}?: ` : '';
-    return { message, help: `Write ${quote(key + whole(rewrite(match[1] ?? '', match[2] ?? '')))}.` };
+    const meant = rewrite(match[1] ?? '', match[2] ?? '');
+    if (typeof meant !== 'string') return { message, help: meant(whole) };
+    const advice = meant.startsWith('enum')
+      ? undefined
+      : meant
+          .match(/(?<![$\w])\w+/g)
+          ?.map(adviceOnName)
+          .find(Boolean);
+    const shape = quote(key + whole(meant));
+    return {
+      message,
+      help: advice ? `Write it as ${shape}, with a shape that Atlas has. ${advice}` : `Write ${shape}.`,
+    };
   }
   return undefined;
-}
-
-const SCHEMA_KEYWORDS = new Set(
-  'type required optional nullable description default format pattern enum items properties additionalProperties minimum maximum min max minLength maxLength minItems maxItems sensitive'.split(
-    ' ',
-  ),
-);
-
-function schemaShape(node: YamlNode | undefined): string {
-  const keyword = (key: string): string | undefined => {
-    const value = entryOf(node, key)?.value;
-    return value?.kind === 'scalar' ? value.text : undefined;
-  };
-  const values = entryOf(node, 'enum')?.value;
-  const type = keyword('type') ?? textOf(node) ?? '…';
-  if (type === 'array') return `[${schemaShape(entryOf(node, 'items')?.value)}]`;
-  if (type === 'object') return '{ field: string, other?: int }';
-  const min = keyword('minimum') ?? keyword('min') ?? keyword('minLength') ?? '';
-  const max = keyword('maximum') ?? keyword('max') ?? keyword('maxLength') ?? '';
-  const base =
-    values?.kind === 'list'
-      ? `enum(${values.items.map((item) => (item.kind === 'scalar' ? item.text : '…')).join(' | ')})`
-      : `${ourName(keyword('format') ?? '') ?? ours(type)}${min || max ? `(${min}..${max})` : ''}`;
-  const short = `${keyword('sensitive') === 'true' ? 'sensitive ' : ''}${base}${keyword('nullable') === 'true' ? ' | null' : ''}`;
-  const marks = Object.entries({ description: '$doc', default: '$default', pattern: '$pattern' }).flatMap(
-    ([theirs, mark]) => (keyword(theirs) === undefined ? [] : [`, ${mark}: ${keyword(theirs)}`]),
-  );
-  return marks.length > 0 ? `{ $type: ${short}${marks.join('')} }` : short;
-}
-
-/** `{ type: string, format: email }` is a valid object, so JSON Schema is only assumed when a value is not a shape. */
-export function schemaHabitOf(node: MapNode, isShape: (text: string) => boolean): Wording | undefined {
-  const type = textOf(entryOf(node, 'type')?.value);
-  if (type === undefined || node.entries.length < 2) return undefined;
-  if (!node.entries.every(({ key }) => SCHEMA_KEYWORDS.has(key))) return undefined;
-  const givesAway = (value: YamlNode): boolean =>
-    value.kind === 'list'
-      ? value.items.length !== 1 || value.items.some(givesAway)
-      : value.kind === 'scalar' && !isShape(textOf(value) ?? '');
-  const foreign = node.entries.some(({ key, value }) => key !== 'type' && key !== 'items' && givesAway(value));
-  if (!foreign && type !== 'object' && type !== 'array') return undefined;
-  return {
-    message: 'this is JSON Schema, which Atlas would read as an object with a field called `type`',
-    help: `Write ${quote(schemaShape(node))}. A field is required unless its name ends in \`?\`.`,
-  };
 }

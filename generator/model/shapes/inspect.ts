@@ -11,6 +11,7 @@ import {
   spellRange,
 } from '../../../runtime/spec-entry.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
+import { spellEnum } from './enum-values.js';
 
 // A symbol, because it survives the spread with which marks are added.
 const UNREAD = Symbol('unread');
@@ -129,7 +130,7 @@ function spellKind(shape: Shape): string {
     case 'ref':
       return shape.name;
     case 'enum':
-      return `enum(${shape.values.join(' | ')})`;
+      return spellEnum(shape.values);
     case 'list':
       return `[${spell(shape.item)}]`;
     case 'map':

@@ -110,7 +110,7 @@ export function readLongForm(table: ShapeTable, node: MapNode): Shape {
   const doc = readString(findings, form.get('$doc'), '`$doc`');
   const errors = findings.errors;
   const shape: Shape = {
-    ...table.refine(base, readRefinements(findings, form)),
+    ...table.refine(base, readRefinements(table, form)),
     ...(readBoolean(findings, form.get('$nullable'), '`$nullable`') && { nullable: true }),
     ...(readBoolean(findings, form.get('$sensitive'), '`$sensitive`') && { sensitive: true }),
     ...(doc !== undefined && { doc }),

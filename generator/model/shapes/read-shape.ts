@@ -4,8 +4,9 @@ import { quote } from '../../diagnostics/wording.js';
 import { slipOf } from '../../load/block.js';
 import { type Entry, isNull, type ListNode, type MapNode, sourceOf, textOf, type YamlNode } from '../../load/nodes.js';
 import { wrongValue } from '../../load/readers.js';
-import { schemaHabitOf } from './habits.js';
+import { adviceOnValues } from './enum-values.js';
 import { fieldPlaces, isUnknown, UNKNOWN } from './inspect.js';
+import { schemaHabitOf } from './json-schema-habits.js';
 import { readLongForm } from './long-form.js';
 import { isShortForm, readShortForm } from './short-form.js';
 import type { ShapeTable } from './table.js';
@@ -49,7 +50,10 @@ function readListShape(table: ShapeTable, { items, at }: ListNode): Shape {
   if (item && isCutShort(item)) return readShortForm(table, texts.join(', '), at);
   const looksLikeValues = item && texts.every((text) => text !== undefined && !isShortForm(table, text));
   const help = looksLikeValues
-    ? `For one of these strings, write ${quote(`enum(${texts.join(' | ')})`)}.`
+    ? `That looks like a choice of values. ${adviceOnValues(
+        items.map(({ at }) => sourceOf(at)),
+        (shape) => shape,
+      )}`
     : 'Write `[string]` or `[{ sku: string, quantity: int }]`. For a value that may be null, write `string | null`.';
   const message = `a list holds the shape of its items once, but this has ${items.length} entries`;
   return table.findings.report(rules.shapeSpelling, at, { message, help }) ?? UNKNOWN;

@@ -1,15 +1,16 @@
 // `$pattern`, `$size` and `$open`, which change a shape's values and suit only some kinds.
-import { messageOf, type Range, type ResolvedShape } from '../../../runtime/spec-entry.js';
+import { flawInPattern, messageOf, type Range, type ResolvedShape } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Diagnostic, Span } from '../../diagnostics/diagnostic.js';
 import type { Findings } from '../../diagnostics/findings.js';
+import { SPEC_LIMITS } from '../../diagnostics/limits.js';
 import { quote } from '../../diagnostics/wording.js';
 import type { YamlNode } from '../../load/nodes.js';
 import { readBoolean, readInt, readString } from '../../load/readers.js';
-import { ambiguousRepetition, TooIntricate } from './backtracking.js';
 import { isUnknown, spell, suits, UNKNOWN } from './inspect.js';
 import type { LongForm } from './long-form.js';
 import { readRange } from './short-form.js';
+import type { ShapeTable } from './table.js';
 
 const HELP = {
   $pattern: 'It is for strings.',
@@ -23,11 +24,11 @@ export interface Refinement {
   readonly change: Range | { readonly pattern: string } | { readonly open: boolean };
 }
 
-function readPattern(findings: Findings, node: YamlNode): { pattern: string } | undefined {
+function readPattern(findings: Findings, node: YamlNode, released: boolean): { pattern: string } | undefined {
   const pattern = readString(findings, node, '`$pattern`');
   if (pattern === undefined) return undefined;
   try {
-    new RegExp(pattern, 'u').test('');
+    new RegExp(pattern, 'u');
   } catch (error) {
     const problem = messageOf(error).split(': ').at(-1)?.toLowerCase();
     return findings.report(rules.badConstraint, node.at, {
@@ -38,27 +39,38 @@ function readPattern(findings: Findings, node: YamlNode): { pattern: string } | 
           : 'Write a JavaScript pattern, without slashes. It runs in Unicode mode, where only signs with a meaning may be escaped.',
     });
   }
-  const flaw = flawOf(pattern, node.at);
+  const flaw = released ? undefined : flawOf(pattern, node.at);
   return flaw ? findings.add(flaw) : { pattern };
 }
 
+const IN_PLACE_OF_FLAGS = {
+  i: 'For `i`, list both cases, as in `[a-zA-Z]`.',
+  m: 'For `m`, write `(^|\\n)` and `($|\\n)` where a line starts and ends.',
+  s: 'For `s`, write `[^]` for each `.`.',
+};
+
 function flawOf(pattern: string, at: Span): Diagnostic | undefined {
-  const slashed = /^\/(\^.*|.*[^\\]\$)\/[a-z]*$/.exec(pattern)?.[1];
+  if (pattern.length > SPEC_LIMITS.patternLength) {
+    const message = `this pattern has more than ${SPEC_LIMITS.patternLength.toLocaleString('en-US')} characters`;
+    return rules.limit.at(at, { message, help: 'Shorten it, and check the rest in the handler.' });
+  }
+  const [, slashed, flags = ''] = /^\/(\^.*|.*[^\\]\$)\/([a-z]*)$/.exec(pattern) ?? [];
   if (slashed && !pattern.includes('|/')) {
+    const advice = Object.entries(IN_PLACE_OF_FLAGS).flatMap(([flag, help]) => (flags.includes(flag) ? help : []));
     return rules.badConstraint.at(at, {
       message: 'the slashes around this pattern would be matched as text',
-      help: `Write ${quote(slashed)}, without slashes or flags.`,
+      help:
+        advice.length > 0
+          ? `Leave out the slashes and the flags. ${advice.join(' ')}`
+          : `Write ${quote(slashed)}, without slashes or flags.`,
     });
   }
-  try {
-    const repetition = ambiguousRepetition(pattern);
-    return repetition === undefined ? undefined : rules.slowPattern.at(at, { repetition });
-  } catch (error) {
-    if (!(error instanceof TooIntricate)) throw error;
-    const help =
-      'Shorten it, or write `+` for a large count inside a repeated group and bound the string with `$size`.';
-    return rules.limit.at(at, { message: 'this pattern is too large for its speed to be checked', help });
-  }
+  const flaw = flawInPattern(pattern);
+  if (flaw?.kind !== 'size') return flaw && rules.slowPattern.at(at, { kind: flaw.kind, source: flaw.source });
+  return rules.limit.at(at, {
+    message: 'this pattern repeats too often, or nests too deeply',
+    help: 'A count, times the counts around it, may be 1,000 at most. Write `+` or `*` for a large one, and bound the length with `$size`.',
+  });
 }
 
 function readSize(findings: Findings, node: YamlNode): Range | undefined {
@@ -74,7 +86,7 @@ function readOpen(findings: Findings, node: YamlNode): { open: boolean } | undef
   return open === undefined ? undefined : { open };
 }
 
-export function readRefinements(findings: Findings, form: LongForm): Refinement[] {
+export function readRefinements({ findings, released }: ShapeTable, form: LongForm): Refinement[] {
   const readers = [
     ['$pattern', readPattern],
     ['$size', readSize],
@@ -82,7 +94,7 @@ export function readRefinements(findings: Findings, form: LongForm): Refinement[
   ] as const;
   return readers.flatMap(([key, read]) => {
     const entry = form.entry(key);
-    const change = entry && read(findings, entry.value);
+    const change = entry && read(findings, entry.value, released);
     return change ? [{ key, at: entry.at, change }] : [];
   });
 }

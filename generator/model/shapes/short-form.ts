@@ -6,7 +6,8 @@ import type { Span } from '../../diagnostics/diagnostic.js';
 import type { Findings } from '../../diagnostics/findings.js';
 import { quote } from '../../diagnostics/wording.js';
 import { BUILT_INS, type BuiltIn, type Measure } from '../language/shapes.js';
-import { habitOf, ourName } from './habits.js';
+import { adviceOnValues, doubtAbout, isQuoted, spellEnum, unquoted } from './enum-values.js';
+import { adviceOnName, habitOf, ourName, valuesIn } from './habits.js';
 import { UNKNOWN } from './inspect.js';
 import type { ShapeTable } from './table.js';
 
@@ -39,8 +40,15 @@ export function readRange(findings: Findings, text: string, at: Span, measure: M
   return { ...(min !== undefined && { min }), ...(max !== undefined && { max }) };
 }
 
-function readEnum(findings: Findings, list: string, at: Span): Shape {
-  const values = list.split('|').map((value) => value.trim());
+function readEnum({ findings, released }: ShapeTable, parts: Parts, list: string, at: Span): Shape {
+  const written = list.split('|').map((value) => value.trim());
+  const inQuotes = written.every(isQuoted);
+  const doubt = inQuotes || released ? undefined : doubtAbout(written);
+  if (doubt) {
+    const help = adviceOnValues(valuesIn(list), (shape) => respell(parts, shape));
+    return findings.report(rules.unclearEnum, at, { message: doubt, help }) ?? UNKNOWN;
+  }
+  const values = inQuotes ? written.map(unquoted) : written;
   const seen = new Set<string>();
   const repeated = values.find((value) => seen.size === seen.add(value).size);
   if (seen.has('') || repeated !== undefined) {
@@ -48,7 +56,8 @@ function readEnum(findings: Findings, list: string, at: Span): Shape {
     const help = 'List each value once: `enum(open | closed)`.';
     return findings.report(rules.badConstraint, at, { message, help }) ?? UNKNOWN;
   }
-  if (seen.delete('null')) findings.report(rules.nullInEnum, at, { meant: `enum(${[...seen].join(' | ')}) | null` });
+  if (!inQuotes && seen.delete('null'))
+    findings.report(rules.nullInEnum, at, { meant: `${spellEnum([...seen])} | null` });
   return { kind: 'enum', values };
 }
 
@@ -81,9 +90,15 @@ function readBase(table: ShapeTable, parts: Parts, at: Span): Shape {
   const { findings } = table;
   const { base } = parts;
   const [, name = '', inside] = /^([^\s()|?![\]<>=]+)(?: ?\((.*)\))?$/.exec(base) ?? [];
-  if (name === 'enum' && inside !== undefined && !/,|^ ?['"].*['"] ?$/.test(inside))
-    return readEnum(findings, inside, at);
+  if (name === 'enum' && inside !== undefined && !inside.includes(',')) return readEnum(table, parts, inside, at);
   if (inside === undefined && table.declares(name)) return { kind: 'ref', name };
+  // `List(int)` and `Map(int)` say what they hold, so their habits know better.
+  const holds = inside !== undefined && /^(?:array|list|map|dict)$/i.test(name);
+  const advice = holds || table.declares(name) || table.mayBeShared(name) ? undefined : adviceOnName(name);
+  if (advice) {
+    const help = advice + (parts.sensitive || parts.nullable ? ' Keep its marks.' : '');
+    return findings.report(rules.shapeSpelling, at, { message: `Atlas has no shape ${quote(name)}`, help }) ?? UNKNOWN;
+  }
   const habit = habitOf(base, at, (shape) => respell(parts, shape));
   if (habit) return findings.report(rules.shapeSpelling, at, habit) ?? UNKNOWN;
   const builtIn = BUILT_INS.get(name);

@@ -40,6 +40,8 @@ export class ShapeTable {
   constructor(
     readonly findings: Findings,
     private readonly shared: SharedShapes = NOTHING_SHARED,
+    /** Set for a committed contract, which may hold patterns and enums that a spec no longer may. */
+    readonly released = false,
   ) {
     this.named = Object.assign(dictionary<Shape>(), shared.named);
   }

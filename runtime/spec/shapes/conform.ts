@@ -6,6 +6,7 @@ import { LIMITS } from '../limits.js';
 import { canonicalText } from './formats.js';
 import { type Issue, issueAt, type Problem, type Segment } from './issue.js';
 import {
+  type Field,
   isScalar,
   type Json,
   type NamedShapes,
@@ -23,16 +24,24 @@ export class Malformed {
   constructor(readonly issue: Issue) {}
 }
 
+/** Text that PostgreSQL cannot hold. */
+export interface Unstorable {
+  readonly sqlState: string;
+  /** Such as `lines[2].note`. The keys of a map or a `json` value are data, so each is given as `*`. */
+  readonly path: string;
+}
+
 export class Conformer {
   /** The value's size as JSON, escapes aside. */
   bytes = 0;
-  /** Set, to a SQLSTATE, when the value holds text that PostgreSQL cannot. */
-  unstorable: string | undefined;
+  unstorable: Unstorable | undefined;
   private readonly path: Segment[] = [];
+  /** The places in `path` that hold a key which is data. */
+  private readonly dataKeys: number[] = [];
 
   constructor(
     private readonly named: NamedShapes,
-    private readonly surplus: Surplus,
+    private surplus: Surplus,
     private readonly maxBytes: number,
   ) {}
 
@@ -74,8 +83,14 @@ export class Conformer {
   private text(text: string): string {
     const plain = PLAIN_ASCII.test(text);
     this.spend(2 + (plain ? text.length : Buffer.byteLength(text)));
-    if (!plain) this.unstorable ??= unstorable(text);
+    const sqlState = plain || this.unstorable ? undefined : unstorable(text);
+    if (sqlState) this.unstorable = { sqlState, path: this.pathWithoutData() };
     return text;
+  }
+
+  private pathWithoutData(): string {
+    const segments = this.path.map((segment, at) => (this.dataKeys.includes(at) ? '*' : segment));
+    return issueAt(segments, 'kind', '').path.replaceAll('["*"]', '.*').replace(/^\./, '');
   }
 
   private child(segment: Segment, shape: Shape, value: unknown): unknown {
@@ -94,21 +109,23 @@ export class Conformer {
 
   // Keys are sorted because jsonb keeps no order: a decision must see the same one on every store.
   private entries(shape: Shape, source: Fields, result: Fields): Fields {
+    this.dataKeys.push(this.path.length);
     for (const name of Object.keys(source).sort()) {
       if (source[name] !== undefined) put(result, this.text(name), this.child(name, shape, source[name]));
     }
+    this.dataKeys.pop();
     return result;
   }
 
   private object(shape: ShapeOf<'object'>, source: Fields, result: Fields, tag?: string): Fields {
     let found = tag === undefined ? 0 : 1;
     for (const field of shape.fields) {
-      let value = own(source, field.name);
-      if (value === undefined) value = this.defaultOf(field.shape);
-      else found++;
+      const given = own(source, field.name);
+      if (given !== undefined) found++;
+      const value = given === undefined ? this.filled(field) : this.child(field.name, field.shape, given);
       if (value === undefined) continue;
       this.bytes += field.name.length + 3;
-      put(result, field.name, this.child(field.name, field.shape, value));
+      put(result, field.name, value);
     }
     if (this.surplus === 'drop' || (shape.open && this.surplus === 'refuse')) return result;
     const names = Object.keys(source);
@@ -118,6 +135,17 @@ export class Conformer {
       if (source[name] !== undefined && !Object.hasOwn(result, name)) put(result, this.text(name), null);
     }
     return result;
+  }
+
+  /** A field's `$default` may hold surplus fields in an `$open` object. Nobody gave those, so they are always dropped. */
+  private filled({ name, shape }: Field): unknown {
+    const fallback = this.defaultOf(shape);
+    if (fallback === undefined) return undefined;
+    const { surplus } = this;
+    if (surplus === 'exact') this.surplus = 'refuse';
+    const value = this.child(name, shape, fallback);
+    this.surplus = surplus;
+    return value;
   }
 
   private union(shape: ShapeOf<'union'>, source: Fields): Fields {

@@ -4,6 +4,7 @@ import { type Fields, isObject, own } from '../../support/objects.js';
 import { LIMITS } from '../limits.js';
 import { formats } from './formats.js';
 import { type Issue, issueAt, type Problem, type Segment } from './issue.js';
+import { matchesPattern } from './pattern.js';
 import { type Range, type ResolvedShape, resolve, type ScopedShape, type Shape, type ShapeOf } from './shape.js';
 
 const FORMAT_NAMES = {
@@ -75,8 +76,8 @@ export function explain({ shape: root, named }: ScopedShape, rootValue: unknown)
     if (shape.format && !formats[shape.format](value)) report('format', `must be ${expected(shape)}`);
     else if (shape.min !== undefined || shape.max !== undefined)
       size(shape, [...value].length, 'character', 'characters');
-    // A pattern is tried last, as it may be slow on text that is too long.
-    if (issues.length === before && shape.pattern !== undefined && !new RegExp(shape.pattern, 'u').test(value)) {
+    // A pattern is tried last, so that it never runs on text that is too long.
+    if (issues.length === before && shape.pattern !== undefined && !matchesPattern(shape.pattern, value)) {
       report('pattern', `must match the pattern ${shape.pattern}`);
     }
   }

@@ -3,7 +3,7 @@ import type { ScalarShape, StringFormat } from './shape.js';
 const DATE = /^(\d{4})-(\d\d)-(\d\d)$/;
 const TIME = /^(?:[01]\d|2[0-3]):[0-5]\d$/;
 const INSTANT =
-  /^(\d{4}-\d\d-\d\d)[Tt ]((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)(?:\.(\d+))?([Zz]|[+-](?:[01]\d|2[0-3]):[0-5]\d)$/;
+  /^(\d{4}-\d\d-\d\d)[Tt ]((?:[01]\d|2[0-3]):[0-5]\d):([0-5]\d|60)(?:\.(\d+))?([Zz]|[+-](?:[01]\d|2[0-3]):[0-5]\d)$/;
 const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 const MAILBOX = /^[\p{L}\p{N}\p{M}!#$%&'*+/=?^_`{|}~-]+(?:\.[\p{L}\p{N}\p{M}!#$%&'*+/=?^_`{|}~-]+)*$/u;
 const DOMAIN_LABEL = /^(?!-)[\p{L}\p{N}\p{M}-]+(?<!-)$/u;
@@ -27,12 +27,17 @@ function isEmail(text: string): boolean {
   );
 }
 
-/** An RFC 3339 instant as UTC with milliseconds, so that strings compare. Finer digits are cut off. */
+/**
+ * An RFC 3339 instant as UTC with milliseconds, so that strings compare. Finer digits are cut off.
+ * JavaScript and PostgreSQL have no leap second, so one is held as the last millisecond of its day, which keeps the order.
+ */
 export function canonicalInstant(text: string): string | undefined {
-  const [, day, time, fraction = '', offset = ''] = INSTANT.exec(text) ?? [];
+  const [, day, minute, second, fraction = '', offset = ''] = INSTANT.exec(text) ?? [];
   if (!day || !isCalendarDay(day)) return undefined;
-  const local = `${day}T${time}.${fraction.slice(0, 3).padEnd(3, '0')}`;
+  const isLeap = second === '60';
+  const local = `${day}T${minute}:${isLeap ? '59.999' : `${second}.${fraction.slice(0, 3).padEnd(3, '0')}`}`;
   const utc = offset.length === 1 ? `${local}Z` : new Date(`${local}${offset}`).toISOString();
+  if (isLeap && !utc.includes('T23:59')) return undefined;
   return utc.length === 24 && !utc.startsWith('0000') ? utc : undefined;
 }
 

@@ -1,5 +1,5 @@
 import { LIMITS } from '../limits.js';
-import { Conformer, Malformed } from './conform.js';
+import { Conformer, Malformed, type Unstorable } from './conform.js';
 import { explain } from './explain.js';
 import type { Issue } from './issue.js';
 import type { Codec, ScopedShape, Surplus } from './shape.js';
@@ -9,8 +9,8 @@ export interface Valid {
   /** A canonical copy: defaults filled, instants and UUIDs normalised, surplus dropped where that is allowed. */
   readonly value: unknown;
   readonly bytes: number;
-  /** The SQLSTATE with which PostgreSQL would refuse the value, if it would. */
-  readonly unstorable: string | undefined;
+  /** Set when PostgreSQL would refuse the value. */
+  readonly unstorable: Unstorable | undefined;
 }
 
 export type Parsed = Valid | { readonly ok: false; readonly issues: readonly Issue[] };

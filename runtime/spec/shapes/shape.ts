@@ -70,7 +70,7 @@ export interface Codec extends ScopedShape {
 
 /**
  * What becomes of an undeclared field: `refuse` it unless the object is `$open`, `drop` it, or refuse it
- * even there (`exact`), as for a stored record, which would lose the field when it is written back.
+ * even there (`exact`), as in what a handler writes, and in a stored record, which would lose it when written back.
  */
 export type Surplus = 'refuse' | 'drop' | 'exact';
 

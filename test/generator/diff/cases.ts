@@ -25,6 +25,12 @@ const reaction = (needs = '{}', more = '') => `reactions: { Lent: { needs: ${nee
 const view = (row: string, more = '') => `views: { list: { key: id, row: ${row}, ${more} } }`;
 const renamed = (name: string, first: string) => `owns: { ${name}: { renamedFrom: ${first}, record: {} } }`;
 const inB = (text: string) => `capability: b\n${text}`;
+const inC = (text: string) => `capability: c\n${text}`;
+/** A fact with a command that emits it, a reaction and a view. */
+const lending = (name: string, more = '') => `emits: { ${name}: { ${more} payload: {} } }
+${command(`input: {}, emits: [${name}]`)}
+reactions: { ${name}: { needs: {} } }
+${view('{ id: int }', `on: { ${name}: { key: fact.id, needs: {} } }`)}`;
 const union = (variants: string, tag = 'kind') => `{ $tag: ${tag}, $oneOf: { ${variants} } }`;
 
 function one(name: string, before: Case['before'], after: Case['after'], finds: string, says?: string): Case {
@@ -170,13 +176,29 @@ export const CASES: Case[] = [
   one('a command becomes a task', access('internal'), task('{}'), 'handler-kind-changed:Do'),
   one('a new reaction', '', reaction(), 'added:a.Lent', 'starts from the deploy'),
   one('a reaction removed', reaction(), '', 'reaction-removed:a.Lent'),
-  one('a capability renamed', `${record('{}')}\n${reaction()}`, inB(`${record('{}')}\n${reaction()}`), 'capability-removed:a added:b added:b.Lent moved:loans reaction-restarted:a.Lent'),
+  one('a capability renamed', `${record('{}')}\n${reaction()}`, inB(`${record('{}')}\n${reaction()}`), 'capability-removed:a added:b moved:loans reaction-moved:b.Lent', 'renamedFrom: a.'),
+  one('a capability renamed with its first name', `${record('{}')}\n${reaction()}\nsends: { Do: {} }`, inB(`renamedFrom: a\n${record('{}')}\n${reaction()}\nsends: { Do: ${X} }`), 'capability-renamed:b message-use-changed:b.sends.Do.x'),
+  one('a capability renamed again', inB(`renamedFrom: a\n${reaction()}`), inC(`renamedFrom: a\n${reaction()}`), 'capability-renamed:c'),
+  one('a reaction moves and changes', [reaction(), inB('')], ['', inB(reaction(X))], 'reaction-moved:b.Lent message-use-changed:b.Lent.needs.x', 'separate releases'),
+  one('a reaction has two heirs', [reaction(), inB(''), inC('')], ['', inB(reaction()), inC(reaction())], 'reaction-move-unclear:Lent', 'leaves a and is new in b and c'),
+  one('two reactions have one heir', [reaction(), inB(reaction()), inC('')], ['', inB(''), inC(reaction())], 'reaction-move-unclear:Lent'),
+  one('two reactions go', [reaction(), inB(reaction())], ['', inB('')], 'reaction-removed:a.Lent reaction-removed:b.Lent'),
+  one('a fact renamed', lending('Lent'), lending('Loaned', 'renamedFrom: Lent,'), 'fact-renamed:Loaned'),
+  one('a fact renamed again', lending('Loaned', 'renamedFrom: Lent,'), lending('Out', 'renamedFrom: Lent,'), 'fact-renamed:Out'),
+  one('a fact renamed and narrowed', fact('{}'), `emits: { Loaned: { renamedFrom: Lent, payload: ${X} } }`, 'fact-renamed:Loaned fact-unreadable:Loaned.payload.x'),
+  one('a fact renamed in silence', fact('{}'), 'emits: { Loaned: { payload: {} } }', 'fact-removed:Lent added:Loaned', 'to Loaned, give that renamedFrom: Lent'),
+  one('a fact renamed from its second name', 'emits: { B: { renamedFrom: A, payload: {} } }', 'emits: { C: { renamedFrom: B, payload: {} } }', 'fact-removed:B added:C', 'renamedFrom: A, its first name'),
+  one('a view loses a retired fact', lending('Lent'), `${lending('Loaned')}\nretired: [Lent]`, 'view-source-lost:list.on.Lent retired:Lent added:Loaned added:a.Loaned reaction-removed:a.Lent view-changed:list effects-changed:Do.emits', 'to Loaned, give that renamedFrom: Lent'),
+  one('an index on a view', view('{ id: int }'), view('{ id: int }', 'indexes: [[id]]'), 'indexes-changed:list.indexes', 'no fact is replayed'),
+  one("an older contract's status for a code of the runtime", query('rejects: { forbidden: 422 }'), query('rejects: { forbidden: 403 }'), ''),
+  one("an older contract's lookahead", record('{ x: { $type: string, $pattern: "^(?!a)" } }'), record('{ x: string }'), 'record-widened:loans.record.x'),
+  one("an older contract's enums", record(`{ x: enum(1 | 2), y: "enum(a | 'b')" }`), record(`{ x: "enum('1' | '2')", y: "enum('a' | ''b'')" }`), ''),
   one('a capability removed', ['', inB(record('{}'))], '', 'capability-removed:b collection-removed:loans'),
 
   one('a new view', '', view('{ id: int }'), 'added:list', 'replaying'),
   one('a view removed', view('{ id: int }'), '', 'view-changed:list'),
   one("a view's row", view('{ id: int }'), view('{ id: int, x: date }'), 'view-changed:list', '(row)'),
-  one("a view's other parts", view('{ id: int }'), view('{ id: int }', 'version: 2, indexes: [[id]], on: { Lent: { key: fact.id, needs: {} } }'), 'view-changed:list', '(version, indexes, on.Lent)'),
+  one("a view's other parts", view('{ id: int }'), view('{ id: int }', 'version: 2, indexes: [[id]], on: { Lent: { key: fact.id, needs: {} } }'), 'view-changed:list indexes-changed:list.indexes', '(version, on.Lent)'),
   one('an index', record(X), `owns: { loans: { record: ${X}, indexes: [[x desc]] } }`, 'indexes-changed:loans.indexes', 'gains [x desc]'),
   one('another key', query('reads: { r: { from: loans, key: input.a } }'), query('reads: { r: { from: loans, key: actor.id } }'), 'read-changed:Ask.reads.r'),
   one('a foreign shape', query('reads: { r: { from: loans, shape: {} } }'), query(`reads: { r: { from: loans, shape: ${X} } }`), 'read-changed:Ask.reads.r'),

@@ -88,6 +88,7 @@ const MISTAKES: Record<string, [code: string, ...mentions: string[]]> = {
     SURPLUS,
   ],
   'a surplus field in a list': [shelf(`lines: shelf.lines.map((line) => ({ ...line, ...input }))`), 'shelfId', SURPLUS],
+  'a surplus field in an open object': [shelf(`supplier: { ...input, name: '' }`), 'shelfId', SURPLUS],
   'a surplus field in a map': [shelf(`counts: { a: { ...input, copies: 1 } }`), 'shelfId', SURPLUS],
   'a surplus field in a recursive shape': [
     shelf(`sections: [{ title: '', parts: [{ ...input, title: '', parts: [] }] }]`),

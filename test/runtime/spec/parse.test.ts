@@ -22,7 +22,10 @@ describe('an instant', () => {
     ['9999-12-31T23:59:59-00:01', undefined],
     ['2026-02-29T00:00:00Z', undefined],
     ['2026-03-08T24:00:00Z', undefined],
-    ['2016-12-31T23:59:60Z', undefined],
+    ['2016-12-31T23:59:60Z', '2016-12-31T23:59:59.999Z'],
+    ['1990-12-31T15:59:60.5-08:00', '1990-12-31T23:59:59.999Z'],
+    ['2016-12-31T23:59:60+01:00', undefined],
+    ['2016-12-31T12:00:60Z', undefined],
     ['2026-03-08T09:00:00', undefined],
     ['2026-03-08T09:00:00Z\n', undefined],
   ])('%j is held as %s', (text, held) => expect(canonicalInstant(text)).toBe(held));

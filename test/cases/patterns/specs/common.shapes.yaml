@@ -5,3 +5,5 @@ shapes:
   Folder: { $type: string, $pattern: '/tmp/' }
   Huge: { $type: string, $pattern: '^(a{1,9999999}b)+$' }
   Handle: { $type: string, $pattern: '^[\w-.]+$' }
+  Password: { $type: string, $pattern: '^(?=.*\d).+$' }
+  Pair: { $type: string, $pattern: '^(\w)\1$' }

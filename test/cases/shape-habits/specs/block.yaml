@@ -5,7 +5,7 @@ shapes:
     lines: Line[]
     maybe: [Line] | null
     status: enum(open, closed)
-    quoted: enum('open' | 'closed')
+    quoted: enum('open' | closed)
     count: integer
     when: Date
     name: String

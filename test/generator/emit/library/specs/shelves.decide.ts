@@ -4,7 +4,7 @@ import type { ClearHandler, Handlers, Line, Section, ShelvesRecord } from '../ge
 
 const NO_LINES: readonly Line[] = [];
 const ROOT: Section = { title: 'All', parts: [{ title: 'Poetry', parts: [] }] };
-const SUPPLIER = { name: 'Books & Co', phone: '555' };
+const SUPPLIER = { name: 'Books & Co' };
 
 interface Place {
   readonly room: string;

@@ -1,0 +1,4 @@
+capability: loyalty
+renamedFrom: Points
+reactions:
+  Sold: {}

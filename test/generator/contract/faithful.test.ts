@@ -1,0 +1,26 @@
+import { expect, test } from 'vitest';
+import { contractOf } from '../../../generator/contract/contract.js';
+import { readContract } from '../../../generator/contract/read.js';
+import { emitContract } from '../../../generator/emit/contract.js';
+import { RUNTIME_CODES } from '../../../runtime/spec-entry.js';
+import { capabilityOf, messagesOf } from '../../support/specs.js';
+
+test("the runtime's own codes have the statuses that HTTP gives, whatever `statuses` says", () => {
+  const spec = `statuses: { forbidden: 404 }
+queries: { Ask: { access: user, output: {}, rejects: [${Object.keys(RUNTIME_CODES)}] } }`;
+  expect(Object.fromEntries(contractOf(capabilityOf(spec)).queries.get('Ask').rejects)).toEqual(RUNTIME_CODES);
+  expect(messagesOf(spec)).toEqual([expect.stringMatching(/^ATLAS049 .* 403$/)]);
+});
+
+test.each([
+  [`enum('a' | "b")`, ['a', 'b']],
+  [`enum('1' | '2')`, ['1', '2']],
+  [`enum("'90s" | "now")`, ["'90s", 'now']],
+  [`enum(1 | 2 | many)`, ['1', '2', 'many']],
+  [`enum(o'clock | 12")`, ["o'clock", '12"']],
+])('%s has the same values in the spec and in its contract', (written, values) => {
+  const capability = capabilityOf(`owns:\n  things:\n    record: ${written}`);
+  const contract = readContract({ path: 'contract.yaml', text: emitContract(capability)[0][1] });
+  expect(capability.collections[0].record.shape.values).toEqual(values);
+  expect(contract.owns.get('things').record.shape.values).toEqual(values);
+});
