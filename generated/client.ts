@@ -25,7 +25,8 @@ export type Commands =
 export type Queries =
   & Catalogue.Queries
   & Customers.Queries
-  & Orders.Queries;
+  & Orders.Queries
+  & Payments.Queries;
 
 /** Say what the shop sells, in which category and at what price. */
 export declare namespace Catalogue {
@@ -72,12 +73,18 @@ export declare namespace Catalogue {
   };
 }
 
-/** Know who each customer is, and keep their email address to those who need it. */
+/** Know who each customer is, and keep their name and address in one record, which they can have erased. */
 export declare namespace Customers {
   export type Commands = {
     /** A customer's receipts go to a new address. */
     ChangeEmail: {
       input: { email: string };
+      result: undefined;
+      code: 'not-registered';
+    };
+    /** A customer, or an admin for them, has their name and address erased. Their orders stay, under their id. */
+    EraseCustomer: {
+      input: { customerId: string };
       result: undefined;
       code: 'not-registered';
     };
@@ -123,11 +130,11 @@ export declare namespace Orders {
   };
 
   export type Commands = {
-    /** The owner, an admin or a policy calls an order off. Its stock is released and any payment refunded. */
+    /** The owner, an admin or a policy calls an order off. Its stock is released and any payment refunded. A day after payment the goods have left, and only an admin can, for a return. */
     CancelOrder: {
       input: { orderId: Id; reason?: string };
       result: undefined;
-      code: 'order-closed' | 'order-not-found';
+      code: 'order-closed' | 'order-not-found' | 'too-late-to-cancel';
     };
     /** Give an unpaid order another half hour, at most three times, so that nobody holds stock for ever. */
     ExtendOrder: {
@@ -170,7 +177,19 @@ export declare namespace Orders {
 
 /** Charge for a reserved order once, and give the money back whenever the order will not be fulfilled. */
 export declare namespace Payments {
+  /** An amount of money in the smallest unit of the shop's currency. */
+  export type Cents = number;
+
   export type Id = string;
+
+  export type PaymentStatus =
+    | 'charging'
+    | 'declined'
+    | 'taken'
+    | 'refunding'
+    | 'refund-stuck'
+    | 'refunded'
+    | 'voided';
 
   export type Commands = {
     /** The owner pays for an order whose stock is reserved. */
@@ -183,6 +202,21 @@ export declare namespace Payments {
       input: { orderId: Id };
       result: undefined;
       code: 'refund-not-stuck';
+    };
+  };
+
+  export type Queries = {
+    /** The owner or an admin sees how a payment stands, such as that the card was declined. */
+    GetPayment: {
+      input: { orderId: Id };
+      result: { amount: Cents; status: PaymentStatus };
+      code: 'payment-not-found';
+    };
+    /** An admin lists the money that is still owed, to call RetryRefund for each. */
+    StuckRefunds: {
+      input: { after?: string };
+      result: { items: { orderId: Id; amount: Cents }[]; next: string | null };
+      code: never;
     };
   };
 }

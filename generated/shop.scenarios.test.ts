@@ -201,9 +201,106 @@ test('a refund that fails for good waits for an admin', ({ task }) => play(task,
     { dispatch: 'CancelOrder', actor: { id: 'ada', roles: [] }, input: { orderId: 'o1' } },
     { task: 'RefundCharge', fail: true },
     { record: 'payments/o1', expect: { status: 'refund-stuck' } },
+    {
+      query: 'StuckRefunds',
+      actor: { id: 'grace', roles: ['admin'] },
+      expect: { result: { items: [{ orderId: 'o1', amount: 1800 }] } },
+    },
     { dispatch: 'RetryRefund', actor: { id: 'grace', roles: ['admin'] }, input: { orderId: 'o1' } },
     { task: 'RefundCharge', send: [{ type: 'RecordRefund', orderId: 'o1', chargeNumber: 1 }] },
     { record: 'payments/o1', expect: { status: 'refunded' } },
+  ],
+}));
+
+test('a day after payment only an admin can cancel', ({ task }) => play(task, {
+  steps: [
+    {
+      dispatch: 'AddCategory',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { categoryId: 'kitchen', name: 'Kitchen' },
+    },
+    {
+      dispatch: 'AddProduct',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
+    },
+    { dispatch: 'ReceiveStock', actor: { id: 'grace', roles: ['admin'] }, input: { sku: 'mug', quantity: 3 } },
+    { dispatch: 'RegisterCustomer', actor: { id: 'ada', roles: [] }, input: { name: 'Ada', email: 'ada@example.com' } },
+    {
+      dispatch: 'PlaceOrder',
+      actor: { id: 'ada', roles: [] },
+      input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
+    },
+    { dispatch: 'PayOrder', actor: { id: 'ada', roles: [] }, input: { orderId: 'o1', cardToken: 'tok_visa' } },
+    { task: 'ChargeCard', send: [{ type: 'RecordCharge', orderId: 'o1', chargeNumber: 1 }] },
+    { advance: 86400000 /* 1d */ },
+    {
+      dispatch: 'CancelOrder',
+      actor: { id: 'ada', roles: [] },
+      input: { orderId: 'o1' },
+      expect: { rejects: 'too-late-to-cancel' },
+    },
+    { dispatch: 'CancelOrder', actor: { id: 'grace', roles: ['admin'] }, input: { orderId: 'o1', reason: 'returned' } },
+  ],
+}));
+
+test('a charge that never reached the provider is voided, and the order can be paid again', ({ task }) => play(task, {
+  steps: [
+    {
+      dispatch: 'AddCategory',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { categoryId: 'kitchen', name: 'Kitchen' },
+    },
+    {
+      dispatch: 'AddProduct',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
+    },
+    { dispatch: 'ReceiveStock', actor: { id: 'grace', roles: ['admin'] }, input: { sku: 'mug', quantity: 3 } },
+    { dispatch: 'RegisterCustomer', actor: { id: 'ada', roles: [] }, input: { name: 'Ada', email: 'ada@example.com' } },
+    {
+      dispatch: 'PlaceOrder',
+      actor: { id: 'ada', roles: [] },
+      input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
+    },
+    { dispatch: 'PayOrder', actor: { id: 'ada', roles: [] }, input: { orderId: 'o1', cardToken: 'tok_visa' } },
+    { task: 'ChargeCard', fail: true },
+    { task: 'RefundCharge', send: [{ type: 'RecordVoid', orderId: 'o1', chargeNumber: 1 }] },
+    {
+      query: 'GetPayment',
+      actor: { id: 'ada', roles: [] },
+      input: { orderId: 'o1' },
+      expect: { result: { status: 'voided' } },
+    },
+    { dispatch: 'PayOrder', actor: { id: 'ada', roles: [] }, input: { orderId: 'o1', cardToken: 'tok_visa' } },
+  ],
+}));
+
+test('an erased customer keeps their orders, and gets no more mail', ({ task }) => play(task, {
+  steps: [
+    {
+      dispatch: 'AddCategory',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { categoryId: 'kitchen', name: 'Kitchen' },
+    },
+    {
+      dispatch: 'AddProduct',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
+    },
+    { dispatch: 'ReceiveStock', actor: { id: 'grace', roles: ['admin'] }, input: { sku: 'mug', quantity: 3 } },
+    { dispatch: 'RegisterCustomer', actor: { id: 'ada', roles: [] }, input: { name: 'Ada', email: 'ada@example.com' } },
+    {
+      dispatch: 'PlaceOrder',
+      actor: { id: 'ada', roles: [] },
+      input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
+    },
+    { dispatch: 'PayOrder', actor: { id: 'ada', roles: [] }, input: { orderId: 'o1', cardToken: 'tok_visa' } },
+    { task: 'ChargeCard', send: [{ type: 'RecordCharge', orderId: 'o1', chargeNumber: 1 }] },
+    { dispatch: 'EraseCustomer', actor: { id: 'ada', roles: [] }, input: { customerId: 'ada' } },
+    { record: 'customers/ada', expect: null },
+    { task: 'SendReceipt', expect: { state: { customer: null } }, fail: true },
+    { record: 'orders/o1', expect: { status: 'paid' } },
   ],
 }));
 

@@ -1,7 +1,10 @@
 // What the commands that run a project need of the runtime: serve, dev, simulate and the operator's commands.
 
 export type { LogEntry, TraceEntry } from './api/runtime.js';
-export { UnreadableStore } from './decide/failure.js';
+export { SYSTEM } from './decide/admit.js';
+export { asFailure, UnreadableStore } from './decide/failure.js';
+export { type Handler as DecidingHandler, handlersOf } from './decide/handler.js';
+export { readState } from './decide/reads.js';
 export { createRuntime } from './engine/create-runtime.js';
 export type { Handler } from './http/handler.js';
 export { Refusal, Unauthenticated } from './http/problem.js';
@@ -18,9 +21,12 @@ export type { PendingTask } from './stores/own-tables.js';
 export type { Message } from './stores/store.js';
 export { BadJson } from './support/json.js';
 export { instantOf } from './testing/examples/example.js';
+export { type Given, Leaks, seesSensitive } from './testing/leaks/leaks.js';
+export { itemShape } from './testing/leaks/parts.js';
+export { anotherText } from './testing/leaks/spelling.js';
 export { Finding, handlerLabel } from './testing/scenarios/finding.js';
 export { type Invariant, loadInvariants } from './testing/scenarios/invariants.js';
 export type { HandledMessage } from './testing/scenarios/journal.js';
 export { playScenario } from './testing/scenarios/run.js';
 export { callOf, playDelivery, repeatTask, taskOf } from './testing/scenarios/steps.js';
-export { type TaskGiven, World } from './testing/scenarios/world.js';
+export { type TaskGiven, taskDecision, World } from './testing/scenarios/world.js';

@@ -14,6 +14,14 @@ export default {
       if (!me) return d.reject('not-registered');
       return d.accept({ write: [d.write('customers', actor.id, { ...me, email })] });
     },
+
+    EraseCustomer({ input: { customerId }, state: { customer }, actor }, d) {
+      if (!customer || (actor.id !== customerId && !actor.roles.includes('admin'))) return d.reject('not-registered');
+      return d.accept({
+        remove: [d.remove('customers', customerId)],
+        emit: [d.fact('CustomerErased', { customerId })],
+      });
+    },
   },
 
   queries: {

@@ -1,14 +1,15 @@
 # yaml-language-server: $schema=../generated/spec.schema.json
 capability: customers
-intent: Know who each customer is, and keep their email address to those who need it.
+intent: Know who each customer is, and keep their name and address in one record, which they can have erased.
 
 owns:
   customers:
     intent: Keyed by the id of the actor who registered.
-    record: { name: string, email: sensitive email }
+    record: { name: sensitive string, email: sensitive email }
 
 emits:
   CustomerRegistered: { customerId: string }
+  CustomerErased: { customerId: string }
 
 statuses: { already-registered: 409, not-registered: 404 }
 
@@ -20,7 +21,7 @@ commands:
   RegisterCustomer:
     intent: A signed-in person becomes a customer.
     access: user
-    input: { name: string(1..100), email: sensitive email }
+    input: { name: sensitive string(1..100), email: sensitive email }
     reads:
       me: { from: customers, key: actor.id }
     examples:
@@ -63,12 +64,35 @@ commands:
         input: { email: lovelace@example.com }
         expect: { rejects: not-registered }
 
+  EraseCustomer:
+    intent: A customer, or an admin for them, has their name and address erased. Their orders stay, under their id.
+    access: user
+    input: { customerId: string(1..200) }
+    reads:
+      customer: { from: customers, key: input.customerId }
+    examples:
+      - name: removes the one record that holds the name and address
+        actor: *ada
+        state: { customer: *record }
+        input: { customerId: ada }
+        expect: { removes: [customers/ada], facts: [{ type: CustomerErased, customerId: ada }] }
+      - name: lets an admin act on a request
+        actor: { id: grace, roles: [admin] }
+        state: { customer: *record }
+        input: { customerId: ada }
+        expect: { removes: [customers/ada] }
+      - name: hides the records of others
+        actor: { id: bob, roles: [] }
+        state: { customer: *record }
+        input: { customerId: ada }
+        expect: { rejects: not-registered }
+
 queries:
   MyRecord:
     intent: A customer sees what the shop holds about them. The key is the actor, so there is no other record to ask for.
     access: user
     input: {}
-    output: { name: string, email: sensitive email }
+    output: { name: sensitive string, email: sensitive email }
     reads:
       me: { from: customers, key: actor.id }
     examples:

@@ -3,6 +3,7 @@ import type { Actor, Handlers, OrdersRecord, PricedLine } from '../generated/ord
 import { mergeLines } from './lines.js';
 
 const TIME_TO_PAY_MS = 30 * 60_000;
+const TIME_TO_CANCEL_MS = 24 * 60 * 60_000;
 const MOST_EXTENSIONS = 3;
 
 /** A policy's commands arrive as SYSTEM, whose role is `system`. */
@@ -41,10 +42,14 @@ export default {
       });
     },
 
-    CancelOrder({ input: { orderId, reason }, state: { order }, actor }, d) {
+    CancelOrder({ input: { orderId, reason }, state: { order }, actor, now }, d) {
       if (!order || !mayManage(actor, order)) return d.reject('order-not-found', { orderId });
       const { status } = order;
       if (status === 'cancelled' || status === 'expired') return d.reject('order-closed', { status });
+      const deadline = time.add(order.paidAt ?? order.expiresAt, TIME_TO_CANCEL_MS);
+      if (status === 'paid' && now >= deadline && !actor.roles.includes('admin')) {
+        return d.reject('too-late-to-cancel', { deadline });
+      }
       return d.accept({
         write: [d.write('orders', orderId, { ...order, status: 'cancelled', cancelReason: reason })],
         emit: [d.fact('OrderCancelled', { orderId })],
@@ -82,10 +87,10 @@ export default {
       });
     },
 
-    PaymentTaken({ fact: { orderId }, state: { order } }, d) {
+    PaymentTaken({ fact: { orderId }, state: { order }, now }, d) {
       if (order?.status !== 'reserved') return d.reject('order-closed');
       return d.accept({
-        write: [d.write('orders', orderId, { ...order, status: 'paid' })],
+        write: [d.write('orders', orderId, { ...order, status: 'paid', paidAt: now })],
         emit: [d.fact('OrderPaid', { orderId, customerId: order.customerId, total: order.total })],
       });
     },

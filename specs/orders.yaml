@@ -15,6 +15,7 @@ owns:
       status: OrderStatus
       expiresAt: instant
       gen: { $type: int(1..), $doc: The generation of the one expiry timer that still counts. }
+      paidAt?: instant
       cancelReason?: string
 
 emits:
@@ -33,7 +34,7 @@ fixtures:
   - &ada { id: ada, roles: [] }
   - &bob { id: bob, roles: [] }
   - &shop
-    customer: { name: Ada }
+    customer: {}
     products: { mug: { price: 900 } }
     stock: { mug: { available: 5 } }
   - &two-mugs { orderId: o1, lines: [{ sku: mug, quantity: 2 }] }
@@ -45,7 +46,7 @@ fixtures:
     expiresAt: 2026-03-01T09:30:00Z
     gen: 1
   - &reserved { <<: *placed, status: reserved }
-  - &paid { <<: *placed, status: paid }
+  - &paid { <<: *placed, status: paid, paidAt: 2026-03-01T09:10:00Z }
   - &row { orderId: o1, customerId: ada, total: 1800, status: placed, placedAt: 2026-03-01T09:00:00Z }
 
 commands:
@@ -58,7 +59,7 @@ commands:
     output: { total: Cents, expiresAt: instant }
     reads:
       existing: { from: orders, key: input.orderId }
-      customer: { from: customers, key: actor.id, shape: { name: string } }
+      customer: { from: customers, key: actor.id, shape: {} }
       products: { from: products, key: input.lines.*.sku, shape: { price: Cents } }
       # Only a courtesy, since `stock` has the last word. Unchecked, a busy sku makes no order retry.
       stock: { from: stock, key: input.lines.*.sku, shape: { available: int }, checked: false }
@@ -76,7 +77,7 @@ commands:
       - name: totals several lines
         actor: *bob
         state:
-          customer: { name: Bob }
+          customer: {}
           products: { mug: { price: 900 }, pan: { price: 3500 } }
           stock: { mug: { available: 5 }, pan: { available: 1 } }
         input: { orderId: o2, lines: [{ sku: mug, quantity: 3 }, { sku: pan, quantity: 1 }] }
@@ -106,7 +107,9 @@ commands:
         expect: { rejects: out-of-stock, params: { sku: mug } }
 
   CancelOrder:
-    intent: The owner, an admin or a policy calls an order off. Its stock is released and any payment refunded.
+    intent: >-
+      The owner, an admin or a policy calls an order off. Its stock is released and any payment refunded. A day after
+      payment the goods have left, and only an admin can, for a return.
     access: user
     input:
       orderId: Id
@@ -121,7 +124,20 @@ commands:
         expect:
           records: { orders/o1: { status: cancelled, cancelReason: no reason given } }
           emits: [OrderCancelled]
-      - name: lets an admin cancel, even after payment
+      - name: lets the owner cancel within a day of paying
+        actor: *ada
+        now: 2026-03-02T09:09:59Z
+        state: { order: *paid }
+        input: { orderId: o1 }
+        expect: { emits: [OrderCancelled] }
+      - name: refuses the owner after that
+        actor: *ada
+        now: 2026-03-02T09:10:00Z
+        state: { order: *paid }
+        input: { orderId: o1 }
+        expect: { rejects: too-late-to-cancel }
+      - name: lets an admin cancel, even long after payment
+        now: 2026-04-01T09:00:00Z
         actor: { id: grace, roles: [admin] }
         state: { order: *paid }
         input: { orderId: o1, reason: damaged }

@@ -2,6 +2,8 @@ import type { Charge, Handlers, OnOrderCancelledHandler, PaymentsRecord } from '
 
 type Status = PaymentsRecord['status'];
 
+const HOLDS_NO_MONEY: readonly Status[] = ['declined', 'refunded', 'voided'];
+
 /** Whether the payment is still at this charge, and in the status that the news is about. */
 function isAt(payment: PaymentsRecord, charge: Charge, status: Status): boolean {
   return payment.chargeNumber === charge.chargeNumber && payment.status === status;
@@ -25,7 +27,7 @@ export default {
     PayOrder({ input: { orderId, cardToken }, state: { order, payment }, actor }, d) {
       if (order?.customerId !== actor.id) return d.reject('order-not-found', { orderId });
       if (order.status !== 'reserved') return d.reject('order-not-payable', { status: order.status });
-      if (payment && payment.status !== 'declined' && payment.status !== 'refunded') {
+      if (payment && !HOLDS_NO_MONEY.includes(payment.status)) {
         return d.reject('already-paying', { status: payment.status });
       }
       const chargeNumber = (payment?.chargeNumber ?? 0) + 1;
@@ -62,7 +64,7 @@ export default {
     AbandonCharge({ input: charge, state: { payment } }, d) {
       if (!payment || !isAt(payment, charge, 'charging')) return d.reject('charge-stale');
       return d.accept({
-        write: [d.write('payments', charge.orderId, moved(payment, 'refunding'))],
+        write: [d.write('payments', charge.orderId, { ...moved(payment, 'refunding'), unanswered: true })],
         send: [d.send('RefundCharge', charge)],
       });
     },
@@ -75,9 +77,27 @@ export default {
       });
     },
 
+    RecordVoid({ input: charge, state: { payment } }, d) {
+      const { orderId } = charge;
+      if (!payment || !isAt(payment, charge, 'refunding')) return d.reject('charge-stale');
+      if (!payment.unanswered) {
+        return d.accept({
+          write: [d.write('payments', orderId, moved(payment, 'refund-stuck'))],
+          emit: [d.fact('RefundStuck', { orderId, amount: payment.amount })],
+        });
+      }
+      return d.accept({
+        write: [d.write('payments', orderId, moved(payment, 'voided'))],
+        emit: [d.fact('ChargeVoided', { orderId })],
+      });
+    },
+
     FlagRefund({ input: charge, state: { payment } }, d) {
       if (!payment || !isAt(payment, charge, 'refunding')) return d.reject('charge-stale');
-      return d.accept({ write: [d.write('payments', charge.orderId, moved(payment, 'refund-stuck'))] });
+      return d.accept({
+        write: [d.write('payments', charge.orderId, moved(payment, 'refund-stuck'))],
+        emit: [d.fact('RefundStuck', { orderId: charge.orderId, amount: payment.amount })],
+      });
     },
 
     RetryRefund({ input: { orderId }, state: { payment } }, d) {
@@ -92,5 +112,16 @@ export default {
   reactions: {
     OrderCancelled: refundIfTaken,
     OrderExpired: refundIfTaken,
+  },
+
+  queries: {
+    GetPayment({ state: { order, payment }, actor }, d) {
+      const maySee = order?.customerId === actor.id || actor.roles.includes('admin');
+      return payment && maySee ? d.answer(payment) : d.reject('payment-not-found');
+    },
+    StuckRefunds({ state: { page } }, d) {
+      const items = page.items.map(({ amount }, at) => ({ orderId: page.keys[at] as string, amount }));
+      return d.answer({ items, next: page.next });
+    },
   },
 } satisfies Handlers;

@@ -17,6 +17,7 @@ export default {
 
   async RefundCharge({ input: charge, id, signal }, t) {
     const answer = await callProvider('refunds', { reference: referenceOf(charge) }, { id, signal });
-    return answer === 'done' ? t.done({ send: [t.send('RecordRefund', charge)] }) : t.fail('refund-declined');
+    if (answer === 'declined') return t.fail('refund-declined');
+    return t.done({ send: [answer === 'done' ? t.send('RecordRefund', charge) : t.send('RecordVoid', charge)] });
   },
 } satisfies Tasks;

@@ -3,6 +3,7 @@ capability: payments
 intent: Charge for a reserved order once, and give the money back whenever the order will not be fulfilled.
 
 shapes:
+  PaymentStatus: enum(charging | declined | taken | refunding | refund-stuck | refunded | voided)
   Charge:
     $type: { orderId: Id, chargeNumber: int(1..) }
     $doc: One try at paying for an order. Word of an earlier try must not change a later one.
@@ -13,15 +14,19 @@ owns:
     record:
       chargeNumber: int(1..)
       amount: Cents
-      status: enum(charging | declined | taken | refunding | refund-stuck | refunded)
+      status: PaymentStatus
+      unanswered?: { $type: boolean, $doc: The provider never said whether it took the money. }
       cardToken:
         $type: sensitive string | null
         $doc: No message may carry it, so it waits here for the task, and goes when the charge is over.
+    indexes: [[status]]
 
 emits:
   PaymentTaken: { orderId: Id, amount: Cents }
   PaymentDeclined: { orderId: Id }
   PaymentRefunded: { orderId: Id, amount: Cents }
+  ChargeVoided: { orderId: Id }
+  RefundStuck: { orderId: Id, amount: Cents }
 
 sends:
   ChargeCard:
@@ -30,9 +35,10 @@ sends:
   AbandonCharge:
   RefundCharge:
   RecordRefund:
+  RecordVoid:
   FlagRefund:
 
-statuses: { order-not-found: 404, already-paying: 409 }
+statuses: { order-not-found: 404, payment-not-found: 404, already-paying: 409 }
 
 fixtures:
   - &ada { id: ada, roles: [] }
@@ -138,7 +144,7 @@ commands:
         expect: { rejects: charge-stale }
 
   RecordRefund:
-    intent: The provider holds no money for this charge, and never will.
+    intent: The provider gave the money back.
     access: internal
     input: Charge
     reads: { payment: *payment }
@@ -154,6 +160,25 @@ commands:
         input: *first
         expect: { rejects: charge-stale }
 
+  RecordVoid:
+    intent: The provider never took money for this charge, and now never will.
+    access: internal
+    input: Charge
+    reads: { payment: *payment }
+    examples:
+      - name: ends a charge that had no answer, and announces no refund
+        state: { payment: { <<: *refunding, unanswered: true } }
+        input: *first
+        expect: { records: { payments/o1: { status: voided } }, emits: [ChargeVoided] }
+      - name: calls an admin when the provider had said that it took the money
+        state: { payment: *refunding }
+        input: *first
+        expect: { records: { payments/o1: { status: refund-stuck } }, emits: [RefundStuck] }
+      - name: ignores a payment that is not being refunded
+        state: { payment: *taken }
+        input: *first
+        expect: { rejects: charge-stale }
+
   FlagRefund:
     intent: The refund could not be made. The money is still owed, so it waits for an admin.
     access: internal
@@ -163,7 +188,9 @@ commands:
       - name: marks the refund as stuck
         state: { payment: *refunding }
         input: *first
-        expect: { records: { payments/o1: { status: refund-stuck } } }
+        expect:
+          records: { payments/o1: { status: refund-stuck } }
+          facts: [{ type: RefundStuck, orderId: o1, amount: 1800 }]
       - name: ignores a payment that is not being refunded
         state: { payment: *taken }
         input: *first
@@ -206,6 +233,39 @@ reactions:
   # The timer can fire after the money is taken and before `orders` has heard of it.
   OrderExpired: *refund-if-taken
 
+queries:
+  GetPayment:
+    intent: The owner or an admin sees how a payment stands, such as that the card was declined.
+    access: user
+    input: { orderId: Id }
+    output: { amount: Cents, status: PaymentStatus }
+    reads:
+      order: { from: orders, key: input.orderId, shape: { customerId: string } }
+      payment: *payment
+    examples:
+      - name: shows the owner their payment
+        actor: *ada
+        state: { order: { customerId: ada }, payment: *charging }
+        input: { orderId: o1 }
+        expect: { result: { amount: 1800, status: charging } }
+      - name: hides the payments of others
+        actor: { id: bob, roles: [] }
+        state: { order: { customerId: ada }, payment: *charging }
+        input: { orderId: o1 }
+        expect: { rejects: payment-not-found }
+
+  StuckRefunds:
+    intent: An admin lists the money that is still owed, to call RetryRefund for each.
+    access: { roles: [admin] }
+    input: { after?: string }
+    output: { items: [{ orderId: Id, amount: Cents }], next: string | null }
+    reads:
+      page: { from: payments, where: { status: { const: refund-stuck } }, after: input.after, limit: 100 }
+    examples:
+      - name: gives each with its order
+        state: { page: { keys: [o1], items: [{ <<: *taken, status: refund-stuck }] } }
+        expect: { result: { items: [{ orderId: o1, amount: 1800 }], next: null } }
+
 tasks:
   ChargeCard:
     input: Charge
@@ -217,6 +277,6 @@ tasks:
 
   RefundCharge:
     input: Charge
-    sends: [RecordRefund]
+    sends: [RecordRefund, RecordVoid]
     timeout: 10s
     onFailure: FlagRefund

@@ -11,7 +11,10 @@ export default {
     },
 
     GiveUpReceipt({ input: { orderId }, now }, d) {
-      return d.accept({ write: [d.write('receipts', orderId, { status: 'undeliverable', at: now })] });
+      return d.accept({
+        write: [d.write('receipts', orderId, { status: 'undeliverable', at: now })],
+        emit: [d.fact('ReceiptUndeliverable', { orderId })],
+      });
     },
   },
 } satisfies Handlers;

@@ -10,6 +10,9 @@ owns:
     intent: How each receipt ended, keyed by the order's id.
     record: { status: enum(sent | undeliverable), at: instant }
 
+emits:
+  ReceiptUndeliverable: { orderId: Id }
+
 sends:
   SendReceipt:
   RecordReceipt:
@@ -45,7 +48,7 @@ commands:
     examples:
       - name: notes that the receipt could not be sent
         input: *receipt
-        expect: { records: { receipts/o1: { status: undeliverable } } }
+        expect: { records: { receipts/o1: { status: undeliverable } }, emits: [ReceiptUndeliverable] }
 
 tasks:
   SendReceipt:

@@ -1,7 +1,7 @@
 import type { Invariants } from '../generated/registry.js';
 
 /** The money is on its way back, or an admin has been asked to see to it. */
-const REFUND_STATUSES = ['refunding', 'refund-stuck', 'refunded'];
+const REFUND_STATUSES = ['refunding', 'refund-stuck', 'refunded', 'voided'];
 
 function isCalledOff({ status }: { status: string }): boolean {
   return status === 'cancelled' || status === 'expired';
@@ -24,11 +24,14 @@ export default {
       ({ key, value }) => isCalledOff(value) || (value.status !== 'placed' && get('reservations', key) !== null),
     ),
 
-  'no order is both paid for and called off without a refund': ({ all, get }) =>
-    all('orders').every(({ key, value }) => {
-      const status = get('payments', key)?.status ?? 'declined';
-      return !isCalledOff(value) || status === 'declined' || REFUND_STATUSES.includes(status);
-    }),
+  'no order is both paid for and called off without a refund': {
+    // A charge that is under way is refunded only when its task ends.
+    eventually: ({ all, get }) =>
+      all('orders').every(({ key, value }) => {
+        const status = get('payments', key)?.status ?? 'declined';
+        return !isCalledOff(value) || status === 'declined' || REFUND_STATUSES.includes(status);
+      }),
+  },
 
   'a paid order has its money': ({ all, get }) =>
     all('orders').every(({ key, value }) => {
@@ -40,6 +43,12 @@ export default {
     all('orders').every(({ value: { status, expiresAt } }) =>
       status === 'reserved' ? now < expiresAt : status !== 'expired' || now >= expiresAt,
     ),
+
+  'a paid order says when, so that the time to cancel it ends': ({ all }) =>
+    all('orders').every(({ value }) => value.status !== 'paid' || value.paidAt !== undefined),
+
+  'money that was taken is never written off as not charged': ({ all }) =>
+    all('payments').every(({ value }) => value.status !== 'voided' || value.unanswered === true),
 
   'a card is kept only while it is being charged': ({ all }) =>
     all('payments').every(({ value }) => value.status === 'charging' || value.cardToken === null),

@@ -106,9 +106,50 @@ scenarios:
       - { dispatch: CancelOrder, actor: *ada, input: { orderId: o1 } }
       - { task: RefundCharge, fail: true }
       - { record: payments/o1, expect: { status: refund-stuck } }
+      - { query: StuckRefunds, actor: *grace, expect: { result: { items: [{ orderId: o1, amount: 1800 }] } } }
       - { dispatch: RetryRefund, actor: *grace, input: { orderId: o1 } }
       - *refunded
       - { record: payments/o1, expect: { status: refunded } }
+
+  - name: a day after payment only an admin can cancel
+    steps:
+      - *add-kitchen
+      - *add-mug
+      - *three-mugs
+      - *register-ada
+      - *order-two
+      - *pay
+      - *charged
+      - { advance: 1d }
+      - { dispatch: CancelOrder, actor: *ada, input: { orderId: o1 }, expect: { rejects: too-late-to-cancel } }
+      - { dispatch: CancelOrder, actor: *grace, input: { orderId: o1, reason: returned } }
+
+  - name: a charge that never reached the provider is voided, and the order can be paid again
+    steps:
+      - *add-kitchen
+      - *add-mug
+      - *three-mugs
+      - *register-ada
+      - *order-two
+      - *pay
+      - { task: ChargeCard, fail: true }
+      - { task: RefundCharge, send: [{ type: RecordVoid, <<: *charge }] }
+      - { query: GetPayment, actor: *ada, input: { orderId: o1 }, expect: { result: { status: voided } } }
+      - *pay
+
+  - name: an erased customer keeps their orders, and gets no more mail
+    steps:
+      - *add-kitchen
+      - *add-mug
+      - *three-mugs
+      - *register-ada
+      - *order-two
+      - *pay
+      - *charged
+      - { dispatch: EraseCustomer, actor: *ada, input: { customerId: ada } }
+      - { record: customers/ada, expect: null }
+      - { task: SendReceipt, expect: { state: { customer: null } }, fail: true }
+      - { record: orders/o1, expect: { status: paid } }
 
   - name: products follow their category through two merges that overlap
     steps:

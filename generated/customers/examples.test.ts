@@ -22,6 +22,31 @@ describe('command ChangeEmail', () => {
   }));
 });
 
+describe('command EraseCustomer', () => {
+  const check = examples.command('EraseCustomer');
+
+  test('removes the one record that holds the name and address', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    state: { customer: { name: 'Ada', email: 'ada@example.com' } },
+    input: { customerId: 'ada' },
+    expect: { removes: ['customers/ada'], facts: [{ type: 'CustomerErased', customerId: 'ada' }] },
+  }));
+
+  test('lets an admin act on a request', ({ task }) => check(task.name, {
+    actor: { id: 'grace', roles: ['admin'] },
+    state: { customer: { name: 'Ada', email: 'ada@example.com' } },
+    input: { customerId: 'ada' },
+    expect: { removes: ['customers/ada'] },
+  }));
+
+  test('hides the records of others', ({ task }) => check(task.name, {
+    actor: { id: 'bob', roles: [] },
+    state: { customer: { name: 'Ada', email: 'ada@example.com' } },
+    input: { customerId: 'ada' },
+    expect: { rejects: 'not-registered' },
+  }));
+});
+
 describe('command RegisterCustomer', () => {
   const check = examples.command('RegisterCustomer');
 

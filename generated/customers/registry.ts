@@ -3,11 +3,14 @@ import type { Capability } from 'atlas-spec/runtime';
 import handlers from '../../specs/customers.decide.js';
 import * as codecs from './validators.js';
 
-/** Know who each customer is, and keep their email address to those who need it. */
+/** Know who each customer is, and keep their name and address in one record, which they can have erased. */
 export const capability: Capability = {
   name: 'customers',
   collections: [{ name: 'customers', record: codecs.CustomersRecord, indexes: [] }],
-  facts: [{ name: 'CustomerRegistered', payload: codecs.CustomerRegisteredFact }],
+  facts: [
+    { name: 'CustomerErased', payload: codecs.CustomerErasedFact },
+    { name: 'CustomerRegistered', payload: codecs.CustomerRegisteredFact },
+  ],
   sends: [],
   statuses: { 'already-registered': 409, 'not-registered': 404 },
   commands: [
@@ -26,6 +29,24 @@ export const capability: Capability = {
       ],
       rejects: ['not-registered'],
       emits: [],
+      sends: [],
+      schedules: [],
+    },
+    {
+      name: 'EraseCustomer',
+      access: 'user',
+      input: codecs.EraseCustomerInput,
+      reads: [
+        {
+          kind: 'record',
+          name: 'customer',
+          collection: 'customers',
+          key: { kind: 'one', path: ['input', 'customerId'] },
+          checked: true,
+        },
+      ],
+      rejects: ['not-registered'],
+      emits: ['CustomerErased'],
       sends: [],
       schedules: [],
     },

@@ -8,6 +8,8 @@ export type Handlers = {
   commands: {
     /** A customer's receipts go to a new address. */
     ChangeEmail: ChangeEmailHandler;
+    /** A customer, or an admin for them, has their name and address erased. Their orders stay, under their id. */
+    EraseCustomer: EraseCustomerHandler;
     /** A signed-in person becomes a customer. */
     RegisterCustomer: RegisterCustomerHandler;
   };
@@ -23,6 +25,7 @@ export type Effects = {
     customers: CustomersRecord;
   };
   facts: {
+    CustomerErased: CustomerErasedFact;
     CustomerRegistered: CustomerRegisteredFact;
   };
   sends: {};
@@ -42,6 +45,10 @@ export type CustomersRecord = {
 };
 
 // Facts
+export type CustomerErasedFact = {
+  customerId: string;
+};
+
 export type CustomerRegisteredFact = {
   customerId: string;
 };
@@ -56,6 +63,17 @@ export type ChangeEmailContext = atlas.InputContext<ChangeEmailInput, ChangeEmai
 export type ChangeEmailDecider = atlas.Decider<Effects, { rejects: 'not-registered' }>;
 /** A customer's receipts go to a new address. */
 export type ChangeEmailHandler = atlas.DecisionHandler<ChangeEmailContext, ChangeEmailDecider>;
+
+// Command: EraseCustomer
+export type EraseCustomerInput = {
+  customerId: string;
+};
+
+export type EraseCustomerState = { customer: CustomersRecord | null };
+export type EraseCustomerContext = atlas.InputContext<EraseCustomerInput, EraseCustomerState, Actor>;
+export type EraseCustomerDecider = atlas.Decider<Effects, { rejects: 'not-registered'; emits: 'CustomerErased' }>;
+/** A customer, or an admin for them, has their name and address erased. Their orders stay, under their id. */
+export type EraseCustomerHandler = atlas.DecisionHandler<EraseCustomerContext, EraseCustomerDecider>;
 
 // Command: RegisterCustomer
 export type RegisterCustomerInput = {
@@ -89,6 +107,11 @@ export type Api = {
   commands: {
     ChangeEmail: {
       input: atlas.Given<ChangeEmailInput>;
+      result: undefined;
+      code: 'not-registered';
+    };
+    EraseCustomer: {
+      input: atlas.Given<EraseCustomerInput>;
       result: undefined;
       code: 'not-registered';
     };

@@ -8,7 +8,7 @@ export const CustomersRecord: atlas.Codec = shapes.codec(
   {
     kind: 'object',
     fields: [
-      { name: 'name', shape: { kind: 'string' } },
+      { name: 'name', shape: { kind: 'string', sensitive: true } },
       { name: 'email', shape: { kind: 'string', format: 'email', sensitive: true } },
     ],
   },
@@ -16,6 +16,13 @@ export const CustomersRecord: atlas.Codec = shapes.codec(
     is.object(value, 2) &&
     is.string(value['name']) &&
     is.formatted(value['email'], formats.email),
+);
+
+export const CustomerErasedFact: atlas.Codec = shapes.codec(
+  { kind: 'object', fields: [{ name: 'customerId', shape: { kind: 'string' } }] },
+  (value) =>
+    is.object(value, 1) &&
+    is.string(value['customerId']),
 );
 
 export const CustomerRegisteredFact: atlas.Codec = shapes.codec(
@@ -32,11 +39,18 @@ export const ChangeEmailInput: atlas.Codec = shapes.codec(
     is.formatted(value['email'], formats.email),
 );
 
+export const EraseCustomerInput: atlas.Codec = shapes.codec(
+  { kind: 'object', fields: [{ name: 'customerId', shape: { kind: 'string', min: 1, max: 200 } }] },
+  (value) =>
+    is.object(value, 1) &&
+    is.string(value['customerId'], 1, 200),
+);
+
 export const RegisterCustomerInput: atlas.Codec = shapes.codec(
   {
     kind: 'object',
     fields: [
-      { name: 'name', shape: { kind: 'string', min: 1, max: 100 } },
+      { name: 'name', shape: { kind: 'string', min: 1, max: 100, sensitive: true } },
       { name: 'email', shape: { kind: 'string', format: 'email', sensitive: true } },
     ],
   },
@@ -52,7 +66,7 @@ export const MyRecordOutput: atlas.Codec = shapes.codec(
   {
     kind: 'object',
     fields: [
-      { name: 'name', shape: { kind: 'string' } },
+      { name: 'name', shape: { kind: 'string', sensitive: true } },
       { name: 'email', shape: { kind: 'string', format: 'email', sensitive: true } },
     ],
   },

@@ -15,6 +15,7 @@ owns:
       status: enum(placed | reserved | paid | cancelled | expired)
       expiresAt: instant
       gen: int(1..)
+      paidAt?: instant
       cancelReason?: string
 
 emits:
@@ -47,7 +48,7 @@ emits:
 
 commands:
   CancelOrder:
-    intent: The owner, an admin or a policy calls an order off. Its stock is released and any payment refunded.
+    intent: The owner, an admin or a policy calls an order off. Its stock is released and any payment refunded. A day after payment the goods have left, and only an admin can, for a return.
     access: user
     input:
       orderId: string(1..64)
@@ -57,6 +58,7 @@ commands:
     rejects:
       order-closed: 422
       order-not-found: 404
+      too-late-to-cancel: 422
     emits: [OrderCancelled]
 
   ExpireOrder:
@@ -104,8 +106,7 @@ commands:
       customer:
         from: customers
         key: actor.id
-        shape:
-          name: string
+        shape: {}
       products:
         from: products
         key: [input.lines.*.sku]

@@ -27,7 +27,44 @@ describe('command CancelOrder', () => {
     },
   }));
 
-  test('lets an admin cancel, even after payment', ({ task }) => check(task.name, {
+  test('lets the owner cancel within a day of paying', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    now: '2026-03-02T09:09:59Z',
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'paid',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 1,
+        paidAt: '2026-03-01T09:10:00Z',
+      },
+    },
+    input: { orderId: 'o1' },
+    expect: { emits: ['OrderCancelled'] },
+  }));
+
+  test('refuses the owner after that', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    now: '2026-03-02T09:10:00Z',
+    state: {
+      order: {
+        customerId: 'ada',
+        lines: [{ sku: 'mug', quantity: 2, price: 900 }],
+        total: 1800,
+        status: 'paid',
+        expiresAt: '2026-03-01T09:30:00Z',
+        gen: 1,
+        paidAt: '2026-03-01T09:10:00Z',
+      },
+    },
+    input: { orderId: 'o1' },
+    expect: { rejects: 'too-late-to-cancel' },
+  }));
+
+  test('lets an admin cancel, even long after payment', ({ task }) => check(task.name, {
+    now: '2026-04-01T09:00:00Z',
     actor: { id: 'grace', roles: ['admin'] },
     state: {
       order: {
@@ -37,6 +74,7 @@ describe('command CancelOrder', () => {
         status: 'paid',
         expiresAt: '2026-03-01T09:30:00Z',
         gen: 1,
+        paidAt: '2026-03-01T09:10:00Z',
       },
     },
     input: { orderId: 'o1', reason: 'damaged' },
@@ -133,6 +171,7 @@ describe('command ExpireOrder', () => {
         status: 'paid',
         expiresAt: '2026-03-01T09:30:00Z',
         gen: 1,
+        paidAt: '2026-03-01T09:10:00Z',
       },
     },
     input: { orderId: 'o1', gen: 1 },
@@ -189,6 +228,7 @@ describe('command ExtendOrder', () => {
         status: 'paid',
         expiresAt: '2026-03-01T09:30:00Z',
         gen: 1,
+        paidAt: '2026-03-01T09:10:00Z',
       },
     },
     input: { orderId: 'o1' },
@@ -218,7 +258,7 @@ describe('command PlaceOrder', () => {
   test('prices the lines and arms the expiry timer', ({ task }) => check(task.name, {
     actor: { id: 'ada', roles: [] },
     now: '2026-03-01T09:00:00Z',
-    state: { customer: { name: 'Ada' }, products: { mug: { price: 900 } }, stock: { mug: { available: 5 } } },
+    state: { customer: {}, products: { mug: { price: 900 } }, stock: { mug: { available: 5 } } },
     input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
     expect: {
       records: {
@@ -240,7 +280,7 @@ describe('command PlaceOrder', () => {
   test('totals several lines', ({ task }) => check(task.name, {
     actor: { id: 'bob', roles: [] },
     state: {
-      customer: { name: 'Bob' },
+      customer: {},
       products: { mug: { price: 900 }, pan: { price: 3500 } },
       stock: { mug: { available: 5 }, pan: { available: 1 } },
     },
@@ -257,7 +297,7 @@ describe('command PlaceOrder', () => {
   test('refuses an id that is taken', ({ task }) => check(task.name, {
     actor: { id: 'ada', roles: [] },
     state: {
-      customer: { name: 'Ada' },
+      customer: {},
       products: { mug: { price: 900 } },
       stock: { mug: { available: 5 } },
       existing: {
@@ -281,14 +321,14 @@ describe('command PlaceOrder', () => {
 
   test('refuses a sku that the catalogue lacks', ({ task }) => check(task.name, {
     actor: { id: 'ada', roles: [] },
-    state: { customer: { name: 'Ada' }, products: {}, stock: { mug: { available: 5 } } },
+    state: { customer: {}, products: {}, stock: { mug: { available: 5 } } },
     input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
     expect: { rejects: 'unknown-product', params: { sku: 'mug' } },
   }));
 
   test('says at once that the lines together exceed the stock', ({ task }) => check(task.name, {
     actor: { id: 'ada', roles: [] },
-    state: { customer: { name: 'Ada' }, products: { mug: { price: 900 } }, stock: { mug: { available: 5 } } },
+    state: { customer: {}, products: { mug: { price: 900 } }, stock: { mug: { available: 5 } } },
     input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 3 }, { sku: 'mug', quantity: 3 }] },
     expect: { rejects: 'out-of-stock', params: { sku: 'mug' } },
   }));

@@ -30,7 +30,7 @@ export const capability: Capability = {
           checked: true,
         },
       ],
-      rejects: ['order-closed', 'order-not-found'],
+      rejects: ['order-closed', 'order-not-found', 'too-late-to-cancel'],
       emits: ['OrderCancelled'],
       sends: [],
       schedules: [],

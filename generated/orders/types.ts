@@ -6,7 +6,7 @@ import type * as atlas from 'atlas-spec/runtime';
 /** The default export of specs/orders.decide.ts. */
 export type Handlers = {
   commands: {
-    /** The owner, an admin or a policy calls an order off. Its stock is released and any payment refunded. */
+    /** The owner, an admin or a policy calls an order off. Its stock is released and any payment refunded. A day after payment the goods have left, and only an admin can, for a return. */
     CancelOrder: CancelOrderHandler;
     /** The time to pay is up. A timer is never cancelled, so this one checks that it still counts. */
     ExpireOrder: ExpireOrderHandler;
@@ -91,6 +91,7 @@ export type OrdersRecord = {
   expiresAt: string;
   /** The generation of the one expiry timer that still counts. */
   gen: number;
+  paidAt?: string;
   cancelReason?: string;
 };
 
@@ -129,8 +130,11 @@ export type CancelOrderInputDraft = atlas.Draft<CancelOrderInput, { reason?: str
 
 export type CancelOrderState = { order: OrdersRecord | null };
 export type CancelOrderContext = atlas.InputContext<CancelOrderInput, CancelOrderState, Actor>;
-export type CancelOrderDecider = atlas.Decider<Effects, { rejects: 'order-closed' | 'order-not-found'; emits: 'OrderCancelled' }>;
-/** The owner, an admin or a policy calls an order off. Its stock is released and any payment refunded. */
+export type CancelOrderDecider = atlas.Decider<Effects, {
+  rejects: 'order-closed' | 'order-not-found' | 'too-late-to-cancel';
+  emits: 'OrderCancelled';
+}>;
+/** The owner, an admin or a policy calls an order off. Its stock is released and any payment refunded. A day after payment the goods have left, and only an admin can, for a return. */
 export type CancelOrderHandler = atlas.DecisionHandler<CancelOrderContext, CancelOrderDecider>;
 
 // Command: ExpireOrder
@@ -175,9 +179,7 @@ export type PlaceOrderOutput = {
   expiresAt: string;
 };
 
-export type PlaceOrderCustomer = {
-  name: string;
-};
+export type PlaceOrderCustomer = {};
 
 export type PlaceOrderProducts = {
   price: Cents;
@@ -299,7 +301,7 @@ export type Api = {
     CancelOrder: {
       input: atlas.Given<CancelOrderInputDraft>;
       result: undefined;
-      code: 'order-closed' | 'order-not-found';
+      code: 'order-closed' | 'order-not-found' | 'too-late-to-cancel';
     };
     ExpireOrder: { input: atlas.Given<ExpireOrderInput>; result: undefined; code: 'timer-stale' };
     ExtendOrder: {

@@ -58,17 +58,19 @@ export const OrdersRecord: atlas.Codec = shapes.codec(
       { name: 'status', shape: { kind: 'ref', name: 'OrderStatus' } },
       { name: 'expiresAt', shape: { kind: 'string', format: 'instant' } },
       { name: 'gen', shape: { kind: 'int', min: 1 } },
+      { name: 'paidAt', shape: { kind: 'string', format: 'instant' }, optional: true },
       { name: 'cancelReason', shape: { kind: 'string' }, optional: true },
     ],
   },
   (value) =>
-    is.object(value, 6, ['cancelReason']) &&
+    is.object(value, 6, ['paidAt', 'cancelReason']) &&
     is.string(value['customerId']) &&
     is.list(value['lines'], (item) => isPricedLine(item)) &&
     isCents(value['total']) &&
     isOrderStatus(value['status']) &&
     is.formatted(value['expiresAt'], formats.instant) &&
     is.int(value['gen'], 1) &&
+    (value['paidAt'] === undefined || is.formatted(value['paidAt'], formats.instant)) &&
     (value['cancelReason'] === undefined || is.string(value['cancelReason'])),
 );
 
@@ -194,12 +196,7 @@ export const PlaceOrderOutput: atlas.Codec = shapes.codec(
     is.formatted(value['expiresAt'], formats.instant),
 );
 
-export const PlaceOrderCustomer: atlas.Codec = shapes.codec(
-  { kind: 'object', fields: [{ name: 'name', shape: { kind: 'string' } }] },
-  (value) =>
-    is.object(value, 1) &&
-    is.string(value['name']),
-);
+export const PlaceOrderCustomer: atlas.Codec = shapes.codec({ kind: 'object', fields: [] }, (value) => is.object(value, 0));
 
 export const PlaceOrderProducts: atlas.Codec = shapes.codec(
   { kind: 'object', fields: [{ name: 'price', shape: { kind: 'ref', name: 'Cents' } }] },

@@ -9,10 +9,16 @@ owns:
     record:
       chargeNumber: int(1..)
       amount: int(0..)
-      status: enum(charging | declined | taken | refunding | refund-stuck | refunded)
+      status: enum(charging | declined | taken | refunding | refund-stuck | refunded | voided)
+      unanswered?: boolean
       cardToken: sensitive string | null
+    indexes: [[status]]
 
 emits:
+  ChargeVoided:
+    payload:
+      orderId: string(1..64)
+
   PaymentDeclined:
     payload:
       orderId: string(1..64)
@@ -23,6 +29,11 @@ emits:
       amount: int(0..)
 
   PaymentTaken:
+    payload:
+      orderId: string(1..64)
+      amount: int(0..)
+
+  RefundStuck:
     payload:
       orderId: string(1..64)
       amount: int(0..)
@@ -50,6 +61,7 @@ commands:
       payment: { from: payments, key: input.orderId }
     rejects:
       charge-stale: 422
+    emits: [RefundStuck]
 
   PayOrder:
     intent: The owner pays for an order whose stock is reserved.
@@ -103,7 +115,7 @@ commands:
     emits: [PaymentDeclined]
 
   RecordRefund:
-    intent: The provider holds no money for this charge, and never will.
+    intent: The provider gave the money back.
     access: internal
     input:
       orderId: string(1..64)
@@ -113,6 +125,18 @@ commands:
     rejects:
       charge-stale: 422
     emits: [PaymentRefunded]
+
+  RecordVoid:
+    intent: The provider never took money for this charge, and now never will.
+    access: internal
+    input:
+      orderId: string(1..64)
+      chargeNumber: int(1..)
+    reads:
+      payment: { from: payments, key: input.orderId }
+    rejects:
+      charge-stale: 422
+    emits: [ChargeVoided, RefundStuck]
 
   RetryRefund:
     access: { roles: [admin] }
@@ -143,6 +167,43 @@ reactions:
     rejects: [nothing-to-refund]
     sends: [RefundCharge]
 
+queries:
+  GetPayment:
+    intent: The owner or an admin sees how a payment stands, such as that the card was declined.
+    access: user
+    input:
+      orderId: string(1..64)
+    output:
+      amount: int(0..)
+      status: enum(charging | declined | taken | refunding | refund-stuck | refunded | voided)
+    reads:
+      order:
+        from: orders
+        key: input.orderId
+        shape:
+          customerId: string
+      payment: { from: payments, key: input.orderId }
+    rejects:
+      payment-not-found: 404
+
+  StuckRefunds:
+    intent: An admin lists the money that is still owed, to call RetryRefund for each.
+    access: { roles: [admin] }
+    input:
+      after?: string
+    output:
+      items:
+        - orderId: string(1..64)
+          amount: int(0..)
+      next: string | null
+    reads:
+      page:
+        from: payments
+        where:
+          status: { const: refund-stuck }
+        after: input.after
+        limit: 100
+
 tasks:
   ChargeCard:
     input:
@@ -159,7 +220,7 @@ tasks:
     input:
       orderId: string(1..64)
       chargeNumber: int(1..)
-    sends: [RecordRefund]
+    sends: [RecordRefund, RecordVoid]
     attempts: 10
     timeout: 10s
     onFailure: FlagRefund

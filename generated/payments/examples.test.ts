@@ -31,7 +31,10 @@ describe('command FlagRefund', () => {
   test('marks the refund as stuck', ({ task }) => check(task.name, {
     state: { payment: { chargeNumber: 1, amount: 1800, status: 'refunding', cardToken: null } },
     input: { orderId: 'o1', chargeNumber: 1 },
-    expect: { records: { 'payments/o1': { status: 'refund-stuck' } } },
+    expect: {
+      records: { 'payments/o1': { status: 'refund-stuck' } },
+      facts: [{ type: 'RefundStuck', orderId: 'o1', amount: 1800 }],
+    },
   }));
 
   test('ignores a payment that is not being refunded', ({ task }) => check(task.name, {
@@ -162,6 +165,28 @@ describe('command RecordRefund', () => {
   }));
 });
 
+describe('command RecordVoid', () => {
+  const check = examples.command('RecordVoid');
+
+  test('ends a charge that had no answer, and announces no refund', ({ task }) => check(task.name, {
+    state: { payment: { chargeNumber: 1, amount: 1800, status: 'refunding', cardToken: null, unanswered: true } },
+    input: { orderId: 'o1', chargeNumber: 1 },
+    expect: { records: { 'payments/o1': { status: 'voided' } }, emits: ['ChargeVoided'] },
+  }));
+
+  test('calls an admin when the provider had said that it took the money', ({ task }) => check(task.name, {
+    state: { payment: { chargeNumber: 1, amount: 1800, status: 'refunding', cardToken: null } },
+    input: { orderId: 'o1', chargeNumber: 1 },
+    expect: { records: { 'payments/o1': { status: 'refund-stuck' } }, emits: ['RefundStuck'] },
+  }));
+
+  test('ignores a payment that is not being refunded', ({ task }) => check(task.name, {
+    state: { payment: { chargeNumber: 1, amount: 1800, status: 'taken', cardToken: null } },
+    input: { orderId: 'o1', chargeNumber: 1 },
+    expect: { rejects: 'charge-stale' },
+  }));
+});
+
 describe('command RetryRefund', () => {
   const check = examples.command('RetryRefund');
 
@@ -230,5 +255,40 @@ describe('reaction to OrderExpired', () => {
   test('ignores an order that nobody paid for', ({ task }) => check(task.name, {
     fact: { orderId: 'o1' },
     expect: { rejects: 'nothing-to-refund' },
+  }));
+});
+
+describe('query GetPayment', () => {
+  const check = examples.query('GetPayment');
+
+  test('shows the owner their payment', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    state: {
+      order: { customerId: 'ada' },
+      payment: { chargeNumber: 1, amount: 1800, status: 'charging', cardToken: 'tok_visa' },
+    },
+    input: { orderId: 'o1' },
+    expect: { result: { amount: 1800, status: 'charging' } },
+  }));
+
+  test('hides the payments of others', ({ task }) => check(task.name, {
+    actor: { id: 'bob', roles: [] },
+    state: {
+      order: { customerId: 'ada' },
+      payment: { chargeNumber: 1, amount: 1800, status: 'charging', cardToken: 'tok_visa' },
+    },
+    input: { orderId: 'o1' },
+    expect: { rejects: 'payment-not-found' },
+  }));
+});
+
+describe('query StuckRefunds', () => {
+  const check = examples.query('StuckRefunds');
+
+  test('gives each with its order', ({ task }) => check(task.name, {
+    state: {
+      page: { keys: ['o1'], items: [{ chargeNumber: 1, amount: 1800, status: 'refund-stuck', cardToken: null }] },
+    },
+    expect: { result: { items: [{ orderId: 'o1', amount: 1800 }], next: null } },
   }));
 });

@@ -6,11 +6,13 @@ import * as codecs from './validators.js';
 /** Charge for a reserved order once, and give the money back whenever the order will not be fulfilled. */
 export const capability: Capability = {
   name: 'payments',
-  collections: [{ name: 'payments', record: codecs.PaymentsRecord, indexes: [] }],
+  collections: [{ name: 'payments', record: codecs.PaymentsRecord, indexes: [[{ field: 'status' }]] }],
   facts: [
+    { name: 'ChargeVoided', payload: codecs.ChargeVoidedFact },
     { name: 'PaymentDeclined', payload: codecs.PaymentDeclinedFact },
     { name: 'PaymentRefunded', payload: codecs.PaymentRefundedFact },
     { name: 'PaymentTaken', payload: codecs.PaymentTakenFact },
+    { name: 'RefundStuck', payload: codecs.RefundStuckFact },
   ],
   sends: [
     { name: 'AbandonCharge', payload: codecs.AbandonChargeInput },
@@ -19,9 +21,10 @@ export const capability: Capability = {
     { name: 'RecordCharge', payload: codecs.RecordChargeInput },
     { name: 'RecordDecline', payload: codecs.RecordDeclineInput },
     { name: 'RecordRefund', payload: codecs.RecordRefundInput },
+    { name: 'RecordVoid', payload: codecs.RecordVoidInput },
     { name: 'RefundCharge', payload: codecs.RefundChargeInput },
   ],
-  statuses: { 'already-paying': 409, 'order-not-found': 404 },
+  statuses: { 'already-paying': 409, 'order-not-found': 404, 'payment-not-found': 404 },
   commands: [
     {
       name: 'AbandonCharge',
@@ -55,7 +58,7 @@ export const capability: Capability = {
         },
       ],
       rejects: ['charge-stale'],
-      emits: [],
+      emits: ['RefundStuck'],
       sends: [],
       schedules: [],
     },
@@ -148,6 +151,24 @@ export const capability: Capability = {
       schedules: [],
     },
     {
+      name: 'RecordVoid',
+      access: 'internal',
+      input: codecs.RecordVoidInput,
+      reads: [
+        {
+          kind: 'record',
+          name: 'payment',
+          collection: 'payments',
+          key: { kind: 'one', path: ['input', 'orderId'] },
+          checked: true,
+        },
+      ],
+      rejects: ['charge-stale'],
+      emits: ['ChargeVoided', 'RefundStuck'],
+      sends: [],
+      schedules: [],
+    },
+    {
       name: 'RetryRefund',
       access: { roles: ['admin'] },
       input: codecs.RetryRefundInput,
@@ -202,7 +223,52 @@ export const capability: Capability = {
       schedules: [],
     },
   ],
-  queries: [],
+  queries: [
+    {
+      name: 'GetPayment',
+      access: 'user',
+      input: codecs.GetPaymentInput,
+      output: codecs.GetPaymentOutput,
+      reads: [
+        {
+          kind: 'record',
+          name: 'order',
+          collection: 'orders',
+          key: { kind: 'one', path: ['input', 'orderId'] },
+          checked: true,
+          shape: codecs.GetPaymentOrder,
+        },
+        {
+          kind: 'record',
+          name: 'payment',
+          collection: 'payments',
+          key: { kind: 'one', path: ['input', 'orderId'] },
+          checked: true,
+        },
+      ],
+      rejects: ['payment-not-found'],
+      fresh: true,
+    },
+    {
+      name: 'StuckRefunds',
+      access: { roles: ['admin'] },
+      input: codecs.StuckRefundsInput,
+      output: codecs.StuckRefundsOutput,
+      reads: [
+        {
+          kind: 'page',
+          name: 'page',
+          source: { collection: 'payments' },
+          where: [{ field: 'status', is: 'eq', to: { const: 'refund-stuck' } }],
+          order: [],
+          limit: 100,
+          after: ['input', 'after'],
+        },
+      ],
+      rejects: [],
+      fresh: true,
+    },
+  ],
   views: [],
   tasks: [
     {
@@ -226,7 +292,7 @@ export const capability: Capability = {
       name: 'RefundCharge',
       input: codecs.RefundChargeInput,
       reads: [],
-      sends: ['RecordRefund'],
+      sends: ['RecordRefund', 'RecordVoid'],
       attempts: 10,
       timeoutMs: 10000,
       onFailure: 'FlagRefund',

@@ -10,3 +10,11 @@ CREATE TABLE IF NOT EXISTS "atlas"."payments" (
   value jsonb NOT NULL,
   upgraded jsonb -- by later shape version: the value as that version reads it, for its indexes
 );
+
+CREATE INDEX IF NOT EXISTS "payments$index_dcde561e" ON "atlas"."payments" (
+  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'status' #>> '{}') COLLATE "C",
+  key
+);
+
+CREATE INDEX IF NOT EXISTS "payments$index_aff7eea3" ON "atlas"."payments" (key)
+WHERE shape_version <> 1 AND upgraded -> '1' IS NULL;

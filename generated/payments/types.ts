@@ -16,8 +16,10 @@ export type Handlers = {
     RecordCharge: RecordChargeHandler;
     /** The provider said no, so the customer may try another card. */
     RecordDecline: RecordDeclineHandler;
-    /** The provider holds no money for this charge, and never will. */
+    /** The provider gave the money back. */
     RecordRefund: RecordRefundHandler;
+    /** The provider never took money for this charge, and now never will. */
+    RecordVoid: RecordVoidHandler;
     RetryRefund: RetryRefundHandler;
   };
   reactions: {
@@ -25,6 +27,12 @@ export type Handlers = {
     OrderCancelled: OnOrderCancelledHandler;
     /** Refund what was taken. A charge that is still under way is refunded when it lands, by RecordCharge. */
     OrderExpired: OnOrderExpiredHandler;
+  };
+  queries: {
+    /** The owner or an admin sees how a payment stands, such as that the card was declined. */
+    GetPayment: GetPaymentHandler;
+    /** An admin lists the money that is still owed, to call RetryRefund for each. */
+    StuckRefunds: StuckRefundsHandler;
   };
 };
 
@@ -40,9 +48,11 @@ export type Effects = {
     payments: PaymentsRecord;
   };
   facts: {
+    ChargeVoided: ChargeVoidedFact;
     PaymentDeclined: PaymentDeclinedFact;
     PaymentRefunded: PaymentRefundedFact;
     PaymentTaken: PaymentTakenFact;
+    RefundStuck: RefundStuckFact;
   };
   sends: {
     AbandonCharge: ChargeDraft;
@@ -51,6 +61,7 @@ export type Effects = {
     RecordCharge: ChargeDraft;
     RecordDecline: ChargeDraft;
     RecordRefund: ChargeDraft;
+    RecordVoid: ChargeDraft;
     RefundCharge: ChargeDraft;
   };
 };
@@ -74,17 +85,32 @@ export type ChargeDraft = Charge;
 
 export type Id = string;
 
+export type PaymentStatus =
+  | 'charging'
+  | 'declined'
+  | 'taken'
+  | 'refunding'
+  | 'refund-stuck'
+  | 'refunded'
+  | 'voided';
+
 // Records
 /** The latest charge for each order, keyed by the order's id. */
 export type PaymentsRecord = {
   chargeNumber: number;
   amount: Cents;
-  status: 'charging' | 'declined' | 'taken' | 'refunding' | 'refund-stuck' | 'refunded';
+  status: PaymentStatus;
+  /** The provider never said whether it took the money. */
+  unanswered?: boolean;
   /** No message may carry it, so it waits here for the task, and goes when the charge is over. */
   cardToken: string | null;
 };
 
 // Facts
+export type ChargeVoidedFact = {
+  orderId: Id;
+};
+
 export type PaymentDeclinedFact = {
   orderId: Id;
 };
@@ -95,6 +121,11 @@ export type PaymentRefundedFact = {
 };
 
 export type PaymentTakenFact = {
+  orderId: Id;
+  amount: Cents;
+};
+
+export type RefundStuckFact = {
   orderId: Id;
   amount: Cents;
 };
@@ -113,7 +144,7 @@ export type FlagRefundInput = Charge;
 
 export type FlagRefundState = { payment: PaymentsRecord | null };
 export type FlagRefundContext = atlas.InputContext<FlagRefundInput, FlagRefundState, Actor>;
-export type FlagRefundDecider = atlas.Decider<Effects, { rejects: 'charge-stale' }>;
+export type FlagRefundDecider = atlas.Decider<Effects, { rejects: 'charge-stale'; emits: 'RefundStuck' }>;
 /** The refund could not be made. The money is still owed, so it waits for an admin. */
 export type FlagRefundHandler = atlas.DecisionHandler<FlagRefundContext, FlagRefundDecider>;
 
@@ -166,8 +197,17 @@ export type RecordRefundInput = Charge;
 export type RecordRefundState = { payment: PaymentsRecord | null };
 export type RecordRefundContext = atlas.InputContext<RecordRefundInput, RecordRefundState, Actor>;
 export type RecordRefundDecider = atlas.Decider<Effects, { rejects: 'charge-stale'; emits: 'PaymentRefunded' }>;
-/** The provider holds no money for this charge, and never will. */
+/** The provider gave the money back. */
 export type RecordRefundHandler = atlas.DecisionHandler<RecordRefundContext, RecordRefundDecider>;
+
+// Command: RecordVoid
+export type RecordVoidInput = Charge;
+
+export type RecordVoidState = { payment: PaymentsRecord | null };
+export type RecordVoidContext = atlas.InputContext<RecordVoidInput, RecordVoidState, Actor>;
+export type RecordVoidDecider = atlas.Decider<Effects, { rejects: 'charge-stale'; emits: 'ChargeVoided' | 'RefundStuck' }>;
+/** The provider never took money for this charge, and now never will. */
+export type RecordVoidHandler = atlas.DecisionHandler<RecordVoidContext, RecordVoidDecider>;
 
 // Command: RetryRefund
 export type RetryRefundInput = {
@@ -201,6 +241,42 @@ export type OnOrderExpiredDecider = atlas.Decider<Effects, { rejects: 'nothing-t
 /** Refund what was taken. A charge that is still under way is refunded when it lands, by RecordCharge. */
 export type OnOrderExpiredHandler = atlas.DecisionHandler<OnOrderExpiredContext, OnOrderExpiredDecider>;
 
+// Query: GetPayment
+export type GetPaymentInput = {
+  orderId: Id;
+};
+
+export type GetPaymentOutput = {
+  amount: Cents;
+  status: PaymentStatus;
+};
+
+export type GetPaymentOrder = {
+  customerId: string;
+};
+
+export type GetPaymentState = { order: GetPaymentOrder | null; payment: PaymentsRecord | null };
+export type GetPaymentContext = atlas.InputContext<GetPaymentInput, GetPaymentState, Actor>;
+export type GetPaymentDecider = atlas.Answerer<GetPaymentOutput, 'payment-not-found'>;
+/** The owner or an admin sees how a payment stands, such as that the card was declined. */
+export type GetPaymentHandler = atlas.DecisionHandler<GetPaymentContext, GetPaymentDecider>;
+
+// Query: StuckRefunds
+export type StuckRefundsInput = {
+  after?: string;
+};
+
+export type StuckRefundsOutput = {
+  items: { orderId: Id; amount: Cents }[];
+  next: string | null;
+};
+
+export type StuckRefundsState = { page: atlas.RecordPage<PaymentsRecord> };
+export type StuckRefundsContext = atlas.InputContext<StuckRefundsInput, StuckRefundsState, Actor>;
+export type StuckRefundsDecider = atlas.Answerer<StuckRefundsOutput, never>;
+/** An admin lists the money that is still owed, to call RetryRefund for each. */
+export type StuckRefundsHandler = atlas.DecisionHandler<StuckRefundsContext, StuckRefundsDecider>;
+
 // Task: ChargeCard
 export type ChargeCardInput = Charge;
 
@@ -214,7 +290,7 @@ export type RefundChargeInput = Charge;
 
 export type RefundChargeState = {};
 export type RefundChargeContext = atlas.TaskContext<RefundChargeInput, RefundChargeState>;
-export type RefundChargeTools = atlas.TaskTools<Effects, 'RecordRefund'>;
+export type RefundChargeTools = atlas.TaskTools<Effects, 'RecordRefund' | 'RecordVoid'>;
 export type RefundChargeHandler = atlas.TaskHandler<RefundChargeContext, RefundChargeTools>;
 
 // For callers
@@ -231,13 +307,25 @@ export type Api = {
     RecordCharge: { input: atlas.Given<ChargeDraft>; result: undefined; code: 'charge-stale' };
     RecordDecline: { input: atlas.Given<ChargeDraft>; result: undefined; code: 'charge-stale' };
     RecordRefund: { input: atlas.Given<ChargeDraft>; result: undefined; code: 'charge-stale' };
+    RecordVoid: { input: atlas.Given<ChargeDraft>; result: undefined; code: 'charge-stale' };
     RetryRefund: {
       input: atlas.Given<RetryRefundInput>;
       result: undefined;
       code: 'refund-not-stuck';
     };
   };
-  queries: {};
+  queries: {
+    GetPayment: {
+      input: atlas.Given<GetPaymentInput>;
+      result: GetPaymentOutput;
+      code: 'payment-not-found';
+    };
+    StuckRefunds: {
+      input: atlas.Given<StuckRefundsInput>;
+      result: StuckRefundsOutput;
+      code: never;
+    };
+  };
   collections: {
     payments: PaymentsRecord;
   };

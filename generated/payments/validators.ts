@@ -23,25 +23,37 @@ export const isCharge: atlas.Validator = shapes.define(
 
 export const isId: atlas.Validator = shapes.define('Id', { kind: 'string', min: 1, max: 64 }, (value) => is.string(value, 1, 64));
 
+export const isPaymentStatus: atlas.Validator = shapes.define(
+  'PaymentStatus',
+  { kind: 'enum', values: ['charging', 'declined', 'taken', 'refunding', 'refund-stuck', 'refunded', 'voided'] },
+  (value) => is.oneOf(value, ['charging', 'declined', 'taken', 'refunding', 'refund-stuck', 'refunded', 'voided']),
+);
+
 export const PaymentsRecord: atlas.Codec = shapes.codec(
   {
     kind: 'object',
     fields: [
       { name: 'chargeNumber', shape: { kind: 'int', min: 1 } },
       { name: 'amount', shape: { kind: 'ref', name: 'Cents' } },
-      {
-        name: 'status',
-        shape: { kind: 'enum', values: ['charging', 'declined', 'taken', 'refunding', 'refund-stuck', 'refunded'] },
-      },
+      { name: 'status', shape: { kind: 'ref', name: 'PaymentStatus' } },
+      { name: 'unanswered', shape: { kind: 'boolean' }, optional: true },
       { name: 'cardToken', shape: { kind: 'string', nullable: true, sensitive: true } },
     ],
   },
   (value) =>
-    is.object(value, 4) &&
+    is.object(value, 4, ['unanswered']) &&
     is.int(value['chargeNumber'], 1) &&
     isCents(value['amount']) &&
-    is.oneOf(value['status'], ['charging', 'declined', 'taken', 'refunding', 'refund-stuck', 'refunded']) &&
+    isPaymentStatus(value['status']) &&
+    (value['unanswered'] === undefined || is.boolean(value['unanswered'])) &&
     (value['cardToken'] === null || is.string(value['cardToken'])),
+);
+
+export const ChargeVoidedFact: atlas.Codec = shapes.codec(
+  { kind: 'object', fields: [{ name: 'orderId', shape: { kind: 'ref', name: 'Id' } }] },
+  (value) =>
+    is.object(value, 1) &&
+    isId(value['orderId']),
 );
 
 export const PaymentDeclinedFact: atlas.Codec = shapes.codec(
@@ -66,6 +78,20 @@ export const PaymentRefundedFact: atlas.Codec = shapes.codec(
 );
 
 export const PaymentTakenFact: atlas.Codec = shapes.codec(
+  {
+    kind: 'object',
+    fields: [
+      { name: 'orderId', shape: { kind: 'ref', name: 'Id' } },
+      { name: 'amount', shape: { kind: 'ref', name: 'Cents' } },
+    ],
+  },
+  (value) =>
+    is.object(value, 2) &&
+    isId(value['orderId']) &&
+    isCents(value['amount']),
+);
+
+export const RefundStuckFact: atlas.Codec = shapes.codec(
   {
     kind: 'object',
     fields: [
@@ -126,6 +152,8 @@ export const RecordDeclineInput: atlas.Codec = shapes.codec({ kind: 'ref', name:
 
 export const RecordRefundInput: atlas.Codec = shapes.codec({ kind: 'ref', name: 'Charge' }, (value) => isCharge(value));
 
+export const RecordVoidInput: atlas.Codec = shapes.codec({ kind: 'ref', name: 'Charge' }, (value) => isCharge(value));
+
 export const RetryRefundInput: atlas.Codec = shapes.codec(
   { kind: 'object', fields: [{ name: 'orderId', shape: { kind: 'ref', name: 'Id' } }] },
   (value) =>
@@ -145,6 +173,72 @@ export const OnOrderExpiredNeeds: atlas.Codec = shapes.codec(
   (value) =>
     is.object(value, 1) &&
     isId(value['orderId']),
+);
+
+export const GetPaymentInput: atlas.Codec = shapes.codec(
+  { kind: 'object', fields: [{ name: 'orderId', shape: { kind: 'ref', name: 'Id' } }] },
+  (value) =>
+    is.object(value, 1) &&
+    isId(value['orderId']),
+);
+
+export const GetPaymentOutput: atlas.Codec = shapes.codec(
+  {
+    kind: 'object',
+    fields: [
+      { name: 'amount', shape: { kind: 'ref', name: 'Cents' } },
+      { name: 'status', shape: { kind: 'ref', name: 'PaymentStatus' } },
+    ],
+  },
+  (value) =>
+    is.object(value, 2) &&
+    isCents(value['amount']) &&
+    isPaymentStatus(value['status']),
+);
+
+export const GetPaymentOrder: atlas.Codec = shapes.codec(
+  { kind: 'object', fields: [{ name: 'customerId', shape: { kind: 'string' } }] },
+  (value) =>
+    is.object(value, 1) &&
+    is.string(value['customerId']),
+);
+
+export const StuckRefundsInput: atlas.Codec = shapes.codec(
+  { kind: 'object', fields: [{ name: 'after', shape: { kind: 'string' }, optional: true }] },
+  (value) =>
+    is.object(value, 0, ['after']) &&
+    (value['after'] === undefined || is.string(value['after'])),
+);
+
+export const isStuckRefundsOutputItemsItem: atlas.Validator = (value) =>
+  is.object(value, 2) &&
+  isId(value['orderId']) &&
+  isCents(value['amount']);
+
+export const StuckRefundsOutput: atlas.Codec = shapes.codec(
+  {
+    kind: 'object',
+    fields: [
+      {
+        name: 'items',
+        shape: {
+          kind: 'list',
+          item: {
+            kind: 'object',
+            fields: [
+              { name: 'orderId', shape: { kind: 'ref', name: 'Id' } },
+              { name: 'amount', shape: { kind: 'ref', name: 'Cents' } },
+            ],
+          },
+        },
+      },
+      { name: 'next', shape: { kind: 'string', nullable: true } },
+    ],
+  },
+  (value) =>
+    is.object(value, 2) &&
+    is.list(value['items'], (item) => isStuckRefundsOutputItemsItem(item)) &&
+    (value['next'] === null || is.string(value['next'])),
 );
 
 export const ChargeCardInput: atlas.Codec = shapes.codec({ kind: 'ref', name: 'Charge' }, (value) => isCharge(value));

@@ -10,6 +10,11 @@ owns:
       status: enum(sent | undeliverable)
       at: instant
 
+emits:
+  ReceiptUndeliverable:
+    payload:
+      orderId: string(1..64)
+
 commands:
   GiveUpReceipt:
     intent: The order stands without its receipt.
@@ -18,6 +23,7 @@ commands:
       orderId: string(1..64)
       customerId: string
       total: int(0..)
+    emits: [ReceiptUndeliverable]
 
   RecordReceipt:
     access: internal

@@ -10,7 +10,7 @@ describe('command GiveUpReceipt', () => {
 
   test('notes that the receipt could not be sent', ({ task }) => check(task.name, {
     input: { orderId: 'o1', customerId: 'ada', total: 1800 },
-    expect: { records: { 'receipts/o1': { status: 'undeliverable' } } },
+    expect: { records: { 'receipts/o1': { status: 'undeliverable' } }, emits: ['ReceiptUndeliverable'] },
   }));
 });
 

@@ -7,7 +7,7 @@ import * as codecs from './validators.js';
 export const capability: Capability = {
   name: 'receipts',
   collections: [{ name: 'receipts', record: codecs.ReceiptsRecord, indexes: [] }],
-  facts: [],
+  facts: [{ name: 'ReceiptUndeliverable', payload: codecs.ReceiptUndeliverableFact }],
   sends: [
     { name: 'GiveUpReceipt', payload: codecs.GiveUpReceiptInput },
     { name: 'RecordReceipt', payload: codecs.RecordReceiptInput },
@@ -21,7 +21,7 @@ export const capability: Capability = {
       input: codecs.GiveUpReceiptInput,
       reads: [],
       rejects: [],
-      emits: [],
+      emits: ['ReceiptUndeliverable'],
       sends: [],
       schedules: [],
     },

@@ -25,7 +25,9 @@ export type Effects = {
   records: {
     receipts: ReceiptsRecord;
   };
-  facts: {};
+  facts: {
+    ReceiptUndeliverable: ReceiptUndeliverableFact;
+  };
   sends: {
     GiveUpReceipt: ReceiptDraft;
     RecordReceipt: RecordReceiptInput;
@@ -59,12 +61,17 @@ export type ReceiptsRecord = {
   at: string;
 };
 
+// Facts
+export type ReceiptUndeliverableFact = {
+  orderId: Id;
+};
+
 // Command: GiveUpReceipt
 export type GiveUpReceiptInput = Receipt;
 
 export type GiveUpReceiptState = {};
 export type GiveUpReceiptContext = atlas.InputContext<GiveUpReceiptInput, GiveUpReceiptState, Actor>;
-export type GiveUpReceiptDecider = atlas.Decider<Effects, {}>;
+export type GiveUpReceiptDecider = atlas.Decider<Effects, { emits: 'ReceiptUndeliverable' }>;
 /** The order stands without its receipt. */
 export type GiveUpReceiptHandler = atlas.DecisionHandler<GiveUpReceiptContext, GiveUpReceiptDecider>;
 

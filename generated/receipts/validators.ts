@@ -39,6 +39,13 @@ export const ReceiptsRecord: atlas.Codec = shapes.codec(
     is.formatted(value['at'], formats.instant),
 );
 
+export const ReceiptUndeliverableFact: atlas.Codec = shapes.codec(
+  { kind: 'object', fields: [{ name: 'orderId', shape: { kind: 'ref', name: 'Id' } }] },
+  (value) =>
+    is.object(value, 1) &&
+    isId(value['orderId']),
+);
+
 export const GiveUpReceiptInput: atlas.Codec = shapes.codec({ kind: 'ref', name: 'Receipt' }, (value) => isReceipt(value));
 
 export const RecordReceiptInput: atlas.Codec = shapes.codec(

@@ -129,6 +129,7 @@ export class Player {
       else if ('task' in step) played = await this.attempt(move, step);
       else if (isCallStep(step)) played = await this.call(move, step);
       else played = await this.deliver(move, step);
+      if (played && !('task' in step && step.repeat)) this.world.repeated.length = 0;
       if (played) await this.world.settle();
       return played;
     } finally {
@@ -136,17 +137,21 @@ export class Player {
     }
   }
 
-  /** Delivers every message and ends every task, because invariants are not checked while work is pending. */
+  /** Delivers every message and ends every task, so that every invariant is checked. */
   async drain(): Promise<void> {
     await this.add({ release: [...this.world.held] });
     let chain = 0;
+    // Each type of task goes through its own endings, however the types alternate.
+    const turns = new Map<string, number>();
     for (let count = 0; count < MOST_TASKS_AT_ONCE; count++) {
       const before = this.world.ledger.tasks.size;
       // Taking the newest task follows one chain of tasks to its end.
       const task = [...this.world.ledger.tasks.values()].at(-1);
       if (!task) return;
-      const endings = this.subject.endings.get(task.message.type)?.length ?? 1;
-      await this.answer(task, chain < SHORT_CHAIN ? 0 : chain % endings, chain === LONGEST_CHAIN);
+      const { type } = task.message;
+      const turn = chain < SHORT_CHAIN ? 0 : (turns.get(type) ?? 0) + 1;
+      turns.set(type, turn);
+      await this.answer(task, turn % (this.subject.endings.get(type)?.length ?? 1), chain >= LONGEST_CHAIN);
       chain = this.world.ledger.tasks.size < before ? 0 : chain + 1;
     }
   }

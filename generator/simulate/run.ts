@@ -3,6 +3,7 @@ import { randomInt } from 'node:crypto';
 import { relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type Colours, counted, type Invocation, printable, redrawLine } from '../../runtime/spec-entry.js';
+import type { Finding } from '../../runtime/tools-entry.js';
 import type { Coverage } from './coverage.js';
 import { type Found, type Progress, type Simulation, simulate } from './simulate.js';
 import { loadSubject, type Subject } from './subject.js';
@@ -25,15 +26,19 @@ function thrownAt(thrown: unknown, root: string): string[] {
   return [];
 }
 
-function describeFound(
-  { finding, run, originalSteps, scenario, trace }: Found,
-  { root, seed, colours }: ReportOptions,
-): string[] {
-  const details = [finding.detail, ...thrownAt(finding.thrown, root)].filter(Boolean);
+function describeFinding({ headline, detail, thrown }: Finding, { root, colours }: ReportOptions): string[] {
+  const details = [detail, ...thrownAt(thrown, root)].filter(Boolean);
+  return [
+    `${colours.red('found')}: ${colours.bold(printable(headline))}`,
+    ...details.map((line) => `  ${printable(line)}`),
+  ];
+}
+
+function describeFound({ finding, run, originalSteps, scenario, trace }: Found, options: ReportOptions): string[] {
+  const { seed } = options;
   const shrunk = `${counted(originalSteps, 'step')}, shrunk to ${scenario.steps.length}`;
   return [
-    `${colours.red('found')}: ${colours.bold(printable(finding.headline))}`,
-    ...details.map((line) => `  ${printable(line)}`),
+    ...describeFinding(finding, options),
     '',
     `Run ${run} of seed ${seed} took ${shrunk}:`,
     '',
@@ -68,7 +73,7 @@ function describeCoverage({ handlers }: Coverage, { bold }: Colours): string[] {
 
 function describeSimulation(
   { invariants }: Subject,
-  { runs, coverage, found }: Simulation,
+  { runs, coverage, found, probed }: Simulation,
   setting: ReportOptions,
 ): string {
   const { seed, colours } = setting;
@@ -77,8 +82,9 @@ function describeSimulation(
       ? `${counted(invariants.length, 'invariant')} checked ${counted(coverage.checks, 'time')}`
       : 'no invariants (there is no specs/*.invariants.ts)';
   const summary = `${counted(runs, 'run')} of seed ${seed}: ${counted(coverage.decisions, 'decision')}, ${checked}.`;
+  const lines = found ? describeFound(found, setting) : probed && [...describeFinding(probed, setting), ''];
   return [
-    ...(found ? [...describeFound(found, setting), summary] : [`${colours.green('Nothing found')} in ${summary}`]),
+    ...(lines ? [...lines, summary] : [`${colours.green('Nothing found')} in ${summary}`]),
     ...describeCoverage(coverage, colours),
   ].join('\n');
 }
@@ -119,5 +125,5 @@ export async function runSimulation(
   });
   if (stop.aborted) invocation.warn('Interrupted. This is what there is so far.');
   invocation.print(describeSimulation(subject, simulation, { root, seed, colours }));
-  invocation.exitCode = simulation.found ? 1 : stop.aborted ? INTERRUPTED : 0;
+  invocation.exitCode = simulation.found || simulation.probed ? 1 : stop.aborted ? INTERRUPTED : 0;
 }

@@ -5,6 +5,7 @@ import { Coverage } from './coverage.js';
 import { Frontier } from './frontier.js';
 import { NewIdOdds } from './inputs/choose.js';
 import { type FailingStory, withPlayer } from './player.js';
+import { probeForLeaks } from './probe.js';
 import { Random } from './random.js';
 import { Scheduler } from './scheduler.js';
 import { isSimpler, scenarioMoves, shrink } from './shrink.js';
@@ -46,6 +47,8 @@ export interface Simulation {
   readonly runs: number;
   readonly coverage: Coverage;
   readonly found?: Found;
+  /** What made-up state showed when no story showed anything. */
+  readonly probed?: Finding | undefined;
 }
 
 /** Searches until something is found or the runs are used up. The same seed gives the same result. */
@@ -77,7 +80,7 @@ export async function simulate(
   }
 
   const first = await search(mostRuns);
-  if (!first) return { runs, coverage };
+  if (!first) return { runs, coverage, probed: stop?.aborted ? undefined : probeForLeaks(subject, coverage, seed) };
   const run = runs;
   report(true);
   let best = await shrink(subject, first, stop);

@@ -12,12 +12,15 @@ import {
 } from '../check/modules/syntax.js';
 import type { SourceFile } from '../diagnostics/diagnostic.js';
 import type { Capability, Task } from '../model/model.js';
+import { type CopiedPath, copiedBy } from './task-copies.js';
 
 export interface Sending {
   readonly type: string;
   readonly payload: ScopedShape;
   /** For each field that the code spells out: its constant, or the name of what it is copied from. */
   readonly fields: ReadonlyMap<string, { readonly constant: Scalar } | { readonly copies: string }>;
+  /** The parts of the task's state that the code puts in a field or, with no `field`, spreads over the payload. */
+  readonly copied: readonly { readonly field?: string | undefined; readonly path: CopiedPath }[];
 }
 
 /** The commands of one `t.done`. */
@@ -45,38 +48,61 @@ function fieldsIn(argument: Node | undefined): Sending['fields'] {
   return fields;
 }
 
+function copiedInto(argument: Node | undefined, definition: Node | undefined): Sending['copied'] {
+  if (!argument || !definition) return [];
+  const payload = unwrapped(argument);
+  const isPayload = (node: Node): boolean =>
+    node.type === 'VariableDeclarator' && payload.type === 'Identifier' && nameOf(node.id) === payload.name;
+  const declared = descendants(definition).find(isPayload);
+  const object = declared?.type === 'VariableDeclarator' && declared.init ? unwrapped(declared.init) : payload;
+  return (object.type === 'ObjectExpression' ? object.properties : [object]).flatMap((part) =>
+    part.type === 'Property'
+      ? copiedBy(part.value, definition).map((path) => ({ field: nameOf(part.key), path }))
+      : copiedBy(part, definition).map((path) => ({ path })),
+  );
+}
+
 class TaskCode {
   constructor(
     private readonly capability: Capability,
     private readonly task: Task,
   ) {}
 
-  sending(type: string | undefined, argument?: Node): Sending[] {
+  sending(type: string | undefined, argument?: Node, definition?: Node): Sending[] {
     const sent = this.capability.sends.find(({ name }) => name === type && this.task.sends.includes(name));
-    return sent ? [{ type: sent.name, payload: sent.payload, fields: fieldsIn(argument) }] : [];
+    return sent
+      ? [
+          {
+            type: sent.name,
+            payload: sent.payload,
+            fields: fieldsIn(argument),
+            copied: copiedInto(argument, definition),
+          },
+        ]
+      : [];
   }
 
   /** One ending for each `t.done`, and one for each `t.send` that is built elsewhere in the function. */
   endingsIn(body: Node): Ending[] {
     const isDone = (node: Node): boolean => isCallOf('done', node);
     const loose = descendants(body, (node) => !isDone(node)).filter((node) => isCallOf('send', node));
-    return [...descendants(body).filter(isDone), ...loose].flatMap((node) => this.alternatives(node));
+    return [...descendants(body).filter(isDone), ...loose].flatMap((node) => this.alternatives(node, body));
   }
 
-  private alternatives(node: Node): Ending[] {
+  private alternatives(node: Node, body: Node): Ending[] {
     if (isCallOf('send', node)) {
       const [type, payload] = node.arguments;
       const names = type ? descendants(type).filter((part) => part.type === 'Literal') : [];
-      return [[], ...names.map((name) => this.sending(nameOf(name), payload))].filter(
+      return [[], ...names.map((name) => this.sending(nameOf(name), payload, body))].filter(
         (ending, _, all) => ending.length > 0 || all.length === 1,
       );
     }
     if (node.type === 'ConditionalExpression')
-      return [node.consequent, node.alternate].flatMap((part) => this.alternatives(part));
+      return [node.consequent, node.alternate].flatMap((part) => this.alternatives(part, body));
     const children = descendants(node, (child) => child.start >= node.start).filter(({ parent }) => parent === node);
     return children.reduce<Ending[]>(
       (endings, child) => {
-        const more = this.alternatives(child);
+        const more = this.alternatives(child, body);
         return endings
           .flatMap((ending) => (more.length > 0 ? more : [[]]).map((rest) => [...ending, ...rest]))
           .slice(0, MOST_ENDINGS);

@@ -50,5 +50,12 @@ export interface InvariantContext<Collections> {
   readonly now: string;
 }
 
-/** By name, the rules that must hold once everything is delivered. */
-export type InvariantsOver<Collections> = Readonly<Record<string, (context: InvariantContext<Collections>) => boolean>>;
+export type InvariantRule<Collections> = (context: InvariantContext<Collections>) => boolean;
+
+/**
+ * By name, the rules that must hold once every message is delivered. One that is written `{ eventually: rule }` need
+ * not hold while a pending task may still change what it reads.
+ */
+export type InvariantsOver<Collections> = Readonly<
+  Record<string, InvariantRule<Collections> | { readonly eventually: InvariantRule<Collections> }>
+>;

@@ -57,6 +57,66 @@ export function withSafePath(issue: Issue, scoped: ScopedShape): Issue {
   return issueAt(segments, issue.problem, issue.message);
 }
 
+const ENTITIES: Readonly<Record<string, string>> = {
+  amp: '&',
+  lt: '<',
+  gt: '>',
+  quot: '"',
+  apos: "'",
+  commat: '@',
+  period: '.',
+  plus: '+',
+  nbsp: ' ',
+};
+/** The combining marks that entities such as `&eacute;` name. */
+const ACCENTS: Readonly<Record<string, string>> = {
+  grave: '\u0300',
+  acute: '\u0301',
+  circ: '\u0302',
+  tilde: '\u0303',
+  uml: '\u0308',
+  ring: '\u030a',
+  cedil: '\u0327',
+};
+
+/** Undoes HTML entities and percent-encoding. */
+function unescaped(text: string): string {
+  return text
+    .replace(/&#(x[\da-f]{1,5}|\d{1,6});/gi, (_, code: string) => String.fromCodePoint(Number(`0${code}`)))
+    .replace(/&([a-z])([a-z]+);/gi, (entity, letter: string, rest: string) => {
+      const accent = own(ACCENTS, rest);
+      return accent ? (letter + accent).normalize() : (own(ENTITIES, letter + rest) ?? entity);
+    })
+    .replace(/(?:%[\da-f]{2})+/gi, (bytes) => Buffer.from(bytes.replaceAll('%', ''), 'hex').toString());
+}
+
+/** How a value may look once a handler has changed its case, or put it in a key, JSON, a URL, a form, HTML or base64. */
+export function spellingsOf(secret: string): string[] {
+  const spellings = [...new Set([secret, secret.trim(), secret.toLowerCase(), secret.toUpperCase()])].flatMap(
+    (text) => {
+      const html = text
+        .replaceAll('&', '&amp;')
+        .replaceAll('<', '&lt;')
+        .replaceAll('>', '&gt;')
+        .replaceAll('"', '&quot;');
+      // The base64 of a very short value is itself a short word, such as "MQ".
+      const bytes = Buffer.from(text.length < SHORTEST_INSIDE_A_WORD ? '' : text);
+      return [
+        text,
+        key(text),
+        JSON.stringify(text).slice(1, -1),
+        encodeURIComponent(text.toWellFormed()),
+        new URLSearchParams({ '': text }).toString().slice(1),
+        ...["'", '&#39;', '&#x27;'].map((quote) => html.replaceAll("'", quote)),
+        bytes.toString('base64'),
+        bytes.toString('base64').replaceAll('=', ''),
+        bytes.toString('base64url'),
+      ];
+    },
+  );
+  return [...new Set(spellings)].filter((spelling) => spelling !== '');
+}
+
 export class Secrets {
   private found: Set<string> | undefined;
   private spellings: string[] | undefined;
@@ -72,22 +132,9 @@ export class Secrets {
 
   redact(text: string): string {
     if (!this.found) return text;
-    // A key escapes a value, JSON does so differently, and a handler may well change its case.
-    this.spellings ??= [
-      ...new Set(
-        this.values
-          .flatMap((secret) => [secret, secret.trim(), secret.toLowerCase(), secret.toUpperCase()])
-          .flatMap((secret) => [
-            secret,
-            key(secret),
-            JSON.stringify(secret).slice(1, -1),
-            encodeURIComponent(secret.toWellFormed()),
-          ])
-          .filter((spelling) => spelling !== ''),
-      ),
-    ].sort((a, b) => b.length - a.length);
+    this.spellings ??= [...new Set(this.values.flatMap(spellingsOf))].sort((a, b) => b.length - a.length);
     if (text.length * this.spellings.length > LONGEST_SEARCH) return REDACTED;
-    let pieces = [text];
+    let pieces = [this.withoutEscaped(text)];
     for (const secret of this.spellings) {
       if (text.includes(secret)) pieces = pieces.flatMap((piece) => piece.split(separatorFor(secret)));
     }
@@ -103,6 +150,16 @@ export class Secrets {
     const name = (text: string): string =>
       text.length >= SHORTEST_INSIDE_A_WORD && this.found?.has(text) ? REDACTED : text;
     return Object.fromEntries(Object.entries(value).map(([field, item]) => [name(field), this.redactJson(item)]));
+  }
+
+  /** Encoders disagree on what to escape and how, so escapes are undone and the secrets looked for in the result. */
+  private withoutEscaped(text: string): string {
+    if (!/[&%+]/.test(text)) return text;
+    const secrets = this.values.map((secret) => secret.trim().toLowerCase()).filter((secret) => secret !== '');
+    const holdsSecret = (plain: string): boolean =>
+      secrets.some((secret) => plain.toLowerCase().split(separatorFor(secret)).length > 1);
+    const rest = (this.spellings ?? []).reduce((left, secret) => left.split(separatorFor(secret)).join(' '), text);
+    return holdsSecret(unescaped(rest)) || holdsSecret(unescaped(rest.replaceAll('+', ' '))) ? REDACTED : text;
   }
 
   private note(secret: string): void {

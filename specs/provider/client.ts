@@ -9,6 +9,8 @@ export interface ProviderRequests {
 }
 
 export const DECLINED = 402;
+/** The answer to a refund of a charge that was never made. */
+export const NO_CHARGE = 410;
 
 /**
  * Throws unless the provider gives a definite answer, so that the task is tried again. The task's id is the same on
@@ -18,7 +20,7 @@ export async function callProvider<Resource extends keyof ProviderRequests>(
   resource: Resource,
   request: ProviderRequests[Resource],
   task: { readonly id: string; readonly signal: AbortSignal },
-): Promise<'done' | 'declined'> {
+): Promise<'done' | 'declined' | 'no-charge'> {
   const provider = process.env.SHOP_PROVIDER_URL;
   if (!provider) throw new Error('no provider is configured; set SHOP_PROVIDER_URL to its address');
   const response = await fetch(`${provider.replace(/\/$/, '')}/${resource}`, {
@@ -31,6 +33,7 @@ export async function callProvider<Resource extends keyof ProviderRequests>(
   });
   await response.body?.cancel();
   if (response.status === DECLINED) return 'declined';
+  if (response.status === NO_CHARGE && resource === 'refunds') return 'no-charge';
   if (!response.ok) throw new Error(`the provider answered ${response.status} for ${resource}`);
   return 'done';
 }

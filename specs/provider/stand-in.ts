@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { DECLINED, type ProviderRequests } from './client.js';
+import { DECLINED, NO_CHARGE, type ProviderRequests } from './client.js';
 
 /** The one card that is always declined. */
 export const DECLINED_CARD = 'tok_declined';
@@ -70,7 +70,7 @@ export class StandInProvider {
       case 'refunds':
         this.refunded.add(body.reference);
         for (const charge of this.charges) charge.refunded ||= charge.reference === body.reference;
-        return 200;
+        return this.charges.some(({ reference }) => reference === body.reference) ? 200 : NO_CHARGE;
       case 'receipts':
         this.receipts.push(body);
         return 200;

@@ -1,3 +1,4 @@
+import { memory } from 'atlas-spec/runtime';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { DECLINED_CARD } from '../../specs/provider/stand-in.js';
 import { ada, admin, MINUTE, openShop } from './shop.js';
@@ -79,6 +80,15 @@ onEachStore((open) => {
     expect(await statuses(shop)).toEqual(['paid', 'taken']);
   });
 
+  test('a charge that never happened is not announced as refunded', async () => {
+    const shop = await withReservedOrder(open());
+    shop.provider.before = failing('charges');
+    await pay(shop);
+    await useAttempts(shop, 5);
+    expect(await shop.ask(ada, 'GetPayment', { orderId: 'o1' })).toEqual({ amount: 1800, status: 'voided' });
+    expect(shop.traces.flatMap(({ produced }) => produced.map(({ type }) => type))).not.toContain('PaymentRefunded');
+  });
+
   test.each([
     ['expired', (shop) => shop.skip(30 * MINUTE)],
     ['cancelled', (shop) => shop.run(ada, 'CancelOrder', { orderId: 'o1' })],
@@ -101,6 +111,7 @@ onEachStore((open) => {
     await shop.run(admin, 'CancelOrder', { orderId: 'o1' });
     await useAttempts(shop, 10, 20 * MINUTE);
     expect(await statuses(shop)).toEqual(['cancelled', 'refund-stuck']);
+    expect((await shop.ask(admin, 'StuckRefunds')).items).toEqual([{ orderId: 'o1', amount: 1800 }]);
 
     shop.provider.before = undefined;
     await shop.run(admin, 'RetryRefund', { orderId: 'o1' });
@@ -120,6 +131,26 @@ onEachStore((open) => {
       'undeliverable',
     ]);
   });
+});
+
+test('after erasure nothing that is stored holds the name or address', async () => {
+  const store = memory();
+  const stored = new Map();
+  const commit = async (changes) => {
+    const versions = await store.commit(changes);
+    for (const { table, key, action, value } of changes.records)
+      if (action !== 'check') stored.set(`${table.name}/${key}`, value);
+    for (const message of changes.messages ?? []) stored.set(message.id, message);
+    return versions;
+  };
+  const shop = await withReservedOrder(openShop({ ...store, commit }));
+  await pay(shop);
+  await shop.runtime.drain();
+  const everything = () => JSON.stringify([[...stored], shop.traces, shop.logs]);
+  expect(everything()).toContain('ada@example.com');
+  await shop.run(ada, 'EraseCustomer', { customerId: 'ada' });
+  await shop.runtime.drain();
+  expect(everything()).not.toMatch(/\bAda\b|ada@example/);
 });
 
 test('with no provider configured, a task says so and calls nobody', async () => {

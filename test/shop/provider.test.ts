@@ -19,7 +19,7 @@ test('a held charge ends with its signal, and takes nothing once it has been ref
   await expect(callProvider('charges', CHARGE, { id: 'charge', signal: timeout.signal })).rejects.toThrow('abort');
 
   const { signal } = new AbortController();
-  expect(await callProvider('refunds', { reference: 'o1:1' }, { id: 'refund', signal })).toBe('done');
+  expect(await callProvider('refunds', { reference: 'o1:1' }, { id: 'refund', signal })).toBe('no-charge');
   release();
   expect(await callProvider('charges', CHARGE, { id: 'charge', signal })).toBe('declined');
   expect(provider.charges).toEqual([]);

@@ -8,14 +8,14 @@ import {
   put,
   type ScopedShape,
 } from '../../../runtime/spec-entry.js';
-import type { TaskGiven } from '../../../runtime/tools-entry.js';
+import { anotherText, type Given, type TaskGiven } from '../../../runtime/tools-entry.js';
 import { fieldOf } from '../../model/shapes/inspect.js';
 import { Random } from '../random.js';
 import type { Ending, Sending } from '../task-endings.js';
 import { Chooser, type InputSources, NewIdOdds } from './choose.js';
 import type { Corpus } from './corpus.js';
 import { draft } from './draft.js';
-import { eachLeaf, type Leaf } from './leaves.js';
+import { eachLeaf, type Leaf, mapLeaves } from './leaves.js';
 import { Pools } from './pools.js';
 
 const TRIES = 10;
@@ -25,7 +25,7 @@ function accepts(scoped: ScopedShape, value: unknown): boolean {
 }
 
 /** Sets each field to what the task's code gives it, or else to the field of that name in the task's input or state. */
-function withKnown(payload: Fields, { payload: scoped, fields }: Sending, { input, state }: TaskGiven): Fields {
+function withKnown(payload: Fields, { payload: scoped, fields }: Sending, { input, state }: Given): Fields {
   const holders = [input, ...Object.values(state)].filter(isObject);
   const names = new Set([...Object.keys(payload), ...fields.keys(), ...Object.keys(holders[0] ?? {})]);
   for (const name of names) {
@@ -43,6 +43,39 @@ function withKnown(payload: Fields, { payload: scoped, fields }: Sending, { inpu
   return payload;
 }
 
+function valuesAt(value: unknown, [step, ...rest]: readonly string[]): unknown[] {
+  if (step === undefined) return [value];
+  if (typeof value !== 'object' || value === null) return [];
+  return (step === '*' ? Object.values(value) : [own(value as Fields, step)]).flatMap((part) => valuesAt(part, rest));
+}
+
+/** Adds the sensitive values that the task's code is seen to copy. No other is used, since a guess would raise an alarm. */
+function withSecrets(payload: Fields, { payload: scoped, copied }: Sending, given: TaskGiven): Fields {
+  for (const { field, path } of copied) {
+    const open = valuesAt(given.open, path);
+    for (const [at, value] of valuesAt(given, path).entries()) {
+      if (JSON.stringify(value) === JSON.stringify(open[at])) continue;
+      const entries = field === undefined ? Object.entries(isObject(value) ? value : {}) : [[field, value] as const];
+      for (const [name, part] of entries) {
+        const shape = fieldOf(scoped, name)?.shape;
+        const forms = [part, [part], JSON.stringify(part)];
+        const fitting = shape && forms.find((form) => accepts({ ...scoped, shape }, form));
+        if (fitting !== undefined) put(payload, name, plain(fitting));
+      }
+    }
+  }
+  return payload;
+}
+
+/** A value that is drafted from the examples may equal a sensitive one, and would then look like a leak. */
+function withoutSecrets<T>(drafted: T, { input, state, open }: TaskGiven): T {
+  const secrets = new Set<Leaf>();
+  eachLeaf([input, state], '', (_, leaf) => void secrets.add(leaf));
+  eachLeaf([open.input, open.state], '', (_, leaf) => void secrets.delete(leaf));
+  const another = (leaf: Leaf): Leaf => (typeof leaf === 'number' ? leaf + 1 : anotherText(leaf));
+  return mapLeaves(drafted, '', (_, leaf) => (secrets.has(leaf) ? another(leaf) : leaf));
+}
+
 /** Drafts what a task sends. It uses only the task's input and state, so it stays consistent when a story shrinks. */
 export function draftSends(corpus: Corpus, ending: Ending, given: TaskGiven, seed: number, now: number): JsonFields[] {
   const sources: InputSources = {
@@ -52,15 +85,17 @@ export function draftSends(corpus: Corpus, ending: Ending, given: TaskGiven, see
     random: new Random(seed),
   };
   const fields = new Map<string, Leaf>();
-  eachLeaf([given.state, given.input], '', (name, leaf) => void fields.set(name, leaf));
+  eachLeaf([given.open.state, given.open.input], '', (name, leaf) => void fields.set(name, leaf));
   return ending.flatMap((sending) => {
     for (let tries = 0; tries < TRIES; tries++) {
       const chooser = Object.assign(new Chooser(sources, sending.type, 'task', now), {
         focus: { fields },
         number: seed,
       });
-      const drafted = draft(sending.payload, chooser);
-      const payload = isObject(drafted) && withKnown(drafted, sending, given);
+      const made = draft(sending.payload, chooser);
+      const changed = withoutSecrets(made, given);
+      const drafted = accepts(sending.payload, changed) ? changed : made;
+      const payload = isObject(drafted) && withSecrets(withKnown(drafted, sending, given.open), sending, given);
       if (payload && accepts(sending.payload, payload))
         return [{ [Object.hasOwn(payload, 'type') ? '$type' : 'type']: sending.type, ...payload } as JsonFields];
     }

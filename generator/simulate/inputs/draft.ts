@@ -7,6 +7,7 @@ import {
   type NamedShapes,
   own,
   put,
+  type ResolvedShape,
   resolve,
   type ScopedShape,
   type Shape,
@@ -14,7 +15,7 @@ import {
 } from '../../../runtime/spec-entry.js';
 import type { Chooser } from './choose.js';
 import type { Leaf } from './leaves.js';
-import { isValid } from './scalars.js';
+import { distinctive, isValid } from './scalars.js';
 
 /** Past this depth, values are made as small as their shapes allow. */
 const DEEP = 5;
@@ -23,6 +24,7 @@ const MOST_DEEP_VALUES = 500;
 
 class Draft {
   private deepValues = 0;
+  private isSensitive = false;
 
   constructor(
     private readonly chooser: Chooser,
@@ -30,8 +32,16 @@ class Draft {
   ) {}
 
   value(declared: Shape, name: string, example: unknown, depth: number): Json {
-    const { random } = this.chooser;
     const shape = resolve(declared, this.named);
+    const above = this.isSensitive;
+    this.isSensitive ||= shape.sensitive === true;
+    const value = this.resolved(shape, name, example, depth);
+    this.isSensitive = above;
+    return value;
+  }
+
+  private resolved(shape: ResolvedShape, name: string, example: unknown, depth: number): Json {
+    const { random } = this.chooser;
     if (depth > DEEP && (shape.nullable || ++this.deepValues > MOST_DEEP_VALUES)) return null;
     if (
       shape.nullable &&
@@ -65,8 +75,11 @@ class Draft {
         return (isValid(shape, example) && this.chooser.keepsOption() ? example : random.pick(shape.values)) as Json;
       case 'string':
       case 'int':
-      case 'number':
-        return this.chooser.leaf(shape, name, isValid(shape, example) ? (example as Leaf) : undefined);
+      case 'number': {
+        // Some keep a value that the run or an example has, so that a password or a code can match.
+        const secret = this.isSensitive && random.chance(0.6) ? distinctive(shape, random.between(1, 3)) : undefined;
+        return secret ?? this.chooser.leaf(shape, name, isValid(shape, example) ? (example as Leaf) : undefined);
+      }
     }
   }
 

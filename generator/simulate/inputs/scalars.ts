@@ -56,6 +56,20 @@ export function newText(shape: ShapeOf<'string'>, name: string, number: number, 
   return texts[number % texts.length] ?? example ?? plain;
 }
 
+/** A value for a sensitive field that nothing else has by chance. Undefined if the shape allows none of these. */
+export function distinctive(shape: ShapeOf<'string' | 'int' | 'number'>, number: number): string | number | undefined {
+  const candidates =
+    shape.kind === 'string'
+      ? [
+          `Private-${number}q7`.padEnd(shape.min ?? 0, 'x'),
+          `private${number}q7@example.com`,
+          `Pq7z${number}k`,
+          `Pq${number}`,
+        ]
+      : [738_160 + number, 7380 + number];
+  return candidates.find((candidate) => isValid(shape, candidate));
+}
+
 export type TimeFormat = 'instant' | 'date' | 'time';
 
 export function spellTime(format: TimeFormat, time: number): string {

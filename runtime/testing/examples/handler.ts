@@ -1,15 +1,13 @@
 // An example of a command, reaction or query: the steps of a dispatch, with `state` in place of a store.
 import { admitActor, admitInput, checkAccess, SYSTEM } from '../../decide/admit.js';
-import { decide } from '../../decide/decide.js';
 import { Failure } from '../../decide/failure.js';
 import type { Handler } from '../../decide/handler.js';
 import { readState } from '../../decide/reads.js';
-import { Secrets } from '../../decide/secrets.js';
 import type { ScopedShape } from '../../spec/shapes/shape.js';
 import { type Observed, unmet } from '../expect/expectation.js';
 import { listed } from '../expect/match.js';
-import { type HandlerExample, instantOf, type Report } from './example.js';
-import { leaks } from './leaks.js';
+import { Leaks } from '../leaks/leaks.js';
+import { type HandlerExample, instantOf, problem, type Report } from './example.js';
 import { ExampleState } from './state.js';
 
 function idAt(count: number): string {
@@ -33,20 +31,18 @@ function explainsItself(observed: Observed): boolean {
 }
 
 export function runHandler(handler: Handler, example: HandlerExample, actorShape: ScopedShape | undefined): Report {
-  const secrets = new Secrets();
-  const state = new ExampleState(handler.capability, example.state ?? {}, secrets);
+  const leaks = new Leaks(actorShape);
+  const state = new ExampleState(handler.capability, example.state ?? {});
 
   function observe(): Observed {
     const isDelivered = handler.kind === 'reaction';
     const actor = admitActor(example.actor === undefined || isDelivered ? SYSTEM : example.actor, actorShape);
     checkAccess(handler, actor);
     const input = admitInput(handler, (isDelivered ? example.fact : example.input) ?? {});
-    secrets.collect(handler.input, input);
-    if (actorShape) secrets.collect(actorShape, actor);
     const scope = { input, actor, now: instantOf(example.now), state: {} };
     const reads = readState(handler, scope, state) ?? [];
     state.refuseUnasked(handler.reads);
-    const decision = decide(handler, scope, reads, idAt);
+    const decision = leaks.decide(handler, scope, reads, idAt);
     return decision.accepted ? { accepted: true, ...decision.effects, result: decision.result } : decision;
   }
 
@@ -62,7 +58,7 @@ export function runHandler(handler: Handler, example: HandlerExample, actorShape
   const found = unmet(example.expect, observed);
   const isSurprise = found.some(({ key }) => key === 'outcome') && !explainsItself(observed);
   return {
-    unmet: [...found, ...(observed.accepted ? leaks(secrets.values, observed.messages) : [])],
+    unmet: [...found, ...leaks.found.map(({ headline, detail }) => problem(`${headline}. ${detail}`))],
     cause,
     footer: isSurprise ? assumptions(handler, example, state) : undefined,
   };

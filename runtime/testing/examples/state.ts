@@ -1,10 +1,9 @@
 import type { Source } from '../../decide/reads.js';
-import type { Secrets } from '../../decide/secrets.js';
 import { isMany } from '../../spec/reads.js';
 import type { Capability, PageRead, Read, RecordRead, RowRead } from '../../spec/registry.js';
-import type { Codec } from '../../spec/shapes/shape.js';
 import { type Fields, isObject, own } from '../../support/objects.js';
 import { listed, shown } from '../expect/match.js';
+import { itemShape } from '../leaks/parts.js';
 import { givenValue, ImpossibleExample } from './example.js';
 
 interface GivenPage {
@@ -23,7 +22,6 @@ export class ExampleState implements Source {
   constructor(
     private readonly capability: Capability,
     private readonly given: Readonly<Fields>,
-    private readonly secrets: Secrets,
   ) {}
 
   keyed(read: RecordRead | RowRead, key: string): unknown {
@@ -72,30 +70,8 @@ export class ExampleState implements Source {
   }
 
   private open(read: Read, given: unknown): unknown {
-    const shape = this.shapeOf(read);
-    const value = givenValue(`state.${read.name}`, shape, given);
-    this.secrets.collect(shape, value);
-    return value;
-  }
-
-  private shapeOf(read: Read): Codec {
-    switch (read.kind) {
-      case 'record':
-        return read.shape ?? this.storedShape(read.name, read);
-      case 'row':
-        return this.storedShape(read.name, read);
-      case 'page':
-        return this.storedShape(read.name, read.source);
-    }
-  }
-
-  private storedShape(readName: string, source: PageRead['source']): Codec {
-    const { views, collections } = this.capability;
-    const shape =
-      'view' in source
-        ? views.find(({ name }) => name === source.view)?.row
-        : collections.find(({ name }) => name === source.collection)?.record;
-    if (!shape) throw new ImpossibleExample(`the read ${readName} has no shape; run \`atlas generate\``);
-    return shape;
+    const shape = itemShape(this.capability, read);
+    if (!shape) throw new ImpossibleExample(`the read ${read.name} has no shape; run \`atlas generate\``);
+    return givenValue(`state.${read.name}`, shape, given);
   }
 }

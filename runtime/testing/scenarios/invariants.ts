@@ -10,6 +10,8 @@ export interface Invariant {
   readonly name: string;
   /** From the project's root. */
   readonly file: string;
+  /** Whether it may be broken while a task that could mend it is pending. */
+  readonly isEventual?: boolean;
   readonly holds: (context: InvariantContext<Record<string, unknown>>) => unknown;
 }
 
@@ -26,9 +28,12 @@ export async function loadInvariants(root: string, load: (file: string) => Promi
     const rules = ((await load(file)) as { default?: unknown }).default;
     if (!isObject(rules))
       throw new Error(`${file} must end in \`export default { 'a rule': ({ all }) => … } satisfies Invariants\`.`);
-    for (const [name, holds] of Object.entries(rules)) {
-      if (typeof holds !== 'function') throw new Error(`The invariant "${name}" in ${file} must be a function.`);
-      invariants.push({ name, file, holds: holds.bind(rules) });
+    for (const [name, rule] of Object.entries(rules)) {
+      const isEventual = isObject(rule);
+      const holds = isEventual ? rule.eventually : rule;
+      if (typeof holds !== 'function')
+        throw new Error(`The invariant "${name}" in ${file} must be a function, or \`{ eventually: a function }\`.`);
+      invariants.push({ name, file, isEventual, holds: holds.bind(rules) });
     }
   }
   return invariants;
@@ -71,13 +76,19 @@ function findingOf({ name, file, holds }: Invariant, context: Parameters<Invaria
   );
 }
 
-/** Throws a `Finding` for the first that does not hold, unless a pending task may yet change what it has read. */
+/** Throws a `Finding` for the first that does not hold, unless it is eventual and a pending task may mend it. */
 export function checkInvariants(invariants: readonly Invariant[], ledger: Ledger, now: number): void {
   const read = new Set<string>();
   const context = contextOf(ledger, now, read);
   for (const invariant of invariants) {
     read.clear();
     const finding = findingOf(invariant, context);
-    if (finding && ![...read].some((collection) => ledger.isUnsettled(collection))) throw finding;
+    if (!finding) continue;
+    const task = ledger.taskThatMayChange(read);
+    if (task === undefined) throw finding;
+    if (invariant.isEventual) continue;
+    const marked = `${JSON.stringify(invariant.name)}: { eventually: ({ all, get }) => … }`;
+    const advice = `The task ${task} is pending. If the rule need only hold once tasks have ended, write \`${marked}\`.`;
+    throw new Finding(finding.headline, `${finding.detail} ${advice}`, finding.thrown);
   }
 }

@@ -1,8 +1,9 @@
 import type { TraceEntry } from '../../api/runtime.js';
-import { type Decision, decide } from '../../decide/decide.js';
+import type { Decision, decide } from '../../decide/decide.js';
 import { asFailure } from '../../decide/failure.js';
 import type { KeysRead } from '../../decide/reads.js';
 import { deriveId } from '../../support/ids.js';
+import type { Leaks } from '../leaks/leaks.js';
 import { type Finding, findingIn } from './finding.js';
 import type { Change } from './ledger.js';
 
@@ -25,6 +26,8 @@ export class Journal {
   private idsDrawn = 0;
   private last: { decision?: Decision; reads?: readonly KeysRead[]; thrown?: unknown; freshIds: string[] } | undefined;
 
+  constructor(private readonly leaks: Leaks) {}
+
   /**
    * Wraps the runtime's `decide` to record each decision. The nth `d.id()` in a world always gives the same id, so a
    * story can name it.
@@ -32,7 +35,7 @@ export class Journal {
   readonly decide: typeof decide = (handler, scope, reads) => {
     const freshIds: string[] = [];
     try {
-      const decision = decide(handler, scope, reads, (count) => {
+      const decision = this.leaks.decide(handler, scope, reads, (count) => {
         freshIds.push(deriveId('scenario', this.idsDrawn + count));
         return freshIds[count - 1] as string;
       });

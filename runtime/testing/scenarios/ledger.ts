@@ -70,9 +70,10 @@ export class Ledger {
     return next;
   }
 
-  /** Whether a pending task may yet change the collection. */
-  isUnsettled(collection: string): boolean {
-    return [...this.tasks.values()].some(({ message }) => reachOf(this.catalog, message.type).has(collection));
+  /** The type of a pending task whose ending may change one of the collections. */
+  taskThatMayChange(collections: ReadonlySet<string>): string | undefined {
+    const types = [...this.tasks.values()].map(({ message }) => message.type);
+    return types.find((type) => [...collections].some((name) => reachOf(this.catalog, type).has(name)));
   }
 
   /** The changes to records since the last call. */

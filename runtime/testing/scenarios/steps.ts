@@ -93,14 +93,19 @@ export function taskOf({ ledger }: World, { task, input = {} }: TaskStep): Pendi
   );
 }
 
-/** With `repeat`, gives the step's answer again for as long as such a task is pending. */
+/**
+ * With `repeat`, gives the step's answer again for as long as such a task is pending. Several such steps in a row are
+ * repeated together, since their tasks may lead to each other.
+ */
 export async function repeatTask(world: World, step: TaskStep): Promise<void> {
-  for (let count = 0; step.repeat; count++) {
+  if (!step.repeat) return;
+  world.repeated.unshift(step);
+  for (let count = 0; ; count++) {
     await world.settle();
-    const task = taskOf(world, step);
-    if (!task) return;
-    if (count === MOST_REPEATS) throw neverSettles(`${step.task} is still pending after ${MOST_REPEATS} answers.`);
-    await world.attempt(task, () => step);
+    const next = world.repeated.find((each) => taskOf(world, each));
+    if (!next) return;
+    if (count === MOST_REPEATS) throw neverSettles(`${next.task} is still pending after ${MOST_REPEATS} answers.`);
+    await world.attempt(taskOf(world, next) as PendingTask, () => next);
   }
 }
 
@@ -134,6 +139,7 @@ export async function playDelivery(world: World, step: DeliveryStep): Promise<bo
 
 /** Plays only the step. The caller delivers the messages that it causes. */
 export async function playStep(world: World, step: Step): Promise<Played> {
+  if (!('task' in step && step.repeat)) world.repeated.length = 0;
   if (isCallStep(step)) return playCall(world, step);
   if ('record' in step) return playRecord(world, step);
   if ('task' in step) return playTask(world, step);

@@ -1,5 +1,7 @@
 import { catalogOf } from '../../decide/catalog.js';
+import type { Decision } from '../../decide/decide.js';
 import { Failure } from '../../decide/failure.js';
+import type { Handler } from '../../decide/handler.js';
 import type { Consumer } from '../../delivery/consumer.js';
 import type { Follower } from '../../delivery/follower.js';
 import { Engine } from '../../engine/engine.js';
@@ -10,25 +12,38 @@ import { OWN, type PendingTask } from '../../stores/own-tables.js';
 import { loadOne } from '../../stores/scan.js';
 import type { Store, Stored } from '../../stores/store.js';
 import type { Fields } from '../../support/objects.js';
-import { checkTaskResult, TASK_BUILD } from '../../tasks/attempt.js';
+import { checkTaskResult, TASK_BUILD, type TaskResult } from '../../tasks/attempt.js';
 import { releaseTimers } from '../../timers/timers.js';
+import { type Given, Leaks } from '../leaks/leaks.js';
 import { Finding, neverSettles } from './finding.js';
 import { checkInvariants, type Invariant } from './invariants.js';
 import { type HandledMessage, Journal } from './journal.js';
 import { Ledger } from './ledger.js';
-import { type JsonFields, type TaskAnswer, TIMERS } from './scenario.js';
+import { type JsonFields, type TaskAnswer, type TaskStep, TIMERS } from './scenario.js';
 
 /** The most deliveries in one `settle`. `maxDepth` stops an endless chain sooner; this stops one that branches. */
 const MOST_DELIVERIES = 10_000;
 
-export interface TaskGiven {
-  readonly input: unknown;
-  readonly state: Fields;
+export interface TaskGiven extends Given {
+  /** The same without its sensitive values. */
+  readonly open: Given;
 }
 
 function sendOf(message: JsonFields): Fields {
   const { [Object.hasOwn(message, '$type') ? '$type' : 'type']: type, ...payload } = message;
   return TASK_BUILD.send(type, payload);
+}
+
+function resultOf(handler: Handler, { send = [], fail, retry }: TaskAnswer): TaskResult {
+  if (retry) return { failure: new Failure('task-failed', 'this attempt failed'), final: false };
+  return checkTaskResult(handler, fail ? TASK_BUILD.fail('task-failed') : TASK_BUILD.done({ send: send.map(sendOf) }));
+}
+
+/** A task's answer in the form of a decision, in which to look for leaks. */
+export function taskDecision(handler: Handler, answer: TaskAnswer): Decision {
+  const result = resultOf(handler, answer);
+  const messages = 'send' in result ? result.send : [];
+  return { accepted: true, effects: { records: [], messages, bytes: 0 }, result: undefined };
 }
 
 /**
@@ -37,7 +52,10 @@ function sendOf(message: JsonFields): Fields {
  */
 export class World {
   readonly ledger: Ledger;
-  readonly journal = new Journal();
+  readonly journal: Journal;
+  /** The `repeat` steps that were played last, with no other step between them. */
+  readonly repeated: TaskStep[] = [];
+  private readonly leaks: Leaks;
   /** The capabilities whose messages are held back, and `TIMERS` if timers are held too. */
   readonly held = new Set<string>();
   /** How often the invariants have been checked. */
@@ -64,6 +82,8 @@ export class World {
     };
     let messages = 0;
     this.ledger = ledger;
+    this.leaks = new Leaks(registry.actor);
+    this.journal = new Journal(this.leaks);
     this.checked = { version: 0, now };
     this.engine = new Engine(
       {
@@ -124,12 +144,9 @@ export class World {
   async attempt({ message }: PendingTask, answer: (given: TaskGiven) => TaskAnswer): Promise<void> {
     const stored = await loadOne(this.engine.services.store, OWN.tasks, message.id);
     await this.engine.tasks.attempt(stored as Stored<PendingTask>, async (handler, given) => {
-      const { send = [], fail, retry } = answer(given);
-      if (retry) return { failure: new Failure('task-failed', 'this attempt failed'), final: false };
-      return checkTaskResult(
-        handler,
-        fail ? TASK_BUILD.fail('task-failed') : TASK_BUILD.done({ send: send.map(sendOf) }),
-      );
+      const answered = answer({ ...given, open: this.leaks.hide(handler, given) });
+      this.leaks.watch(handler, given, () => taskDecision(handler, answered), { isPure: false });
+      return resultOf(handler, answered);
     });
   }
 
@@ -149,6 +166,8 @@ export class World {
   /** Delivers all that is not held, in the order of the log. If that leaves nothing, it checks the invariants. */
   async settle(): Promise<void> {
     for (let deliveries = 0; ; deliveries++) {
+      const [leak] = this.leaks.found;
+      if (leak) throw new Finding(leak.headline, leak.detail);
       if (this.deadLetter) throw this.deadLetter;
       const party = this.nextParty();
       if (party === undefined) break;

@@ -21,9 +21,9 @@ function runExamples({ system, registry }) {
 }
 
 test('a brief simulation of the shop finds nothing, and gets every handler to accept', async () => {
-  const { found, coverage } = await simulate(await loadSubject(CHECKOUT), { seed: 1, runs: 600 });
+  const { found, probed, coverage } = await simulate(await loadSubject(CHECKOUT), { seed: 1, runs: 600 });
   expect(found?.trace).toBeUndefined();
-  expect(found).toBeUndefined();
+  expect(found ?? probed).toBeUndefined();
   expect(coverage.handlers.filter(({ accepted }) => !accepted)).toEqual([]);
   expect(coverage.checks).toBeGreaterThan(600);
 });

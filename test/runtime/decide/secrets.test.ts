@@ -55,3 +55,16 @@ it('keeps the keys of a sensitive map out of a path', () => {
   const { issues } = parse(record, { name: 'Ada', home: { street: 1, floor: 1 }, contacts: { Bob: 'x' } }, 'refuse');
   expect(issues.map((issue) => withSafePath(issue, record).path)).toEqual(['home.street', 'contacts.redacted']);
 });
+
+it.each([
+  ['a form', 'Zo%C3%AB+O%27Neil+%26+Co'],
+  ['base64', Buffer.from("Zoë O'Neil & Co").toString('base64')],
+  ['HTML', 'Zoë O&#39;Neil &amp; Co'],
+  ['named entities', 'Zo&euml; O&apos;Neil &amp; Co'],
+  ['numbered entities', 'Zo&#235; O&#039;Neil &#x26; Co'],
+  ['another encoder of forms', "Zo%c3%ab+O'Neil+%26+Co"],
+])('strikes a secret as %s spells it', (_, spelt) => {
+  const secrets = secretsOf({ email: "Zoë O'Neil & Co" });
+  expect(secrets.redact(`to=${spelt}`)).toMatch(/^(to=)?\[redacted\]$/);
+  expect(secrets.redact('a+b &amp; 100%25')).toBe('a+b &amp; 100%25');
+});

@@ -158,33 +158,50 @@ describe('a failure', () => {
 });
 
 describe('a sensitive value', () => {
-  const noting = (payload, given) =>
-    act((_, d) => d.accept({ emit: [d.fact('Noted', payload)], result: 1 }), {
-      ...given,
-      expect: { emits: ['Noted'] },
-    });
+  const noting = (payloadOf, given) =>
+    act(
+      ({ input, state }, d) =>
+        d.accept({ emit: [d.fact('Noted', payloadOf(input.secret ?? state.member.pin))], result: 1 }),
+      { ...given, expect: { emits: ['Noted'] } },
+    );
 
   test.each([
-    ['ada@example.com', { text: 'mail ADA@example.com now' }],
-    ['ada@example.com', { text: '/u?to=ada%40example.com' }],
-    ['ada@example.com', { text: '', tags: { 'ada@example.com': 1 } }],
-    ['4711', { text: 'the pin is 4711.' }],
-    ['4711', { text: '', tags: { pin: 4711 } }],
-  ])('%s fails the example in %j', (secret, payload) => {
-    const message = `of the fact Noted holds the sensitive value "${secret}"`;
-    expect(noting(payload, { input: { secret } })).toThrow(message);
-    expect(noting(payload, { input: { id: 'a' }, state: { member: { name: 'A', pin: secret } } })).toThrow(message);
+    ['ada@example.com', (secret) => ({ text: `mail ${secret.toUpperCase()} now` })],
+    ['ada@example.com', (secret) => ({ text: `/u?to=${encodeURIComponent(secret)}` })],
+    ['ada@example.com', (secret) => ({ text: btoa(secret) })],
+    ['ada@example.com', (secret) => ({ text: '', tags: { [secret]: 1 } })],
+    ['4711', (secret) => ({ text: `the pin is ${secret}.` })],
+    ['4711', (secret) => ({ text: '', tags: { pin: Number(secret) } })],
+    ['7', (secret) => ({ text: secret })],
+  ])('%s fails the example in %s', (secret, payload) => {
+    const message = 'of the fact Noted holds the sensitive value of ';
+    expect(noting(payload, { input: { secret } })).toThrow(`${message}\`input.secret\` of Act`);
+    expect(noting(payload, { input: { id: 'a' }, state: { member: { name: 'A', pin: secret } } })).toThrow(
+      `${message}\`state.member.pin\` of Act`,
+    );
+  });
+
+  test('fails the example in an unmarked result', () => {
+    const example = { input: { secret: 'hunter2' }, expect: { emits: [] } };
+    expect(act(({ input }, d) => d.accept({ result: input.secret }), example)).toThrow('the output of Act holds');
   });
 
   test.each([
     ['1', '1'],
     ['Ann', 'Announcement'],
     ['Charlie', 'charlie'],
+    ['pending', 'pending'],
     ['2026', '2026-01-01T00:00:00.000Z'],
     ['0000', '00000000-0000-4000-8000-000000000001'],
     ['text', 'only the name of a field'],
   ])('%s raises no alarm at %s', (secret, text) => {
-    expect(noting({ text }, { input: { secret } })).not.toThrow();
+    expect(noting(() => ({ text }), { input: { secret } })).not.toThrow();
+  });
+
+  test('that the caller also gave openly raises no alarm', () => {
+    const secret = 'ada@example.com';
+    expect(noting((text) => ({ text }), { input: { secret, id: secret } })).not.toThrow();
+    expect(noting((text) => ({ text }), { input: { secret }, actor: { id: secret, roles: ['staff'] } })).not.toThrow();
   });
 });
 

@@ -70,7 +70,12 @@ function play(steps: string[], rules = {}, settings = '') {
   const text = `scenarios:\n  - { name: a story, ${settings} steps: [${steps.map((step) => `{ ${step} }`).join(', ')}] }`;
   const { suites, diagnostics } = readScenarios([{ path: 'specs/a.scenarios.yaml', text }], system);
   expect(diagnostics.map(({ message }) => message)).toEqual([]);
-  const invariants = Object.entries(rules).map(([name, holds]) => ({ name, file: 'specs/a.invariants.ts', holds }));
+  const invariants = Object.entries(rules).map(([name, rule]) => ({
+    name,
+    file: 'specs/a.invariants.ts',
+    holds: rule.eventually ?? rule,
+    isEventual: 'eventually' in rule,
+  }));
   return runScenario(registry, suites[0].scenarios[0], invariants);
 }
 
@@ -226,10 +231,12 @@ describe('invariants', () => {
     );
   });
 
-  test('wait for a pending task only if it may change what they read', async () => {
-    await play([ring('a'), arm('a')], never('alarms'));
-    await expect(play([ring('a'), arm('a'), 'task: Call'], never('alarms'))).rejects.toThrow('step 3');
-    await expect(play([ring('a'), arm('a')], never('copies'))).rejects.toThrow('step 2');
+  test('wait for a pending task only if it may change what they read and they are eventual', async () => {
+    const eventually = (collection) => ({ never: { eventually: never(collection).never } });
+    await expect(play([ring('a'), arm('a')], never('alarms'))).rejects.toThrow(/step 2.*Call is pending.*eventually/s);
+    await play([ring('a'), arm('a')], eventually('alarms'));
+    await expect(play([ring('a'), arm('a'), 'task: Call'], eventually('alarms'))).rejects.toThrow('step 3');
+    await expect(play([ring('a'), arm('a')], eventually('copies'))).rejects.toThrow('step 2');
   });
 
   test('are checked on the way through an advance', async () => {

@@ -1,0 +1,229 @@
+// The generator refuses sensitive fields in messages. This finds a sensitive value that is copied into a plain field.
+import { type Decision, decide } from '../../decide/decide.js';
+import { Failure } from '../../decide/failure.js';
+import type { Handler } from '../../decide/handler.js';
+import type { Scope } from '../../decide/keys.js';
+import type { KeysRead } from '../../decide/reads.js';
+import { holdsSensitive, type ScopedShape } from '../../spec/shapes/shape.js';
+import { deriveId } from '../../support/ids.js';
+import { cached, type Fields, own } from '../../support/objects.js';
+import { shown } from '../expect/match.js';
+import { ANY, mapParts, type Part, partsIn, stateShapesOf } from './parts.js';
+import { anotherThan, holdsExactly, isUnmistakable, searchFor } from './spelling.js';
+
+export interface Leak {
+  /** It names the two fields, and no value. */
+  readonly headline: string;
+  readonly detail: string;
+}
+
+/** What a handler is given. */
+export interface Given {
+  readonly input: unknown;
+  readonly state: Fields;
+  readonly actor?: unknown;
+}
+
+interface Secret {
+  readonly part: Part;
+  /** The sensitive field that it came from. */
+  readonly origin: string;
+  /** The unmarked field of a record that it has passed through. */
+  readonly via?: string;
+}
+
+/** A value that a decision leaves where it is not marked as sensitive. */
+interface Exposed {
+  readonly kind: 'record' | 'message' | 'result' | 'params';
+  readonly place: string;
+  readonly text: string;
+}
+
+const NOUNS = { fact: 'fact', command: 'sent command', timer: 'timer' } as const;
+const ADVICE = {
+  message: 'Pass an id, and let the receiver read the record.',
+  result: 'Write `sensitive` before the type of that field in `output:`, or leave the value out.',
+  params: 'Leave the value out.',
+};
+
+function recordShape({ capability }: Handler, collection: string): ScopedShape {
+  return capability.collections.find(({ name }) => name === collection)?.record ?? ANY;
+}
+
+function placeOf(path: string, whole: string): string {
+  return path ? `\`${path}\` of ${whole}` : whole;
+}
+
+function exposedBy(handler: Handler, decision: Decision): Exposed[] {
+  const unmarked = (kind: Exposed['kind'], whole: string, shape: ScopedShape, value: unknown): Exposed[] =>
+    partsIn(shape, value)
+      .filter(({ sensitive }) => !sensitive)
+      .map((part) => ({ kind, place: placeOf(part.path, whole), text: String(part.value) }));
+  if (!decision.accepted) return unmarked('params', `the params of ${decision.code}`, ANY, decision.params);
+  const { records, messages } = decision.effects;
+  return [
+    ...messages.flatMap(({ kind, type, payload }) => {
+      const { facts, sends } = handler.capability;
+      const shape = (kind === 'fact' ? facts : sends).find(({ name }) => name === type)?.payload ?? ANY;
+      return unmarked('message', `the ${NOUNS[kind]} ${type}`, shape, payload);
+    }),
+    ...unmarked('result', `the output of ${handler.name}`, handler.output ?? ANY, decision.result),
+    ...records.flatMap(({ collection, key, value }) => [
+      ...unmarked('record', `the key of ${collection}`, ANY, key),
+      ...unmarked('record', `the record in ${collection}`, recordShape(handler, collection), value),
+    ]),
+  ];
+}
+
+/** A handler can make a secret of its own, such as a token from `d.id()` that it keeps in a sensitive field. */
+function mintedBy(handler: Handler, decision: Decision, ids: readonly string[]): Secret[] {
+  if (!decision.accepted || ids.length === 0) return [];
+  const marked = (whole: string, shape: ScopedShape, value: unknown): Secret[] =>
+    partsIn(shape, value)
+      .filter((part) => part.sensitive && ids.some((id) => String(part.value).includes(id)))
+      .map((part) => ({ part, origin: placeOf(part.path, whole) }));
+  return [
+    ...decision.effects.records.flatMap(({ collection, value }) =>
+      marked(`the record in ${collection}`, recordShape(handler, collection), value),
+    ),
+    ...marked(`the output of ${handler.name}`, handler.output ?? ANY, decision.result),
+  ];
+}
+
+const sensitiveHandlers = new WeakMap<Handler, boolean>();
+
+/** Whether a sensitive field is in the handler's input or state. */
+export function seesSensitive(handler: Handler): boolean {
+  return cached(sensitiveHandlers, handler, () =>
+    [handler.input, ...stateShapesOf(handler).values()].some(holdsSensitive),
+  );
+}
+
+/**
+ * Follows sensitive values through one example or story. Where one turns up in an unmarked field, the handler decides
+ * again with another value in its place: a copy changes with it, and a coincidence does not.
+ */
+export class Leaks {
+  readonly found: Leak[] = [];
+  /** The unmarked inputs and the actors' ids, which their callers have made public themselves. */
+  private readonly open = new Set<string>();
+  /** By their text, the unmarked values in records that hold a secret. */
+  private readonly stored = new Map<string, Secret>();
+
+  constructor(private readonly actor: ScopedShape = ANY) {}
+
+  /** The runtime's `decide`, watched. */
+  decide(handler: Handler, scope: Scope, reads: readonly KeysRead[], idAt: (count: number) => string): Decision {
+    const ids: string[] = [];
+    let runs = 0;
+    const run = (given: Given): Decision => {
+      const isFirst = ++runs === 1;
+      return decide(handler, { ...scope, ...given } as Scope, reads, (count) => {
+        // Deciding again draws no new id, which would change those of later decisions.
+        if (isFirst) ids.push(idAt(count));
+        return ids[count - 1] ?? deriveId('again', count);
+      });
+    };
+    return this.watch(handler, scope, run, { ids, isPure: true });
+  }
+
+  /** Runs `run` and notes what it leaks. Unless it is pure, it runs once and only an unmistakable value counts. */
+  watch(
+    handler: Handler,
+    given: Given,
+    run: (given: Given) => Decision,
+    { ids = [], isPure }: { readonly ids?: readonly string[]; readonly isPure: boolean },
+  ): Decision {
+    for (const { value, sensitive } of [...partsIn(handler.input, given.input), ...partsIn(this.actor, given.actor)])
+      if (!sensitive) this.open.add(String(value));
+    const secrets: Secret[] = [];
+    // The handler gets a copy of the state, so that one which changes it in place leaves the original to try again.
+    const decision = run(
+      this.mapSecrets(handler, given, (secret, { value }) => {
+        secrets.push(secret);
+        return value;
+      }),
+    );
+    const minted = mintedBy(handler, decision, ids);
+    const exposed = secrets.length + minted.length > 0 ? exposedBy(handler, decision) : [];
+    for (const secret of [...secrets, ...minted]) {
+      const value = String(secret.part.value);
+      const holdsValue = searchFor(value);
+      // The runtime redacts params, but only of the values that it knows to be sensitive.
+      const suspects = exposed.filter(({ kind, text }) => (kind !== 'params' || secret.via) && holdsValue(text));
+      if (suspects.length === 0 || [...this.open].some((text) => holdsExactly(text, value))) continue;
+      const other = anotherThan(secret.part);
+      const holdsOther = searchFor(String(other));
+      const again = isPure && !minted.includes(secret) ? this.retry(handler, given, run, value, other) : undefined;
+      for (const suspect of suspects) {
+        const count = (all: readonly Exposed[], holds: typeof holdsValue): number =>
+          all.filter(({ place, text }) => place === suspect.place && holds(text)).length;
+        const isCopy = again?.some(({ place }) => place === suspect.place)
+          ? count(again, holdsOther) > count(exposed, holdsOther) &&
+            count(again, holdsValue) < count(exposed, holdsValue)
+          : isUnmistakable(suspect.text, secret.part);
+        if (isCopy) this.note(secret, suspect);
+      }
+    }
+    return decision;
+  }
+
+  /** A copy of what a handler is given, without its secrets. */
+  hide(handler: Handler, given: Given): Given {
+    return this.mapSecrets(handler, given, () => undefined);
+  }
+
+  /** What the handler exposes with `other` in place of a secret. Undefined if it cannot decide on that. */
+  private retry(
+    handler: Handler,
+    given: Given,
+    run: (given: Given) => Decision,
+    secret: string,
+    other: Part['value'],
+  ): Exposed[] | undefined {
+    const changed = this.mapSecrets(handler, given, ({ part }, { value }) => {
+      if (String(part.value) !== secret) return value;
+      return typeof value === typeof other && typeof value !== 'string' ? other : String(other);
+    });
+    try {
+      return exposedBy(handler, run(changed));
+    } catch (error) {
+      if (error instanceof Failure) return undefined;
+      throw error;
+    }
+  }
+
+  private mapSecrets(handler: Handler, given: Given, change: (secret: Secret, holder: Part) => unknown): Given {
+    if (this.stored.size === 0 && !seesSensitive(handler) && !holdsSensitive(this.actor)) return given;
+    const isReaction = handler.kind === 'reaction';
+    const map = (shape: ScopedShape, value: unknown, start: string): unknown =>
+      mapParts(shape, value, start, (part) => {
+        const secret = part.sensitive
+          ? { part, origin: placeOf(part.path, `${isReaction ? 'the reaction to ' : ''}${handler.name}`) }
+          : start.startsWith('state') && this.stored.get(String(part.value));
+        return secret && part.value !== '' ? change(secret, part) : part.value;
+      });
+    const state = [...stateShapesOf(handler)].map(([name, shape]) => [
+      name,
+      map(shape, own(given.state, name), `state.${name}`),
+    ]);
+    return {
+      input: map(handler.input, given.input, 'input'),
+      actor: map(this.actor, given.actor, 'actor'),
+      state: Object.fromEntries(state),
+    };
+  }
+
+  private note(secret: Secret, { kind, place, text }: Exposed): void {
+    const { part, origin, via } = secret;
+    if (kind === 'record') {
+      // Records are told apart by their text alone, so a common value would taint fields that never held it.
+      if (isUnmistakable(text, part)) this.stored.set(text, { part, origin, via: via ?? place });
+      return;
+    }
+    const headline = `${place} holds the sensitive value of ${origin}`;
+    const route = via ? ` It came through ${via}: write \`sensitive\` before that field's type.` : '';
+    if (!this.found.some((leak) => leak.headline === headline))
+      this.found.push({ headline, detail: `The value is ${shown(part.value)}.${route} ${ADVICE[kind]}` });
+  }
+}

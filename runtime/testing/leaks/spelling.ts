@@ -1,0 +1,50 @@
+// Whether a text holds a value, and another value to try in its place.
+import { spellingsOf } from '../../decide/secrets.js';
+import { formats } from '../../spec/shapes/formats.js';
+import type { Part } from './parts.js';
+
+/** A shorter value turns up by chance, above all inside a word or a number. */
+const SHORTEST_DISTINCTIVE = 6;
+
+function words(text: string): string {
+  return ` ${text.split(/[^\p{L}\p{N}]+/u).join(' ')} `;
+}
+
+export function holdsExactly(text: string, value: string): boolean {
+  return text.includes(value) && words(text).includes(words(value));
+}
+
+/** A test of whether a text holds the value, in any case and in the usual encodings. */
+export function searchFor(value: string): (text: string) => boolean {
+  const spellings = spellingsOf(value).map((spelling) => spelling.toLowerCase());
+  return (text) => spellings.some((spelling) => text.toLowerCase().includes(spelling));
+}
+
+/** Whether finding the value in the text is proof enough that it was copied there. */
+export function isUnmistakable(text: string, { value, shape }: Part): boolean {
+  const secret = String(value);
+  if (secret.length < SHORTEST_DISTINCTIVE || shape.kind === 'enum') return false;
+  if (formats.instant(secret) || formats.date(secret) || /^\d+000$/.test(secret)) return false;
+  // The name "Charlie" is not the id "charlie", and digits turn up among those of an id.
+  return /^(?:\p{L}+|\d+)$/u.test(secret) ? holdsExactly(text, secret) : true;
+}
+
+function shifted(character: string): string {
+  const wrapped = { z: 'a', Z: 'A', f: 'e', F: 'E', 9: '8' }[character];
+  return wrapped ?? String.fromCodePoint((character.codePointAt(0) as number) + 1);
+}
+
+/** A different value that is likely to have the same shape. */
+export function anotherThan({ value, shape }: Part): Part['value'] {
+  if (typeof value === 'boolean') return !value;
+  if (typeof value === 'number') return 'max' in shape && value + 1 > (shape.max ?? Infinity) ? value - 1 : value + 1;
+  if (shape.kind === 'enum') return shape.values.find((other) => other !== value) ?? value;
+  return anotherText(value);
+}
+
+export function anotherText(text: string): string {
+  // Four years on, a leap day still exists.
+  if (formats.instant(text) || formats.date(text)) return text.replace(/^\d+/, (year) => String(Number(year) + 4));
+  // A pattern often fixes how a value begins, and an address must keep its domain.
+  return text.replace(/[\p{L}\p{N}](?=[^\p{L}\p{N}]*(?:@|$))/u, shifted);
+}
