@@ -120,8 +120,10 @@ function probe(subject: Subject, handler: DecidingHandler, coverage: Coverage, s
 export function probeForLeaks(subject: Subject, coverage: Coverage, seed: number): Finding | undefined {
   const { capabilities, actor } = subject.registry;
   for (const handler of capabilities.flatMap(handlersOf)) {
-    const finding =
-      (seesSensitive(handler) || (actor && holdsSensitive(actor))) && probe(subject, handler, coverage, seed);
+    // A handler may also make a secret of its own, to store or to return.
+    const others = [actor, handler.output, ...handler.capability.collections.map(({ record }) => record)];
+    const mayLeak = seesSensitive(handler) || others.some((shape) => shape && holdsSensitive(shape));
+    const finding = mayLeak && probe(subject, handler, coverage, seed);
     if (finding) return finding;
   }
   return undefined;

@@ -25,7 +25,7 @@ function declaredAt(declared: Shape, segment: Segment, { named }: ScopedShape): 
   const shape = resolve(declared, named);
   switch (shape.kind) {
     case 'list':
-      return [shape.item];
+      return typeof segment === 'number' ? [shape.item] : [];
     case 'object':
       return shape.fields.filter(({ name }) => name === segment).map((field) => field.shape);
     case 'union':

@@ -9,7 +9,7 @@ import { deriveId } from '../../support/ids.js';
 import { cached, type Fields, own } from '../../support/objects.js';
 import { shown } from '../expect/match.js';
 import { ANY, mapParts, type Part, partsIn, stateShapesOf } from './parts.js';
-import { anotherThan, holdsExactly, isUnmistakable, searchFor } from './spelling.js';
+import { holdsExactly, isUnmistakable, othersThan, searchFor } from './spelling.js';
 
 export interface Leak {
   /** It names the two fields, and no value. */
@@ -144,7 +144,9 @@ export class Leaks {
         return value;
       }),
     );
-    const minted = mintedBy(handler, decision, ids);
+    // An example's state may hold the very id that `d.id()` gives next, and then a message may be about that one.
+    const isNew = (id: string): boolean => !JSON.stringify(given.state).includes(id);
+    const minted = mintedBy(handler, decision, ids.filter(isNew));
     const exposed = secrets.length + minted.length > 0 ? exposedBy(handler, decision) : [];
     for (const secret of [...secrets, ...minted]) {
       const value = String(secret.part.value);
@@ -152,15 +154,18 @@ export class Leaks {
       // The runtime redacts params, but only of the values that it knows to be sensitive.
       const suspects = exposed.filter(({ kind, text }) => (kind !== 'params' || secret.via) && holdsValue(text));
       if (suspects.length === 0 || [...this.open].some((text) => holdsExactly(text, value))) continue;
-      const other = anotherThan(secret.part);
-      const holdsOther = searchFor(String(other));
-      const again = isPure && !minted.includes(secret) ? this.retry(handler, given, run, value, other) : undefined;
+      const others = isPure && !minted.includes(secret) ? othersThan(secret.part) : [];
+      const retries = others.map((other) => ({ other, again: this.retry(handler, given, run, value, other) }));
       for (const suspect of suspects) {
-        const count = (all: readonly Exposed[], holds: typeof holdsValue): number =>
-          all.filter(({ place, text }) => place === suspect.place && holds(text)).length;
-        const isCopy = again?.some(({ place }) => place === suspect.place)
-          ? count(again, holdsOther) > count(exposed, holdsOther) &&
-            count(again, holdsValue) < count(exposed, holdsValue)
+        const count = (all: readonly Exposed[], text: string): number =>
+          all
+            .filter(({ place }) => place === suspect.place)
+            .map((each) => each.text)
+            .filter(searchFor(text)).length;
+        const retry = retries.find(({ again }) => again.some(({ place }) => place === suspect.place));
+        const isCopy = retry
+          ? count(retry.again, String(retry.other)) > count(exposed, String(retry.other)) &&
+            count(retry.again, value) < count(exposed, value)
           : isUnmistakable(suspect.text, secret.part);
         if (isCopy) this.note(secret, suspect);
       }
@@ -173,14 +178,14 @@ export class Leaks {
     return this.mapSecrets(handler, given, () => undefined);
   }
 
-  /** What the handler exposes with `other` in place of a secret. Undefined if it cannot decide on that. */
+  /** What the handler exposes with `other` in place of a secret. Nothing if it cannot decide on that. */
   private retry(
     handler: Handler,
     given: Given,
     run: (given: Given) => Decision,
     secret: string,
     other: Part['value'],
-  ): Exposed[] | undefined {
+  ): Exposed[] {
     const changed = this.mapSecrets(handler, given, ({ part }, { value }) => {
       if (String(part.value) !== secret) return value;
       return typeof value === typeof other && typeof value !== 'string' ? other : String(other);
@@ -188,7 +193,7 @@ export class Leaks {
     try {
       return exposedBy(handler, run(changed));
     } catch (error) {
-      if (error instanceof Failure) return undefined;
+      if (error instanceof Failure) return [];
       throw error;
     }
   }

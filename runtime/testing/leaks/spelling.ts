@@ -1,10 +1,13 @@
 // Whether a text holds a value, and another value to try in its place.
 import { spellingsOf } from '../../decide/secrets.js';
 import { formats } from '../../spec/shapes/formats.js';
+import { parse } from '../../spec/shapes/parse.js';
 import type { Part } from './parts.js';
 
 /** A shorter value turns up by chance, above all inside a word or a number. */
 const SHORTEST_DISTINCTIVE = 6;
+/** A part of a secret that is this long, such as a card's last four digits, may be shown. */
+const LONGEST_PART = 12;
 
 function words(text: string): string {
   return ` ${text.split(/[^\p{L}\p{N}]+/u).join(' ')} `;
@@ -35,11 +38,23 @@ function shifted(character: string): string {
 }
 
 /** A different value that is likely to have the same shape. */
-export function anotherThan({ value, shape }: Part): Part['value'] {
+function anotherThan({ value, shape }: Part): Part['value'] {
   if (typeof value === 'boolean') return !value;
   if (typeof value === 'number') return 'max' in shape && value + 1 > (shape.max ?? Infinity) ? value - 1 : value + 1;
   if (shape.kind === 'enum') return shape.values.find((other) => other !== value) ?? value;
   return anotherText(value);
+}
+
+/** The values to try in place of a secret, best first. Only a long one tells a copy from a part, such as its first letter. */
+export function othersThan(part: Part): Part['value'][] {
+  const { shape } = part;
+  const other = anotherThan(part);
+  if (typeof other !== 'string' || shape.kind !== 'string' || other.length > LONGEST_PART) return [other];
+  // The padding holds no character of the value, or the value might seem to be there still.
+  const letters = [...(/^\d+$/.test(other) ? '7395182640' : 'qxzjvkwbgy')];
+  const padding = letters.filter((letter) => !String(part.value).toLowerCase().includes(letter)).join('');
+  const longer = other.padEnd(Math.min(LONGEST_PART + 1, shape.max ?? Infinity), padding);
+  return longer !== other && parse({ shape, named: {} }, longer, 'refuse').ok ? [longer, other] : [other];
 }
 
 export function anotherText(text: string): string {

@@ -11,7 +11,7 @@ import { memory } from '../../stores/memory/memory.js';
 import { OWN, type PendingTask } from '../../stores/own-tables.js';
 import { loadOne } from '../../stores/scan.js';
 import type { Store, Stored } from '../../stores/store.js';
-import type { Fields } from '../../support/objects.js';
+import { cached, type Fields } from '../../support/objects.js';
 import { checkTaskResult, TASK_BUILD, type TaskResult } from '../../tasks/attempt.js';
 import { releaseTimers } from '../../timers/timers.js';
 import { type Given, Leaks } from '../leaks/leaks.js';
@@ -27,6 +27,19 @@ const MOST_DELIVERIES = 10_000;
 export interface TaskGiven extends Given {
   /** The same without its sensitive values. */
   readonly open: Given;
+}
+
+const unrenamed = new WeakMap<Registry, Registry>();
+
+/** A world starts empty, so it has no use for first names, and all that it stores and reports goes by today's. */
+function withoutFirstNames(registry: Registry): Registry {
+  return cached(unrenamed, registry, () => ({
+    ...registry,
+    capabilities: registry.capabilities.map(({ renamedFrom: _, facts, ...capability }) => ({
+      ...capability,
+      facts: facts.map(({ renamedFrom: _, ...fact }) => fact),
+    })),
+  }));
 }
 
 function sendOf(message: JsonFields): Fields {
@@ -110,7 +123,7 @@ export class World {
     setting: { readonly registry: Registry; readonly invariants: readonly Invariant[]; readonly now: number },
     work: (world: World) => Promise<T>,
   ): Promise<T> {
-    const world = new World(setting.registry, setting.invariants, setting.now);
+    const world = new World(withoutFirstNames(setting.registry), setting.invariants, setting.now);
     try {
       await world.engine.opening();
       return await work(world);

@@ -54,7 +54,9 @@ async function run({
       reactions: { Joined: ({ fact, state: { person } }, d) => d.accept({ emit: [d.fact('Said', { text: ${said} })], send: [d.send('Mail', fact)] }) },
       queries: { Profile: ({ state: { person } }, d) => (!person || ${hidden} ? d.reject('hidden') : d.answer({ text: ${shown} })) },
     };`,
-    'specs/people.tasks.ts': `export default {
+    'specs/people.tasks.ts': `const greet = ({ email }) => 'Dear ' + email;
+    function again(text) { return again(again(text)); }
+    export default {
       async Mail({ state }, t) {
         const { person } = state;
         const answer = await post(person.email);
@@ -93,6 +95,12 @@ test.each([
     { mailed: "{ email: 'to ' + person.email.trim() }" },
     /sent command Mailed .* `state.person.email` of Mail/,
   ],
+  ['what a task sends through a helper', { mailed: '{ email: greet(person) }' }, /sent command Mailed .* of Mail/],
+  [
+    'what a task sends from a callback',
+    { mailed: "{ email: ['to'].map((word) => word + person.email).join() }" },
+    /sent command Mailed .* of Mail/,
+  ],
   [
     'a branch that no story reaches',
     { shown: "person.level > 0 ? person.email : ''" },
@@ -104,6 +112,15 @@ test.each([
 
 test('a sound system raises no alarm, though a field is named like a sensitive one and a constant equals one', async () => {
   expect(await run({ said: "'ada@example.com'" })).toBeUndefined();
+});
+
+test.each([
+  ['the end of a secret', { shown: 'person.token.slice(-4)' }],
+  ['its first letter', { shown: 'person.token.slice(0, 1)' }],
+  ['a masked address', { mailed: "{ email: person.email.replace(/.*@/, '***@') }" }],
+  ['a helper that only calls itself', { mailed: '{ email: again(person.email) }' }],
+])('%s raises no alarm', async (_, code) => {
+  expect(await run(code)).toBeUndefined();
 });
 
 test('a handler that sees a sensitive field and never accepts does not pass', async () => {

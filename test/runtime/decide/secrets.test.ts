@@ -56,6 +56,16 @@ it('keeps the keys of a sensitive map out of a path', () => {
   expect(issues.map((issue) => withSafePath(issue, record).path)).toEqual(['home.street', 'contacts.redacted']);
 });
 
+it('does not take the key of a sensitive map for a place in a list', () => {
+  const text = { kind: 'string' };
+  const variant = (name, shape) => ({ name, shape: { kind: 'object', fields: [{ name: 'to', shape }] } });
+  const variants = [variant('many', { kind: 'list', item: text }), variant('named', { kind: 'map', value: text })];
+  const scoped = { shape: { kind: 'union', tag: 'kind', variants, sensitive: true }, named: {} };
+  const pathOf = (value) => withSafePath(parse(scoped, value, 'refuse').issues[0], scoped).path;
+  expect(pathOf({ kind: 'named', to: { Bob: 1 } })).toBe('to.redacted');
+  expect(pathOf({ kind: 'many', to: [1] })).toBe('to[0]');
+});
+
 it.each([
   ['a form', 'Zo%C3%AB+O%27Neil+%26+Co'],
   ['base64', Buffer.from("Zoë O'Neil & Co").toString('base64')],

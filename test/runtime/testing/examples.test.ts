@@ -198,6 +198,17 @@ describe('a sensitive value', () => {
     expect(noting(() => ({ text }), { input: { secret } })).not.toThrow();
   });
 
+  test('raises no alarm where a part of it is shown, even if the part is all of a short one', () => {
+    expect(noting((secret) => ({ text: secret.slice(-4) }), { input: { secret: '4242' } })).not.toThrow();
+  });
+
+  test('that the handler makes is told from an id in the state that happens to equal it', () => {
+    const Act = ({ state: { member } }, d) =>
+      d.accept({ write: [d.write('members', 'a', { ...member, pin: d.id() })], result: member.name });
+    const state = { member: { name: '00000000-0000-4000-8000-000000000001' } };
+    expect(act(Act, { input: { id: 'a' }, state, expect: { emits: [] } })).not.toThrow();
+  });
+
   test('that the caller also gave openly raises no alarm', () => {
     const secret = 'ada@example.com';
     expect(noting((text) => ({ text }), { input: { secret, id: secret } })).not.toThrow();

@@ -66,7 +66,7 @@ const registry = registryOf(
 );
 const system = systemOf({ 'specs/alarms.yaml': alarms, 'specs/copies.yaml': copies });
 
-function play(steps: string[], rules = {}, settings = '') {
+function play(steps: string[], rules = {}, settings = '', played = registry) {
   const text = `scenarios:\n  - { name: a story, ${settings} steps: [${steps.map((step) => `{ ${step} }`).join(', ')}] }`;
   const { suites, diagnostics } = readScenarios([{ path: 'specs/a.scenarios.yaml', text }], system);
   expect(diagnostics.map(({ message }) => message)).toEqual([]);
@@ -76,7 +76,7 @@ function play(steps: string[], rules = {}, settings = '') {
     holds: rule.eventually ?? rule,
     isEventual: 'eventually' in rule,
   }));
-  return runScenario(registry, suites[0].scenarios[0], invariants);
+  return runScenario(played, suites[0].scenarios[0], invariants);
 }
 
 const arm = (label, hours = 1) => `dispatch: Arm, input: { label: ${label}, hours: ${hours} }`;
@@ -218,6 +218,18 @@ describe('a scenario fails on', () => {
   ])('%s', async (_, steps, message) => {
     await expect(play(steps)).rejects.toThrow(message);
   });
+});
+
+test('a renamed capability or fact is held and reported by the name that it has now', async () => {
+  const capabilities = registry.capabilities.map((capability) => ({
+    ...capability,
+    renamedFrom: `former_${capability.name}`,
+    facts: capability.facts.map((fact) => ({ ...fact, renamedFrom: `Former${fact.name}` })),
+  }));
+  const steps = ['hold: copies', arm('a'), 'record: copies/a, expect: null', 'deliver: copies', arm('poison')];
+  const { message } = await play(steps, {}, '', { ...registry, capabilities }).catch((error) => error);
+  expect(message).toMatch(/fails at the end.*copies on Armed: accepted/s);
+  expect(message).not.toMatch(/former/i);
 });
 
 describe('invariants', () => {
