@@ -130,7 +130,7 @@ export declare namespace Orders {
   };
 
   export type Commands = {
-    /** The owner, an admin or a policy calls an order off. Its stock is released and any payment refunded. A day after payment the goods have left, and only an admin can, for a return. */
+    /** The owner (until a day after paying), an admin or a policy calls an order off. Its stock is released and any payment refunded. */
     CancelOrder: {
       input: { orderId: Id; reason?: string };
       result: undefined;

@@ -107,9 +107,7 @@ commands:
         expect: { rejects: out-of-stock, params: { sku: mug } }
 
   CancelOrder:
-    intent: >-
-      The owner, an admin or a policy calls an order off. Its stock is released and any payment refunded. A day after
-      payment the goods have left, and only an admin can, for a return.
+    intent: The owner (until a day after paying), an admin or a policy calls an order off. Its stock is released and any payment refunded.
     access: user
     input:
       orderId: Id

@@ -48,7 +48,7 @@ emits:
 
 commands:
   CancelOrder:
-    intent: The owner, an admin or a policy calls an order off. Its stock is released and any payment refunded. A day after payment the goods have left, and only an admin can, for a return.
+    intent: The owner (until a day after paying), an admin or a policy calls an order off. Its stock is released and any payment refunded.
     access: user
     input:
       orderId: string(1..64)

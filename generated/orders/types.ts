@@ -6,7 +6,7 @@ import type * as atlas from 'atlas-spec/runtime';
 /** The default export of specs/orders.decide.ts. */
 export type Handlers = {
   commands: {
-    /** The owner, an admin or a policy calls an order off. Its stock is released and any payment refunded. A day after payment the goods have left, and only an admin can, for a return. */
+    /** The owner (until a day after paying), an admin or a policy calls an order off. Its stock is released and any payment refunded. */
     CancelOrder: CancelOrderHandler;
     /** The time to pay is up. A timer is never cancelled, so this one checks that it still counts. */
     ExpireOrder: ExpireOrderHandler;
@@ -134,7 +134,7 @@ export type CancelOrderDecider = atlas.Decider<Effects, {
   rejects: 'order-closed' | 'order-not-found' | 'too-late-to-cancel';
   emits: 'OrderCancelled';
 }>;
-/** The owner, an admin or a policy calls an order off. Its stock is released and any payment refunded. A day after payment the goods have left, and only an admin can, for a return. */
+/** The owner (until a day after paying), an admin or a policy calls an order off. Its stock is released and any payment refunded. */
 export type CancelOrderHandler = atlas.DecisionHandler<CancelOrderContext, CancelOrderDecider>;
 
 // Command: ExpireOrder
