@@ -194,6 +194,7 @@ export const capability: Capability = {
     {
       name: 'orders',
       version: 1,
+      code: '26ea0122ed849641',
       row: codecs.OrdersRow,
       key: 'orderId',
       indexes: [[{ field: 'customerId' }, { field: 'placedAt' }]],

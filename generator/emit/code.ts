@@ -1,5 +1,6 @@
 // The registries, which hand the specs to the runtime as data, and the files that go with them.
 import { capabilitySql, reachableShapes } from '../../runtime/spec-entry.js';
+import { type Digests, NO_DIGESTS } from '../check/modules/digests.js';
 import type { Capability, System } from '../model/model.js';
 import { commentText, docComment, type ImportExtension, importPath, stringLiteral } from '../print/encode.js';
 import { Code, literal } from '../print/literal.js';
@@ -36,23 +37,27 @@ function capabilityRegistry(
   return paragraphs(head.join('\n'), `${docComment(capability.intent)}export const capability: Capability = ${value};`);
 }
 
-function schemaSql(capability: Capability): string {
+function schemaSql({ capability, spec }: Plan, digests: Digests): string {
   return `-- ${MARKER}
 -- The tables of ${commentText(capability.name)}. The runtime applies these statements when it migrates.
 
-${capabilitySql(capability).trimEnd()}
+${capabilitySql(spec, digests.facts).trimEnd()}
 `;
 }
 
-export function emitCapabilityCode(capability: Capability, extension: ImportExtension): Files {
+export function emitCapabilityCode(
+  capability: Capability,
+  extension: ImportExtension,
+  digests: Digests = NO_DIGESTS,
+): Files {
   const { name } = capability;
-  const plan = planOf(capability);
+  const plan = planOf(capability, digests);
   const types = emitTypes(plan);
   return [
     [`${name}/types.ts`, types.text],
     [`${name}/registry.ts`, capabilityRegistry(plan, types.hasHandlers, extension)],
     [`${name}/validators.ts`, emitValidators(plan)],
-    [`${name}/schema.sql`, schemaSql(capability)],
+    [`${name}/schema.sql`, schemaSql(plan, digests)],
   ];
 }
 

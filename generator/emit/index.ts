@@ -1,4 +1,4 @@
-import { cached } from '../../runtime/spec-entry.js';
+import { type Digests, NO_DIGESTS } from '../check/modules/digests.js';
 import type { Specs } from '../compile.js';
 import { emitSpecSchema } from '../editor/spec-schema.js';
 import type { Capability } from '../model/model.js';
@@ -13,20 +13,34 @@ import { emitOpenApi } from './openapi.js';
 import { emitScenarioTests } from './scenarios.js';
 
 // In watch mode an unchanged capability is the same object as before, so its files need not be printed again.
-const emitted = { '.js': new WeakMap<Capability, Files>(), '': new WeakMap<Capability, Files>() };
+const emitted = new WeakMap<Capability, { readonly inputs: string; readonly files: Files }>();
 
-function emitCapability(capability: Capability, extension: ImportExtension): Files {
-  return cached(emitted[extension], capability, () => [
-    ...emitContract(capability),
-    ...emitCapabilityCode(capability, extension),
-    ...emitExampleTests(capability, extension),
+function emitCapability(capability: Capability, extension: ImportExtension, digests: Digests): Files {
+  const { views, facts } = capability;
+  const inputs = JSON.stringify([
+    extension,
+    views.map(({ name }) => digests.views.get(name)),
+    [...facts, ...views.flatMap(({ on }) => on)].map(({ name }) => digests.facts.get(name)),
   ]);
+  const known = emitted.get(capability);
+  if (known?.inputs === inputs) return known.files;
+  const files = [
+    ...emitContract(capability),
+    ...emitCapabilityCode(capability, extension, digests),
+    ...emitExampleTests(capability, extension),
+  ];
+  emitted.set(capability, { inputs, files });
+  return files;
 }
 
 /** The whole of `generated/`, from path to text. */
-export function emit({ system, scenarios }: Specs, extension: ImportExtension = '.js'): Map<string, string> {
+export function emit(
+  { system, scenarios }: Specs,
+  extension: ImportExtension = '.js',
+  digests: Digests = NO_DIGESTS,
+): Map<string, string> {
   return new Map([
-    ...system.capabilities.flatMap((capability) => emitCapability(capability, extension)),
+    ...system.capabilities.flatMap((capability) => emitCapability(capability, extension, digests)),
     ...emitSystemCode(system, extension),
     ...emitClient(system),
     ...emitOpenApi(system),

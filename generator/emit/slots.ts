@@ -1,6 +1,7 @@
 // Names every shape of a capability before anything is printed, and strips the model down to what the runtime takes.
 import type * as spec from '../../runtime/spec-entry.js';
 import { type NamedShapes, reachableShapes, type ScopedShape, type Shape } from '../../runtime/spec-entry.js';
+import { type Digests, NO_DIGESTS } from '../check/modules/digests.js';
 import type { Capability, Read } from '../model/model.js';
 import { Code } from '../print/literal.js';
 import { Names, pascalCase } from '../print/names.js';
@@ -74,7 +75,7 @@ function effectsOf({ rejects, emits, sends, schedules }: spec.EffectContract): s
   return { rejects, emits, sends, schedules };
 }
 
-export function planOf(capability: Capability): Plan {
+export function planOf(capability: Capability, digests: Digests = NO_DIGESTS): Plan {
   const names = new Names(FIXED_NAMES);
   const shapeNames = nameShapes(reachableShapes(shapesOf(capability), capability.named), names);
   const slots: Slot[] = [];
@@ -122,6 +123,7 @@ export function planOf(capability: Capability): Plan {
     renamedFrom: fact.renamedFrom,
     payload: slot(`${fact.name} Fact`, fact.payload, fact.intent),
     earlier: earlier(fact),
+    code: digests.facts.get(fact.name),
   }));
   const commands = capability.commands.map((command) => ({
     name: command.name,
@@ -151,6 +153,7 @@ export function planOf(capability: Capability): Plan {
   const views = capability.views.map((view) => ({
     name: view.name,
     version: view.version,
+    code: digests.views.get(view.name),
     row: slot(`${view.name} Row`, view.row, view.intent),
     key: view.key,
     indexes: view.indexes,

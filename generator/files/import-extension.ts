@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseTsconfig } from 'get-tsconfig';
-import { messageOf, UserError } from '../../runtime/spec-entry.js';
 import type { ImportExtension } from '../print/encode.js';
+import { readTsconfig } from './aliases.js';
 import { parseManifest } from './manifest.js';
 import { isFile } from './sources.js';
 
@@ -15,12 +14,5 @@ export function importExtensionOf(root: string): ImportExtension {
   if (!isFile(manifest) || !isFile(tsconfig)) return '.js';
   const { dependencies, devDependencies, peerDependencies } = parseManifest(readFileSync(manifest, 'utf8'));
   if (!('next' in { ...dependencies, ...devDependencies, ...peerDependencies })) return '.js';
-  try {
-    return parseTsconfig(tsconfig).compilerOptions?.moduleResolution?.toLowerCase() === 'bundler' ? '' : '.js';
-  } catch (error) {
-    throw new UserError(
-      `tsconfig.json cannot be read: ${messageOf(error)}`,
-      'Mend it, or install the package that it extends. Nothing was changed.',
-    );
-  }
+  return readTsconfig(root)?.config.compilerOptions?.moduleResolution?.toLowerCase() === 'bundler' ? '' : '.js';
 }

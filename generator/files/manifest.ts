@@ -7,6 +7,7 @@ export interface Manifest {
   readonly version?: string;
   readonly type?: string;
   readonly packageManager?: string;
+  readonly imports?: Readonly<Record<string, unknown>>;
   readonly scripts?: Readonly<Record<string, string>>;
   readonly dependencies?: Readonly<Record<string, string>>;
   readonly devDependencies?: Readonly<Record<string, string>>;

@@ -1,26 +1,34 @@
-import { readdirSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Application } from '../../runtime/tools-entry.js';
 import { GENERATED } from '../files/output.js';
-import { findSpecFiles, isFile, YAML_FILE } from '../files/sources.js';
+import { findSpecFiles, isFile, SPECS, YAML_FILE } from '../files/sources.js';
+import { Project } from './project.js';
 import { loadRegistry } from './user-code.js';
 
-function lastChange(folder: string, paths: readonly string[]): number {
-  const changed = (path: string): number => statSync(join(folder, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  return paths.reduce((last, path) => Math.max(last, changed(path)), 0);
+const RUNS = /\/(registry|validators)\.ts$/;
+
+/** A deployed project may leave its YAML behind, and then there is nothing to compare `generated/` with. */
+function hasSpecs(root: string): boolean {
+  return existsSync(join(root, SPECS)) && findSpecFiles(root, YAML_FILE).length > 0;
 }
 
-/** The specs are compiled and compared only when one was saved after the last generated file. */
-async function isStale(root: string): Promise<boolean> {
-  const generated = join(root, GENERATED);
-  if (!isFile(join(generated, 'registry.ts'))) return false;
-  const outputs = readdirSync(generated, { recursive: true, encoding: 'utf8' });
-  if (lastChange(root, findSpecFiles(root, YAML_FILE)) <= lastChange(generated, outputs)) return false;
-  const { Project } = await import('./project.js');
-  const { specs, changes } = new Project(root).compare();
-  return !specs || changes.length > 0;
+function isStale(root: string, project: Project): boolean {
+  if (!isFile(join(root, GENERATED, 'registry.ts')) || !hasSpecs(root)) return false;
+  // An image often leaves out tests, Markdown and dotfiles, none of which runs.
+  return project.changes()?.some(({ path, state }) => state === 'stale' || RUNS.test(path)) ?? true;
+}
+
+/** A digest of the decide and tasks modules and the local files that they load. Undefined without valid specs. */
+export function codeDigest(root: string, project: Project = new Project(root)): string | undefined {
+  return hasSpecs(root) ? project.codeDigest() : undefined;
 }
 
 export function applicationAt(root: string): Application {
-  return { loadRegistry: () => loadRegistry(root), isStale: () => isStale(root) };
+  const project = new Project(root);
+  return {
+    loadRegistry: () => loadRegistry(root),
+    isStale: async () => isStale(root, project),
+    codeDigest: () => codeDigest(root, project),
+  };
 }

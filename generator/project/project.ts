@@ -1,6 +1,8 @@
 import { lstatSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { ModuleChecker } from '../check/modules/check.js';
+import { digestOfSystem, digestsOf } from '../check/modules/digests.js';
+import { ModuleFinder } from '../check/modules/module.js';
 import { isEmpty, outlinesOf, stubsOf } from '../check/modules/outline.js';
 import { AnalysisCache, type Compilation, type Specs } from '../compile.js';
 import { emit } from '../emit/index.js';
@@ -57,7 +59,7 @@ export class Project {
     this.#output = new OutputFolder(root);
   }
 
-  /** The TypeScript files that the last check read, relative to the root. */
+  /** The files other than specs that the last check looked for, relative to the root. */
   get modulePaths(): readonly string[] {
     return this.#modules.paths;
   }
@@ -69,8 +71,19 @@ export class Project {
   /** What `generate` would change. */
   compare(): Comparison {
     const checked = this.check();
-    const files = checked.specs && emit(checked.specs, importExtensionOf(this.#sources.root));
-    return { ...checked, changes: files ? this.#output.compare(files) : [] };
+    return { ...checked, changes: checked.specs ? this.#output.compare(this.#emit(checked.specs)) : [] };
+  }
+
+  /** The changes of `compare`, without the checks of the modules. Undefined when the YAML has an error. */
+  changes(): Change[] | undefined {
+    const { specs } = compileSources(this.#sources, this.#analyses);
+    return specs && this.#output.compare(this.#emit(specs));
+  }
+
+  /** A digest of all the code that the registry loads. Undefined when the YAML has an error. */
+  codeDigest(): string | undefined {
+    const { specs } = compileSources(this.#sources, this.#analyses);
+    return specs && digestOfSystem(specs.system, new ModuleFinder(this.#sources));
   }
 
   generate(): Generation {
@@ -80,10 +93,18 @@ export class Project {
     return { ...this.#withModules(compilation), ...written, durationMs: performance.now() - started };
   }
 
+  #emit(specs: Specs): Map<string, string> {
+    const digests = digestsOf(specs.system, new ModuleFinder(this.#sources));
+    return emit(specs, importExtensionOf(this.#sources.root), digests);
+  }
+
   #write(specs: Specs): Pick<Generation, 'changes' | 'scaffolded'> {
-    const extension = importExtensionOf(this.#sources.root);
-    const changes = this.#output.write(emit(specs, extension));
-    return { changes, scaffolded: scaffoldModules(this.#sources.root, specs.system, extension) };
+    const changes = this.#output.write(this.#emit(specs));
+    const scaffolded = scaffoldModules(this.#sources.root, specs.system, importExtensionOf(this.#sources.root));
+    // The projections of a new module have digests too.
+    const more = scaffolded.length > 0 ? this.#output.write(this.#emit(specs)) : [];
+    const written = new Set(changes.map(({ path }) => path));
+    return { changes: [...changes, ...more.filter(({ path }) => !written.has(path))], scaffolded };
   }
 
   /** Adds what is wrong with the modules to what is wrong with the YAML. */

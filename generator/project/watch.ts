@@ -45,9 +45,10 @@ export async function watchProject(root: string, { signal, onGeneration, onError
     if (helpers.length === 0) return generation;
     for (const path of helpers) watchedHelpers.add(path);
     await startWatching(helpers);
-    // A helper may have been saved between the check and the start of its watcher, so the modules are checked again.
-    const { specs, diagnostics } = project.check();
-    return specs ? { ...generation, diagnostics } : generation;
+    // A helper may have been saved between the check and the start of its watcher, so the work is done again.
+    const again = await generate();
+    const changes = new Map([...again.changes, ...generation.changes].map((change) => [change.path, change]));
+    return { ...again, changes: [...changes.values()], scaffolded: [...generation.scaffolded, ...again.scaffolded] };
   }
 
   function enqueue(): void {

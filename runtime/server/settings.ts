@@ -27,6 +27,8 @@ export interface Application {
   loadRegistry(): Promise<Registry>;
   /** Whether the specs have changed since the code was generated. */
   isStale(): Promise<boolean>;
+  /** A digest of the decide and tasks modules with their local imports, whatever their comments and layout. */
+  codeDigest(): string | undefined;
 }
 
 export const STALE = 'generated/ is out of date, so the specs as they stand are not what would run';

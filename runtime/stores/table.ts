@@ -98,8 +98,11 @@ function stableJson(value: unknown): string {
   });
 }
 
-/** The table is named by the view's definition, so a changed view is a new one, built beside the old. */
-export function viewTable(view: ViewSpec<ScopedShape>): ViewTable {
+/**
+ * The table is named by all that decides its rows, so a changed view is a new one, built beside the old. `upgrades` are
+ * the digests of the code that upgrades its facts.
+ */
+export function viewTable(view: ViewSpec<ScopedShape>, upgrades: readonly string[] = []): ViewTable {
   const projections = view.on.map(({ name, needs, key }) => [name, normalForm(needs), key]);
   const definition = stableJson([
     view.name,
@@ -108,6 +111,8 @@ export function viewTable(view: ViewSpec<ScopedShape>): ViewTable {
     view.key,
     view.indexes.map(stableJson).sort(),
     projections,
+    view.code,
+    upgrades,
   ]);
   return {
     kind: 'view',
@@ -119,7 +124,7 @@ export function viewTable(view: ViewSpec<ScopedShape>): ViewTable {
 }
 
 export function tablesOf(capability: CapabilitySpec<ScopedShape>): Table[] {
-  return [...capability.collections.map(collectionTable), ...capability.views.map(viewTable)];
+  return [...capability.collections.map(collectionTable), ...capability.views.map((view) => viewTable(view))];
 }
 
 export function columnOf(table: Table, field: string): Column {

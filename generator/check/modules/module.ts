@@ -1,6 +1,7 @@
 import { join, posix } from 'node:path';
 import { cached } from '../../../runtime/spec-entry.js';
 import type { SourceFile, Span } from '../../diagnostics/diagnostic.js';
+import { ALIAS_FILES, type Aliases, aliasesOf } from '../../files/aliases.js';
 import { GENERATED } from '../../files/output.js';
 import { isFile, type Sources } from '../../files/sources.js';
 import { enclosing, namesIn, resolveScopes, type Scopes } from './scopes.js';
@@ -19,14 +20,15 @@ export interface Module extends Syntax, Scopes {
 const byFile = new WeakMap<SourceFile, Module>();
 const byProgram = new WeakMap<Node, Module>();
 
-function moduleIn(file: SourceFile): Module {
+function moduleIn(source: SourceFile): Module {
+  const file = source.path.endsWith('.json') ? { ...source, text: `export default ${source.text}` } : source;
   const syntax = parse(file);
   const scoped = { ...syntax, ...resolveScopes(syntax.nodes) };
   const statements = syntax.nodes.filter(({ parent }) => parent === syntax.program);
   const module: Module = {
     ...scoped,
     file,
-    imports: statements.flatMap((node) =>
+    imports: syntax.nodes.flatMap((node) =>
       'source' in node && node.source?.type === 'Literal' && !isOnlyForTypes(node, scoped)
         ? [{ specifier: String(node.source.value), node: node.source }]
         : [],
@@ -85,12 +87,13 @@ export type Graph = ReadonlyMap<Module, ReadonlyMap<string, Module>>;
 /** Finds modules during one check, in which each file is read once. */
 export class ModuleFinder {
   private readonly found = new Map<string, Module | undefined>();
+  private aliases: Aliases | undefined;
 
   constructor(private readonly sources: Sources) {}
 
   /** Every path that was tried, so that a watcher also sees a file that is created later. */
   get paths(): string[] {
-    return [...this.found.keys()];
+    return [...this.found.keys(), ...(this.aliases ? ALIAS_FILES : [])];
   }
 
   find(path: string): Module | undefined {
@@ -115,16 +118,23 @@ export class ModuleFinder {
   }
 
   private resolve(importer: Module, specifier: string): Module | undefined {
-    if (!/^\.\.?(\/|$)/.test(specifier)) return undefined;
-    const path = posix.join(posix.dirname(importer.file.path), specifier);
-    if (path.startsWith(`${GENERATED}/`) || path.split('/').includes('node_modules')) return undefined;
-    const candidates = /\.[cm]?[jt]s$/.test(path)
-      ? [path.replace(/js$/, 'ts'), path]
-      : ['.ts', '.js', '/index.ts', '/index.js'].map((ending) => posix.normalize(path + ending));
-    for (const candidate of candidates) {
-      const module = this.find(candidate);
-      if (module) return module;
+    for (const path of this.pathsFor(importer, specifier)) {
+      if (path.startsWith(`${GENERATED}/`) || path.split('/').includes('node_modules')) continue;
+      const candidates = /\.([cm]?[jt]s|[jt]sx|json)$/.test(path)
+        ? [path.replace(/js(x?)$/, 'ts$1'), path, path.replace(/\.js$/, '.tsx')]
+        : ['.ts', '.tsx', '.js', '/index.ts', '/index.js'].map((ending) => posix.normalize(path + ending));
+      for (const candidate of candidates) {
+        const module = this.find(candidate);
+        if (module) return module;
+      }
     }
     return undefined;
+  }
+
+  private pathsFor(importer: Module, specifier: string): string[] {
+    if (/^\.\.?(\/|$)/.test(specifier)) return [posix.join(posix.dirname(importer.file.path), specifier)];
+    if (/^(node:|atlas-spec\/)/.test(specifier)) return [];
+    this.aliases ??= aliasesOf(this.sources.root);
+    return this.aliases(specifier);
   }
 }

@@ -56,7 +56,9 @@ export function checkPurity(module: Module): readonly Diagnostic[] {
   return cached(findings, module, () => [
     ...module.imports.flatMap(({ specifier, node }) => {
       const fix = /^(node:)?crypto$/.test(specifier) ? `${CHANCE.fix} Anything else belongs in a task.` : USE_A_TASK;
-      return isBuiltin(specifier) ? [report(node, specifier, { effect: 'is a Node module', fix })] : [];
+      return isBuiltin(specifier) && node.parent?.type !== 'ImportExpression'
+        ? [report(node, specifier, { effect: 'is a Node module', fix })]
+        : [];
     }),
     ...module.globals.flatMap((reference) => checkGlobal(reference, reference.name, module)),
     ...module.nodes.flatMap(checkSyntax),

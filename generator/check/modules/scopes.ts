@@ -3,6 +3,8 @@ import { type Identifier, isFunction, type Node } from './syntax.js';
 
 export interface Binding {
   readonly declaration: Identifier;
+  /** The program, block or function in which it lives. */
+  readonly scope: Node;
   readonly references: Identifier[];
 }
 
@@ -22,7 +24,7 @@ export function resolveScopes(nodes: readonly Node[]): Scopes {
     for (const [scope, pattern] of declarationsOf(node)) {
       const names = cached(scopes, scope, () => new Map());
       for (const declaration of namesIn(pattern)) {
-        const binding = { declaration, references: [] };
+        const binding = { declaration, scope, references: [] };
         names.set(declaration.name, binding);
         bindings.set(declaration, binding);
       }

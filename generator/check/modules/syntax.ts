@@ -30,7 +30,10 @@ export function parse(file: SourceFile): Syntax {
   // The parser is native code that recurses, so code that is nested deeply enough would crash the process.
   const tooDeep = checkBrackets(file) ?? checkOperators(file);
   if (tooDeep) return unparsed(tooDeep);
-  const { program, errors } = parseSync(file.path, file.text, { sourceType: 'module', preserveParens: false });
+  const { program, errors } = parseSync(file.path.replace(/\.json$/, '.js'), file.text, {
+    sourceType: 'module',
+    preserveParens: false,
+  });
   // Errors after the first mostly follow from it.
   const [error] = errors;
   if (error) {
@@ -78,6 +81,14 @@ export function descendants(root: Node, enter: (node: Node) => boolean = (node) 
     }
   }
   return found;
+}
+
+/** The children of a node that exist at run time, by field. A hole in an array is null. */
+export function childrenOf(node: Node): [field: string, children: (Node | null)[]][] {
+  return (visitorKeys[node.type] ?? []).map((key) => {
+    const children = [(node as unknown as Fields)[key] ?? []].flat();
+    return [key, children.filter((child) => !child || !isType(child))];
+  });
 }
 
 export function isFunction(node: Node): node is FunctionNode {

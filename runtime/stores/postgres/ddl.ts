@@ -1,9 +1,9 @@
 // The statements that create the tables and indexes of collections and views. `schema.sql` shows them and `migrate` applies them.
-import type { CapabilitySpec, IndexSpec } from '../../spec/registry.js';
+import type { CapabilitySpec, IndexSpec, ViewSpec } from '../../spec/registry.js';
 import type { ScopedShape } from '../../spec/shapes/shape.js';
 import { sha256 } from '../../support/text.js';
 import { withKey } from '../indexes.js';
-import { fitIdentifier, type RecordTable, type Table, tablesOf, type ViewTable } from '../table.js';
+import { collectionTable, fitIdentifier, type RecordTable, type Table, type ViewTable, viewTable } from '../table.js';
 import {
   columnName,
   DEFAULT_SCHEMA,
@@ -66,9 +66,14 @@ export function createIndex({ body }: IndexDefinition, concurrently = false): st
   return `CREATE INDEX ${concurrently ? 'CONCURRENTLY ' : ''}IF NOT EXISTS ${body}`;
 }
 
-/** The body of a capability's `schema.sql`. */
-export function capabilitySql(capability: CapabilitySpec<ScopedShape>): string {
-  const statements = tablesOf(capability).flatMap((table) => [
+/** The body of a capability's `schema.sql`. `upgrades` holds the `code` of each fact in the system that has one. */
+export function capabilitySql(
+  { collections, views }: CapabilitySpec<ScopedShape>,
+  upgrades: ReadonlyMap<string, string> = new Map(),
+): string {
+  const upgradesOf = ({ on }: ViewSpec<ScopedShape>): string[] => on.flatMap(({ name }) => upgrades.get(name) ?? []);
+  const tables = [...collections.map(collectionTable), ...views.map((view) => viewTable(view, upgradesOf(view)))];
+  const statements = tables.flatMap((table) => [
     createTable(DEFAULT_SCHEMA, table),
     ...indexesOf(DEFAULT_SCHEMA, table).map((index) => createIndex(index)),
   ]);

@@ -1,0 +1,40 @@
+import { sha256 } from '../../../runtime/spec-entry.js';
+import type { Capability, System } from '../../model/model.js';
+import { digestOfGraph, digestOfMembers } from './digest.js';
+import type { Graph, Module, ModuleFinder } from './module.js';
+
+/** By name, the digests of each view's projections and of each fact's upgrades. */
+export interface Digests {
+  readonly views: ReadonlyMap<string, string>;
+  readonly facts: ReadonlyMap<string, string>;
+}
+
+export const NO_DIGESTS: Digests = { views: new Map(), facts: new Map() };
+
+export function digestsOf({ capabilities }: System, finder: ModuleFinder): Digests {
+  const digests = { views: new Map<string, string>(), facts: new Map<string, string>() };
+  for (const { views, facts, decideModule } of capabilities) {
+    const upgraded = facts.filter(({ upgrades }) => upgrades.length > 0);
+    const entry = views.length + upgraded.length > 0 && finder.find(decideModule);
+    if (!entry) continue;
+    const digest = digester(finder.graphOf(entry), entry);
+    for (const { name } of upgraded) digests.facts.set(name, digest([['upgrades', name]]));
+    for (const { name, on } of views) {
+      const keys = on.flatMap(({ key }) => (key.kind === 'fn' ? [['keys', key.name]] : []));
+      digests.views.set(name, digest([...on.map((projection) => ['views', name, projection.name]), ...keys]));
+    }
+  }
+  return digests;
+}
+
+function digester(graph: Graph, entry: Module): (paths: readonly string[][]) => string {
+  return (paths) => digestOfMembers(graph, entry, paths, new Map());
+}
+
+/** One digest of every decide and tasks module, with the local files that they load. */
+export function digestOfSystem({ capabilities }: System, finder: ModuleFinder): string {
+  const pathsOf = ({ decideModule, tasksModule, tasks }: Capability): string[] =>
+    tasks.length > 0 ? [decideModule, tasksModule] : [decideModule];
+  const entries = capabilities.flatMap(pathsOf).map((path) => finder.find(path));
+  return sha256(entries.map((entry) => entry && digestOfGraph(finder.graphOf(entry))).join());
+}

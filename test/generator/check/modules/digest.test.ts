@@ -1,0 +1,173 @@
+import { rmSync, utimesSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { applicationAt, codeDigest } from '../../../../generator/project/application.js';
+import { Project } from '../../../../generator/project/project.js';
+import { watchProject } from '../../../../generator/project/watch.js';
+import { tempProject } from '../../../support/project.js';
+
+const DECIDE = 'specs/totals.decide.ts';
+const FILES = {
+  'tsconfig.json': '{ "compilerOptions": { "paths": { "@/*": ["./lib/*"] } } }',
+  'package.json': '{ "type": "module", "imports": { "#lib/*": "./lib/*" } }',
+  'specs/sales.yaml': `capability: sales
+emits:
+  Sold: { buyer: string, cents: int }
+sends:
+  Ship:
+upgrades:
+  Sold:
+    - from: { buyer: string, euros: int }
+      examples: [{ name: a euro, value: { buyer: a, euros: 1 }, expect: { cents: 100 } }]
+commands:
+  Sell:
+    access: user
+    allow: [ATLAS009]
+    examples: [{ name: sells, expect: { emits: [Sold], sends: [Ship] } }]
+tasks:
+  Ship: { input: {} }
+`,
+  'specs/sales.decide.ts': `export default {
+  commands: { Sell: (_, d) => d.accept({}) },
+  upgrades: { Sold: [({ buyer, euros }) => ({ buyer, cents: euros * 100 })] },
+};`,
+  'specs/sales.tasks.ts': "export default { async Ship(_, t) { await import('../lib/post.js'); return t.done(); } };",
+  'specs/totals.yaml': `capability: totals
+views:
+  totals:
+    row: { buyer: string, cents: int }
+    key: buyer
+    on:
+      Sold: { needs: { buyer: string, cents: int }, key: { fn: buyerOf } }
+queries:
+  Ping: { access: user, output: { n: int } }
+`,
+  [DECIDE]: `import * as money from '../lib/index.js';
+const BONUS = 5;
+function sum(a, b) { if (a > b) return a + b; return b + a; }
+const totals = {
+  Sold: ({ fact, row }) => ({ buyer: fact.buyer + \`\n\${'x'}\`, cents: sum(row?.cents ?? 0, money.net(fact.cents)) + BONUS }),
+};
+export default {
+  views: { totals },
+  keys: { buyerOf: (fact) => fact.buyer.trim() },
+  ...{ queries: { Ping: (_, d) => d.answer({ n: money.other(1) }) } },
+};`,
+  'lib/index.ts': "export * from './net.js';",
+  'lib/net.ts': `import { TAX } from '@/tax.js';
+import fee from '#lib/fee.js';
+import rates from './rates.json' with { type: 'json' };
+export const net = (cents) => cents - TAX - fee - rates.eur;
+export const other = (n) => n * 7;`,
+  'lib/tax.ts': 'export const TAX = 19;',
+  'lib/fee.ts': 'export default 30;',
+  'lib/rates.json': '{ "eur": 1 }',
+  'lib/post.ts': 'export const stamp = 80;',
+};
+
+function generated(files: Record<string, string> = {}) {
+  const project = tempProject({ ...FILES, ...files });
+  const generator = new Project(project.root);
+  expect(generator.generate().diagnostics.filter(({ severity }) => severity === 'error')).toEqual([]);
+  const table = () => project.read('generated/totals/schema.sql').match(/totals\$view_\w+/)?.[0];
+  function edit(path: string, from: string, to: string) {
+    expect(project.read(path)).toContain(from);
+    project.write({ [path]: project.read(path).replaceAll(from, () => to) });
+  }
+  return { project, generator, table, edit, isStale: () => applicationAt(project.root).isStale() };
+}
+
+test.each([
+  ['the projection', DECIDE, '+ BONUS', '- BONUS'],
+  ['a constant', DECIDE, 'BONUS = 5', 'BONUS = 6'],
+  ['the type of a constant', DECIDE, 'BONUS = 5', "BONUS = '5'"],
+  ['a helper', DECIDE, 'return b + a', 'return a + a'],
+  ['an optional member', DECIDE, 'row?.cents', 'row.cents'],
+  ['a key function', DECIDE, 'trim()', 'trimEnd()'],
+  ['a helper behind export *', 'lib/net.ts', 'cents - TAX', 'cents + TAX'],
+  ['a file behind a path alias', 'lib/tax.ts', '19', '20'],
+  ['a file behind a subpath import', 'lib/fee.ts', '30', '31'],
+  ['a JSON file', 'lib/rates.json', '1', '2'],
+  ["an upgrade of another capability's fact", 'specs/sales.decide.ts', '100', '101'],
+])('an edit to %s makes a new view', async (_, path, from, to) => {
+  const { generator, table, edit, isStale } = generated();
+  const before = table();
+  edit(path, from, to);
+  expect(await isStale()).toBe(true);
+  expect(generator.compare().changes).not.toEqual([]);
+  generator.generate();
+  expect(table()).not.toBe(before);
+  expect(await isStale()).toBe(false);
+});
+
+test.each([
+  ['comments', DECIDE, 'BONUS = 5;', 'BONUS /* cents */ = 5; // a gift'],
+  ['line ends', DECIDE, '\n', '\r\n'],
+  ['quotes', DECIDE, "'x'", '"x"'],
+  ['a quoted key', DECIDE, 'cents: sum', "'cents': sum"],
+  ['the spelling of a number', DECIDE, '= 5', '= (0x5)'],
+  ['braces', DECIDE, 'return a + b;', '{ return a + b };'],
+  ['types', DECIDE, 'sum(a, b) {', 'sum<T>(a: number, b?: T): number { type N = 1;'],
+  ['a cast', DECIDE, '(fact.cents)', '(fact!.cents as number)'],
+  ["a variable's name", DECIDE, 'BONUS', 'GIFT'],
+  ['another handler', DECIDE, 'other(1)', 'other(2)'],
+  ['a helper that only another handler uses', 'lib/net.ts', '* 7', '* 8'],
+  ['the file in which a constant lives', 'lib/net.ts', "import { TAX } from '@/tax.js';", 'const TAX = 19;'],
+])('a change of %s keeps the view', (_, path, from, to) => {
+  const { generator, edit } = generated();
+  edit(path, from, to);
+  expect(generator.compare().changes).toEqual([]);
+});
+
+test('the arguments of a function that makes the projections count', () => {
+  const made = FILES[DECIDE].replace('totals = {', 'make = (BONUS) => ({').replace('};', '}), totals = make(1);');
+  const { generator, edit } = generated({ [DECIDE]: made });
+  edit(DECIDE, 'make(1)', 'make(2)');
+  expect(generator.compare().changes).not.toEqual([]);
+});
+
+test('a digest stays the same from one version of Atlas and its parser to the next', () => {
+  expect(
+    generated()
+      .project.read('generated/totals/registry.ts')
+      .match(/code: '(\w+)'/)?.[1],
+  ).toMatchInlineSnapshot(`"bc0aad545a642067"`);
+});
+
+test('a module that generate creates is up to date at once', () => {
+  const project = tempProject({ 'specs/sales.yaml': FILES['specs/sales.yaml'] });
+  new Project(project.root).generate();
+  expect(new Project(project.root).compare().changes).toEqual([]);
+});
+
+test('a watch follows a helper behind an alias', async () => {
+  const { project, table, edit } = generated();
+  const before = table();
+  const stop = new AbortController();
+  await watchProject(project.root, {
+    signal: stop.signal,
+    onGeneration: ({ changes }) => (changes.length > 0 ? stop.abort() : edit('lib/tax.ts', '19', '20')),
+    onError: () => stop.abort(),
+  });
+  expect(table()).not.toBe(before);
+});
+
+test('staleness goes by content, and excuses absent files that never run', async () => {
+  const { project, edit, isStale } = generated();
+  for (const path of ['map.md', '.gitignore', 'sales/examples.test.ts']) rmSync(project.path(`generated/${path}`));
+  expect(await isStale()).toBe(false);
+  edit('specs/sales.yaml', 'access: user', 'access: { roles: [admin] }');
+  for (const path of project.list()) utimesSync(project.path(path), 1e9, 1e9);
+  expect(await isStale()).toBe(true);
+});
+
+test.each([
+  [true, DECIDE, 'other(1)', 'other(2)'],
+  [true, 'specs/sales.tasks.ts', 't.done()', "t.fail('no')"],
+  [true, 'lib/post.ts', '80', '85'],
+  [false, 'lib/post.ts', '= 80;', '=\r\n 80 // cents'],
+])('the digest of all code changes (%s) with %s: %s', (changes, path, from, to) => {
+  const { project, edit } = generated();
+  const before = codeDigest(project.root);
+  edit(path, from, to);
+  expect(applicationAt(project.root).codeDigest() !== before).toBe(changes);
+});
