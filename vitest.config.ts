@@ -6,7 +6,7 @@ const QUICK = {
     'generated/**/*.test.ts',
     'test/{cases,generator}/**/*.test.ts',
     'test/runtime/{client,decide,spec,testing}/*.test.ts',
-    'test/runtime/{time,conformance/memory,http/handler}.test.ts',
+    'test/runtime/{time,schedule,conformance/memory,http/handler}.test.ts',
   ],
   slow: ['test/generator/simulate/shop.test.ts', 'test/generator/emit/random-specs.test.ts'],
 };

@@ -5,7 +5,7 @@ export { SYSTEM } from './decide/admit.js';
 export { asFailure, UnreadableStore } from './decide/failure.js';
 export { type Handler as DecidingHandler, handlersOf } from './decide/handler.js';
 export { readState } from './decide/reads.js';
-export { createRuntime } from './engine/create-runtime.js';
+export { createRuntimeFrom } from './engine/create-runtime.js';
 export type { Handler } from './http/handler.js';
 export { Refusal, Unauthenticated } from './http/problem.js';
 export { ACTOR_FORMS, namedActor, roundedNamedActor } from './operator/call.js';

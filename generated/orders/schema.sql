@@ -11,7 +11,7 @@ CREATE TABLE IF NOT EXISTS "atlas"."orders" (
   upgraded jsonb -- by later shape version: the value as that version reads it, for its indexes
 );
 
-CREATE TABLE IF NOT EXISTS "atlas"."orders$view_ec53ca1d8cd4" (
+CREATE TABLE IF NOT EXISTS "atlas"."orders$view_a4b66a5b13fd" (
   "orderId" text COLLATE "C" PRIMARY KEY,
   "customerId" text COLLATE "C" NOT NULL,
   "total" bigint NOT NULL,
@@ -19,4 +19,4 @@ CREATE TABLE IF NOT EXISTS "atlas"."orders$view_ec53ca1d8cd4" (
   "placedAt" text COLLATE "C" NOT NULL
 );
 
-CREATE INDEX IF NOT EXISTS "orders$view_ec53ca1d8cd4$index_9b8745cf" ON "atlas"."orders$view_ec53ca1d8cd4" ("customerId", "placedAt", "orderId");
+CREATE INDEX IF NOT EXISTS "orders$view_a4b66a5b13fd$index_9b8745cf" ON "atlas"."orders$view_a4b66a5b13fd" ("customerId", "placedAt", "orderId");

@@ -5,7 +5,7 @@ import {
   apiHandler,
   BadJson,
   byBearer,
-  createRuntime,
+  createRuntimeFrom,
   type Database,
   databaseOf,
   EMBEDDED_FOLDER,
@@ -25,6 +25,7 @@ import {
   withDatabaseAdvice,
   withProbes,
 } from '../../runtime/tools-entry.js';
+import { codeDigest } from '../project/application.js';
 import { loadRegistry } from '../project/user-code.js';
 import type { WorkerEvent, WorkerReply, WorkerRequest } from './worker.js';
 
@@ -75,6 +76,7 @@ function namesOrTokens(verify: VerifyToken | undefined, registry: Registry): Ver
 }
 
 interface Loaded {
+  readonly code: string | undefined;
   readonly registry: Registry;
   readonly database: Database;
   readonly origins: readonly string[];
@@ -99,10 +101,13 @@ function adviceOnUnreadable({ isEmbedded }: Database): string {
   return `The data is untouched. Change the spec as it says, or undo the edit. To start with no data, ${afresh}.`;
 }
 
-async function open({ registry, database, origins }: Loaded): Promise<number> {
+async function open({ registry, code, database, origins }: Loaded): Promise<number> {
   const authenticate = byBearer(namesOrTokens(tokenVerifier(process.env, registry.actor, log), registry));
   const store = database.open();
-  const runtime = createRuntime({ registry, store, log, onTrace: (entry) => send({ kind: 'trace', entry }) });
+  const runtime = createRuntimeFrom(
+    { code },
+    { registry, store, log, onTrace: (entry) => send({ kind: 'trace', entry }) },
+  );
   closers = [runtime.stop];
   await withDatabaseAdvice(database, runtime.start()).catch((error: unknown) => {
     throw error instanceof UnreadableStore ? new UserError(error.message, adviceOnUnreadable(database)) : error;
@@ -122,7 +127,12 @@ async function handle(request: WorkerRequest): Promise<WorkerReply> {
     if (request.kind === 'open') return { kind: 'done', port: await open(loaded) };
     if (request.kind === 'load') {
       const { root, origins } = request;
-      loaded = { registry: await loadRegistry(root), database: databaseOf(root, process.env), origins };
+      loaded = {
+        registry: await loadRegistry(root),
+        code: codeDigest(root),
+        database: databaseOf(root, process.env),
+        origins,
+      };
     } else await close();
     return { kind: 'done' };
   } catch (error) {

@@ -25,7 +25,7 @@ export interface RuntimeOptions<A extends Api = Api> {
   readonly maxDepth?: number;
   /** With `false`, first use only checks that `migrate` has been run for this registry. */
   readonly migrate?: boolean;
-  /** How long receipts and delivered commands are kept. */
+  /** How long delivered commands are kept, and receipts other than SYSTEM's. */
   readonly retentionMs?: number;
   /** How many tasks this process runs at once. */
   readonly taskConcurrency?: number;
@@ -76,7 +76,8 @@ export interface TraceNode {
 export interface Status {
   /** `lag` counts the messages that wait for the consumer or view. */
   readonly consumers: readonly { readonly capability: string; readonly lag: number }[];
-  readonly views: readonly { readonly name: string; readonly lag: number }[];
+  /** A view is `incomplete` while it lacks a fact whose projection failed. */
+  readonly views: readonly { readonly name: string; readonly lag: number; readonly incomplete?: true }[];
   readonly timers: number;
   readonly tasks: number;
   readonly deadLetters: number;
@@ -97,12 +98,20 @@ export interface DeadLetter {
   readonly at: string;
 }
 
+export interface LetterListing {
+  /** By default 1,000. */
+  readonly limit?: number;
+  /** Lists the copies of discarded letters instead. */
+  readonly discarded?: boolean;
+}
+
 export interface DeadLetters {
-  /** Oldest first; at most `limit`, by default 1,000. */
-  list(options?: { readonly limit?: number }): Promise<DeadLetter[]>;
+  /** Oldest first. */
+  list(options?: LetterListing): Promise<DeadLetter[]>;
+  get(id: string): Promise<DeadLetter | null>;
   /** `ok` when the letter is gone. Otherwise it stays, with the new code, or the code is `unknown-dead-letter`. */
   retry(id: string): Promise<Outcome<undefined>>;
-  /** Whether there was such a letter. */
+  /** Whether there was such a letter. A copy of it is kept. */
   discard(id: string): Promise<boolean>;
 }
 

@@ -14,7 +14,7 @@ export const SYSTEM: { readonly id: string; readonly roles: readonly string[] } 
   roles: Object.freeze(['system']),
 });
 
-function isSystem({ id, roles }: Actor): boolean {
+export function isSystem({ id, roles }: Actor): boolean {
   return id === SYSTEM.id && roles.includes('system');
 }
 

@@ -1,4 +1,5 @@
-import type { Capability, Registry, TaskSpec, ViewSpec } from '../spec/registry.js';
+import type { Capability, FactSpec, ProjectionSpec, Registry, TaskSpec, ViewSpec } from '../spec/registry.js';
+import type { Message } from '../stores/store.js';
 import { collectionTable, type RecordTable, type Table, type ViewTable, viewTable } from '../stores/table.js';
 import { cached } from '../support/objects.js';
 import { type Handler, handlersOf } from './handler.js';
@@ -13,6 +14,8 @@ export interface View {
   readonly capability: Capability;
   readonly spec: ViewSpec;
   readonly table: ViewTable;
+  /** By the first name of the fact. */
+  readonly projections: ReadonlyMap<string, ProjectionSpec>;
 }
 
 /** A command or task, as something that can be sent. */
@@ -22,7 +25,12 @@ export interface Recipient {
   readonly task?: TaskSpec | undefined;
 }
 
-/** A registry, indexed by name. */
+/** The name under which a capability or fact is stored, whatever it is called today. */
+export function firstName({ name, renamedFrom }: { readonly name: string; readonly renamedFrom?: string }): string {
+  return renamedFrom ?? name;
+}
+
+/** A registry, indexed by name. Capabilities and facts go by their first names, as stored messages and cursors do. */
 export class Catalog {
   readonly recipients = new Map<string, Recipient>();
   readonly queries = new Map<string, Handler>();
@@ -34,8 +42,31 @@ export class Catalog {
   readonly collections = new Map<string, Collection>();
   readonly views = new Map<string, View>();
 
+  private readonly factSpecs: ReadonlyMap<string, FactSpec>;
+  private readonly capabilityNames: ReadonlyMap<string, string>;
+
   constructor(readonly registry: Registry) {
+    this.factSpecs = new Map(registry.capabilities.flatMap(({ facts }) => facts.map((spec) => [spec.name, spec])));
+    this.capabilityNames = new Map(registry.capabilities.map((capability) => [firstName(capability), capability.name]));
     for (const capability of registry.capabilities) this.add(capability);
+  }
+
+  /** From a fact's name to its first name. */
+  storedFact(name: string): string {
+    return this.factSpecs.get(name)?.renamedFrom ?? name;
+  }
+
+  /** From a first name to today's, for people. */
+  factName(stored: string): string {
+    return this.facts.get(stored)?.name ?? stored;
+  }
+
+  capabilityName(stored: string): string {
+    return this.capabilityNames.get(stored) ?? stored;
+  }
+
+  typeOf({ type, recipient }: Message): string {
+    return recipient === null ? this.factName(type) : type;
   }
 
   get tables(): Table[] {
@@ -52,9 +83,9 @@ export class Catalog {
 
   private add(capability: Capability): void {
     const reactions = new Map<string, Handler>();
-    this.reactions.set(capability.name, reactions);
+    this.reactions.set(firstName(capability), reactions);
     for (const handler of handlersOf(capability)) {
-      if (handler.kind === 'reaction') reactions.set(handler.name, handler);
+      if (handler.kind === 'reaction') reactions.set(this.storedFact(handler.name), handler);
       else if (handler.kind === 'query') this.queries.set(handler.name, handler);
       else {
         const task = capability.tasks.find(({ name }) => name === handler.name);
@@ -62,15 +93,19 @@ export class Catalog {
       }
     }
     for (const { name } of [...capability.reactions, ...capability.views.flatMap(({ on }) => on)])
-      this.followed.add(name);
-    for (const spec of capability.facts) this.facts.set(spec.name, lineageOf(capability, spec, spec.payload));
+      this.followed.add(this.storedFact(name));
+    for (const spec of capability.facts) this.facts.set(firstName(spec), lineageOf(capability, spec, spec.payload));
     for (const spec of capability.collections) {
       this.collections.set(spec.name, {
         table: collectionTable(spec),
         lineage: lineageOf(capability, spec, spec.record),
       });
     }
-    for (const spec of capability.views) this.views.set(spec.name, { capability, spec, table: viewTable(spec) });
+    for (const spec of capability.views) {
+      const upgrades = spec.on.flatMap(({ name }) => this.factSpecs.get(name)?.code ?? []);
+      const projections = new Map(spec.on.map((projection) => [this.storedFact(projection.name), projection]));
+      this.views.set(spec.name, { capability, spec, table: viewTable(spec, upgrades), projections });
+    }
   }
 }
 

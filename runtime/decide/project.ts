@@ -1,13 +1,15 @@
 import type { Capability, ProjectionSpec, ViewSpec } from '../spec/registry.js';
-import type { Valid } from '../spec/shapes/parse.js';
+import { parse, type Valid } from '../spec/shapes/parse.js';
 import { resolve } from '../spec/shapes/shape.js';
 import { fitsIndexes } from '../stores/indexes.js';
-import { copy, type Fields, own, put } from '../support/objects.js';
+import { copy, type Fields, isObject, own, put } from '../support/objects.js';
 import { SYSTEM } from './admit.js';
 import { effectsInvalid, storable } from './effects.js';
 import { Failure, guarded, storeRejected } from './failure.js';
 import { callable } from './handler.js';
 import { keysOf } from './keys.js';
+
+const LONGEST_KNOWN_FIELD = 200;
 
 export interface Projection {
   readonly capability: Capability;
@@ -31,14 +33,35 @@ function withNulls({ row: { shape, named } }: ViewSpec, row: Fields): Fields {
   return row;
 }
 
-/** The next row, checked and in canonical form, or null for none. Throws a `Failure`. */
+export interface ProjectionInput {
+  readonly fact: unknown;
+  readonly row: unknown;
+  readonly at: string;
+  readonly key: string;
+}
+
+/** The indexed fields of a row, or of what a projection returned for one, as far as each has its declared shape. */
+export function indexedFieldsOf({ row: { shape, named }, indexes }: ViewSpec, row: unknown): Fields {
+  const root = resolve(shape, named);
+  const known: Fields = {};
+  for (const field of root.kind === 'object' && isObject(row) ? root.fields : []) {
+    if (!indexes.flat().some((indexed) => indexed.field === field.name)) continue;
+    const parsed = parse({ shape: field.shape, named }, own(row as Fields, field.name), 'refuse', LONGEST_KNOWN_FIELD);
+    if (parsed.ok && !parsed.unstorable) put(known, field.name, parsed.value);
+  }
+  return known;
+}
+
+/** The next row, checked and in canonical form, or null for none. Throws a `Failure`, once `onReturn` has seen the row. */
 export function project(
   { capability, view, spec }: Projection,
-  context: { readonly fact: unknown; readonly row: unknown; readonly at: string; readonly key: string },
+  context: ProjectionInput,
+  onReturn?: (row: unknown) => void,
 ): Valid | null {
   const name = `views.${view.name}.${spec.name}`;
   const run = callable(own(own(capability.handlers.views, view.name), spec.name), name);
   const returned = guarded(name, () => run(copy(context)));
+  onReturn?.(returned);
   if (returned === null) return null;
   if (returned === undefined)
     throw new Failure('decide-failed', `${name} returned nothing; return the row, or null for none`);

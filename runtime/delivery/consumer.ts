@@ -1,13 +1,14 @@
 import { Failure } from '../decide/failure.js';
-import { checksAllReads } from '../decide/handler.js';
+import { checksAllReads, type Handler } from '../decide/handler.js';
 import { decideBatch } from '../jobs/batch.js';
-import { type Obstacle, type Opened, openJob } from '../jobs/inbound.js';
+import { type Obstacle, type Opened, openJob, Unhandled } from '../jobs/inbound.js';
 import type { Job, Verdict } from '../jobs/job.js';
 import { type Handled, reportHandled, settle } from '../jobs/letters.js';
 import { enqueueTask } from '../jobs/messages.js';
 import type { Peers } from '../releases/presence.js';
+import { awaitedFacts, deliveredUpTo, movedTo } from '../releases/subscriptions.js';
 import type { Services } from '../services/services.js';
-import type { Cursor } from '../stores/own-tables.js';
+import { type Cursor, OWN } from '../stores/own-tables.js';
 import { commandTopic, type LoggedMessage } from '../stores/store.js';
 import { own } from '../support/objects.js';
 import type { Transaction } from '../transaction/transaction.js';
@@ -22,7 +23,7 @@ interface Decided {
 
 /** A task is only queued here, and decides nothing. */
 function jobsToDecide(items: readonly Item<Job>[]): Job[] {
-  return items.flatMap((item) => ('value' in item && item.value.handler.kind !== 'task' ? [item.value] : []));
+  return items.flatMap(({ value: job, failure }) => (job && !failure && job.handler.kind !== 'task' ? [job] : []));
 }
 
 /** Newer code may yet read the record, so the message waits. Any other failure would only repeat. */
@@ -30,32 +31,57 @@ function mustWait({ code }: Failure): boolean {
   return code === 'record-unreadable';
 }
 
+/** A reaction that has moved may run in two capabilities, by old code and by new. This keeps the other from repeating a fact. */
+async function markDelivered(
+  transaction: Transaction,
+  keys: readonly string[],
+  { type, position }: LoggedMessage,
+): Promise<void> {
+  for (const key of keys) {
+    const cursor = await transaction.get(OWN.cursors, key);
+    if (cursor) transaction.set(OWN.cursors, key, { ...cursor, since: { ...cursor.since, [type]: position } });
+  }
+}
+
 /** Delivers to one capability: the facts that it reacts to, and the commands and tasks that are sent to it. */
 export class Consumer extends Follower<Job> {
+  /** By fact. A capability that this code lacks has none, and its consumer only clears the commands that were sent to it. */
+  private readonly reactions: ReadonlyMap<string, Handler>;
+
+  /** `capability` is its first name. */
   constructor(
     services: Services,
     readonly capability: string,
     private readonly views: Views,
   ) {
-    super(services, commandTopic(capability), capability);
+    super(services, commandTopic(capability), services.catalog.capabilityName(capability));
+    this.reactions = services.catalog.reactions.get(capability) ?? new Map();
   }
 
-  /** Code that lacks the capability only clears the commands that were sent to it. Its facts wait for code that has it. */
-  override get savesIdleProgress(): boolean {
-    return this.services.catalog.reactions.has(this.capability);
+  topics(cursor: Cursor, peers: Peers): Map<string, number> {
+    const others = [...awaitedFacts(cursor), ...peers.reactionsOf(this.capability)];
+    return new Map([
+      [this.key, cursor.position],
+      ...others.map((fact) => [fact, Math.max(cursor.position, deliveredUpTo(cursor, fact))] as const),
+      ...[...this.reactions.keys()].map((fact) => [fact, deliveredUpTo(cursor, fact)] as const),
+    ]);
   }
 
-  topics(peers: Peers): string[] {
-    return [
-      this.key,
-      ...(this.services.catalog.reactions.get(this.capability)?.keys() ?? []),
-      ...peers.reactionsOf(this.capability),
-    ];
+  moved(cursor: Cursor, position: number): Cursor {
+    return movedTo(cursor, position, (fact) => this.reactions.has(fact));
   }
 
-  protected open(message: LoggedMessage, { since }: Cursor, peers: Peers): Opened<Job> | undefined {
-    const { maxDepth } = this.services;
-    if (message.recipient === null && message.position <= (own(since, message.type) ?? 0)) return undefined;
+  override resumeAt(cursor: Cursor): number {
+    return Math.min(cursor.position, ...[...this.reactions.keys()].map((fact) => deliveredUpTo(cursor, fact)));
+  }
+
+  protected open(message: LoggedMessage, peers: Peers): Opened<Job> {
+    const { maxDepth, catalog } = this.services;
+    if (message.recipient === null && !this.reactions.has(message.type) && !peers.handle(this.capability, message)) {
+      const cure = 'Start one, or roll back by running `atlas migrate` from this release';
+      const cause = `a later release reacts to ${catalog.typeOf(message)}, and none of its processes is running. ${cure}`;
+      return { obstacle: new Unhandled(cause) };
+    }
     const opened = openJob(this.services, this.capability, message, peers);
     if ('obstacle' in opened || message.depth <= maxDepth) return opened;
     return {
@@ -80,18 +106,20 @@ export class Consumer extends Follower<Job> {
     }
   }
 
-  private async decide(transaction: Transaction, { items, end }: Run<Job>, jobs: readonly Job[]): Promise<Decided> {
+  private async decide(
+    transaction: Transaction,
+    { from, items, end }: Run<Job>,
+    jobs: readonly Job[],
+  ): Promise<Decided> {
     const verdicts = (await decideBatch(this.services, transaction, jobs, mustWait)).values();
     const handled: Handled[] = [];
     for (const item of items) {
-      const { message } = item;
-      const job = 'value' in item ? item.value : undefined;
-      if (job?.handler.kind === 'task') {
+      const { message, value: job, failure } = item;
+      if (job?.handler.kind === 'task' && !failure) {
         enqueueTask(transaction, message, this.services.clock());
         continue;
       }
-      const verdict: Verdict | undefined =
-        'failure' in item ? { kind: 'failed', failure: item.failure } : verdicts.next().value;
+      const verdict: Verdict | undefined = failure ? { kind: 'failed', failure } : verdicts.next().value;
       if (!verdict) return { end: message.position - 1, handled };
       if (verdict.kind === 'failed' && mustWait(verdict.failure))
         return { end: message.position - 1, handled, obstacle: verdict.failure };
@@ -100,6 +128,8 @@ export class Consumer extends Follower<Job> {
         capability: this.capability,
       } as const;
       handled.push(settle(this.services, transaction, { addressee, message, verdict, job }));
+      const shared = message.recipient === null ? own(from.value.reactions, message.type)?.shared : undefined;
+      if (shared) await markDelivered(transaction, shared, message);
     }
     return { end, handled };
   }

@@ -1,8 +1,8 @@
 import type { Obstacle } from '../jobs/inbound.js';
 import type { Peers, Presence } from '../releases/presence.js';
 import type { Services } from '../services/services.js';
-import { type Cursor, OWN } from '../stores/own-tables.js';
-import { LOG_WINDOW } from '../stores/scan.js';
+import { OWN } from '../stores/own-tables.js';
+import { LOG_WINDOW, readAll } from '../stores/scan.js';
 import { recipientOf } from '../stores/store.js';
 import { groupBy } from '../support/objects.js';
 import { transact } from '../transaction/transact.js';
@@ -12,6 +12,9 @@ import type { Views } from './views.js';
 
 /** The rest of the pool stays free for commands. */
 export const FOLLOWERS_AT_ONCE = 4;
+
+/** During a deploy it is normal to wait a moment for a process of the other release. A longer wait is logged. */
+const QUIET_WAIT_MS = 5000;
 
 export interface Backlog {
   readonly head: number;
@@ -25,8 +28,8 @@ export class Delivery {
   readonly consumers = new Map<string, Consumer>();
   /** In the order of their turns. */
   private readonly followers: Set<Follower>;
-  /** By follower: the position at which its obstacle was last reported. */
-  private readonly reported = new WeakMap<Follower, number | undefined>();
+  /** By follower: the position at which it waits, since when, and whether that has been logged. */
+  private readonly waits = new WeakMap<Follower, { position: number | undefined; since: number; logged: boolean }>();
 
   constructor(
     readonly services: Services,
@@ -34,11 +37,12 @@ export class Delivery {
     readonly views: Views,
   ) {
     this.followers = new Set(views.projectors.values());
-    for (const { name } of services.catalog.registry.capabilities) this.addConsumer(name);
+    for (const capability of services.catalog.reactions.keys()) this.addConsumer(capability);
   }
 
-  /** Takes in the stored cursors, by key. */
-  adopt(cursors: ReadonlyMap<string, Cursor>): void {
+  /** Takes in the stored cursors. */
+  async open(): Promise<void> {
+    const cursors = await readAll(this.services.store, OWN.cursors);
     for (const capability of [...cursors.keys()].map(recipientOf)) if (capability) this.addConsumer(capability);
     for (const follower of this.followers) {
       const cursor = cursors.get(follower.key);
@@ -64,15 +68,7 @@ export class Delivery {
     this.followers.delete(follower);
     this.followers.add(follower);
     const obstacle = await follower.step(head, peers);
-    if (!obstacle || this.reported.get(follower) === follower.progress?.position) return obstacle;
-    this.reported.set(follower, follower.progress?.position);
-    if (obstacle === 'peer') this.services.hints.tellOthers('log');
-    else
-      this.services.log({
-        level: 'warn',
-        message: `${follower.label} waits for code that can read what is stored`,
-        details: { reason: obstacle.cause },
-      });
+    if (obstacle) this.noteWait(follower, obstacle);
     return obstacle;
   }
 
@@ -80,27 +76,28 @@ export class Delivery {
   async saveProgress(): Promise<void> {
     const findAhead = (): (Progress & { readonly follower: Follower })[] =>
       [...this.followers].flatMap((follower) => {
-        const { progress, savesIdleProgress, busy } = follower;
-        const isAhead = progress && savesIdleProgress && !busy && progress.position > progress.cursor.position;
+        const { progress, busy } = follower;
+        const isAhead = progress && !busy && progress.position > follower.resumeAt(progress.cursor);
         return isAhead ? [{ ...progress, follower }] : [];
       });
     // Taking the head notices a restore, after which the positions in memory must not be stored.
     if (findAhead().length > 0) await this.services.head();
     const ahead = findAhead();
     if (ahead.length === 0) return;
-    await transact(this.services, async (transaction) => {
+    const saved = await transact(this.services, async (transaction) => {
       transaction.wantAll(
         OWN.cursors,
         ahead.map(({ follower }) => follower.key),
       );
       for (const { follower, position, cursor: seen } of ahead) {
         const cursor = await transaction.get(OWN.cursors, follower.key);
-        if (cursor && cursor.build === seen.build && cursor.position < position)
-          transaction.set(OWN.cursors, follower.key, { ...cursor, position });
+        if (cursor && cursor.build === seen.build && follower.resumeAt(cursor) < position)
+          transaction.set(OWN.cursors, follower.key, follower.moved(cursor, position));
       }
+      return ahead.map(({ follower }) => transaction.entry(OWN.cursors, follower.key).value);
     });
-    for (const { follower, position, cursor } of ahead)
-      if (follower.progress?.cursor === cursor) follower.adopt({ ...cursor, position });
+    for (const [at, { follower, cursor }] of ahead.entries())
+      if (follower.progress?.cursor === cursor) follower.adopt(saved[at] ?? cursor);
   }
 
   /** Moves idle followers over stretches of the log that hold none of their topics, with one query for all at one position. */
@@ -112,12 +109,34 @@ export class Delivery {
       const upTo = Math.min(head, from + LOG_WINDOW * 5);
       const topics = await this.services.store.topics(from, upTo);
       for (const follower of group) {
-        if (idleAt(follower) !== from || follower.topics(peers).some((topic) => topics.has(topic))) continue;
+        const cursor = idleAt(follower) === from && follower.progress?.cursor;
+        if (!cursor || [...follower.topics(cursor, peers).keys()].some((topic) => topics.has(topic))) continue;
         follower.skipTo(upTo);
         skipped.add(follower);
       }
     }
     return skipped;
+  }
+
+  private noteWait(follower: Follower, obstacle: Obstacle): void {
+    const position = follower.progress?.position;
+    let wait = this.waits.get(follower);
+    if (!wait || wait.position !== position) {
+      wait = { position, since: performance.now(), logged: false };
+      this.waits.set(follower, wait);
+      if (obstacle === 'peer') this.services.hints.tellOthers('log');
+    }
+    if (wait.logged || (obstacle === 'peer' && performance.now() - wait.since < QUIET_WAIT_MS)) return;
+    wait.logged = true;
+    const reason =
+      obstacle === 'peer'
+        ? 'a process of another release must handle its next message, and has not done so'
+        : obstacle.cause;
+    this.services.log({
+      level: 'warn',
+      message: `${follower.label} waits for the code of another release`,
+      details: { reason },
+    });
   }
 
   private addConsumer(capability: string): void {

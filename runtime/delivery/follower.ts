@@ -5,7 +5,7 @@ import type { Services } from '../services/services.js';
 import { Conflict, Refused } from '../stores/errors.js';
 import { type Cursor, OWN } from '../stores/own-tables.js';
 import { loadOne, nextMessages } from '../stores/scan.js';
-import type { LoggedMessage, Stored } from '../stores/store.js';
+import { type LoggedMessage, type Stored, topicOf } from '../stores/store.js';
 import { commitOrHalve, RunLength } from '../transaction/retry.js';
 import { transact } from '../transaction/transact.js';
 import type { Transaction } from '../transaction/transaction.js';
@@ -20,11 +20,12 @@ export interface Progress {
 
 type Knowledge = { readonly state: 'unknown' } | (Progress & { readonly state: 'known'; readonly timeline: number });
 
-/** A message with the work of handling it, or with the reason why it can only become a dead letter. */
-export type Item<Work> = { readonly message: LoggedMessage } & (
-  | { readonly value: Work }
-  | { readonly failure: Failure }
-);
+/** A message with the work of handling it. With a `failure` it can only become a dead letter, and may lack that work. */
+export interface Item<Work> {
+  readonly message: LoggedMessage;
+  readonly value?: Work;
+  readonly failure?: Failure;
+}
 
 /** The messages that one commit handles. */
 export interface Run<Work> {
@@ -61,17 +62,15 @@ export abstract class Follower<Work = unknown> {
     return this.running !== undefined;
   }
 
-  /** Whether its position may be saved when it has handled nothing. */
-  get savesIdleProgress(): boolean {
-    return true;
-  }
-
   isBehind(position: number): boolean {
     return (this.progress?.position ?? -1) < position;
   }
 
-  /** The topics of the messages that it must stop at. */
-  abstract topics(peers: Peers): string[];
+  /** The topics of the messages that it must stop at, each with the position after which the cursor still owes them. */
+  abstract topics(cursor: Cursor, peers: Peers): Map<string, number>;
+
+  /** The cursor once everything up to `position` is handled. */
+  abstract moved(cursor: Cursor, position: number): Cursor;
 
   /** Handles one run of messages, or joins the run that is under way. */
   step(head: number, peers: Peers): Promise<Obstacle | undefined> {
@@ -86,7 +85,7 @@ export abstract class Follower<Work = unknown> {
   /** Takes in the stored cursor, which other processes move too. */
   adopt(cursor: Cursor): Progress {
     const known = this.progress;
-    const position = Math.max(cursor.position, known && known.cursor.build === cursor.build ? known.position : 0);
+    const position = Math.max(this.resumeAt(cursor), known && known.cursor.build === cursor.build ? known.position : 0);
     this.knowledge = { state: 'known', timeline: this.services.timeline(), cursor, position };
     return this.knowledge;
   }
@@ -102,18 +101,19 @@ export abstract class Follower<Work = unknown> {
     this.knowledge = { state: 'unknown' };
   }
 
-  /** Gives the work that a message means for it, or undefined if there is none. */
-  protected abstract open(
-    message: LoggedMessage,
-    cursor: Cursor,
-    peers: Peers,
-  ): Opened<Work> | undefined | Promise<Opened<Work>>;
+  /** Where its reading goes on from. */
+  resumeAt(cursor: Cursor): number {
+    return cursor.position;
+  }
+
+  /** Gives the work that a message means for it. */
+  protected abstract open(message: LoggedMessage, peers: Peers): Opened<Work> | Promise<Opened<Work>>;
 
   /** Commits a run, or as much of it as fits, with `commitMove`. */
   protected abstract handle(run: Run<Work>): Promise<Obstacle | undefined>;
 
-  /** Commits `work` together with the cursor's move to the position that `work` gives. */
-  protected async commitMove<T extends { readonly end: number }>(
+  /** Commits `work` together with the cursor's move to the position that `work` gives, and its other `changes`. */
+  protected async commitMove<T extends { readonly end: number; readonly changes?: Partial<Cursor> }>(
     from: Stored<Cursor>,
     work: (transaction: Transaction) => Promise<T>,
     guessing = false,
@@ -121,7 +121,7 @@ export abstract class Follower<Work = unknown> {
     const onConflict = ({ stale }: Conflict): void => {
       if (stale?.table === OWN.cursors || this.services.stopping.aborted) throw new RunDropped();
     };
-    const done = await transact(
+    const { result, cursor } = await transact(
       this.services,
       async (transaction) => {
         // After a conflict the cursor is locked and loaded afresh, which may show that another process has moved it.
@@ -130,14 +130,15 @@ export abstract class Follower<Work = unknown> {
         if (transaction.entry(OWN.cursors, this.key).stored?.version !== from.version)
           throw new Conflict({ table: OWN.cursors, key: this.key });
         const result = await work(transaction);
-        if (result.end > from.value.position)
-          transaction.set(OWN.cursors, this.key, { ...from.value, position: result.end });
-        return result;
+        if (result.end <= this.resumeAt(from.value)) return { result, cursor: from.value };
+        const cursor = { ...this.moved(from.value, result.end), ...result.changes };
+        transaction.set(OWN.cursors, this.key, cursor);
+        return { result, cursor };
       },
       { onConflict, guessing },
     );
-    if (this.progress) this.adopt({ ...from.value, position: Math.max(from.value.position, done.end) });
-    return done;
+    if (this.progress) this.adopt(cursor);
+    return result;
   }
 
   private async stepAlone(head: number, peers: Peers, limit: number): Promise<Obstacle | undefined> {
@@ -150,17 +151,19 @@ export abstract class Follower<Work = unknown> {
     const { position } = this.adopt(from.value);
     if (position >= head) return undefined;
 
-    const next = await nextMessages(this.services.store, this.topics(peers), position, head, limit);
+    const topics = this.topics(from.value, peers);
+    const next = await nextMessages(this.services.store, [...topics.keys()], position, head, limit);
     let { end } = next;
     let obstacle: Obstacle | undefined;
     const items: Item<Work>[] = [];
     for (const message of next.messages) {
-      const opened = await this.open(message, from.value, peers);
-      if (opened && 'obstacle' in opened) {
+      if (message.position <= (topics.get(topicOf(message)) ?? 0)) continue;
+      const opened = await this.open(message, peers);
+      if ('obstacle' in opened) {
         [end, obstacle] = [message.position - 1, opened.obstacle];
         break;
       }
-      if (opened) items.push({ message, ...opened });
+      items.push({ message, ...opened });
     }
     if (items.length > 0) return this.commit({ from, items, end });
     this.skipTo(end);
@@ -169,12 +172,12 @@ export abstract class Follower<Work = unknown> {
 
   private async commit({ from, items, end }: Run<Work>): Promise<Obstacle | undefined> {
     const endBefore = (count: number): number => (items[count]?.message.position ?? end + 1) - 1;
-    const { message } = items[0] as Item<Work>;
+    const first = items[0] as Item<Work>;
     try {
       return await commitOrHalve(
         items.length,
         (count) => this.handle({ from, items: items.slice(0, count), end: endBefore(count) }),
-        (error) => this.handle({ from, items: [{ message, failure: asFailure(error) }], end: endBefore(1) }),
+        (error) => this.handle({ from, items: [{ ...first, failure: asFailure(error) }], end: endBefore(1) }),
       );
     } catch (error) {
       if (error instanceof RunDropped) return undefined;

@@ -1,15 +1,17 @@
-import type { View } from '../decide/catalog.js';
+import { firstName, type View } from '../decide/catalog.js';
 import { asFailure } from '../decide/failure.js';
-import { type Projection, project, rowKeys } from '../decide/project.js';
+import { indexedFieldsOf, type Projection, project, rowKeys } from '../decide/project.js';
 import { type Opened, openPayload } from '../jobs/inbound.js';
 import { DONE, type Verdict } from '../jobs/job.js';
 import { type Handled, reportHandled, settle } from '../jobs/letters.js';
+import { GapLog } from '../reads/gaps.js';
 import type { Presence } from '../releases/presence.js';
 import type { Services } from '../services/services.js';
+import type { Cursor } from '../stores/own-tables.js';
 import { BATCH_BYTES } from '../stores/scan.js';
 import type { LoggedMessage } from '../stores/store.js';
 import type { Transaction } from '../transaction/transaction.js';
-import { Follower, type Run } from './follower.js';
+import { Follower, type Item, type Run } from './follower.js';
 
 /** A run ends once its facts concern this many rows. */
 const MOST_ROWS = 5000;
@@ -19,6 +21,12 @@ interface Work {
   readonly fact: unknown;
   readonly at: string;
   readonly keys: readonly string[];
+}
+
+interface Projected {
+  readonly end: number;
+  readonly handled: readonly Handled[];
+  readonly changes: Partial<Cursor>;
 }
 
 /** Keeps one view. It has a cursor of its own, so a new view, a rebuild and a rolling deploy all just replay the log. */
@@ -31,18 +39,17 @@ export class Projector extends Follower<Work> {
     super(services, view.table.name, `the view ${view.spec.name}`);
   }
 
-  /** What a dead letter says to show that it belongs to this build of this table. */
-  buildName(build: number | undefined): string {
-    return `${this.key}/${build}`;
+  topics({ position }: Cursor): Map<string, number> {
+    return new Map([...this.view.projections.keys()].map((fact) => [fact, position]));
   }
 
-  topics(): string[] {
-    return this.view.spec.on.map(({ name }) => name);
+  moved(cursor: Cursor, position: number): Cursor {
+    return { ...cursor, position };
   }
 
   protected async open(message: LoggedMessage): Promise<Opened<Work>> {
     const { capability, spec: view } = this.view;
-    const spec = view.on.find(({ name }) => name === message.type);
+    const spec = this.view.projections.get(message.type);
     const lineage = this.services.catalog.facts.get(message.type);
     if (!spec || !lineage)
       throw new Error(`The view ${view.name} projects ${message.type}, which nothing in the registry emits.`);
@@ -64,46 +71,65 @@ export class Projector extends Follower<Work> {
     for (const one of handled) reportHandled(this.services, one, startedAt);
   }
 
-  private async project(
-    transaction: Transaction,
-    { from, items, end }: Run<Work>,
-  ): Promise<{ end: number; handled: Handled[] }> {
+  private async project(transaction: Transaction, { from, items, end }: Run<Work>): Promise<Projected> {
     const { table, capability, spec } = this.view;
-    const build = this.buildName(from.value.build);
-    const addressee = { kind: 'projection', capability: capability.name, view: spec.name, build } as const;
+    const build = `${this.key}/${from.value.build}`;
+    const addressee = { kind: 'projection', capability: firstName(capability), view: spec.name, build } as const;
     let loaded = 0;
     for (let rows = 0; loaded < items.length && rows < MOST_ROWS; loaded++) {
-      const item = items[loaded];
-      const keys = item && 'value' in item ? item.value.keys : [];
+      const keys = items[loaded]?.value?.keys ?? [];
       transaction.wantAll(table, keys);
       rows += keys.length;
     }
     await transaction.fetch();
 
+    const gaps = new GapLog(from.value);
     const handled: Handled[] = [];
     let bytes = 0;
     for (const item of items) {
       const { message } = item;
-      if (handled.length === loaded || bytes > BATCH_BYTES) return { end: message.position - 1, handled };
+      if (handled.length === loaded || bytes > BATCH_BYTES)
+        return { end: message.position - 1, handled, changes: gaps.changes };
       let verdict: Verdict = DONE;
       try {
-        if ('failure' in item) throw item.failure;
-        bytes += this.projectFact(transaction, item.value);
+        bytes += this.projectFact(transaction, item, gaps);
       } catch (error) {
         verdict = { kind: 'failed', failure: asFailure(error) };
       }
       handled.push(settle(this.services, transaction, { addressee, message, verdict }));
     }
-    return { end, handled };
+    return { end, handled, changes: gaps.changes };
   }
 
-  /** Changes all the rows that the fact concerns or, if it throws, none. Gives their size in bytes. */
-  private projectFact(transaction: Transaction, { projection, fact, at, keys }: Work): number {
-    const { table } = this.view;
-    const rows = keys.map((key) =>
-      project(projection, { fact, at, key, row: transaction.entry(table, key).value ?? null }),
-    );
-    for (const [place, key] of keys.entries()) transaction.set(table, key, rows[place]?.value);
-    return rows.reduce((sum, row) => sum + (row?.bytes ?? 0), 0);
+  /** Changes all the rows that the fact concerns and gives their size in bytes, or leaves a gap in each and throws. */
+  private projectFact(transaction: Transaction, { value: work, failure }: Item<Work>, gaps: GapLog): number {
+    if (!work) {
+      gaps.addEverywhere();
+      throw failure;
+    }
+    const { table, spec } = this.view;
+    const { projection, fact, at, keys } = work;
+    const rowAt = (key: string): unknown => transaction.entry(table, key).value ?? null;
+    const returned = new Map<string, unknown>();
+    try {
+      const rows = keys.map((key) =>
+        project(projection, { fact, at, key, row: rowAt(key) }, (row) => returned.set(key, row)),
+      );
+      if (failure) throw failure;
+      for (const [place, key] of keys.entries()) {
+        transaction.set(table, key, rows[place]?.value);
+        gaps.noteProjected(key);
+      }
+      return rows.reduce((sum, row) => sum + (row?.bytes ?? 0), 0);
+    } catch (error) {
+      for (const key of keys) {
+        const versions = [rowAt(key), returned.get(key)].filter((row) => row !== null);
+        gaps.add(
+          key,
+          versions.map((row) => indexedFieldsOf(spec, row)),
+        );
+      }
+      throw error;
+    }
   }
 }

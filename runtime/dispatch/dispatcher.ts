@@ -1,5 +1,5 @@
 import { admitActor, admitInput, checkAccess } from '../decide/admit.js';
-import { asFailure, Failure, invalidInput } from '../decide/failure.js';
+import { asFailure, Failure } from '../decide/failure.js';
 import type { Handler } from '../decide/handler.js';
 import { Secrets } from '../decide/secrets.js';
 import type { Views } from '../delivery/views.js';
@@ -90,9 +90,6 @@ export class Dispatcher {
     secrets.collect(handler.input, input);
     if (extras) secrets.collect(extras, actor);
     const id = kind === 'command' ? (options?.id ?? undefined) : undefined;
-    if (id !== undefined && (typeof id !== 'string' || id === '')) {
-      throw invalidInput([{ path: '', message: 'came with an `id` that is empty or not a string' }]);
-    }
     const receipt = id === undefined ? undefined : claimReceipt(id, actor, handler.name, input, given);
     return { handler, message, input, actor, secrets, receipt, attempts: 0, checked: [] };
   }

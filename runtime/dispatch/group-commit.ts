@@ -8,7 +8,7 @@ import type { Services } from '../services/services.js';
 import { type Conflict, StoreFailed } from '../stores/errors.js';
 import { commitOrHalve } from '../transaction/retry.js';
 import { SPARE_ROUNDS, transact } from '../transaction/transact.js';
-import { ViewRebuilt } from '../transaction/transaction.js';
+import { ViewChanged } from '../transaction/transaction.js';
 import { Queue, type Waiting } from './queue.js';
 
 /** A batch that takes this long, behind a lock say, no longer holds up commands on other records. */
@@ -38,7 +38,7 @@ export class GroupCommit {
     this.queue = new Queue(services.clock);
   }
 
-  /** Rejects only with `ViewRebuilt`. */
+  /** Rejects only with `ViewChanged`. */
   submit(job: Job): Promise<Verdict> {
     return new Promise((resolve, reject) => {
       this.queue.add({ job, resolve, reject, conflicts: 0 });
@@ -125,9 +125,9 @@ export class GroupCommit {
 
   /** Commands are run again only where it is certain that nothing was committed. */
   private recover(batch: readonly Waiting[], error: unknown): void {
-    if (error instanceof ViewRebuilt) {
-      for (const { job, reject } of batch) if (job.builds) reject(error);
-      this.queue.putBack(batch.filter(({ job }) => !job.builds));
+    if (error instanceof ViewChanged) {
+      for (const { job, reject } of batch) if (job.views) reject(error);
+      this.queue.putBack(batch.filter(({ job }) => !job.views));
     } else {
       // When the database is silent, the queued commands have waited as long as this batch, so they fail with it.
       const queued = error instanceof StoreFailed && error.timedOut ? this.queue.takeAll() : [];

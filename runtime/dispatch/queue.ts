@@ -2,7 +2,7 @@ import { keyNeedsState, keysOf } from '../decide/keys.js';
 import type { Job, Verdict } from '../jobs/job.js';
 import { keyOf, sourcesOf } from '../spec/reads.js';
 import { groupBy } from '../support/objects.js';
-import type { ViewRebuilt } from '../transaction/transaction.js';
+import type { ViewChanged } from '../transaction/transaction.js';
 
 const LARGEST_BATCH = 256;
 /** How far into the queue to look for commands that a stalled batch does not concern. */
@@ -11,7 +11,7 @@ const OVERTAKING_DEPTH = 4096;
 export interface Waiting {
   readonly job: Job;
   readonly resolve: (verdict: Verdict) => void;
-  readonly reject: (error: ViewRebuilt) => void;
+  readonly reject: (error: ViewChanged) => void;
   conflicts: number;
   claims?: readonly string[];
   /** Set once it has been in a batch that met a lock: from then on it is batched only with the same group. */

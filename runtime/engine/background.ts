@@ -9,7 +9,7 @@ import { InFlight, Signal } from '../support/waiting.js';
 import { nextTimerAt, releaseTimers } from '../timers/timers.js';
 import type { Engine } from './engine.js';
 
-const POLL_MS = { log: 500, timers: 1000, tasks: 1000, progress: 60_000, prune: 10 * 60_000 };
+const POLL_MS = { log: 500, timers: 1000, tasks: 1000, progress: 60_000, prune: 60_000 };
 /** How long a follower rests after a failure, or at a message that it cannot pass. */
 const REST_MS = 250;
 /** A step that takes this long, behind a lock say, gives up its place to other followers. */
@@ -33,7 +33,7 @@ export class Background {
   constructor(private readonly engine: Engine) {}
 
   start(): void {
-    const { services, delivery, tasks } = this.engine;
+    const { services, delivery, tasks, ticks, presence } = this.engine;
     const { signals } = services.hints;
     services.hints.listen();
     this.loop('delivery', signals.log, () => this.deliver());
@@ -45,6 +45,9 @@ export class Background {
       });
     }
     this.loop('saving progress', new Signal(), () => delivery.saveProgress().then(() => POLL_MS.progress));
+    this.loop('ending old schedules', new Signal(), async () =>
+      ticks.endOthers(await presence.peers()).then(() => POLL_MS.progress),
+    );
     this.loop('pruning', new Signal(), () => prune(services).then(() => POLL_MS.prune));
   }
 

@@ -2,7 +2,7 @@ import type { Runtime, RuntimeOptions } from '../api/runtime.js';
 import { Failure } from '../decide/failure.js';
 import { isKey, storableKey } from '../decide/keys.js';
 import { readStored } from '../decide/upgrade.js';
-import { discardLetter, listLetters, retryLetter, retryUnhandled } from '../operations/dead-letters.js';
+import { discardLetter, getLetter, listLetters, retryLetter, retryUnhandled } from '../operations/dead-letters.js';
 import { prune } from '../operations/prune.js';
 import { status } from '../operations/status.js';
 import { traceTree } from '../operations/trace-tree.js';
@@ -11,7 +11,7 @@ import { plain } from '../support/objects.js';
 import { InFlight } from '../support/waiting.js';
 import { Background } from './background.js';
 import { drain } from './drain.js';
-import { Engine } from './engine.js';
+import { Engine, type Origin } from './engine.js';
 
 async function readRecord({ services }: Engine, collection: string, key: string | number): Promise<unknown> {
   const { table, lineage } = services.catalog.collection(collection);
@@ -74,11 +74,12 @@ export function runtimeOf(engine: Engine): Runtime {
         () => false,
       ),
     deadLetters: {
-      list: (options) => use(() => listLetters(delivery, options?.limit)),
+      list: (options) => use(() => listLetters(delivery, options)),
+      get: (id) => use(() => getLetter(delivery, id)),
       retry: (id) => use(() => retryLetter(delivery, id)),
       discard: (id) => use(() => discardLetter(delivery, id)),
     },
-    migrate: () => use(async () => {}, services.stopping.aborted ? engine.opening() : engine.migrate(true)),
+    migrate: () => use(async () => {}, services.stopping.aborted ? engine.opening() : engine.migrate('deploy')),
     rebuild: (view, options) => use(() => engine.views.rebuild(view, options?.onProgress)),
     trace: (id) => use(() => traceTree(services, id)),
     prune: () => use(() => prune(services)),
@@ -87,6 +88,11 @@ export function runtimeOf(engine: Engine): Runtime {
       return stopped;
     },
   };
+}
+
+/** For the `atlas` command, which knows what code it runs. */
+export function createRuntimeFrom(origin: Origin, options: RuntimeOptions): Runtime {
+  return runtimeOf(new Engine(options, origin));
 }
 
 export function createRuntime<A extends Api>(options: RuntimeOptions<A>): Runtime<A> {

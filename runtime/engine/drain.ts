@@ -4,11 +4,11 @@ import { nextTimerAt, releaseTimers } from '../timers/timers.js';
 import { retryThroughOutage } from '../transaction/retry.js';
 import type { Engine } from './engine.js';
 
-/** Whether there was anything to do. `blocked` holds the followers that wait for other code. */
+/** Whether there was anything to do. `blocked` holds the followers that wait for other code. Tasks run with `onTaskError`. */
 async function round(
   { services, delivery, ticks, timerRun, tasks }: Engine,
   blocked: Set<Follower>,
-  withTasks: boolean,
+  onTaskError: ((error: unknown) => void) | undefined,
 ): Promise<boolean> {
   const backlog = await delivery.backlog((follower) => !blocked.has(follower));
   for (const follower of backlog.behind) {
@@ -22,14 +22,9 @@ async function round(
   if ((await nextTimerAt(services)) <= now)
     return timerRun.run((length) => releaseTimers(services, length)).then(() => true);
 
-  if (withTasks) {
-    const errors: unknown[] = [];
-    await tasks.startDue((error) => errors.push(error));
-    if (tasks.running.size > 0) {
-      await Promise.race(tasks.running.values());
-      if (errors.length > 0) throw errors[0];
-      return true;
-    }
+  if (onTaskError) {
+    await tasks.startDue(onTaskError);
+    if (tasks.running.size > 0) return Promise.race(tasks.running.values()).then(() => true);
   }
   // A background loop may have released a timer since the backlog was read.
   return (await services.head()) > backlog.head;
@@ -39,9 +34,14 @@ async function round(
 export async function drain(engine: Engine, withTasks: () => boolean): Promise<void> {
   const { services } = engine;
   const blocked = new Set<Follower>();
-  while (
-    !services.stopping.aborted &&
-    (await retryThroughOutage(services.stopping, () => round(engine, blocked, withTasks())))
-  )
-    await yieldToEventLoop();
+  // A task may fail to reach the store many rounds after the one that started it.
+  const errors: unknown[] = [];
+  const onTaskError = (error: unknown): void => void errors.push(error);
+  for (let hasWork = true; hasWork && errors.length === 0 && !services.stopping.aborted; await yieldToEventLoop()) {
+    hasWork = await retryThroughOutage(services.stopping, () =>
+      round(engine, blocked, withTasks() ? onTaskError : undefined),
+    );
+  }
+  if (withTasks()) await Promise.all(engine.tasks.running.values());
+  if (errors.length > 0) throw errors[0];
 }

@@ -2,7 +2,7 @@ import type { RuntimeOptions } from '../api/runtime.js';
 import { Delivery } from '../delivery/delivery.js';
 import { Views } from '../delivery/views.js';
 import { Dispatcher } from '../dispatch/dispatcher.js';
-import { migrate } from '../releases/migrate.js';
+import { migrate, type Role } from '../releases/migrate.js';
 import { Presence } from '../releases/presence.js';
 import { createServices, type Seams, type Services } from '../services/services.js';
 import { StoreFailed } from '../stores/errors.js';
@@ -10,6 +10,14 @@ import { within } from '../support/waiting.js';
 import { Tasks } from '../tasks/tasks.js';
 import { Ticks } from '../timers/ticks.js';
 import { RunLength } from '../transaction/retry.js';
+
+/** What the `atlas` command knows of the code that it runs, and a plain `createRuntime` does not. */
+export interface Origin {
+  /** A digest of all of it. */
+  readonly code?: string;
+  /** With `migrate: false`, it may run only if it is the code that is deployed now. */
+  readonly operates?: boolean;
+}
 
 /** The parts of one runtime. `createRuntime` is its public face; scenarios and simulation step the parts themselves. */
 export class Engine {
@@ -23,26 +31,26 @@ export class Engine {
   readonly dispatcher: Dispatcher;
   private readonly stopping = new AbortController();
   private readonly leaveStore: () => Promise<void>;
-  private readonly createsTables: boolean;
+  private readonly role: Role;
   private opened = false;
   private migrating: Promise<void> | undefined;
 
-  constructor(options: RuntimeOptions, seams: Partial<Seams> = {}) {
+  constructor(options: RuntimeOptions, { code, operates, ...seams }: Partial<Seams> & Origin = {}) {
     this.services = createServices(options, this.stopping.signal, seams);
-    this.presence = new Presence(this.services);
+    this.presence = new Presence(this.services, code);
     this.views = new Views(this.services, this.presence);
     this.delivery = new Delivery(this.services, this.presence, this.views);
-    this.ticks = new Ticks(this.services);
+    this.ticks = new Ticks(this.services, this.presence);
     this.tasks = new Tasks(this.services, this.presence, this.views);
     this.dispatcher = new Dispatcher(this.services, this.views, () => this.openingInTime());
-    this.createsTables = options.migrate ?? true;
+    this.role = (options.migrate ?? true) ? 'deploy' : operates ? 'operate' : 'join';
     this.leaveStore = options.store.retain();
   }
 
   /** Undefined once the runtime is ready for use. After a failure, the next use tries again. */
   opening(): Promise<void> | undefined {
     if (this.stopping.signal.aborted) return Promise.reject(new StoreFailed('the runtime has been stopped'));
-    return this.opened ? undefined : (this.migrating ?? this.migrate(this.createsTables));
+    return this.opened ? undefined : (this.migrating ?? this.migrate(this.role));
   }
 
   /** A migration may take long, say to build an index. It goes on, but a caller waits only for the store's time limit. */
@@ -53,10 +61,12 @@ export class Engine {
     return within(timeoutMs, opening, () => new StoreFailed(`the database was not ready within ${timeoutMs} ms`, true));
   }
 
-  migrate(create: boolean): Promise<void> {
+  migrate(role: Role): Promise<void> {
     const run = async (): Promise<void> => {
-      this.delivery.adopt(await migrate(this.services, this.presence, create));
-      await this.ticks.register();
+      const isNew = await migrate(this.services, this.presence, role);
+      if (role === 'deploy') await this.ticks.deploy();
+      if (isNew) await this.views.removeOutdatedLetters();
+      await this.delivery.open();
       this.opened = true;
     };
     const migrating = (this.migrating?.then(run, run) ?? run()).finally(() => {

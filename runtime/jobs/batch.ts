@@ -5,14 +5,13 @@ import { asFailure, Failure } from '../decide/failure.js';
 import { readAsStored } from '../decide/upgrade.js';
 import type { Services } from '../services/services.js';
 import { keyOf, sourcesOf } from '../spec/reads.js';
-import { OWN, type Receipt } from '../stores/own-tables.js';
+import { OWN } from '../stores/own-tables.js';
 import { BATCH_BYTES } from '../stores/scan.js';
-import { deriveId } from '../support/ids.js';
 import type { Transaction } from '../transaction/transaction.js';
 import type { Job, Verdict } from './job.js';
 import { JobState, type State } from './job-state.js';
 import { post, toMessages } from './messages.js';
-import { replay } from './receipts.js';
+import { keepReceipt, replay } from './receipts.js';
 
 /** A batch ends once it holds this many records. */
 const BATCH_RECORDS = 5000;
@@ -118,7 +117,7 @@ class Batch {
         const receipt = entry.value;
         if (receipt && receipt.expiresAt > now) {
           job.checked = [];
-          return replay(claim, receipt);
+          return replay(this.services, this.transaction, job, receipt, now);
         }
       }
       const read = state.tryRead();
@@ -130,10 +129,10 @@ class Batch {
 
   private decide(job: Job, { scope, reads }: State, now: number): Verdict {
     const { services, transaction } = this;
-    const { handler, message, receipt } = job;
+    const { handler, message } = job;
     let freshIds: Set<string> | undefined;
     const decision = services.decide(handler, scope, reads, (count) => {
-      const id = deriveId(message.id, handler.capability.name, count);
+      const id = services.secret.id(message.id, handler.capability.name, count);
       freshIds = (freshIds ?? new Set()).add(id);
       return id;
     });
@@ -151,17 +150,7 @@ class Batch {
     // Nothing fails from here on, so a job leaves all of its effects or none.
     for (const { collection, key, value } of effects.records)
       transaction.set(services.catalog.collection(collection).table, key, value);
-    if (receipt) {
-      const kept: Receipt = {
-        digests: receipt.digests,
-        id: message.id,
-        result: JSON.stringify(result),
-        expiresAt: now + services.retentionMs,
-      };
-      transaction.set(OWN.receipts, receipt.key, kept);
-      this.bytes += kept.result?.length ?? 0;
-    }
-    this.bytes += effects.bytes;
+    this.bytes += effects.bytes + keepReceipt(services, transaction, job, result, now);
     this.changed ||= effects.records.length > 0;
     return { kind: 'accepted', result, produced: post(transaction, messages) };
   }

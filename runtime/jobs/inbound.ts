@@ -12,8 +12,15 @@ import { parse } from '../spec/shapes/parse.js';
 import type { Message } from '../stores/store.js';
 import type { Job } from './job.js';
 
-/** Why a follower cannot pass a message: another live process must handle it, or this code cannot read something. */
+/** Why a follower cannot pass a message: another live process must handle it, or it needs code that is not running. */
 export type Obstacle = 'peer' | Failure;
+
+/** No running code has the message's handler. Its dead letter is retried when a process with one starts. */
+export class Unhandled extends Failure {
+  constructor(cause: string) {
+    super('unknown-command', cause);
+  }
+}
 
 /** A message either has its value, fails for good, or must wait. */
 export type Opened<T> = { readonly value: T } | { readonly failure: Failure } | { readonly obstacle: Obstacle };
@@ -48,7 +55,7 @@ export function openJob({ catalog }: Services, capability: string, message: Mess
   const lineage = recipient?.lineage ?? catalog.facts.get(type);
   if (!handler || !lineage) {
     if (peers.handle(capability, message)) return { obstacle: 'peer' };
-    return { failure: new Failure('unknown-command', `no running code handles ${type}`) };
+    return { failure: new Unhandled(`no running code handles ${catalog.typeOf(message)}`) };
   }
   const opened = openPayload(message, lineage, handler, peers);
   if (!('value' in opened)) return opened;

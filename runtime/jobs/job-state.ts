@@ -2,12 +2,14 @@ import { Failure } from '../decide/failure.js';
 import type { Scope } from '../decide/keys.js';
 import { type KeysRead, readState, type Source } from '../decide/reads.js';
 import { readStored } from '../decide/upgrade.js';
+import { refusePageOverGap, refuseRowInGap } from '../reads/gaps.js';
 import { pageQuery } from '../reads/page-query.js';
 import { type PageValue, readPage } from '../reads/read-page.js';
 import type { Services } from '../services/services.js';
 import type { PageRead, RecordRead, RowRead } from '../spec/registry.js';
 import { describeIssues } from '../spec/shapes/issue.js';
 import { parse } from '../spec/shapes/parse.js';
+import type { Cursor } from '../stores/own-tables.js';
 import type { PageQuery } from '../stores/store.js';
 import type { ViewTable } from '../stores/table.js';
 import { copy } from '../support/objects.js';
@@ -51,7 +53,7 @@ export class JobState implements Source {
     this.pages ??= new Map();
     this.pages.set(
       read,
-      await readPage(this.transaction.session, this.services.cursorSeal, read, query, collection, this.job.secrets),
+      await readPage(this.transaction.session, this.services.secret, read, query, collection, this.job.secrets),
     );
   }
 
@@ -62,24 +64,33 @@ export class JobState implements Source {
   page(read: PageRead, scope: Scope): unknown {
     const page = this.pages?.get(read);
     if (page) return copy(page);
-    const { catalog, cursorSeal } = this.services;
-    const table =
-      'view' in read.source ? this.viewTable(read.source.view) : catalog.collection(read.source.collection).table;
-    this.wantedPage = { read, query: pageQuery(cursorSeal, read, table, scope) };
+    this.wantedPage = { read, query: this.queryOf(read, scope) };
     return undefined;
   }
 
-  /** The only way to a view's table, so that every read of a view is checked against a rebuild when it commits. */
-  private viewTable(view: string): ViewTable {
-    const { table } = this.services.catalog.view(view);
-    const build = this.job.builds?.get(view);
-    if (build === undefined) throw new Error(`The view ${view} was read outside Views.reading.`);
-    this.transaction.noteViewRead(table, build);
-    return table;
+  private queryOf(read: PageRead, scope: Scope): PageQuery {
+    const { catalog, secret } = this.services;
+    if ('collection' in read.source)
+      return pageQuery(secret, read, catalog.collection(read.source.collection).table, scope);
+    const { table, cursor } = this.view(read.source.view);
+    const query = pageQuery(secret, read, table, scope);
+    refusePageOverGap(cursor, read.source.view, table, query);
+    return query;
   }
 
-  private row(read: RowRead, key: string): unknown {
-    const entry = this.transaction.entry(this.viewTable(read.view), key);
+  /** Every read of a view comes through here, so that the commit checks it against a rebuild or a new gap. */
+  private view(name: string): { readonly table: ViewTable; readonly cursor: Cursor } {
+    const { table } = this.services.catalog.view(name);
+    const cursor = this.job.views?.get(name);
+    if (!cursor) throw new Error(`The view ${name} was read outside Views.reading.`);
+    this.transaction.noteViewRead(table, cursor);
+    return { table, cursor };
+  }
+
+  private row({ view }: RowRead, key: string): unknown {
+    const { table, cursor } = this.view(view);
+    refuseRowInGap(cursor, view, key);
+    const entry = this.transaction.entry(table, key);
     return this.transaction.want(entry) ? copy(entry.value ?? null) : undefined;
   }
 

@@ -5,6 +5,7 @@ import { Secrets } from '../decide/secrets.js';
 import type { Services } from '../services/services.js';
 import type { Params, Rejected } from '../spec/outcome.js';
 import type { Actor } from '../spec/registry.js';
+import type { Cursor } from '../stores/own-tables.js';
 import { oneLine } from '../support/text.js';
 import type { Entry } from '../transaction/entry.js';
 
@@ -18,6 +19,8 @@ export interface Cause {
 }
 
 export interface ReceiptClaim {
+  /** The caller and their `id`. It is never stored. */
+  readonly salt: string;
   readonly key: string;
   /** Any one of them marks the same command and input. */
   readonly digests: readonly string[];
@@ -33,8 +36,8 @@ export interface Job {
   readonly receipt?: ReceiptClaim | undefined;
   /** A timer's handler never sees a `now` before the timer was due. */
   readonly notBefore?: number | undefined;
-  /** By view: the build that `Views.reading` has caught up for it. */
-  builds?: ReadonlyMap<string, number>;
+  /** By view: its cursor, once `Views.reading` has caught it up for this job. */
+  views?: ReadonlyMap<string, Cursor>;
   attempts: number;
   /** The records that its last attempt read with a version check. */
   checked: Entry[];
@@ -65,6 +68,7 @@ export function describeRefusal(refusal: Refusal, secrets: Secrets, withThrown: 
 
 export interface Traced {
   readonly kind: TraceEntry['kind'];
+  /** By its first name. */
   readonly capability: string | null;
   readonly message: Cause;
   readonly secrets: Secrets | undefined;
@@ -77,10 +81,12 @@ export function trace(services: Services, traced: Traced, verdict: Verdict, outc
   const { kind, capability, message, secrets = new Secrets(), attempts, startedAt } = traced;
   const refusal =
     verdict.kind === 'rejected' || verdict.kind === 'failed' ? describeRefusal(verdict, secrets, true) : undefined;
+  const { catalog } = services;
+  const produced = verdict.kind === 'accepted' ? verdict.produced : [];
   services.trace({
     kind,
-    capability,
-    type: message.type,
+    capability: capability && catalog.capabilityName(capability),
+    type: kind === 'reaction' || kind === 'projection' ? catalog.factName(message.type) : message.type,
     messageId: message.id,
     causeId: message.causeId === message.id ? null : message.causeId,
     rootId: message.rootId,
@@ -89,6 +95,6 @@ export function trace(services: Services, traced: Traced, verdict: Verdict, outc
     reason: refusal?.reason ?? null,
     attempts,
     durationMs: performance.now() - startedAt,
-    produced: verdict.kind === 'accepted' ? verdict.produced : [],
+    produced: produced.map((one) => (one.kind === 'fact' ? { ...one, type: catalog.factName(one.type) } : one)),
   });
 }

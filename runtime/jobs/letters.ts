@@ -1,10 +1,12 @@
 // What becomes of a delivered message once it has its verdict: a dead letter if it failed, and a trace entry.
+
 import { Secrets } from '../decide/secrets.js';
 import type { Services } from '../services/services.js';
 import { type Letter, OWN } from '../stores/own-tables.js';
 import type { Message } from '../stores/store.js';
 import { deriveId } from '../support/ids.js';
 import type { Transaction } from '../transaction/transaction.js';
+import { Unhandled } from './inbound.js';
 import { describeRefusal, type Job, trace, type Verdict } from './job.js';
 
 export interface Handled {
@@ -16,9 +18,15 @@ export interface Handled {
   readonly letter?: Letter;
 }
 
-/** One handler has at most one letter for one message. */
-function letterId({ capability, view, message }: Letter): string {
-  return deriveId(message.id, 'dead letter', capability, view ?? '');
+/** The table and the number of the build in which a projection failed. */
+export function buildOf({ build = '/' }: Letter): { readonly table: string; readonly number: number } {
+  const slash = build.lastIndexOf('/');
+  return { table: build.slice(0, slash), number: Number(build.slice(slash + 1)) };
+}
+
+/** One handler, or one table of a view, has at most one letter for one message. */
+function letterId(letter: Letter): string {
+  return deriveId(letter.message.id, 'dead letter', letter.capability, buildOf(letter).table);
 }
 
 /** Adds the dead letter of a failed message to the transaction. */
@@ -26,14 +34,16 @@ export function settle(services: Services, transaction: Transaction, handled: Ha
   const { addressee, message, verdict, job } = handled;
   if (verdict.kind !== 'failed') return handled;
   const { code, reason } = describeRefusal(verdict, job?.secrets ?? new Secrets(), true);
-  const letter = { ...addressee, message, code, reason, at: services.clock(), rootId: message.rootId };
+  const unhandled = verdict.failure instanceof Unhandled;
+  const letter = { ...addressee, message, code, reason, unhandled, at: services.clock(), rootId: message.rootId };
   transaction.set(OWN.letters, letterId(letter), letter);
   return { ...handled, letter };
 }
 
-export function logLetter({ log }: Services, letter: Letter): void {
-  const { capability, message, code, reason, rootId } = letter;
-  const details = { id: letterId(letter), capability, type: message.type, code, reason, rootId };
+export function logLetter({ log, catalog }: Services, letter: Letter): void {
+  const { message, code, reason, rootId } = letter;
+  const [capability, type] = [catalog.capabilityName(letter.capability), catalog.typeOf(message)];
+  const details = { id: letterId(letter), capability, type, code, reason, rootId };
   log({ level: 'error', message: 'a message became a dead letter', details });
 }
 

@@ -1,4 +1,5 @@
 import type { TraceEntry } from '../api/runtime.js';
+import { firstName } from '../decide/catalog.js';
 import { effectsInvalid, type MessageEffect } from '../decide/effects.js';
 import type { Handler } from '../decide/handler.js';
 import type { Services } from '../services/services.js';
@@ -15,10 +16,11 @@ export function toMessages(
   effects: readonly MessageEffect[],
   now: number,
 ): Message[] {
-  const { facts, recipients } = services.catalog;
-  return effects.map(({ kind, type, payload, bytes, at }): Message => {
-    const recipient = kind === 'fact' ? undefined : recipients.get(type);
-    const lineage = recipient?.lineage ?? facts.get(type);
+  const { catalog } = services;
+  return effects.map(({ kind, type: name, payload, bytes, at }): Message => {
+    const type = kind === 'fact' ? catalog.storedFact(name) : name;
+    const recipient = kind === 'fact' ? undefined : catalog.recipients.get(type);
+    const lineage = recipient?.lineage ?? catalog.facts.get(type);
     if (!lineage || (kind !== 'fact' && !recipient))
       throw effectsInvalid(handler, `sends ${type}, which nothing in the registry handles`);
     if (kind === 'timer' && recipient?.handler.access !== 'internal') {
@@ -28,7 +30,7 @@ export function toMessages(
     return {
       id: services.mintId(),
       type,
-      recipient: recipient?.handler.capability.name ?? null,
+      recipient: recipient ? firstName(recipient.handler.capability) : null,
       shapeVersion: lineage.shapes.length,
       payload,
       bytes,

@@ -1,18 +1,19 @@
-import type { DeadLetter } from '../api/runtime.js';
-import { Failure } from '../decide/failure.js';
+import type { DeadLetter, LetterListing } from '../api/runtime.js';
 import { Secrets } from '../decide/secrets.js';
 import type { Delivery } from '../delivery/delivery.js';
 import { decideBatch } from '../jobs/batch.js';
-import { type Opened, openJob } from '../jobs/inbound.js';
+import { type Opened, openJob, Unhandled } from '../jobs/inbound.js';
 import { DONE, describeRefusal, type Verdict } from '../jobs/job.js';
-import { settle, traceHandled } from '../jobs/letters.js';
+import { buildOf, settle, traceHandled } from '../jobs/letters.js';
 import { enqueueTask } from '../jobs/messages.js';
+import type { Services } from '../services/services.js';
 import type { Outcome } from '../spec/outcome.js';
 import { formats } from '../spec/shapes/formats.js';
 import type { Json } from '../spec/shapes/shape.js';
 import { type Letter, OWN } from '../stores/own-tables.js';
 import { firstPage, loadOne, scan } from '../stores/scan.js';
-import { plain } from '../support/objects.js';
+import { commandTopic, recipientOf } from '../stores/store.js';
+import { own, plain } from '../support/objects.js';
 import { transact } from '../transaction/transact.js';
 
 const UNKNOWN = {
@@ -26,23 +27,41 @@ async function find({ services }: Delivery, id: string): Promise<Letter | undefi
   return formats.uuid(id) ? (await loadOne(services.store, OWN.letters, id))?.value : undefined;
 }
 
-export async function listLetters({ services }: Delivery, limit = 1000): Promise<DeadLetter[]> {
+function describe({ catalog }: Services, id: string, letter: Letter): DeadLetter {
+  const { kind, view, code, reason, message, rootId, at } = letter;
+  const about = {
+    type: catalog.typeOf(message),
+    messageId: message.id,
+    rootId,
+    payload: plain(message.payload) as Json,
+  };
+  const capability = catalog.capabilityName(letter.capability);
+  return { id, kind, capability, ...(view && { view }), code, reason, ...about, at: new Date(at).toISOString() };
+}
+
+export async function listLetters(
+  { services }: Delivery,
+  { limit = 1000, discarded = false }: LetterListing = {},
+): Promise<DeadLetter[]> {
   if (!Number.isSafeInteger(limit) || limit < 0)
     throw new TypeError('deadLetters.list: `limit` must be a whole number.');
-  const rows = await firstPage(services.store, OWN.letters, { by: 'at', limit });
-  return rows.map(({ key: id, value }) => {
-    const { kind, capability, view, code, reason, message, rootId, at } = value;
-    const about = { type: message.type, messageId: message.id, rootId, payload: plain(message.payload) as Json };
-    return { id, kind, capability, ...(view && { view }), code, reason, ...about, at: new Date(at).toISOString() };
-  });
+  const rows = await firstPage(services.store, discarded ? OWN.discarded : OWN.letters, { by: 'at', limit });
+  return rows.map(({ key, value }) => describe(services, key, value));
+}
+
+export async function getLetter(delivery: Delivery, id: string): Promise<DeadLetter | null> {
+  const letter = await find(delivery, id);
+  return letter ? describe(delivery.services, id, letter) : null;
 }
 
 export async function discardLetter({ services }: Delivery, id: string): Promise<boolean> {
   if (!formats.uuid(id)) return false;
   return transact(services, async (transaction) => {
     const letter = await transaction.get(OWN.letters, id);
-    if (letter) transaction.set(OWN.letters, id, undefined);
-    return letter !== undefined;
+    if (!letter) return false;
+    transaction.set(OWN.letters, id, undefined);
+    transaction.set(OWN.discarded, id, letter);
+    return true;
   });
 }
 
@@ -50,21 +69,31 @@ export async function discardLetter({ services }: Delivery, id: string): Promise
 async function retryProjection(
   delivery: Delivery,
   id: string,
-  { message }: Letter,
+  letter: Letter,
   view: string,
 ): Promise<Outcome<undefined>> {
-  if (delivery.services.catalog.views.has(view)) await delivery.views.rebuild(view);
+  if (delivery.views.projectors.get(view)?.key === buildOf(letter).table) await delivery.views.rebuild(view);
   else await discardLetter(delivery, id);
   const again = await find(delivery, id);
   return again
     ? { ok: false, code: again.code, params: {}, reason: again.reason }
-    : { ok: true, id: message.id, result: undefined };
+    : { ok: true, id: letter.message.id, result: undefined };
+}
+
+/** The capability that has the letter's handler today. A reaction may have moved since it failed. */
+async function homeOf({ store, catalog }: Services, { kind, capability, message }: Letter): Promise<string> {
+  if (kind !== 'reaction') return capability;
+  const cursor = await loadOne(store, OWN.cursors, commandTopic(capability));
+  const homes = [
+    capability,
+    ...(own(cursor?.value.reactions, message.type)?.shared ?? []).flatMap((key) => recipientOf(key) ?? []),
+  ];
+  return homes.find((home) => catalog.reactions.get(home)?.has(message.type)) ?? capability;
 }
 
 function unopened(opened: Exclude<Opened<unknown>, { readonly value: unknown }>): Verdict {
   const problem = 'failure' in opened ? opened.failure : opened.obstacle;
-  const failure =
-    problem === 'peer' ? new Failure('unknown-command', 'only the code of another process can handle it') : problem;
+  const failure = problem === 'peer' ? new Unhandled('only the code of another process can handle it') : problem;
   return { kind: 'failed', failure };
 }
 
@@ -77,7 +106,8 @@ export async function retryLetter(delivery: Delivery, id: string): Promise<Outco
 
   const addressee = { kind: letter.kind, capability: letter.capability };
   const message = { ...letter.message, depth: 0 };
-  const opened = await presence.confirm((peers) => openJob(services, letter.capability, message, peers));
+  const home = await homeOf(services, letter);
+  const opened = await presence.confirm((peers) => openJob(services, home, message, peers));
   const job = 'value' in opened ? opened.value : undefined;
   const jobs = job && job.handler.kind !== 'task' ? [job] : [];
   const verdict = await views.reading(jobs, 'head', () =>
@@ -101,7 +131,10 @@ export async function retryUnhandled(delivery: Delivery): Promise<void> {
   const { store, catalog } = delivery.services;
   const where = { field: 'code', is: 'eq', value: 'unknown-command' } as const;
   for await (const rows of scan(store, OWN.letters, { where })) {
-    const handled = rows.filter(({ value }) => catalog.recipients.has(value.message.type));
+    const handled = rows.filter(
+      ({ value: { kind, unhandled, message } }) =>
+        (unhandled ?? kind === 'sent') && catalog.recipients.has(message.type),
+    );
     handled.sort((a, b) => (a.value.message.id < b.value.message.id ? -1 : 1));
     for (const { key } of handled) await retryLetter(delivery, key);
   }

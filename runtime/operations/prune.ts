@@ -25,9 +25,15 @@ export async function prune(services: Services): Promise<void> {
   const { store, stopping } = services;
   const now = services.clock();
   const where = { field: 'expiresAt', is: 'lte', value: now } as const;
-  for await (const rows of scan(store, OWN.receipts, { by: 'expiresAt', where, limit: PRUNED_AT_ONCE })) {
-    if (stopping.aborted) return;
-    await remove(services, OWN.receipts, rows);
+  for (const table of [OWN.sealedResults, OWN.receipts]) {
+    for await (const rows of scan<{ expiresAt: number }>(store, table, {
+      by: 'expiresAt',
+      where,
+      limit: PRUNED_AT_ONCE,
+    })) {
+      if (stopping.aborted) return;
+      await remove(services, table, rows);
+    }
   }
   const longGone = services.storeTime() - DAY_MS;
   for await (const rows of scan(store, OWN.processes)) {

@@ -3,6 +3,7 @@ import type { Delivery } from '../delivery/delivery.js';
 import type { Follower } from '../delivery/follower.js';
 import { type Cursor, OWN } from '../stores/own-tables.js';
 import { countAll, LOG_WINDOW, readAll } from '../stores/scan.js';
+import { groupBy } from '../support/objects.js';
 
 /** Counts, for each follower, the messages of its topics between its position and the head, in one pass over the log. */
 async function lags(
@@ -11,27 +12,24 @@ async function lags(
   cursors: ReadonlyMap<string, Cursor>,
   head: number,
 ): Promise<Map<Follower, number>> {
-  const starts = followers.map((follower) => {
-    const stored = cursors.get(follower.key);
+  const starts = followers.flatMap((follower) => {
+    const stored = cursors.get(follower.key) ?? { position: 0 };
     const { progress } = follower;
-    const known = progress && stored?.build === progress.cursor.build ? progress.position : 0;
-    return {
+    const known = progress && stored.build === progress.cursor.build ? progress.position : 0;
+    return [...follower.topics(stored, presence.lastSeen)].map(([topic, from]) => ({
       follower,
-      from: Math.min(head, Math.max(stored?.position ?? 0, known)),
-      topics: new Set(follower.topics(presence.lastSeen)),
-    };
+      topic,
+      from: Math.max(from, known),
+    }));
   });
+  const byTopic = groupBy(starts, ({ topic }) => topic);
+  const bounds = [...new Set(starts.map(({ from }) => from))];
   const lag = new Map(followers.map((follower) => [follower, 0]));
-  for (let from = Math.min(head, ...starts.map((start) => start.from)); from < head; ) {
-    const upTo = Math.min(
-      head,
-      from + LOG_WINDOW * 25,
-      ...starts.map((start) => start.from).filter((start) => start > from),
-    );
+  for (let from = Math.min(head, ...bounds); from < head; ) {
+    const upTo = Math.min(head, from + LOG_WINDOW * 25, ...bounds.filter((bound) => bound > from));
     for (const [topic, count] of await services.store.topics(from, upTo)) {
-      for (const start of starts) {
-        if (start.from <= from && start.topics.has(topic))
-          lag.set(start.follower, (lag.get(start.follower) ?? 0) + count);
+      for (const start of byTopic.get(topic) ?? []) {
+        if (start.from <= from) lag.set(start.follower, (lag.get(start.follower) ?? 0) + count);
       }
     }
     from = upTo;
@@ -47,12 +45,17 @@ export async function status(delivery: Delivery): Promise<Status> {
   for (let tries = 1; ; tries++) {
     const timers = await countAll(store, OWN.timers);
     const head = await services.head();
-    const lag = await lags(delivery, [...consumers, ...projectors], await readAll(store, OWN.cursors), head);
+    const cursors = await readAll(store, OWN.cursors);
+    const lag = await lags(delivery, [...consumers, ...projectors], cursors, head);
     const found: Status = {
       consumers: consumers
-        .map((consumer) => ({ capability: consumer.capability, lag: lag.get(consumer) ?? 0 }))
-        .filter(({ capability, lag }) => lag > 0 || services.catalog.reactions.has(capability)),
-      views: projectors.map((projector) => ({ name: projector.view.spec.name, lag: lag.get(projector) ?? 0 })),
+        .filter((consumer) => lag.get(consumer) || services.catalog.reactions.has(consumer.capability))
+        .map((consumer) => ({ capability: consumer.label, lag: lag.get(consumer) ?? 0 })),
+      views: projectors.map((projector) => ({
+        name: projector.view.spec.name,
+        lag: lag.get(projector) ?? 0,
+        ...(cursors.get(projector.key)?.gaps && { incomplete: true }),
+      })),
       timers,
       tasks: await countAll(store, OWN.tasks),
       deadLetters: await countAll(store, OWN.letters),

@@ -38,11 +38,15 @@ export async function traceTree(services: Services, id: string): Promise<TraceNo
   ): Node => ({
     id,
     kind: catalog.recipients.get(type)?.task && kind === 'command' ? 'task' : kind,
-    type,
-    capability,
+    type: kind === 'fact' ? catalog.factName(type) : type,
+    capability: catalog.capabilityName(capability),
     at: new Date(at).toISOString(),
     payload: plain(payload) as Json,
-    deadLetters: (lettersOf.get(id) ?? []).map(({ id, capability, code }) => ({ id, capability, code })),
+    deadLetters: (lettersOf.get(id) ?? []).map(({ id, capability, code }) => ({
+      id,
+      capability: catalog.capabilityName(capability),
+      code,
+    })),
     children: [],
   });
   const nodes = new Map<string, Node>();

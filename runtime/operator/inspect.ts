@@ -18,6 +18,9 @@ export async function status({ runtime, show, colours }: Session): Promise<void>
     ...table(['Kind', 'Name', 'Lag'], followers, colours),
     '',
     ...table(['Timers', 'Tasks', 'Dead letters'], [[timers, tasks, deadLetters]], colours),
+    ...views
+      .filter(({ incomplete }) => incomplete)
+      .map(({ name }) => colours.red(`The view ${name} lacks a fact. Mend the cause, then \`atlas rebuild ${name}\`.`)),
     ...(deadLetters > 0 ? ['', colours.yellow('`atlas dead-letters` says what went wrong.')] : []),
   ]);
 }

@@ -2,6 +2,7 @@
 import type { DeadLetter, Runtime } from '../api/runtime.js';
 import { counted } from '../support/text.js';
 import { formatInstant, printable, table } from '../terminal/layout.js';
+import type { Colours } from '../terminal/terminal.js';
 import type { Session } from './session.js';
 
 interface LetterResult {
@@ -9,6 +10,8 @@ interface LetterResult {
   readonly ok: boolean;
   readonly code?: string;
   readonly reason?: string;
+  /** One that was discarded. */
+  readonly letter?: DeadLetter;
 }
 
 const NONE = 'There are no dead letters.';
@@ -22,24 +25,42 @@ export function allLetters({ deadLetters }: Runtime): Promise<readonly DeadLette
   return deadLetters.list({ limit: 2 ** 31 - 2 });
 }
 
-export async function listLetters({ runtime, show, warn, colours }: Session, limit: number): Promise<void> {
-  const found = await runtime.deadLetters.list({ limit: limit + 1 });
+function letterLines(letters: readonly DeadLetter[], colours: Colours): string[] {
+  const cells = letters.map((letter) => [letter.id, formatInstant(letter.at), letter.type, handlerOf(letter)]);
+  const [heading = '', ...rows] = table(['Id', 'Failed at', 'Message', 'Handler'], cells, colours);
+  return [
+    heading,
+    ...letters.map(({ reason, rootId }, at) => {
+      return `${rows[at]}\n  ${colours.red(printable(reason))} ${colours.dim(`(trace ${rootId})`)}`;
+    }),
+  ];
+}
+
+export async function listLetters(
+  { runtime, show, warn, colours }: Session,
+  limit: number,
+  discarded = false,
+): Promise<void> {
+  const found = await runtime.deadLetters.list({ limit: limit + 1, discarded });
   const letters = found.slice(0, limit);
   show(letters, () => {
-    if (letters.length === 0) return [NONE];
-    const cells = letters.map((letter) => [letter.id, formatInstant(letter.at), letter.type, handlerOf(letter)]);
-    const [heading = '', ...rows] = table(['Id', 'Failed at', 'Message', 'Handler'], cells, colours);
+    if (letters.length === 0) return [discarded ? 'No letter has been discarded.' : NONE];
     return [
-      heading,
-      ...letters.map(({ reason, rootId }, at) => {
-        return `${rows[at]}\n  ${colours.red(printable(reason))} ${colours.dim(`(trace ${rootId})`)}`;
-      }),
+      ...letterLines(letters, colours),
       '',
-      ...(found.length > limit ? [] : [`${counted(letters.length, 'dead letter')}.`]),
-      'Mend the cause, then `atlas dead-letters retry <id>`. `discard <id>` drops one for good.',
+      ...(found.length > limit ? [] : [`${counted(letters.length, discarded ? 'discarded letter' : 'dead letter')}.`]),
+      discarded
+        ? '--json shows their payloads.'
+        : 'Mend the cause, then `atlas dead-letters retry <id>`. `discard <id>` gives up on one.',
     ];
   });
   if (found.length > limit) warn('There are more: raise --limit to see them.');
+}
+
+function discardedLines(letter: DeadLetter): string[] {
+  const { type, payload, reason, view } = letter;
+  const mend = `The view still lacks this fact. Reads that could show it fail until \`atlas rebuild ${view}\` succeeds.`;
+  return [`${type} ${JSON.stringify(payload)} for ${handlerOf(letter)}`, reason, ...(view ? [mend] : [])];
 }
 
 /** With no ids, it handles every letter, oldest first. */
@@ -58,9 +79,11 @@ async function handleEach(
     results.push(all && result.code === UNKNOWN.code ? { id, ok: true } : { id, ...result });
   }
   if (results.some(({ ok }) => !ok)) fail();
-  const line = ({ id, ok, reason }: LetterResult): string =>
-    printable(id) + (ok ? `  ${colours.green(done)}` : `  ${colours.red(failed)}: ${printable(reason ?? '')}`);
-  show(results, () => (results.length > 0 ? results.map(line) : [NONE]));
+  const lines = ({ id, ok, reason, letter }: LetterResult): string[] => [
+    printable(id) + (ok ? `  ${colours.green(done)}` : `  ${colours.red(failed)}: ${printable(reason ?? '')}`),
+    ...(letter ? discardedLines(letter) : []).map((line) => `  ${printable(line)}`),
+  ];
+  show(results, () => (results.length > 0 ? results.flatMap(lines) : [NONE]));
 }
 
 export async function retryLetters(session: Session, ids: readonly string[]): Promise<void> {
@@ -74,7 +97,9 @@ export async function retryLetters(session: Session, ids: readonly string[]): Pr
 }
 
 export function discardLetters(session: Session, ids: readonly string[]): Promise<void> {
-  return handleEach(session, ids, ['discarded', 'not discarded'], async (id) =>
-    (await session.runtime.deadLetters.discard(id)) ? { ok: true } : { ok: false, ...UNKNOWN },
-  );
+  const { deadLetters } = session.runtime;
+  return handleEach(session, ids, ['discarded', 'not discarded'], async (id) => {
+    const letter = await deadLetters.get(id);
+    return letter && (await deadLetters.discard(id)) ? { ok: true, letter } : { ok: false, ...UNKNOWN };
+  });
 }

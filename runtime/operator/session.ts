@@ -1,5 +1,5 @@
 import type { Runtime } from '../api/runtime.js';
-import { createRuntime } from '../engine/create-runtime.js';
+import { createRuntimeFrom } from '../engine/create-runtime.js';
 import { chosenDatabase, type Database, databaseOf, withDatabaseAdvice } from '../server/database.js';
 import { JsonLog } from '../server/log.js';
 import { type Application, STALE, STALE_HELP } from '../server/settings.js';
@@ -46,7 +46,8 @@ export async function withSession(
   const registry = await application.loadRegistry();
   if (database.isEmbedded) invocation.warn(errorColours.dim(`Using ${database.description}.`));
   let failure: string | undefined;
-  const runtime = createRuntime({
+  const origin = { code: application.codeDigest(), operates: true };
+  const runtime = createRuntimeFrom(origin, {
     registry,
     store: database.open(),
     migrate: migrates || database.isEmbedded,

@@ -7,11 +7,13 @@ import { withKey } from '../stores/indexes.js';
 import { sortKey } from '../stores/page-order.js';
 import type { Condition, PageQuery, Stored } from '../stores/store.js';
 import { type Column, columnOf, type Table } from '../stores/table.js';
+import type { DatabaseSecret } from '../support/secret.js';
 import { unstorable } from '../support/text.js';
-import type { CursorSeal } from './cursor-seal.js';
 
 function conditionsOf({ field, is, to }: Filter, read: PageRead, scope: Scope): Condition[] {
   const given = operandValue(to, scope);
+  // An actor who lacks the field owns no row: neither those where it is null, nor everyone's.
+  if (given === null && 'path' in to && to.path[0] === 'actor') return [{ field, is: 'in', values: [] }];
   if (given === null && 'path' in to && to.optional) return [];
   const values = (Array.isArray(given) ? given : [given]) as Scalar[];
   if (values.length > LIMITS.keysPerRead) throw tooMany('path' in to ? [to.path] : [], `the page ${read.name}`);
@@ -35,22 +37,23 @@ function suits({ type, nullable, optional }: Column, value: unknown): boolean {
 }
 
 function openCursor(
-  seal: CursorSeal,
+  secret: DatabaseSecret,
   read: PageRead,
   table: Table,
   columns: readonly Column[],
   cursor: unknown,
 ): Scalar[] {
-  const values: Scalar[] = JSON.parse(seal.open(purposeOf(read, table), String(cursor)) ?? '[]');
+  const values: Scalar[] = JSON.parse(secret.open(purposeOf(read, table), String(cursor)) ?? '[]');
   if (values.length === columns.length && columns.every((column, at) => suits(column, values[at]))) return values;
   throw invalidInput([{ path: read.after?.slice(1).join('.') ?? '', message: 'is not a `next` that this page gave' }]);
 }
 
-export function cursorAfter(seal: CursorSeal, read: PageRead, query: PageQuery, last: Stored): string {
-  return seal.seal(purposeOf(read, query.table), JSON.stringify(sortKey(query, last)));
+/** It holds the last row's key and sort fields. They may be sensitive or outside the contract, so it is encrypted. */
+export function cursorAfter(secret: DatabaseSecret, read: PageRead, query: PageQuery, last: Stored): string {
+  return secret.seal(purposeOf(read, query.table), JSON.stringify(sortKey(query, last)));
 }
 
-export function pageQuery(seal: CursorSeal, read: PageRead, table: Table, scope: Scope): PageQuery {
+export function pageQuery(secret: DatabaseSecret, read: PageRead, table: Table, scope: Scope): PageQuery {
   const amount = (given: number | Path = 0): number =>
     Number(typeof given === 'object' ? valueAt(given, scope) : given);
   const full = withKey(read.order, table.keyField);
@@ -61,7 +64,7 @@ export function pageQuery(seal: CursorSeal, read: PageRead, table: Table, scope:
     table,
     where: read.where.flatMap((filter) => conditionsOf(filter, read, scope)),
     order,
-    after: cursor === null ? undefined : openCursor(seal, read, table, columns, cursor),
+    after: cursor === null ? undefined : openCursor(secret, read, table, columns, cursor),
     offset: amount(read.offset),
     limit: amount(read.limit),
     count: read.count ?? false,

@@ -6,7 +6,7 @@ import type { PageRead } from '../spec/registry.js';
 import { fitsIndexes } from '../stores/indexes.js';
 import { matches, slicePage } from '../stores/page-order.js';
 import type { Page, PageQuery, Session, Stored } from '../stores/store.js';
-import type { CursorSeal } from './cursor-seal.js';
+import type { DatabaseSecret } from '../support/secret.js';
 import { cursorAfter } from './page-query.js';
 
 /** So many records of an earlier shape are merged into a page here; more than that are indexed first. */
@@ -57,7 +57,7 @@ async function pageAcrossUpgrades(
 
 export async function readPage(
   session: Session,
-  seal: CursorSeal,
+  secret: DatabaseSecret,
   read: PageRead,
   query: PageQuery,
   collection: Collection | undefined,
@@ -72,7 +72,7 @@ export async function readPage(
   const last = shown.at(-1);
   return {
     items: shown.map(({ value }) => value),
-    next: last && rows.length > shown.length ? cursorAfter(seal, read, query, last) : null,
+    next: last && rows.length > shown.length ? cursorAfter(secret, read, query, last) : null,
     ...(collection && { keys: shown.map(({ key }) => key) }),
     ...(read.count && { count }),
   };

@@ -29,7 +29,7 @@ export function splitSubject(subject: string): { kind: SubjectKind; name: string
   return { kind: subject.slice(0, colon) as SubjectKind, name: subject.slice(colon + 1) };
 }
 
-function describe({ collections, facts, recipients, reactions }: Catalog): Release {
+function describe({ collections, facts, recipients, reactions, views, registry }: Catalog): Release {
   const lineages = [
     ...[...collections.values()].map(({ table, lineage }) => [`collection:${table.name}`, lineage] as const),
     ...[...facts].map(([name, lineage]) => [`fact:${name}`, lineage] as const),
@@ -45,6 +45,12 @@ function describe({ collections, facts, recipients, reactions }: Catalog): Relea
   const contract: Contract = {
     reactions: Object.fromEntries([...reactions].map(([capability, handlers]) => [capability, [...handlers.keys()]])),
     shapes: Object.fromEntries([...subjects].map(([subject, { written }]) => [subject, written.hash])),
+    views: [...views.values()].map(({ table }) => table.name),
+    schedules: Object.fromEntries(
+      registry.capabilities.flatMap(({ commands }) =>
+        commands.flatMap(({ name, every }) => (every ? [[name, every]] : [])),
+      ),
+    ),
   };
   return { hash: sha256(JSON.stringify(contract)).slice(0, 32), contract, subjects };
 }

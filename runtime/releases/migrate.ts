@@ -1,95 +1,60 @@
-// Makes a database ready for this release. Any number of processes may do so at once.
-
-import { CursorSeal } from '../reads/cursor-seal.js';
+// Brings a release into a database, or makes sure that it has been brought in. Any number of processes may do so at once.
 import type { Services } from '../services/services.js';
 import { Refused } from '../stores/errors.js';
-import { type Cursor, type KnownShape, OWN } from '../stores/own-tables.js';
-import { loadOne, readAll } from '../stores/scan.js';
-import { commandTopic } from '../stores/store.js';
-import type { RecordTable } from '../stores/table.js';
-import { own } from '../support/objects.js';
+import { type Contract, type Cursor, type Deployed, type KnownShape, OWN } from '../stores/own-tables.js';
+import { loadOne, readAll, scan } from '../stores/scan.js';
+import type { Stored } from '../stores/store.js';
+import { DatabaseSecret } from '../support/secret.js';
 import { transact } from '../transaction/transact.js';
+import type { Transaction } from '../transaction/transaction.js';
 import { checkCompatibility, type Stock } from './compatibility.js';
-import { type Release, releaseOf } from './contract.js';
+import { releaseOf } from './contract.js';
 import type { Peers, Presence } from './presence.js';
+import { deploySubscriptions } from './subscriptions.js';
 
-/** From a record's value to its next one. Giving back the same value changes nothing. */
-type Update<T> = (current: T | undefined) => T | undefined;
+/**
+ * What a process may do about its release. It may `deploy` it; or it may only `join` one that was deployed at some
+ * time, as a server with `migrate: false` does; or, to `operate`, its very code must be what is deployed now.
+ */
+export type Role = 'deploy' | 'join' | 'operate';
 
-/** Touches only the records that need it, going by `known`, so that a plain restart disturbs no running process. */
-async function updateAll<T>(
-  services: Services,
-  table: RecordTable<T>,
-  known: Map<string, T>,
-  updates: ReadonlyMap<string, Update<T>>,
-): Promise<void> {
-  const needed = [...updates].filter(
-    ([key, update]) => JSON.stringify(update(known.get(key))) !== JSON.stringify(known.get(key)),
-  );
-  if (needed.length === 0) return;
-  const results = await transact(services, async (transaction) => {
-    transaction.wantAll(
-      table,
-      needed.map(([key]) => key),
-    );
-    for (const [key, update] of needed) transaction.set(table, key, update(await transaction.get(table, key)));
-    return needed.map(([key]) => transaction.entry(table, key));
-  });
-  for (const { key, value } of results) if (value) known.set(key, value);
+interface Checked extends Stock {
+  /** By subject: the hashes of earlier shapes of which no value is left. */
+  readonly spent: ReadonlyMap<string, readonly string[]>;
 }
 
-function shapeUpdates(
-  release: Release,
-  spent: ReadonlyMap<string, readonly string[]>,
-  peers: readonly Peers[],
-): Map<string, Update<readonly KnownShape[]>> {
-  const subjects = new Set([...release.subjects.keys(), ...spent.keys()]);
-  return new Map(
-    [...subjects].map((subject) => [
-      subject,
-      (current = []) => {
-        // A shape with no value left is forgotten, unless a running process may still write one.
-        const isLive = (hash: string): boolean => peers.some((seen) => seen.shapesOf(subject).includes(hash));
-        const kept = current.filter(({ hash }) => !spent.get(subject)?.includes(hash) || isLive(hash));
-        const written = release.subjects.get(subject)?.written;
-        if (written && !kept.some(({ hash }) => hash === written.hash)) kept.push(written);
-        return kept.length > 0 ? kept : undefined;
-      },
-    ]),
-  );
-}
+const LATEST = 'latest';
+const MIGRATE = 'Run `atlas migrate`, or call migrate().';
 
-/** A new view starts at the beginning of the log, and a new reaction at its head. */
-function cursorUpdates({ catalog }: Services, head: number): Map<string, Update<Cursor>> {
-  const updates = new Map<string, Update<Cursor>>();
-  for (const { table } of catalog.views.values())
-    updates.set(table.name, (cursor) => cursor ?? { position: 0, build: 1, wholeAt: head });
-  for (const [capability, reactions] of catalog.reactions) {
-    updates.set(commandTopic(capability), (cursor = { position: head, since: {} }) => {
-      const added = [...reactions.keys()]
-        .filter((fact) => own(cursor.since, fact) === undefined)
-        .map((fact) => [fact, head]);
-      return { ...cursor, since: { ...cursor.since, ...Object.fromEntries(added) } };
-    });
+/** The last release of storage format 1, for as long as no later one has been deployed. Only later ones list their views. */
+async function lastOfFormat1({ store }: Services): Promise<Contract[]> {
+  let last: Stored<Contract> | undefined;
+  for await (const rows of scan(store, OWN.contracts)) {
+    if (rows.some(({ value }) => value.views)) return [];
+    for (const row of rows) if (row.version > (last?.version ?? 0)) last = row;
   }
-  return updates;
+  return last ? [last.value] : [];
 }
 
-function cursorSeal(services: Services): Promise<CursorSeal> {
-  return transact(services, async (transaction) => {
-    const known = await transaction.get(OWN.keys, 'pages');
-    const secret = known ?? services.newSecret();
-    if (!known) transaction.set(OWN.keys, 'pages', secret);
-    return new CursorSeal(secret);
-  });
+/** It only reads, so code that is refused changes nothing. */
+async function requireDeployed({ store, catalog }: Services, presence: Presence, role: Role): Promise<void> {
+  const missing = await store.prepare(catalog.tables, false);
+  if (missing.length > 0)
+    throw new Refused(`The database lacks tables or indexes for ${missing.join(', ')}. ${MIGRATE}`);
+  const { contract, code } = presence.identity;
+  if (!(await loadOne(store, OWN.contracts, contract)))
+    throw new Refused(`The database has not been migrated for this release. ${MIGRATE}`);
+  if (role !== 'operate') return;
+  const latest = await loadOne(store, OWN.deploys, LATEST);
+  const candidates = [latest?.value, ...(await presence.alive())].filter((other) => other?.contract === contract);
+  // A server that calls `createRuntime` itself has no digest of its code, and is known by its contract alone.
+  const codes = candidates.flatMap((other) => other?.code ?? []);
+  if (candidates.length === 0 || (codes.length > 0 && !codes.some((other) => other === code)))
+    throw new Refused(`This code is not the one that is deployed. To deploy it, run \`atlas migrate\`.`);
 }
 
-/** Refuses a release that cannot run on what is stored, and otherwise makes sure of its tables and indexes. */
-async function checkAndPrepare(
-  services: Services,
-  presence: Presence,
-  create: boolean,
-): Promise<Stock & { readonly spent: Map<string, string[]> }> {
+/** Refuses a release that cannot run on what is stored. */
+async function check(services: Services, presence: Presence): Promise<Checked> {
   const { store, catalog } = services;
   const release = releaseOf(catalog);
   await services.head();
@@ -99,43 +64,102 @@ async function checkAndPrepare(
     ranBefore: (await loadOne(store, OWN.contracts, release.hash)) !== undefined,
     peers: await presence.peers(),
   };
-  const spent = await checkCompatibility(services, release, stock);
-  const missing = await store.prepare(catalog.tables, create);
-  if (missing.length > 0) {
-    throw new Refused(
-      `The database lacks tables or indexes for ${missing.join(', ')}. Run \`atlas migrate\`, or call migrate().`,
-    );
-  }
-  return { ...stock, spent };
+  return { ...stock, spent: await checkCompatibility(services, release, stock) };
 }
 
-/** With `create` false, it refuses a release that is new here, and so deploys nothing. Gives the cursors. */
-export async function migrate(services: Services, presence: Presence, create: boolean): Promise<Map<string, Cursor>> {
-  const { store, catalog } = services;
-  const release = releaseOf(catalog);
-  const from = await store.open(create, () => checkAndPrepare(services, presence, create));
-  if (from)
-    services.log({
-      level: 'warn',
-      message: `the database has moved on from storage format ${from}, and earlier versions of Atlas can no longer use it`,
-    });
-  const stock = await checkAndPrepare(services, presence, create);
-  if (!stock.ranBefore && !create)
-    throw new Refused('The database has not been migrated for this release. Run `atlas migrate`, or call migrate().');
-  if (!stock.ranBefore)
-    await transact(services, async (transaction) => transaction.set(OWN.contracts, release.hash, release.contract));
-  services.cursorSeal = await cursorSeal(services);
-  // This comes before the head is taken, so that a process which reaches a later message knows what this one handles.
-  await presence.announce();
-  const head = await services.head();
-  const cursors = await readAll(store, OWN.cursors);
-  const peers = await presence.peers();
-  await updateAll(
-    services,
-    OWN.shapes,
-    new Map(stock.shapes),
-    shapeUpdates(release, stock.spent, [stock.peers, peers]),
+/** Does all that can refuse a release, and adds only tables and indexes, which harm no earlier one. */
+async function checkAndPrepare(services: Services, presence: Presence): Promise<Checked> {
+  const checked = await check(services, presence);
+  const { cursors, ranBefore, peers } = checked;
+  const others = [...peers.contracts, ...(await lastOfFormat1(services))];
+  deploySubscriptions(cursors, { contract: releaseOf(services.catalog).contract, ranBefore, head: 0, others });
+  await services.store.prepare(services.catalog.tables, true);
+  return checked;
+}
+
+async function recordShapes(
+  services: Services,
+  { shapes, spent, peers: before }: Checked,
+  peers: Peers,
+): Promise<void> {
+  const { subjects } = releaseOf(services.catalog);
+  const updated = (subject: string, current: readonly KnownShape[] = []): readonly KnownShape[] => {
+    // A shape with no value left is forgotten, unless a running process may still write one.
+    const live = [...before.shapesOf(subject), ...peers.shapesOf(subject)];
+    const kept = current.filter(({ hash }) => !spent.get(subject)?.includes(hash) || live.includes(hash));
+    const written = subjects.get(subject)?.written;
+    return written && !kept.some(({ hash }) => hash === written.hash) ? [...kept, written] : kept;
+  };
+  const outdated = [...new Set([...subjects.keys(), ...spent.keys()])].filter(
+    (subject) => JSON.stringify(updated(subject, shapes.get(subject))) !== JSON.stringify(shapes.get(subject)),
   );
-  await updateAll(services, OWN.cursors, cursors, cursorUpdates(services, head));
-  return cursors;
+  await transact(services, async (transaction) => {
+    transaction.wantAll(OWN.shapes, outdated);
+    for (const subject of outdated) {
+      const next = updated(subject, await transaction.get(OWN.shapes, subject));
+      transaction.set(OWN.shapes, subject, next.length > 0 ? next : undefined);
+    }
+  });
+}
+
+/**
+ * One commit records the release and starts its reactions and views. Only the cursors that change are in it, so that a
+ * plain restart disturbs no running process.
+ */
+async function recordRelease(services: Services, identity: Deployed, others: readonly Contract[]): Promise<void> {
+  const { catalog } = services;
+  const { hash, contract } = releaseOf(catalog);
+  const head = await services.head();
+  async function record(transaction: Transaction): Promise<void> {
+    // Every deploy checks this record, so two that overlap take turns and each sees the other's cursors.
+    const latest = await transaction.get(OWN.deploys, LATEST);
+    const ranBefore = (await transaction.get(OWN.contracts, hash)) !== undefined;
+    const cursors = new Map<string, Cursor>();
+    for await (const rows of scan(transaction.session, OWN.cursors)) {
+      for (const row of rows) {
+        transaction.assume(OWN.cursors, row.key, row);
+        cursors.set(row.key, row.value);
+      }
+    }
+    for (const [key, cursor] of deploySubscriptions(cursors, { contract, ranBefore, head, others })) {
+      transaction.assume(OWN.cursors, key);
+      transaction.set(OWN.cursors, key, cursor);
+    }
+    for (const { table } of catalog.views.values())
+      if (!cursors.has(table.name))
+        transaction.insert(OWN.cursors, table.name, { position: 0, build: 1, wholeAt: head });
+    if (!ranBefore) transaction.set(OWN.contracts, hash, contract);
+    if (latest?.contract !== hash || (identity.code && identity.code !== latest.code))
+      transaction.set(OWN.deploys, LATEST, identity);
+  }
+  await transact(services, record);
+}
+
+/** The secret is made by the first deploy. Storage format 1 used it for pages alone, hence its key. */
+function databaseSecret(services: Services): Promise<DatabaseSecret> {
+  return transact(services, async (transaction) => {
+    const known = await transaction.get(OWN.keys, 'pages');
+    const secret = known ?? services.newSecret();
+    if (!known) transaction.set(OWN.keys, 'pages', secret);
+    return new DatabaseSecret(secret);
+  });
+}
+
+/** Gives whether the release is new to the database. */
+export async function migrate(services: Services, presence: Presence, role: Role): Promise<boolean> {
+  const from = await services.store.open(role === 'deploy', () => checkAndPrepare(services, presence));
+  if (from) {
+    const message = `the database has moved on from storage format ${from}, and earlier versions of Atlas can no longer use it`;
+    services.log({ level: 'warn', message });
+  }
+  if (role !== 'deploy') await requireDeployed(services, presence, role);
+  const checked = await (role === 'deploy' ? checkAndPrepare : check)(services, presence);
+  services.secret = await databaseSecret(services);
+  // This comes before any cursor changes, so that a process which sees the change also sees who handles what.
+  await presence.announce();
+  const peers = await presence.peers();
+  await recordShapes(services, checked, peers);
+  if (role === 'deploy')
+    await recordRelease(services, presence.identity, [...peers.contracts, ...(await lastOfFormat1(services))]);
+  return !checked.ranBefore;
 }

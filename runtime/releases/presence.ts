@@ -1,5 +1,5 @@
 import type { Services } from '../services/services.js';
-import { type Contract, type Heartbeat, OWN } from '../stores/own-tables.js';
+import { type Contract, type Deployed, type Heartbeat, OWN } from '../stores/own-tables.js';
 import { loadOne, readAll } from '../stores/scan.js';
 import type { Message } from '../stores/store.js';
 import { own } from '../support/objects.js';
@@ -16,7 +16,7 @@ const GRACE_MS = 3 * HEARTBEAT_MS;
 export class Peers {
   constructor(
     private readonly mine: Contract,
-    private readonly contracts: readonly Contract[],
+    readonly contracts: readonly Contract[],
   ) {}
 
   reactionsOf(capability: string): string[] {
@@ -40,6 +40,7 @@ export class Peers {
 
 /** Announces what this process handles, so that no process with other code passes over a message that is meant for it. */
 export class Presence {
+  readonly identity: Deployed;
   lastSeen: Peers;
   private readonly release: Release;
   private readonly id: string;
@@ -50,18 +51,26 @@ export class Presence {
   private timer: NodeJS.Timeout | undefined;
   private beating: Promise<void> | undefined;
 
-  constructor(private readonly services: Services) {
+  constructor(
+    private readonly services: Services,
+    code?: string,
+  ) {
     this.release = releaseOf(services.catalog);
+    this.identity = { contract: this.release.hash, code };
     this.lastSeen = new Peers(this.release.contract, []);
     this.id = crypto.randomUUID();
+  }
+
+  async alive(): Promise<Heartbeat[]> {
+    const beats = await readAll(this.services.store, OWN.processes);
+    const deadline = this.lastContact(beats) - PRESUMED_ALIVE_MS;
+    return [...beats.values()].filter(({ seenAt }) => seenAt > deadline);
   }
 
   /** To be asked after the head of the log, and before acting on what lies below it. */
   async peers(): Promise<Peers> {
     const { store } = this.services;
-    const beats = await readAll(store, OWN.processes);
-    const deadline = this.lastContact(beats) - PRESUMED_ALIVE_MS;
-    const alive = [...beats.values()].filter(({ seenAt }) => seenAt > deadline);
+    const alive = await this.alive();
     const hashes = [...new Set(alive.map(({ contract }) => contract))].filter((hash) => hash !== this.release.hash);
     for (const hash of hashes) {
       const contract = this.contracts.get(hash) ?? (await loadOne(store, OWN.contracts, hash))?.value;
@@ -115,7 +124,7 @@ export class Presence {
 
   private async beat(): Promise<void> {
     const seenAt = this.services.storeTime();
-    await this.write({ contract: this.release.hash, seenAt });
+    await this.write({ ...this.identity, seenAt });
     this.noteGap(this.lastBeat ?? seenAt, this.services.storeTime());
     this.lastBeat = seenAt;
   }

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { LogEntry, Runtime } from '../api/runtime.js';
-import { createRuntime } from '../engine/create-runtime.js';
+import { createRuntimeFrom } from '../engine/create-runtime.js';
 import { createHandler, type Handler, type HandlerOptions, OUTCOME_FAILED } from '../http/handler.js';
 import { Refusal } from '../http/problem.js';
 import { pathOf } from '../http/route.js';
@@ -85,7 +85,10 @@ export async function serve(invocation: Invocation, application: Application, op
   interruption.addEventListener('abort', () => stop.abort());
   const stopping = stop.signal;
   const store = database.open();
-  const runtime = createRuntime({ registry, store, migrate, taskConcurrency, log: log.entry, onTrace: log.trace });
+  const runtime = createRuntimeFrom(
+    { code: application.codeDigest() },
+    { registry, store, migrate, taskConcurrency, log: log.entry, onTrace: log.trace },
+  );
   const authenticate = verify ? byBearer(verify) : (): null => null;
   let started = false;
   let listener: Listener | undefined;

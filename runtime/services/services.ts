@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import type { LogEntry, RetryPolicy, RuntimeOptions, TraceEntry } from '../api/runtime.js';
 import { type Catalog, catalogOf } from '../decide/catalog.js';
 import { decide } from '../decide/decide.js';
-import { CursorSeal } from '../reads/cursor-seal.js';
 import type { LogState, Store } from '../stores/store.js';
 import { mintId } from '../support/ids.js';
+import { DatabaseSecret } from '../support/secret.js';
 import { oneLine } from '../support/text.js';
 import { coalesce } from '../support/waiting.js';
 import { RecentRecords } from '../transaction/recent-records.js';
@@ -33,7 +33,7 @@ export interface Services extends Seams {
   readonly stopping: AbortSignal;
   readonly trace: ((entry: TraceEntry) => void) | undefined;
   /** Migration replaces it with the database's own. */
-  cursorSeal: CursorSeal;
+  secret: DatabaseSecret;
   log(entry: LogEntry): void;
   clock(): number;
   /** Numbers everything that has committed so far, and gives the last position. */
@@ -98,7 +98,7 @@ export function createServices(options: RuntimeOptions, stopping: AbortSignal, s
     mintId: seams.mintId ?? mintId,
     decide: seams.decide ?? decide,
     newSecret,
-    cursorSeal: new CursorSeal(newSecret()),
+    secret: new DatabaseSecret(newSecret()),
     head: coalesce(async () => {
       const state = await store.sequence();
       const { head, now } = state;

@@ -8,12 +8,14 @@ export const RUNTIME_CODES = {
   forbidden: 403,
   'invalid-input': 400,
   conflict: 409,
+  'already-done': 409,
   'idempotency-mismatch': 422,
   'effects-invalid': 500,
   'decide-failed': 500,
   'store-rejected': 422,
   'store-failed': 503,
   'record-unreadable': 503,
+  'view-incomplete': 503,
   'internal-error': 500,
 } as const;
 

@@ -80,13 +80,15 @@ export interface EffectContract {
   readonly schedules: readonly string[];
 }
 
+export type Every = { readonly cron: string; readonly zone: string | number };
+
 export interface CommandSpec<S = Codec> extends EffectContract, Versioned<S> {
   readonly name: string;
   readonly access: Access;
   readonly input: S;
   readonly output?: S;
   readonly reads: readonly Read<S>[];
-  readonly every?: { readonly cron: string; readonly zone: string | number };
+  readonly every?: Every;
 }
 
 export interface ReactionSpec<S = Codec> extends EffectContract {

@@ -1,17 +1,43 @@
 // The runtime's own tables, and the values that they hold. Both are part of the storage format: see migrations.ts.
 // Their names hold a `$`, which no collection's can.
-import type { IndexSpec } from '../spec/registry.js';
+
+import type { Every, IndexSpec } from '../spec/registry.js';
+import type { Fields } from '../support/objects.js';
 import type { Message } from './store.js';
 import { type Column, type ColumnType, RECORD_KEY, type RecordTable } from './table.js';
+
+/** One reaction of a consumer. */
+export interface Subscription {
+  /**
+   * `deployed` by a new release, so code that lacks it waits. `restored` by a release that ran before. `rolled-back`, so
+   * its facts are owed when it returns. `removed` by a new release, so it starts afresh if a later one adds it again.
+   */
+  readonly state: 'deployed' | 'restored' | 'rolled-back' | 'removed';
+  /** Set while the cursor is ahead of it: the position up to which its facts have been delivered. */
+  readonly behind?: number | undefined;
+  /** The cursors of the capabilities that it has moved to or from. A fact that one of them delivers is done for all. */
+  readonly shared?: readonly string[] | undefined;
+}
+
+/** A row of a view that lacks a fact. */
+export interface Gap {
+  readonly key: string;
+  /** Where they are known: the indexed fields that the row had, and those that it should have got. */
+  readonly versions?: readonly Fields[] | undefined;
+}
 
 export interface Cursor {
   /** The last position in the log that its consumer or view has handled. */
   readonly position: number;
-  /** A consumer's: by fact, the head of the log when its reaction was deployed. */
-  readonly since?: Readonly<Record<string, number>>;
-  /** A view's: how often it was emptied, and the position from which it is whole. */
+  /** Rises when positions reached earlier no longer count: a view was emptied, or a consumer's reactions changed. */
   readonly build?: number;
+  /** A consumer's, by fact: the position up to which it is not to be delivered, such as the head when it was deployed. */
+  readonly since?: Readonly<Record<string, number>>;
+  readonly reactions?: Readonly<Record<string, Subscription>>;
+  /** A view's: the position from which it is whole, its gaps, and how often those have changed. */
   readonly wholeAt?: number;
+  readonly gaps?: readonly Gap[] | 'all';
+  readonly gapEdits?: number;
 }
 
 /** The first accepted answer to a command with an `id`. */
@@ -23,9 +49,18 @@ export interface Receipt {
   readonly expiresAt: number;
 }
 
+/** A result that holds a sensitive value, encrypted so that only the caller's `id` opens it. */
+export interface SealedResult {
+  readonly sealed: string;
+  readonly expiresAt: number;
+}
+
 export interface Tick {
-  /** When it was last sent, or first deployed. */
+  /** No tick is owed for this time or any before it. */
   readonly last: number;
+  /** The schedule in force. Storage format 1 did not keep it. */
+  readonly every?: Every;
+  readonly removed?: true;
 }
 
 /** A task that has not ended. */
@@ -51,6 +86,8 @@ export interface Letter {
   /** A projection's: the view, and the build in which it failed. */
   readonly view?: string;
   readonly build?: string;
+  /** Set when no running code had its handler. A task may give any code, so `code` cannot say that. */
+  readonly unhandled?: boolean;
 }
 
 /** What a release handles and writes, for the processes of other releases to read. */
@@ -59,6 +96,9 @@ export interface Contract {
   readonly reactions: Readonly<Record<string, readonly string[]>>;
   /** By subject, such as `fact:CopyLent`: the hash of the shape in which this release writes it. */
   readonly shapes: Readonly<Record<string, string>>;
+  /** The tables of its views, and its schedules by command. Storage format 1 kept neither. */
+  readonly views?: readonly string[];
+  readonly schedules?: Readonly<Record<string, Every>>;
 }
 
 export interface KnownShape {
@@ -68,8 +108,14 @@ export interface KnownShape {
   readonly shape: string;
 }
 
-export interface Heartbeat {
+export interface Deployed {
+  /** The release's hash. */
   readonly contract: string;
+  /** A digest of all its code, which only the `atlas` command can take. */
+  readonly code?: string | undefined;
+}
+
+export interface Heartbeat extends Deployed {
   /** By the store's clock. */
   readonly seenAt: number;
 }
@@ -87,6 +133,8 @@ export const OWN = {
   cursors: table<Cursor>('cursors'),
   /** By a digest of the actor and the caller's id. */
   receipts: table<Receipt>('receipts', { expiresAt: 'int' }),
+  /** By the key of its receipt. */
+  sealedResults: table<SealedResult>('sealed_results', { expiresAt: 'int' }),
   /** By the message's id. */
   timers: table<Message>('timers', { at: 'int', rootId: 'text' }),
   /** By the command that has `every:`. */
@@ -94,6 +142,10 @@ export const OWN = {
   /** By the message's id, which is also the `id` of every attempt. */
   tasks: table<PendingTask>('tasks', { dueAt: 'int' }),
   letters: table<Letter>('dead_letters', { at: 'int', rootId: 'text', code: 'text', view: 'text' }),
+  /** Dead letters that an operator gave up on. They stay for good. */
+  discarded: table<Letter>('discarded_letters', { at: 'int' }),
+  /** One record: the release that was deployed last. */
+  deploys: table<Deployed>('deploys'),
   /** By the release's hash. */
   contracts: table<Contract>('contracts'),
   /** By collection, fact or command: the shapes in which values of it may be stored. */

@@ -109,7 +109,6 @@ export function viewTable(view: ViewSpec<ScopedShape>, upgrades: readonly string
     view.version,
     normalForm(view.row),
     view.key,
-    view.indexes.map(stableJson).sort(),
     projections,
     view.code,
     upgrades,

@@ -19,8 +19,12 @@ export function mintId(): string {
   return prefix + (++count).toString(16).padStart(3, '0') + randomUUID().slice(18);
 }
 
+/** A version 4 UUID from at least 32 hexadecimal digits. */
+export function asUuid(hex: string): string {
+  return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-4${hex.slice(13, 16)}-8${hex.slice(17, 20)}-${hex.slice(20, 32)}`;
+}
+
 /** The same UUID for the same parts. */
 export function deriveId(...parts: readonly (string | number)[]): string {
-  const hex = sha256(JSON.stringify(parts));
-  return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-4${hex.slice(13, 16)}-8${hex.slice(17, 20)}-${hex.slice(20, 32)}`;
+  return asUuid(sha256(JSON.stringify(parts)));
 }

@@ -7,8 +7,11 @@ import { copy, type Fields, isObject } from '../support/objects.js';
 
 export type TaskResult =
   | { readonly send: readonly MessageEffect[] }
-  /** `final` when trying again cannot help. */
-  | { readonly failure: Failure; readonly final: boolean };
+  | {
+      readonly failure: Failure;
+      /** `retry` while attempts are left; `give-up`, and send `onFailure`; or go to a `dead-letter` without sending it. */
+      readonly next: 'retry' | 'give-up' | 'dead-letter';
+    };
 
 /** `t`. */
 export const TASK_BUILD = {
@@ -19,19 +22,26 @@ export const TASK_BUILD = {
 
 export function checkTaskResult(handler: Handler, returned: unknown): TaskResult {
   const { decision, asked, code } = isObject(returned) ? returned : ({} as Fields);
+  if (decision === 'fail') {
+    // The code is logged and listed, so it must be a constant, and not whatever a provider answered.
+    const constant = typeof code === 'string' && /^[a-z][a-z0-9-]{0,99}$/.test(code);
+    const failure = new Failure(
+      constant ? code : 'task-failed',
+      `${handler.name} gave up`,
+      {},
+      constant ? undefined : code,
+    );
+    return { failure, next: 'give-up' };
+  }
   try {
-    if (decision === 'fail') {
-      // The code is logged and listed, so it must be a constant, and not whatever a provider answered.
-      const constant = typeof code === 'string' && /^[a-z][a-z0-9-]{0,99}$/.test(code);
-      throw new Failure(constant ? code : 'task-failed', `${handler.name} gave up`, {}, constant ? undefined : code);
-    }
     if (decision !== 'done') throw new Failure('decide-failed', `${handler.name} must return t.done(…) or t.fail(…)`);
     if (!isObject(asked) || Object.keys(asked).some((name) => name !== 'send')) {
       throw effectsInvalid(handler, 'may give t.done only `send`; send a command to change a record or emit a fact');
     }
     return { send: checkEffects(handler, asked, []).messages };
   } catch (error) {
-    return { failure: asFailure(error), final: true };
+    // `onFailure` says that the work was not done, and a task that returned something invalid may have done it.
+    return { failure: asFailure(error), next: 'dead-letter' };
   }
 }
 
@@ -46,7 +56,7 @@ export function attemptTask(
     const timer = setTimeout(() => {
       resolve({
         failure: new Failure('task-timed-out', `${handler.name} took longer than ${timeoutMs} ms`),
-        final: false,
+        next: 'retry',
       });
       controller.abort(new DOMException(`${handler.name} timed out`, 'TimeoutError'));
     }, timeoutMs);
@@ -60,7 +70,7 @@ export function attemptTask(
             error instanceof Failure
               ? error
               : new Failure('task-failed', `${handler.name} threw`, {}, error ?? 'nothing');
-          resolve({ failure, final: false });
+          resolve({ failure, next: 'retry' });
         },
       )
       .then(() => clearTimeout(timer));

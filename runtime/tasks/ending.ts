@@ -65,7 +65,7 @@ async function record(
   const task = await transaction.get(OWN.tasks, message.id);
   // A late success still ends the task. A late failure is ignored once another attempt has begun.
   if (!task || ('failure' in result && task.attempts !== number)) return undefined;
-  if ('failure' in result && !result.final && number < (spec?.attempts ?? 0)) {
+  if ('failure' in result && result.next === 'retry' && number < (spec?.attempts ?? 0)) {
     transaction.set(OWN.tasks, message.id, {
       ...task,
       dueAt: services.clock() + Math.round(backoffMs(BETWEEN_ATTEMPTS, number)),
@@ -86,14 +86,8 @@ async function record(
 }
 
 export async function endAttempt(services: Services, attempt: Attempt, result: TaskResult): Promise<void> {
-  const { message, number, job, spec, startedAt } = attempt;
-  // `onFailure` says that the work was not done. A task that returned something invalid may have done it, so it becomes
-  // a dead letter instead.
-  const isMistake =
-    'failure' in result &&
-    ['effects-invalid', 'decide-failed', 'store-rejected'].includes(result.failure.code) &&
-    result.final;
-  const recorded = { ...attempt, spec: isMistake ? undefined : spec };
+  const { message, number, job, startedAt } = attempt;
+  const recorded = 'failure' in result && result.next === 'dead-letter' ? { ...attempt, spec: undefined } : attempt;
   const ending = await retryThroughOutage(services.stopping, () =>
     transact(services, (transaction) => record(services, transaction, recorded, result)),
   );

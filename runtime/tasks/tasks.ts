@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Failure } from '../decide/failure.js';
 import type { Views } from '../delivery/views.js';
-import { openJob } from '../jobs/inbound.js';
+import { type Obstacle, openJob, Unhandled } from '../jobs/inbound.js';
 import type { Job } from '../jobs/job.js';
 import { JobState } from '../jobs/job-state.js';
 import type { Presence } from '../releases/presence.js';
@@ -21,11 +21,15 @@ const LEASE_MARGIN_MS = 5000;
 /** How long a task that only other code can run is left alone. */
 const SET_ASIDE_MS = 5000;
 
+/** Newer code or a mended view may yet serve the task's reads, and a task that waits holds up nothing else. */
+const WORTH_WAITING = ['record-unreadable', 'view-incomplete'];
+
 /** Runs tasks, outside any transaction and beside the consumers. */
 export class Tasks {
   /** By task: the attempt that this process is making. */
   readonly running = new Map<string, Promise<void>>();
   private readonly setAside = new Map<string, number>();
+  private readonly loggedWaits = new Set<string>();
 
   constructor(
     private readonly services: Services,
@@ -69,20 +73,23 @@ export class Tasks {
     const job = 'value' in opened ? opened.value : undefined;
     const spec = services.catalog.recipients.get(message.type)?.task;
     const unclaimed: Attempt = { message, number: task.attempts, startedAt: performance.now(), job, spec };
-    const fail = (failure: Failure): Promise<void> => endAttempt(services, unclaimed, { failure, final: true });
+    const end = (failure: Failure, next: 'give-up' | 'dead-letter'): Promise<void> =>
+      endAttempt(services, unclaimed, { failure, next });
 
-    if ('obstacle' in opened) return this.leave(stored);
+    if ('obstacle' in opened) return this.leave(stored, opened.obstacle);
     if (!job || !spec)
-      return fail(
-        'failure' in opened ? opened.failure : new Failure('unknown-command', `${message.type} is no longer a task`),
+      return end(
+        'failure' in opened ? opened.failure : new Unhandled(`${message.type} is no longer a task`),
+        'dead-letter',
       );
     if (task.attempts >= spec.attempts)
-      return fail(new Failure('task-timed-out', `the last attempt at ${spec.name} never reported back`));
+      return end(new Failure('task-timed-out', `the last attempt at ${spec.name} never reported back`), 'give-up');
     // Read before the claim, so that trouble with the store uses up no attempt.
-    const state = await this.read(job).catch((error: unknown) =>
+    const state = await retryThroughOutage(services.stopping, () => this.read(job)).catch((error: unknown) =>
       error instanceof Failure ? error : Promise.reject(error),
     );
-    if (state instanceof Failure) return state.code === 'record-unreadable' ? this.leave(stored) : fail(state);
+    if (state instanceof Failure)
+      return WORTH_WAITING.includes(state.code) ? this.leave(stored, state) : end(state, 'dead-letter');
 
     const number = task.attempts + 1;
     if (
@@ -101,8 +108,15 @@ export class Tasks {
     await endAttempt(services, { ...unclaimed, number }, result);
   }
 
-  private leave({ key }: Stored): void {
+  private leave({ key, value: { message } }: Stored<PendingTask>, obstacle: Obstacle): void {
     this.setAside.set(key, performance.now() + SET_ASIDE_MS);
+    if (obstacle === 'peer' || this.loggedWaits.has(message.type)) return;
+    this.loggedWaits.add(message.type);
+    this.services.log({
+      level: 'warn',
+      message: `the task ${message.type} waits`,
+      details: { reason: obstacle.cause },
+    });
   }
 
   private read(job: Job): Promise<Fields> {

@@ -1,73 +1,115 @@
-import { Cron } from 'croner';
+import { isDeepStrictEqual } from 'node:util';
+import { firstName } from '../decide/catalog.js';
+import type { Peers, Presence } from '../releases/presence.js';
 import type { Services } from '../services/services.js';
-import { OWN } from '../stores/own-tables.js';
+import { OWN, type Tick } from '../stores/own-tables.js';
+import { readAll } from '../stores/scan.js';
+import type { Message } from '../stores/store.js';
+import { own } from '../support/objects.js';
 import { transact } from '../transaction/transact.js';
+import { Schedule } from './schedule.js';
 
-interface Schedule {
+/** How soon to look again at a schedule that the processes of another release are keeping. */
+const RECHECK_MS = 5000;
+
+interface Ticker {
   readonly type: string;
-  readonly capability: string;
+  readonly recipient: string;
+  readonly sender: string;
   readonly shapeVersion: number;
-  readonly cron: Cron;
+  readonly schedule: Schedule;
+  /** When this process last looked at its record. */
+  lookedAt: number;
   /** No tick is due before this. If another process has sent one meanwhile, the next is later still. */
   dueAt: number;
 }
 
+function isKeptBy(peers: Peers, type: string, { every, removed }: Tick): boolean {
+  return peers.contracts.some(({ schedules }) => isDeepStrictEqual(own(schedules, type), removed ? undefined : every));
+}
+
+/** The record under another schedule, which sends nothing for the time before `from` unless a tick was already due. */
+function rescheduled({ last, every, removed }: Tick, schedule: Schedule, from: number): Tick {
+  const earlier = every ? new Schedule(every) : schedule;
+  const counterpart = schedule.counterpart(earlier, last);
+  const wasDue = !removed && earlier.after(last) <= from;
+  return { last: wasDue ? counterpart : Math.max(counterpart, from), every: schedule.every };
+}
+
 /** Sends the commands that have `every:`. The record of the last tick makes it once, however many processes run. */
 export class Ticks {
-  private readonly schedules: Schedule[];
+  private readonly tickers: Ticker[];
 
-  constructor(private readonly services: Services) {
-    this.schedules = services.catalog.registry.capabilities.flatMap(({ name: capability, commands }) =>
-      commands.flatMap(({ name: type, every, earlier = [] }) => {
+  constructor(
+    private readonly services: Services,
+    private readonly presence: Presence,
+  ) {
+    const lookedAt = services.clock();
+    this.tickers = services.catalog.registry.capabilities.flatMap((capability) =>
+      capability.commands.flatMap(({ name: type, every, earlier = [] }) => {
         if (!every) return [];
-        const cron = new Cron(
-          every.cron,
-          typeof every.zone === 'number' ? { utcOffset: every.zone } : { timezone: every.zone },
-        );
-        return [{ type, capability, shapeVersion: earlier.length + 1, cron, dueAt: -Infinity }];
+        const address = { type, recipient: firstName(capability), sender: capability.name };
+        return [
+          { ...address, shapeVersion: earlier.length + 1, schedule: new Schedule(every), lookedAt, dueAt: -Infinity },
+        ];
       }),
     );
   }
 
   get nextAt(): number {
-    return Math.min(...this.schedules.map(({ dueAt }) => dueAt));
+    return Math.min(...this.tickers.map(({ dueAt }) => dueAt));
   }
 
-  /** Starts the clock of each schedule that is new. */
-  async register(): Promise<void> {
-    for (const schedule of this.schedules) await this.check(schedule, false);
+  /** Puts this release's schedules in force, and ends all others. */
+  async deploy(): Promise<void> {
+    for (const ticker of this.tickers) await this.look(ticker);
+    await this.endOthers();
   }
 
   async sendDue(): Promise<void> {
-    for (const schedule of this.schedules)
-      if (schedule.dueAt <= this.services.clock()) await this.check(schedule, true);
+    const due = this.tickers.filter(({ dueAt }) => dueAt <= this.services.clock());
+    if (due.length === 0) return;
+    const peers = await this.presence.peers();
+    for (const ticker of due) await this.look(ticker, peers);
   }
 
-  private async check(schedule: Schedule, send: boolean): Promise<void> {
-    const { type, capability, shapeVersion, cron } = schedule;
-    const after = (time: number): number => cron.nextRun(new Date(time))?.getTime() ?? Infinity;
-    schedule.dueAt = await transact(this.services, async (transaction) => {
-      const now = this.services.clock();
-      const tick = await transaction.get(OWN.ticks, type);
-      const at = after(tick?.last ?? now);
-      if (tick && (at > now || !send)) return at;
-      transaction.set(OWN.ticks, type, { last: now });
-      if (tick) {
-        const id = this.services.mintId();
-        const origin = { sender: capability, causeId: id, causeType: type, rootId: id, depth: 0 };
-        transaction.messages.push({
-          id,
-          type,
-          recipient: capability,
-          shapeVersion,
-          payload: {},
-          bytes: 2,
-          at,
-          scheduled: true,
-          ...origin,
-        });
+  /** Marks the schedules that neither this code nor one of `peers` has, so that one which returns has missed no tick. */
+  async endOthers(peers?: Peers): Promise<void> {
+    for (const [type, tick] of await readAll(this.services.store, OWN.ticks)) {
+      const isKept = this.tickers.some((ticker) => ticker.type === type) || (peers && isKeptBy(peers, type, tick));
+      if (tick.removed || isKept) continue;
+      await transact(this.services, async (transaction) => {
+        transaction.set(OWN.ticks, type, { ...((await transaction.get(OWN.ticks, type)) ?? tick), removed: true });
+      });
+    }
+  }
+
+  /** With `peers` it sends a tick that is due, and leaves another release's schedule alone while that has a process. */
+  private async look(ticker: Ticker, peers?: Peers): Promise<void> {
+    const { type, schedule } = ticker;
+    const now = this.services.clock();
+    ticker.dueAt = await transact(this.services, async (transaction) => {
+      const stored = await transaction.get(OWN.ticks, type);
+      let tick = stored ?? { last: now, every: schedule.every };
+      if (tick.removed || !isDeepStrictEqual(tick.every, schedule.every)) {
+        if (peers && isKeptBy(peers, type, tick)) return now + RECHECK_MS;
+        tick = rescheduled(tick, schedule, peers ? ticker.lookedAt : now);
       }
-      return after(now);
+      const at = schedule.after(tick.last);
+      if (peers && at <= now) {
+        transaction.messages.push(this.messageOf(ticker, at));
+        tick = { ...tick, last: now };
+      }
+      if (tick !== stored) transaction.set(OWN.ticks, type, tick);
+      return schedule.after(tick.last);
     });
+    ticker.lookedAt = now;
+  }
+
+  /** A tick is its own cause. */
+  private messageOf({ type, recipient, sender, shapeVersion }: Ticker, at: number): Message {
+    const id = this.services.mintId();
+    const origin = { sender, causeId: id, causeType: type, rootId: id, depth: 0 };
+    return { id, type, recipient, shapeVersion, payload: {}, bytes: 2, at, scheduled: true, ...origin };
   }
 }

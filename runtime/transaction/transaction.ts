@@ -1,14 +1,14 @@
 import { Conflict } from '../stores/errors.js';
-import { OWN } from '../stores/own-tables.js';
+import { type Cursor, OWN } from '../stores/own-tables.js';
 import { loadOne } from '../stores/scan.js';
 import type { Commit, Message, RecordChange, Ref, RowChange, Session, Stored, Versions } from '../stores/store.js';
 import type { RecordTable, Table, ViewTable } from '../stores/table.js';
-import { cached } from '../support/objects.js';
+import { cached, groupBy } from '../support/objects.js';
 import { Entry } from './entry.js';
 import type { RecentRecords } from './recent-records.js';
 
-/** A view was emptied for a rebuild while it was being read, so what was read may lack rows. */
-export class ViewRebuilt extends Error {}
+/** A view was rebuilt, or got a gap, while it was being read, so what was read may be wrong. */
+export class ViewChanged extends Error {}
 
 /** Holds what was loaded and decided, until one commit checks and applies it all. */
 export class Transaction {
@@ -17,7 +17,7 @@ export class Transaction {
   /** Whether some records came from `recent`, and so from no snapshot at all. */
   guessed = false;
   private readonly byTable = new Map<Table, Map<string, Entry>>();
-  private viewsRead: Map<ViewTable, number> | undefined;
+  private viewsRead: Map<Cursor, ViewTable> | undefined;
   private wanted: Entry[] = [];
   private snapshots = 0;
 
@@ -98,11 +98,10 @@ export class Transaction {
     this.set(table, key, value);
   }
 
-  /** Makes the commit fail with `ViewRebuilt` unless the view is still in this build. */
-  noteViewRead(table: ViewTable, build: number): void {
+  /** Makes the commit fail with `ViewChanged` unless the view still has this cursor's build and gaps. */
+  noteViewRead(table: ViewTable, cursor: Cursor): void {
     this.viewsRead ??= new Map();
-    // Jobs of one batch may have caught up different builds. Builds only rise, so checking the oldest covers them all.
-    this.viewsRead.set(table, Math.min(build, this.viewsRead.get(table) ?? build));
+    this.viewsRead.set(cursor, table);
   }
 
   /** Loads the records that were changed without being read. */
@@ -118,9 +117,7 @@ export class Transaction {
 
   /** Gives what was committed, if anything. Throws `Conflict` when a checked record has changed. */
   async commit(): Promise<{ commit: Commit; versions: Versions } | undefined> {
-    for (const [table, build] of this.viewsRead ?? []) {
-      if ((await loadOne(this.session, OWN.cursors, table.name))?.value.build !== build) throw new ViewRebuilt();
-    }
+    if (this.viewsRead) await this.checkViews([...this.viewsRead]);
     if (this.messages.length === 0 && !this.entries.some(({ isChanged }) => isChanged)) return this.verify();
     await this.fetchOverwritten();
     const records = this.footprint.map(({ table, key, stored, change }): RecordChange => {
@@ -134,6 +131,14 @@ export class Transaction {
     });
     const commit = { records, rows, messages: this.messages };
     return { commit, versions: await this.session.commit(commit) };
+  }
+
+  private async checkViews(read: readonly (readonly [Cursor, ViewTable])[]): Promise<void> {
+    for (const [{ name }, seen] of groupBy(read, ([, table]) => table)) {
+      const now = (await loadOne(this.session, OWN.cursors, name))?.value;
+      if (seen.some(([{ build, gapEdits }]) => now?.build !== build || now?.gapEdits !== gapEdits))
+        throw new ViewChanged();
+    }
   }
 
   /** With nothing to write, no lock is needed: it is enough that one snapshot held everything that was read. */

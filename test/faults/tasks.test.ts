@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { StoreFailed } from '../../runtime/stores/errors.js';
 import { describePostgres } from '../support/postgres.js';
 import { startChild } from './support/child.js';
 import { MOMENTS } from './support/proxy.js';
@@ -99,6 +100,26 @@ describePostgres('a task', () => {
     await Promise.all([one.drain(), wire.cut('after', /"attempts":1/)]);
     await (await open({ task, clock: daysLater(1) })).drain();
     expect(await one.said()).toEqual(['did x']);
+  });
+
+  it('whose result cannot be stored fails drain, though a quicker one ended first', async () => {
+    const quickHasEnded = signal();
+    const Work = async ({ input }, t) => {
+      if (input.text === 'slow') await quickHasEnded.raised;
+      return t.done({ send: [t.send('Say', input)] });
+    };
+    const one = await rig().open({ handlers: { Work } });
+    one.wrap('commit', (proceed, changes) => {
+      const said = /"type":"Say".*?"text":"(\w+)"/.exec(JSON.stringify(changes))?.[1];
+      return said === 'slow' ? Promise.reject(new StoreFailed('silent', true)) : proceed();
+    });
+    one.wrap('readLog', async (proceed) => {
+      const messages = await proceed();
+      if (JSON.stringify(messages).includes('"Say"')) quickHasEnded.raise();
+      return messages;
+    });
+    for (const text of ['quick', 'slow']) await one.run('Order', { text });
+    await expect(one.drain()).rejects.toThrow('silent');
   });
 
   it('that is slow holds up no consumer', async () => {

@@ -69,7 +69,9 @@ function addLetterAction(
     .option('--all', 'every letter')
     .action(async (ids: string[], { all = false }: { all?: boolean }, command: Command) => {
       if (all === ids.length > 0) throw new Misuse(`${name} needs either the ids of letters or --all`);
-      if (letters.getOptionValueSource('limit') === 'cli') throw new Misuse(`--limit is for listing, not for ${name}`);
+      for (const option of ['limit', 'discarded'])
+        if (letters.getOptionValueSource(option) === 'cli')
+          throw new Misuse(`--${option} is for listing, not for ${name}`);
       await operate(invocation, command, (operator, session) => operator[`${name}Letters`](session, ids));
     });
 }
@@ -80,13 +82,21 @@ function addDeadLetters(program: Command, invocation: Invocation): void {
     ['atlas dead-letters --json', 'with each payload'],
   ];
   const list = (_options: unknown, command: Command): Promise<void> =>
-    operate(invocation, command, (operator, session) => operator.listLetters(session, letters.opts().limit));
+    operate(invocation, command, (operator, session) =>
+      operator.listLetters(session, letters.opts().limit, letters.opts().discarded),
+    );
   const letters = add(program, 'dead-letters', 'list, retry or discard the messages that failed for good', ...shown)
     .option('--limit <number>', 'the most to list', wholeNumber(1, 1_000_000), 100)
+    .option('--discarded', 'list the copies of discarded letters')
     .action(list);
   add(letters, 'list', 'list them, oldest first (the default)', ...shown).action(list);
   addLetterAction(letters, invocation, 'retry', "run each letter's handler again");
-  addLetterAction(letters, invocation, 'discard', 'delete letters without running them');
+  addLetterAction(
+    letters,
+    invocation,
+    'discard',
+    'give up on letters without running them; it prints each, and keeps a copy',
+  );
 }
 
 export function addOperatorCommands(program: Command, invocation: Invocation): void {

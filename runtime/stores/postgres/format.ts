@@ -78,6 +78,19 @@ export async function upgrade(connection: Connection, schema: string, migrations
   }
 }
 
+/** With a cache, each connection takes its ids from a range of its own, and an effect can be logged before its cause. */
+export async function refuseCachedOutbox(connection: Connection, schema: string): Promise<void> {
+  const [[sequence] = []] = await connection.query(
+    `SELECT seqrelid::regclass::text FROM pg_sequence
+     WHERE seqrelid = pg_get_serial_sequence($1::text, 'id')::regclass AND (seqcache > 1 OR seqincrement < 0)`,
+    [ownName(schema, 'outbox')],
+  );
+  if (!sequence) return;
+  throw new Refused(
+    `The outbox's sequence does not give its numbers in order, which would reorder the log. Run: ALTER SEQUENCE ${sequence} CACHE 1 INCREMENT 1`,
+  );
+}
+
 /** With `create` false it only checks. A schema that lacks nothing is only read. */
 export async function openSchema(driver: Driver, schema: string, format: number, create: boolean): Promise<void> {
   const tables = Object.values(OWN);

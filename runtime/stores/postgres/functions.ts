@@ -23,6 +23,8 @@ export function applyName(table: string): string {
  * Locks, checks and changes records in the order given; each change is [key, expected version, action, value]. It is a
  * function so that PostgreSQL keeps its plans without a prepared statement, which a pooler would lose.
  * An absent key is locked by inserting a row and deleting it again: others who insert that key wait for this commit.
+ * A version starts with the time, because a move by logical replication leaves sequences behind. The sequence only
+ * tells commits of one millisecond apart, and a record's version rises even if the clock is set back.
  */
 export function createApply(schema: string, table: string): string {
   const name = qualified(schema, table);
@@ -34,7 +36,8 @@ BEGIN
     change := changes -> place;
     target := change ->> 0; expected := (change -> 1)::bigint; action := change ->> 2;
     IF action = 'write' AND next_version IS NULL THEN
-      next_version := nextval(${literal(ownName(schema, 'versions'))});
+      next_version := (extract(epoch FROM clock_timestamp()) * 1000)::bigint * 1000
+        + nextval(${literal(ownName(schema, 'versions'))}) % 1000;
     END IF;
     IF action = 'lock' THEN
       LOOP
@@ -49,7 +52,7 @@ BEGIN
       INSERT INTO ${name} VALUES (target, 0, 0, 'null') ON CONFLICT DO NOTHING;
       IF FOUND THEN DELETE FROM ${name} WHERE key = target; END IF;
     ELSIF action = 'write' THEN
-      UPDATE ${name} SET version = next_version, shape_version = shape, value = change -> 3, upgraded = NULL
+      UPDATE ${name} SET version = GREATEST(next_version, expected + 1), shape_version = shape, value = change -> 3, upgraded = NULL
       WHERE key = target AND version = expected;
     ELSIF action = 'remove' THEN
       DELETE FROM ${name} WHERE key = target AND version = expected;

@@ -1,7 +1,7 @@
 import type { Commit, Session, Store } from '../store.js';
 import { commit, indexUpgraded, isOneStatement, lock } from './commit.js';
 import type { Connection, Driver } from './driver.js';
-import { formatOf, openSchema } from './format.js';
+import { formatOf, openSchema, refuseCachedOutbox } from './format.js';
 import { descendants, pruneLog, readLog, sequence, topics } from './log.js';
 import { FORMAT_VERSION } from './migrations.js';
 import { page } from './page.js';
@@ -25,6 +25,7 @@ export function sqlStore(driver: Driver, schema: string): Store {
 
   async function open(create: boolean, beforeUpgrade?: () => Promise<unknown>): Promise<number | undefined> {
     const found = await formatOf(driver, schema);
+    if (found > 0) await refuseCachedOutbox(driver, schema);
     const isUpgrade = create && found > 0 && found < FORMAT_VERSION;
     if (isUpgrade) {
       format = found;

@@ -11,10 +11,14 @@ import {
 
 export const DEFAULT_SCHEMA = 'atlas';
 
+const DOUBLE = 'double precision';
+
+/** The types of a view's columns. */
 export const SQL_TYPES: Readonly<Record<ColumnType, string>> = {
   text: 'text',
   int: 'bigint',
-  number: 'double precision',
+  // How a double is printed depends on the server's `extra_float_digits`. A numeric keeps the digits that it was given.
+  number: 'numeric',
   boolean: 'boolean',
   json: 'jsonb',
 };
@@ -56,7 +60,7 @@ export function columnName(field: string): string {
 /** The type in which a field is compared. In a record every number is a double, which holds a safe integer exactly. */
 export function comparedAs(table: Table, field: string): string {
   const { type } = columnOf(table, field);
-  return SQL_TYPES[table.kind === 'records' && type === 'int' ? 'number' : type];
+  return table.kind === 'records' && (type === 'int' || type === 'number') ? DOUBLE : SQL_TYPES[type];
 }
 
 /** True of the records that the indexes for this shape version do not cover. */
@@ -71,7 +75,7 @@ function recordField({ shapeVersion }: RecordTable, column: Column): string {
     column.default === undefined ? stored : `COALESCE(${stored}, ${literal(JSON.stringify(column.default))})`;
   if (column.type === 'text') return `(${json} #>> '{}') COLLATE "C"`;
   // An earlier release's index stays after the field has changed its type. Without this test its cast would refuse writes.
-  const [jsonType, sqlType] = column.type === 'boolean' ? ['boolean', 'boolean'] : ['number', SQL_TYPES.number];
+  const [jsonType, sqlType] = column.type === 'boolean' ? ['boolean', 'boolean'] : ['number', DOUBLE];
   return `(CASE jsonb_typeof(${json}) WHEN '${jsonType}' THEN (${json})::${sqlType} END)`;
 }
 

@@ -48,7 +48,7 @@ function sendOf(message: JsonFields): Fields {
 }
 
 function resultOf(handler: Handler, { send = [], fail, retry }: TaskAnswer): TaskResult {
-  if (retry) return { failure: new Failure('task-failed', 'this attempt failed'), final: false };
+  if (retry) return { failure: new Failure('task-failed', 'this attempt failed'), next: 'retry' };
   return checkTaskResult(handler, fail ? TASK_BUILD.fail('task-failed') : TASK_BUILD.done({ send: send.map(sendOf) }));
 }
 

@@ -76,7 +76,8 @@ export function rig(database = postgresUrl) {
       traces,
       wrap,
       pause,
-      run: (type: string, input = {}, id?: string) => watch(runtime.dispatch(type, input, { actor: null, id })),
+      run: (type: string, input = {}, id?: string) =>
+        watch(runtime.dispatch(type, input, { actor: null, id: id?.padEnd(32, '.') })),
       ask: (type: string) => watch(runtime.query(type, {}, { actor: null })),
       n: async (key: string) => ((await runtime.read('cells', key)) as { n: number } | null)?.n,
       said: async () => ((await runtime.read('said', 'all')) as { lines: string[] } | null)?.lines ?? [],

@@ -279,7 +279,7 @@ export function delivery(makeStore: MakeStore) {
     it('goes on past a failed projection, whose retry rebuilds the view', async () => {
       const { runtime, send, ask, handlers } = await openBank(makeStore, { project: failOn(13, standard.project) });
       for (const amount of [1, 13, 2]) await send('Deposit', { account: 'a', amount });
-      expect((await ask('Totals', {})).result.items).toEqual([{ account: 'a', total: 3 }]);
+      expect((await ask('Totals', {})).code).toBe('view-incomplete');
       const [letter] = await runtime.deadLetters.list();
       expect(letter).toMatchObject({ kind: 'projection', view: 'totals', code: 'decide-failed' });
       expect((await runtime.deadLetters.retry(letter.id)).code).toBe('decide-failed');

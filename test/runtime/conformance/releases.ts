@@ -117,7 +117,9 @@ export function releases(makeStore: MakeStore) {
       await next.runtime.stop();
       await old.send('Put', { key: 'c', size: 1 });
       await old.runtime.drain();
-      expect(await old.runtime.status()).toMatchObject({ consumers: [{ lag: 0 }], deadLetters: 0 });
+      expect(await old.runtime.status()).toMatchObject({ consumers: [{ lag: 1 }], deadLetters: 0 });
+      await open(old.store, reacting(seen)).runtime.drain();
+      expect(seen).toEqual(['b', 'c']);
     });
 
     it("keeps a reaction's backlog while code that lacks the reaction only looks", async () => {

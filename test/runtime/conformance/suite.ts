@@ -1,15 +1,20 @@
 import { describe } from 'vitest';
 import { commands } from './commands.js';
 import { delivery } from './delivery.js';
+import { deploys } from './deploys.js';
+import { gaps } from './gaps.js';
 import type { MakeStore } from './harness.js';
 import { pages } from './pages.js';
 import { releases } from './releases.js';
+import { schedules } from './schedules.js';
+import { secrets } from './secrets.js';
 import { seam } from './store.js';
 import { tasks } from './tasks.js';
 
 /** What every store must do. `makeStore` gives an empty one for each test. */
 export function conformance(name: string, makeStore: MakeStore) {
   describe(name, () => {
-    for (const part of [seam, commands, delivery, pages, tasks, releases]) part(makeStore);
+    for (const part of [seam, commands, delivery, pages, tasks, releases, deploys, gaps, secrets, schedules])
+      part(makeStore);
   });
 }

@@ -44,6 +44,27 @@ const done = ({ input }, t) => t.done({ send: [t.send('Note', input)] });
 
 export function tasks(makeStore: MakeStore) {
   describe('tasks', () => {
+    it.each(['unknown-command', 'store-rejected', 'effects-invalid', 'record-unreadable'])(
+      "does not take a task's own code %s for the runtime's",
+      async (code) => {
+        const told = await openMail(makeStore, 'onFailure: GiveUp', (_context, t) => t.fail(code));
+        await told.join();
+        await told.runtime.drain();
+        expect(await told.state()).toBe('given up');
+
+        let runs = 0;
+        const { runtime, join, store } = await openMail(
+          makeStore,
+          'attempts: 3',
+          (_context, t) => ++runs && t.fail(code),
+        );
+        await join();
+        await runtime.drain();
+        await open(store, runtime.registry).runtime.drain();
+        expect([runs, await runtime.deadLetters.list()]).toMatchObject([1, [{ code }]]);
+      },
+    );
+
     it('tries again after a backoff, with the same id, and ends once', async () => {
       const attempts = [];
       const { runtime, join, state, later, logs, traces } = await openMail(makeStore, 'attempts: 5', (context, t) => {

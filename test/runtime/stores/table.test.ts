@@ -17,15 +17,10 @@ views:
 }
 
 it("keeps a view's table through edits that change nothing", () => {
-  expect(nameOf({ row: 'tags: [string], size: Size, id: string', indexes: '[[id, size], [size]]' })).toBe(nameOf({}));
+  expect(nameOf({ row: 'tags: [string], size: Size, id: string', indexes: '[[size desc]]' })).toBe(nameOf({}));
 });
 
 it('gives a changed view a new table', () => {
-  const changes = [
-    {},
-    { version: 2 },
-    { indexes: '[[size desc], [id, size]]' },
-    { row: 'id: string, size: Size | null, tags: [string]' },
-  ];
+  const changes = [{}, { version: 2 }, { row: 'id: string, size: Size | null, tags: [string]' }];
   expect(new Set(changes.map(nameOf)).size).toBe(changes.length);
 });

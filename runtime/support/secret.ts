@@ -1,22 +1,29 @@
 import { createCipheriv, createDecipheriv, createHmac, hash, timingSafeEqual } from 'node:crypto';
+import { asUuid } from './ids.js';
 
 const TAG_BYTES = 16;
 
-/**
- * A page's `next` holds the last row's key and sort fields. They may be sensitive or outside the contract, and `next`
- * goes to callers and into messages, so it is encrypted. The tag doubles as the IV: one position gives one text.
- */
-export class CursorSeal {
+/** What is done with the database's own secret, which all its processes share and no caller knows. */
+export class DatabaseSecret {
   private readonly signing: Buffer;
   private readonly hiding: Buffer;
 
-  /** `secret` is the database's own, so that every process reads every other's cursors. */
-  constructor(secret: string) {
+  constructor(private readonly secret: string) {
     const keys = hash('sha512', secret, 'buffer');
     [this.signing, this.hiding] = [keys.subarray(0, 32), keys.subarray(32)];
   }
 
-  /** `purpose` is not stored, and must be the same to open it. */
+  /** A secret that can be had only with this one and `text` together. */
+  with(text: string): DatabaseSecret {
+    return new DatabaseSecret(`${this.secret}\0${text}`);
+  }
+
+  /** The same UUID for the same parts, which nobody can work out from them. */
+  id(...parts: readonly (string | number)[]): string {
+    return asUuid(this.tag('id', Buffer.from(JSON.stringify(parts))).toString('hex'));
+  }
+
+  /** Encrypts and signs. The signature doubles as the IV, so one text always gives one result. `open` needs the same `purpose`. */
   seal(purpose: string, text: string): string {
     const plain = Buffer.from(text);
     const tag = this.tag(purpose, plain);
