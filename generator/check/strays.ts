@@ -88,6 +88,9 @@ function strayFact(directory: Directory, capability: Capability, { name, at }: S
     const help = `Only ${quote(found.owner.name)} may emit it. Send that capability a command, or declare a fact of your own.`;
     return rules.unknownName.at(at, { message, help, ...declaredBy(found) });
   }
+  const renamed = capability.facts.find(({ renamedFrom }) => renamedFrom === name);
+  if (renamed)
+    return rules.unknownName.at(at, { message, help: `It is now called ${quote(renamed.name)}. Use that name here.` });
   // This keeps the fact's reactions and views from reporting it again.
   directory.unread.add(name);
   return rules.unknownName.at(at, {

@@ -81,6 +81,6 @@ export const rules = {
     code: 'ATLAS058',
     title: 'The values of an enum could be misread',
     explanation:
-      "An enum lists strings. Either all of them stand in quotes, which are then no part of the values, or none does. Values that all look like numbers, or like `true` and `false`, need the quotes: `enum('1' | '2')`. For numbers, write `int(1..2)`.",
+      "An enum lists strings. Either all of them stand in quotes, which are then no part of the values, or none does. Values that all look like numbers, or like `true` and `false`, need the quotes: `enum('1' | '2')`. So do values that look like a range, like `name = value`, or like several with no `|` between them. For numbers, write `int(1..2)`.",
   }),
 };

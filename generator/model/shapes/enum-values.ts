@@ -1,20 +1,21 @@
 // How the values of an enum are written: all of them in quotes, or none.
 import { quote } from '../../diagnostics/wording.js';
 
-const NUMBER = /^[-+]?(?:0|[1-9]\d*)(?:\.\d+)?$/;
-const OPENING_QUOTE = /^['"`‘“]/;
-const QUOTED = /^(['"]).*\1$/;
+/** Leading zeros, as in the months `01` and `02`, show that text is meant. */
+const NUMBER = /^[-+]?(?:(?:0|[1-9]\d*)(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?$/i;
+const OPENING_QUOTE = /^['"`‘“„«]/;
+const QUOTED = /^(?:'[^']*'|"[^"]*")$/;
 
 export function isQuoted(value: string): boolean {
   return QUOTED.test(value);
 }
 
-export function opensQuote(value: string): boolean {
+function opensQuote(value: string): boolean {
   return OPENING_QUOTE.test(value);
 }
 
 export function unquoted(value: string): string {
-  return /^['"`‘“].*['"`’”]$/.test(value) ? value.slice(1, -1) : value;
+  return /^['"`‘“„«].*['"`’”“»]$/.test(value) ? value.slice(1, -1) : value;
 }
 
 /** The kind that values without quotes would be taken for, if it is not text. */
@@ -22,12 +23,28 @@ function apparentKind(values: readonly string[]): 'numbers' | 'booleans' | undef
   const present = values.filter((value) => value !== 'null');
   if (present.length === 0) return undefined;
   if (present.every((value) => NUMBER.test(value))) return 'numbers';
-  return present.every((value) => value === 'true' || value === 'false') ? 'booleans' : undefined;
+  return present.every((value) => /^(?:true|false)$/i.test(value)) ? 'booleans' : undefined;
+}
+
+/** Why values without quotes may be no list of values at all, and what to write if they are not. */
+function otherReading(values: readonly string[]): readonly [doubt: string, advice: string] | undefined {
+  const [only = ''] = values.length === 1 ? values : [];
+  if (/^-?\d*\.\.-?\d*$/.test(only)) return ['an enum takes no range', `For numbers, write ${quote(`int(${only})`)}.`];
+  if (/[\s;]/.test(only)) return ['this enum has a single value', 'Part several values with `|`.'];
+  if (values.every((value) => /^\w+ ?= ?\S/.test(value)))
+    return ['each `=` would be part of a value', 'List only what is stored, as in `enum(open | closed)`.'];
+  if (values.some((value, at) => at > 0 && /^\w+ ?\([^)]*$/.test(value) && /^[^(]*\)$/.test(values[at - 1] ?? '')))
+    return ['the brackets between these shapes would be part of the values', 'List all values in one `enum( )`.'];
+  return undefined;
+}
+
+function inQuotes(values: readonly string[]): string {
+  return `enum(${values.map((value) => (value.includes("'") ? `"${value}"` : `'${value}'`)).join(' | ')})`;
 }
 
 export function spellEnum(values: readonly string[]): string {
-  const needsQuotes = apparentKind(values) || values.some((value) => opensQuote(value) || value !== value.trim());
-  return `enum(${values.map((value) => (needsQuotes ? `'${value}'` : value)).join(' | ')})`;
+  const needsQuotes = doubtAbout(values) || values.some((value) => value !== value.trim().replace(/\s+/g, ' '));
+  return needsQuotes ? inQuotes(values) : `enum(${values.join(' | ')})`;
 }
 
 function numberShape(values: readonly string[], whole: (shape: string) => string): string {
@@ -49,9 +66,14 @@ export function adviceOnValues(written: readonly string[], marked: (shape: strin
   if (values.some((value) => /[,|]/.test(value))) {
     return 'A value of an enum cannot hold `,` or `|`. Write `{ $type: string, $pattern: … }` for such text.';
   }
+  if (values.some((value, at) => opensQuote(given[at] ?? '') && value.includes(given[at]?.charAt(0) ?? ''))) {
+    return 'Part the values with `|`, and close each quote. Nothing is escaped: put a value that holds `\'` in `"`, and the reverse.';
+  }
   const asText = quote(whole(spellEnum(values)));
   const kind = apparentKind(given);
-  if (!kind) return `Write ${asText}.`;
+  const [, advice] = otherReading(given) ?? [];
+  if (!kind)
+    return advice && !given.some(opensQuote) ? `${advice} For this very text, write ${asText}.` : `Write ${asText}.`;
   const other = kind === 'numbers' ? numberShape(given, whole) : quote(whole('boolean'));
   return `For ${kind}, write ${other}. For text, write ${asText}.`;
 }
@@ -60,5 +82,5 @@ export function adviceOnValues(written: readonly string[], marked: (shape: strin
 export function doubtAbout(written: readonly string[]): string | undefined {
   if (written.some(opensQuote)) return 'the quotes would be part of these values';
   const kind = apparentKind(written);
-  return kind && `an enum holds text, but these values look like ${kind}`;
+  return kind ? `an enum holds text, but these values look like ${kind}` : otherReading(written)?.[0];
 }

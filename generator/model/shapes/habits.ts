@@ -91,6 +91,9 @@ function rangeOf(name: string, bounds: string): Rewrite {
   const [min = '', max = ''] = bounds.includes(',') ? bounds.split(/ ?, ?/) : ['', bounds];
   const base = ours(name).replace('(0..)', '');
   const shape = `${base}(${min || (base === ours(name) ? '' : 0)}..${max})`;
+  if (name === 'string' && !bounds.includes(','))
+    return (whole) =>
+      `Write ${quote(whole(shape))} for at most that length, or ${quote(whole(`string(${max}..${max})`))} for exactly that.`;
   if (base !== 'int' && base !== 'number') return shape;
   if (min !== '' && Number(min) <= Number(max || Infinity)) return shape;
   return (whole) =>
@@ -101,8 +104,8 @@ const LIST = 'a list is written with its item inside brackets';
 const RANGE = 'a range is written `min..max`';
 const OPTIONAL = 'an optional field has a `?` after its name';
 const HABITS: readonly Habit[] = [
-  [/^enum ?[([{<](.*,.*)[)\]}>]$/, 'the values of an enum are parted by `|`', enumOf],
-  [/^enum ?[([{<](.*)[)\]}>]$/i, 'an enum is written `enum(one | other)`', enumOf],
+  [/^enum ?[([{<](.*,.*)[)\]}>](?<!\[\])$/, 'the values of an enum are parted by `|`', enumOf],
+  [/^enum ?[([{<](.*)[)\]}>](?<!\[\])$/i, 'an enum is written `enum(one | other)`', enumOf],
   [/^(?:Array|List) ?[<([](.+)[>)\]]$/i, LIST, (item) => `[${ours(item)}]`],
   [/^Set ?[<([](.+)[>)\]]$/i, LIST, (item) => withNote(`[${ours(item)}]`, 'A list may hold an item twice.')],
   [/^(?:Record|Map|Dict) ?[<([](?:(\w+),)?(.+)[>)\]]$/i, 'a map is written with `$map`', mapOf],

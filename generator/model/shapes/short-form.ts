@@ -74,7 +74,8 @@ interface Parts {
 }
 
 function partsOf(written: string): Parts {
-  const text = written.trim().replace(/\s+/g, ' ');
+  // Spaces are evened out, except in the quoted values of an enum.
+  const text = written.trim().replace(/\s+|(['"])(?<=[(|]\s*.).*?\1/g, (match, mark) => (mark ? match : ' '));
   const unmarked = text.replace(/^sensitive /, '');
   const base = unmarked.replace(/ ?\| ?null$|^null ?\| ?/, '');
   return { base, sensitive: unmarked !== text, nullable: base !== unmarked };

@@ -16,6 +16,11 @@ test.each([
   [`enum('a' | "b")`, ['a', 'b']],
   [`enum('1' | '2')`, ['1', '2']],
   [`enum("'90s" | "now")`, ["'90s", 'now']],
+  [`enum("it's" | 'a  b')`, ["it's", 'a  b']],
+  [`enum('in progress')`, ['in progress']],
+  [`enum('1..3')`, ['1..3']],
+  [`enum(small (S) | large (L))`, ['small (S)', 'large (L)']],
+  [`enum(01 | 02)`, ['01', '02']],
   [`enum(1 | 2 | many)`, ['1', '2', 'many']],
   [`enum(o'clock | 12")`, ["o'clock", '12"']],
 ])('%s has the same values in the spec and in its contract', (written, values) => {

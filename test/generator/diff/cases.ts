@@ -192,7 +192,7 @@ export const CASES: Case[] = [
   one('an index on a view', view('{ id: int }'), view('{ id: int }', 'indexes: [[id]]'), 'indexes-changed:list.indexes', 'no fact is replayed'),
   one("an older contract's status for a code of the runtime", query('rejects: { forbidden: 422 }'), query('rejects: { forbidden: 403 }'), ''),
   one("an older contract's lookahead", record('{ x: { $type: string, $pattern: "^(?!a)" } }'), record('{ x: string }'), 'record-widened:loans.record.x'),
-  one("an older contract's enums", record(`{ x: enum(1 | 2), y: "enum(a | 'b')" }`), record(`{ x: "enum('1' | '2')", y: "enum('a' | ''b'')" }`), ''),
+  one("an older contract's enums", record(`{ x: enum(1 | 2), y: "enum(a | 'b')" }`), record(`{ x: "enum('1' | '2')", y: 'enum("a" | "''b''")' }`), ''),
   one('a capability removed', ['', inB(record('{}'))], '', 'capability-removed:b collection-removed:loans'),
 
   one('a new view', '', view('{ id: int }'), 'added:list', 'replaying'),

@@ -38,4 +38,15 @@ commands:
     allow: [ATLAS009]
     examples: [{ name: sweeps, expect: { writes: [parcels/a] } }]
 owns:
-  parcels: { record: {} }
+  parcels:
+    record:
+      unparted: enum('a' 'b')
+      doubled: enum('it''s' | 'x')
+      spaced: enum(a b c)
+      range: enum(1..3)
+      numbered: enum(low = 1 | high = 2)
+      joined: enum(a) | enum(b)
+      capitals: enum(True | False)
+      fractions: enum(.5 | 1e3)
+      list: enum(a | b)[]
+      code: string(5)

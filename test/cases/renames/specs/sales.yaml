@@ -10,3 +10,8 @@ emits:
   Priced: { renamed_from: Quoted, cents: int }
   Packed: { renamedFrom: boxed }
   Sent: { renamedFrom: [Posted, Mailed] }
+commands:
+  Sell:
+    access: user
+    allow: [ATLAS009]
+    examples: [{ name: sells, expect: { emits: [Sold] } }]
