@@ -109,7 +109,8 @@ export function startCommand(scope: CapabilityScope, entry: Entry): Receiver<Com
     const output = outputNode && !isNull(outputNode) ? shapes.read(outputNode) : absent;
     const schedule = member.entry('every');
     const every = schedule && readEvery(findings, schedule, { name: entry.key, access, input });
-    const body = readBody(scope, member, { kind: 'command', subject: { label: 'input', shape: input }, output });
+    const subject = { label: 'input', shape: input, hasCallers: access !== 'internal' } as const;
+    const body = readBody(scope, member, { kind: 'command', subject, output });
     return { ...body, access, input, ...(output && { output }), ...(every && { every }), upgrades: [] };
   };
   return { name: entry.key, input, finish };
@@ -135,7 +136,7 @@ export function readQuery(scope: CapabilityScope, entry: Entry): Query {
   const fresh = readBoolean(findings, member.get('fresh'), '`fresh`') ?? true;
   const { emits, sends, schedules, ...body } = readBody(scope, member, {
     kind: 'query',
-    subject: { label: 'input', shape: input },
+    subject: { label: 'input', shape: input, hasCallers: access !== 'internal' },
     output,
   });
   return { ...body, access, input, output, fresh };

@@ -21,6 +21,8 @@ export interface SendClaim extends Claim {
 export interface Subject extends Pick<ValueUse, 'onSurplus'> {
   readonly label: 'input' | 'fact';
   readonly shape: ScopedShape;
+  /** Set where the actor may be someone other than SYSTEM, so that callers have to be kept apart. */
+  readonly hasCallers?: boolean;
 }
 
 /** A name that the capability uses as its own but does not declare. The checks of the whole system word the error. */

@@ -13,7 +13,8 @@ import { unstorable } from '../support/text.js';
 function conditionsOf({ field, is, to }: Filter, read: PageRead, scope: Scope): Condition[] {
   const given = operandValue(to, scope);
   // An actor who lacks the field owns no row: neither those where it is null, nor everyone's.
-  if (given === null && 'path' in to && to.path[0] === 'actor') return [{ field, is: 'in', values: [] }];
+  if (given === null && 'path' in to && (to.path[0] === 'actor' || to.byActor))
+    return [{ field, is: 'in', values: [] }];
   if (given === null && 'path' in to && to.optional) return [];
   const values = (Array.isArray(given) ? given : [given]) as Scalar[];
   if (values.length > LIMITS.keysPerRead) throw tooMany('path' in to ? [to.path] : [], `the page ${read.name}`);

@@ -7,8 +7,12 @@ export type Path = readonly string[];
 
 export type Scalar = string | number | boolean | null;
 
-/** An optional operand drops its filter when the path yields null. */
-export type Operand = { readonly path: Path; readonly optional?: boolean } | { readonly const: Scalar };
+/**
+ * An optional operand drops its filter when the path yields null. `byActor` marks a path through a read that depends on
+ * who asks. Like one that starts at `actor`, it then matches no row.
+ */
+export type Operand =
+  { readonly path: Path; readonly optional?: boolean; readonly byActor?: boolean } | { readonly const: Scalar };
 
 export type KeySpec =
   | { readonly kind: 'one'; readonly path: Path }

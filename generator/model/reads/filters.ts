@@ -96,9 +96,10 @@ function readOperand(
   }
   if (isPath) {
     const operand = readPathOperand(scope, column, is, node);
-    if (!operand || !wrapper || !('path' in operand)) return operand;
-    if (!comesFromActor(operand.path, scope.state?.byActor)) return { ...operand, optional: true };
-    return findings.report(rules.optionalActor, node.at, { path: operand.path, field: column.name });
+    if (!operand || !('path' in operand)) return operand;
+    if (!comesFromActor(operand.path, scope.state?.byActor)) return wrapper ? { ...operand, optional: true } : operand;
+    if (wrapper) return findings.report(rules.optionalActor, node.at, { path: operand.path, field: column.name });
+    return operand.path[0] === 'state' ? { ...operand, byActor: true } : operand;
   }
   if (node.kind === 'scalar') return readConstant(scope, column, is, node);
   const help = 'To match any item of a list, write `{ in: path }`.';

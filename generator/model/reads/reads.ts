@@ -110,8 +110,7 @@ export function readReads(scope: CapabilityScope, block: Entry | undefined, subj
     const paths = { ...scope, roots, inQuery, state: { loaded, declared, current: entry.key, byActor } };
     const { read, item, claim } = readOne(paths, entry) ?? {};
     const shape = shapes.scope(read && item ? stateShape(read, item.shape) : UNKNOWN);
-    // The actor of a reaction is always SYSTEM, so it has no caller to keep apart from others.
-    if (read && subject.label === 'input' && dependsOnActor(read, byActor)) byActor.add(entry.key);
+    if (read && subject.hasCallers && dependsOnActor(read, byActor)) byActor.add(entry.key);
     loaded.set(entry.key, shape);
     state.set(entry.key, { at: entry.at, read, shape, claim });
   }
