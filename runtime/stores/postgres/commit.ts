@@ -2,8 +2,8 @@ import { type Fields, groupBy, own, put } from '../../support/objects.js';
 import { Conflict } from '../errors.js';
 import type { Commit, Message, RecordChange, Ref, RowChange, Stored, Versions } from '../store.js';
 import type { RecordTable, ViewTable } from '../table.js';
+import { applyName } from './apply.js';
 import { type Connection, StaleChange } from './driver.js';
-import { applyName } from './functions.js';
 import { FORMAT_VERSION } from './migrations.js';
 import { columnName, comparedAs, fieldExpression, identifier, ownName, Parameters, qualified } from './sql.js';
 

@@ -1,71 +1,11 @@
 // Atlas's SQL functions as they are today. Every migration of the storage format ends by replacing them all, so a
 // change here reaches existing databases once it has a number in migrations.ts.
-import { fitIdentifier } from '../table.js';
-import { OUTDATED_SQLSTATE, STALE_SQLSTATE } from './driver.js';
-import { FORMAT_VERSION, OLDEST_WRITER } from './migrations.js';
-import { dollarQuoted, literal, ownName, qualified } from './sql.js';
+import { createApply } from './apply.js';
+import { dollarQuoted, ownName } from './sql.js';
+import { FORMAT, STOP_OUTDATED_WRITER } from './writer-format.js';
 
 /** One round of the sequencer: at most this many commits, and about this many messages or kilobytes. */
 const ROUND = { commits: 5000, weight: 20_000 };
-
-// Every write goes through one of these functions and says which format its process knows. Format 1 did not say.
-const FORMAT = 'format integer DEFAULT 1';
-const STOP_OUTDATED_WRITER = `IF format < ${OLDEST_WRITER} THEN
-    RAISE EXCEPTION 'the database has moved to storage format ${FORMAT_VERSION}, which this process, of format %, may not write. Replace it with one that runs the newer atlas-spec', format
-    USING ERRCODE = '${OUTDATED_SQLSTATE}';
-  END IF;`;
-
-export function applyName(table: string): string {
-  return fitIdentifier(`${table}$apply`);
-}
-
-/**
- * Locks, checks and changes records in the order given; each change is [key, expected version, action, value]. It is a
- * function so that PostgreSQL keeps its plans without a prepared statement, which a pooler would lose.
- * An absent key is locked by inserting a row and deleting it again: others who insert that key wait for this commit.
- * A version starts with the time, because a move by logical replication leaves sequences behind. The sequence only
- * tells commits of one millisecond apart, and a record's version rises even if the clock is set back.
- */
-export function createApply(schema: string, table: string): string {
-  const name = qualified(schema, table);
-  const body = `DECLARE
-  change jsonb; target text; expected bigint; action text; next_version bigint;
-BEGIN
-  ${STOP_OUTDATED_WRITER}
-  FOR place IN 0 .. jsonb_array_length(changes) - 1 LOOP
-    change := changes -> place;
-    target := change ->> 0; expected := (change -> 1)::bigint; action := change ->> 2;
-    IF action = 'write' AND next_version IS NULL THEN
-      next_version := (extract(epoch FROM clock_timestamp()) * 1000)::bigint * 1000
-        + nextval(${literal(ownName(schema, 'versions'))}) % 1000;
-    END IF;
-    IF action = 'lock' THEN
-      LOOP
-        PERFORM FROM ${name} WHERE key = target FOR UPDATE;
-        EXIT WHEN FOUND;
-        INSERT INTO ${name} VALUES (target, 0, 0, 'null') ON CONFLICT DO NOTHING;
-        IF FOUND THEN DELETE FROM ${name} WHERE key = target; EXIT; END IF;
-      END LOOP;
-    ELSIF expected = 0 AND action = 'write' THEN
-      INSERT INTO ${name} VALUES (target, next_version, shape, change -> 3) ON CONFLICT DO NOTHING;
-    ELSIF expected = 0 THEN
-      INSERT INTO ${name} VALUES (target, 0, 0, 'null') ON CONFLICT DO NOTHING;
-      IF FOUND THEN DELETE FROM ${name} WHERE key = target; END IF;
-    ELSIF action = 'write' THEN
-      UPDATE ${name} SET version = GREATEST(next_version, expected + 1), shape_version = shape, value = change -> 3, upgraded = NULL
-      WHERE key = target AND version = expected;
-    ELSIF action = 'remove' THEN
-      DELETE FROM ${name} WHERE key = target AND version = expected;
-    ELSE
-      PERFORM FROM ${name} WHERE key = target AND version = expected FOR SHARE;
-    END IF;
-    IF NOT FOUND THEN RAISE EXCEPTION '%', first + place USING ERRCODE = '${STALE_SQLSTATE}'; END IF;
-  END LOOP;
-  RETURN next_version;
-END`;
-  return `CREATE OR REPLACE FUNCTION ${qualified(schema, applyName(table))}(changes jsonb, shape integer, first integer, ${FORMAT})
-RETURNS bigint LANGUAGE plpgsql SET enable_seqscan = off AS ${dollarQuoted(body)}`;
-}
 
 function createAppend(schema: string): string {
   const body = `BEGIN

@@ -1,9 +1,9 @@
 // Creates the tables, functions and indexes that are missing, and drops nothing.
 import { Conflict, Refused, StoreRejected } from '../errors.js';
 import type { Table } from '../table.js';
+import { applyName, createApply } from './apply.js';
 import { createIndex, createTable, type IndexDefinition, indexesOf } from './ddl.js';
 import type { Connection, Driver } from './driver.js';
-import { applyName, createApply } from './functions.js';
 import { qualified } from './sql.js';
 
 /** A table below this size is indexed in milliseconds, without waiting for other transactions to end. */
