@@ -82,6 +82,8 @@ test('the bytes do not depend on file order or line ends', () => {
 });
 
 test('the bytes do not depend on the locale or time zone', async () => {
+  // Only the command reads the modules, whose digests name the views' tables.
+  await node({ cwd: project.path('p0') }, ...ATLAS_PROCESS, 'generate');
   const env = { LC_ALL: 'tr_TR.UTF-8', TZ: 'Pacific/Chatham' };
   const printed = await node({ cwd: project.path('p0'), env }, ...ATLAS_PROCESS, 'generate', '--check');
   expect(printed).toMatch(/up to date/);
