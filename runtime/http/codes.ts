@@ -7,7 +7,6 @@ const REQUEST_CODES = {
   'body-timeout': 408,
   'body-too-large': 413,
   'unsupported-media-type': 415,
-  unavailable: 503,
 } as const;
 
 /** Every code that a server answers with, apart from the handlers' own. */

@@ -151,6 +151,7 @@ class Batch {
     for (const { collection, key, value } of effects.records)
       transaction.set(services.catalog.collection(collection).table, key, value);
     this.bytes += effects.bytes + keepReceipt(services, transaction, job, result, now);
+    job.changed = effects.records;
     this.changed ||= effects.records.length > 0;
     return { kind: 'accepted', result, produced: post(transaction, messages) };
   }

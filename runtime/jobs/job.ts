@@ -1,4 +1,5 @@
 import type { TraceEntry } from '../api/runtime.js';
+import type { RecordEffect } from '../decide/effects.js';
 import type { Failure } from '../decide/failure.js';
 import type { Handler } from '../decide/handler.js';
 import { Secrets } from '../decide/secrets.js';
@@ -36,11 +37,15 @@ export interface Job {
   readonly receipt?: ReceiptClaim | undefined;
   /** A timer's handler never sees a `now` before the timer was due. */
   readonly notBefore?: number | undefined;
+  /** Aborts when the caller no longer wants the answer. */
+  readonly signal?: AbortSignal | undefined;
   /** By view: its cursor, once `Views.reading` has caught it up for this job. */
   views?: ReadonlyMap<string, Cursor>;
   attempts: number;
   /** The records that its last attempt read with a version check. */
   checked: Entry[];
+  /** The records that it changed, when it was last accepted. */
+  changed?: readonly RecordEffect[];
 }
 
 export type Verdict =

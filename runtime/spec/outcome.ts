@@ -14,6 +14,7 @@ export const RUNTIME_CODES = {
   'decide-failed': 500,
   'store-rejected': 422,
   'store-failed': 503,
+  unavailable: 503,
   'record-unreadable': 503,
   'view-incomplete': 503,
   'internal-error': 500,

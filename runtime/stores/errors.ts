@@ -1,10 +1,20 @@
-import type { Ref } from './store.js';
+import type { Lock, Ref } from './store.js';
 
 /** Nothing was committed, because a record had changed or could not be locked. */
 export class Conflict extends Error {
   /** `stale` is the first changed record; there is none after a deadlock or a lock timeout. */
   constructor(readonly stale?: Ref) {
     super('another commit got in the way');
+  }
+}
+
+/** Nothing was committed, because another session holds what was needed. */
+export class Locked extends Conflict {
+  /** There are no `locks` if they are gone already, or are on something that Atlas does not know, such as a trigger's table. */
+  constructor(readonly locks: readonly Lock[]) {
+    super();
+    const what = new Set(locks.map(({ table, key }) => `${key === undefined ? 'the table' : 'a record of'} ${table}`));
+    this.message = `another session holds a lock${what.size > 0 ? ` on ${[...what].join(' and ')}` : ''}`;
   }
 }
 

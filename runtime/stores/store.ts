@@ -1,6 +1,7 @@
 // The one seam between the runtime's rules and where things are kept. Cursors, receipts, timers, tasks and
 // dead letters are all records (see own-tables.ts), so a store knows only tables, commits and the log.
 import type { Comparison, Ordering, Scalar } from '../spec/registry.js';
+import type { Locked } from './errors.js';
 import type { RecordTable, Table, ViewTable } from './table.js';
 
 export interface Ref<T extends Table = Table> {
@@ -110,20 +111,45 @@ export interface LogState {
   readonly incarnation: string;
 }
 
+/** A record or a whole table that another session holds. The store watches it for as long as anyone waits. */
+export interface Lock {
+  /** The table's name. */
+  readonly table: string;
+  readonly key?: string | undefined;
+  /** What it was seen to prevent. */
+  readonly need: 'read' | 'check' | 'write';
+  /** When it was first met, by `performance.now`. */
+  readonly since: number;
+  /** Each is called once, when it is worth trying again. */
+  readonly waiters: Set<() => void>;
+}
+
+/** On whose behalf a store is used. It matters only where connections are few and others can hold locks. */
+export interface Use {
+  /** Whose share of the connections to take. By default, that of background work. */
+  readonly lane?: 'command' | 'query' | undefined;
+  /** How often the work has met a lock before. Each time doubles how long a statement waits for one. */
+  readonly patience?: number | undefined;
+  /** Called before the store waits, with no connection, for a lock to be released. It throws to not wait. */
+  readonly onLocked?: ((locked: Locked) => void) | undefined;
+}
+
 export interface Session {
   /** From one snapshot, in the order asked. */
-  load(refs: readonly Ref[]): Promise<(Stored | undefined)[]>;
+  load(refs: readonly Ref[], use?: Use): Promise<(Stored | undefined)[]>;
   /** From one snapshot. */
-  page(query: PageQuery): Promise<Page>;
+  page(query: PageQuery, use?: Use): Promise<Page>;
   /** Lets the table's indexes find records of an earlier shape by their upgraded values, without rewriting them. */
   index(table: RecordTable, upgraded: readonly Stored[]): Promise<void>;
   /** All or nothing. Throws `Conflict` if a record is not as expected. */
-  commit(commit: Commit): Promise<Versions>;
+  commit(commit: Commit, use?: Use): Promise<Versions>;
 }
 
 export interface Store extends Session {
   /** How long a caller may be kept waiting by a store that does not answer. A store in this process has no limit. */
   readonly timeoutMs?: number | undefined;
+  /** How many statements it can run at once, if more than one. */
+  readonly connections?: number | undefined;
   /**
    * Opens the store and brings it to the present storage format. With `create` false it only checks. There is no way
    * back from a new format, so `beforeUpgrade` may first read, number and prepare in the old one, and throw to refuse.
@@ -133,7 +159,7 @@ export interface Store extends Session {
   /** Creates what is missing of these tables and their indexes, or with `create` false only names it. */
   prepare(tables: readonly Table[], create: boolean): Promise<string[]>;
   /** Runs `work` while nobody else can change these records, present or absent. It may commit once. */
-  locked<T>(refs: readonly Ref<RecordTable>[], work: (session: Session) => Promise<T>): Promise<T>;
+  locked<T>(refs: readonly Ref<RecordTable>[], work: (session: Session) => Promise<T>, use?: Use): Promise<T>;
   /** Numbers every message committed so far. */
   sequence(): Promise<LogState>;
   readLog(query: LogQuery): Promise<LoggedMessage[]>;

@@ -15,6 +15,10 @@ export interface Driver extends Connection {
   /** Both are unset where there is one connection, and so nothing to wait for. */
   readonly timeoutMs?: number;
   readonly lockTimeoutMs?: number;
+  /** The size of the pool, if there is one. */
+  readonly connections?: number;
+  /** If `giveUp` rejects with a `StoreFailed` that has `timedOut`, the statement is cancelled. */
+  query(text: string, values?: readonly Value[], giveUp?: Promise<never>): Promise<Row[]>;
   transaction<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
   /**
    * Runs `work` in one process at a time, outside any transaction and with no time limit.
@@ -39,6 +43,9 @@ export class StaleChange extends Conflict {
   }
 }
 
+/** PostgreSQL does not say which lock it was. */
+export class LockTimeout extends Conflict {}
+
 const SERIALIZATION_FAILURE = '40001';
 const DEADLOCK = '40P01';
 const LOCK_TIMEOUT = '55P03';
@@ -49,7 +56,8 @@ export function storeError(error: unknown): Error {
   const code = String((error as { code?: unknown } | undefined)?.code ?? '');
   if (code === STALE_SQLSTATE) return new StaleChange(Number(messageOf(error)));
   if (code === OUTDATED_SQLSTATE) return new Refused(messageOf(error));
-  if ([SERIALIZATION_FAILURE, DEADLOCK, LOCK_TIMEOUT].includes(code)) return new Conflict();
+  if (code === LOCK_TIMEOUT) return new LockTimeout();
+  if ([SERIALIZATION_FAILURE, DEADLOCK].includes(code)) return new Conflict();
   if (/^(22|54)\w{3}$/.test(code)) return new StoreRejected(code);
   return new StoreFailed(messageOf(error));
 }

@@ -30,8 +30,16 @@ export class PgDriver implements Driver {
     this.channel = fitIdentifier(`${settings.schema}$work`);
   }
 
-  query(text: string, values?: readonly Value[]): Promise<Row[]> {
-    return this.withClient((client, since) => inTime(this.timeoutMs, run(client, text, values), since));
+  get connections(): number {
+    const { pool } = this.settings;
+    return ('connect' in pool ? pool.options : pool).max as number;
+  }
+
+  query(text: string, values?: readonly Value[], giveUp?: Promise<never>): Promise<Row[]> {
+    return this.withClient((client, since) => {
+      const answer = run(client, text, values);
+      return inTime(this.timeoutMs, giveUp ? Promise.race([answer, giveUp]) : answer, since);
+    });
   }
 
   transaction<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
