@@ -123,6 +123,20 @@ describePostgres('on PostgreSQL', () => {
     expect((await atlas('status')).code).toBe(0);
   });
 
+  test('from a branch that differs only in a handler, they change nothing', async () => {
+    const decide = NOTES_FILES['specs/notes.decide.ts'];
+    const [commented, edited] = await Promise.all(
+      [`// A remark.\n${decide}`, decide.replace('the inner workings', 'other workings')].map((text) =>
+        notesProject({ 'specs/notes.decide.ts': text }),
+      ),
+    );
+    onTestFinished(() => void [commented.remove(), edited.remove()]);
+    const refused = await runAtlas(note('n1', 'hi'), { cwd: edited.root, env });
+    expect(refused).toMatchObject({ code: 1, output: expect.stringContaining('not the one that is deployed') });
+    expect(await sql(`SELECT FROM ${env.ATLAS_SCHEMA}.notes`)).toEqual([]);
+    expect((await runAtlas(note('n1', 'hi'), { cwd: commented.root, env })).code).toBe(0);
+  });
+
   test('a rebuild counts every fact that it could not project', async () => {
     const decide = NOTES_FILES['specs/notes.decide.ts'].replace(
       '({ fact }) => fact',
@@ -131,10 +145,11 @@ describePostgres('on PostgreSQL', () => {
     const broken = await notesProject({ 'specs/notes.decide.ts': decide });
     onTestFinished(() => broken.remove());
     await atlas(...note('n1', 'poison'), '--drain');
+    await runAtlas(['migrate'], { cwd: broken.root, env });
     // More older letters than one list holds by default.
     const letters = `${env.ATLAS_SCHEMA}."atlas$dead_letters"`;
     await sql(
-      `INSERT INTO ${letters} SELECT (jsonb_populate_record(l, jsonb_build_object('key', n))).* FROM ${letters} l, generate_series(1, 1000) n`,
+      `INSERT INTO ${letters} SELECT (jsonb_populate_record(l, jsonb_build_object('key', n))).* FROM ${letters} l, generate_series(1, 1000) n WHERE value ->> 'kind' = 'reaction'`,
     );
     const { code, stdout } = await runAtlas(['rebuild', 'texts', '--json'], { cwd: broken.root, env });
     expect([code, JSON.parse(stdout).deadLetters]).toEqual([1, 1]);
@@ -164,7 +179,7 @@ describePostgres('on PostgreSQL', () => {
       <id>  <time>  NoteAdded  audit reaction
         decide-failed: NoteAdded threw: cannot \\u001b[2Jswallow it (trace <id>)
 
-      Mend the cause, then \`atlas dead-letters retry <id>\`. \`discard <id>\` drops one for good.
+      Mend the cause, then \`atlas dead-letters retry <id>\`. \`discard <id>\` gives up on one.
       There are more: raise --limit to see them.
       "
     `);
@@ -175,7 +190,11 @@ describePostgres('on PostgreSQL', () => {
     expect(letters.map(({ payload }) => payload.noteId).sort()).toEqual(['n1', 'n2']);
     const again = await atlas('dead-letters', 'retry', letters[0].id);
     expect(again).toMatchObject({ code: 1, output: expect.stringContaining('not delivered: decide-failed') });
-    expect(await json('dead-letters', 'discard', letters[1].id)).toEqual([{ id: letters[1].id, ok: true }]);
+    const discarded = await atlas('dead-letters', 'discard', letters[1].id);
+    expect(discarded.output).toContain(
+      `discarded\n  NoteAdded ${JSON.stringify(letters[1].payload)} for audit reaction`,
+    );
+    expect(await json('dead-letters', '--discarded')).toEqual([letters[1]]);
     expect((await atlas('dead-letters', 'discard', letters[1].id)).code).toBe(1);
     await atlas(...note('mended', 'yes'));
     expect(await atlas('dead-letters', 'retry', '--all')).toMatchObject({

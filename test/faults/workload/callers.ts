@@ -102,7 +102,7 @@ export class Callers {
   private ask(method: string, type: string, input: object, id?: string) {
     const tryOnce = async () => {
       const { serving } = this.fleet;
-      const answer = await serving[this.turn++ % serving.length]?.call(method, type, input, id);
+      const answer = await serving[this.turn++ % serving.length]?.call(method, type, input, id?.padEnd(32, '.'));
       if (!answer || answer.ok || answer.code === 'insufficient-funds') return answer;
       const code = answer.code as string;
       if (!(this.isRelease ? TRY_AGAIN_IN_A_RELEASE : TRY_AGAIN).has(code))
