@@ -7,9 +7,11 @@ import type { Capability, System } from '../../model/model.js';
 import { checkEffects, type Effects, foreignWrite } from './effects.js';
 import { Flow } from './flow.js';
 import { matchHandlers } from './handlers.js';
-import { type Graph, type Module, ModuleFinder } from './module.js';
+import { checkLocale } from './locale.js';
+import { type Graph, type Module, ModuleFinder, moduleOf } from './module.js';
 import { isEmpty, type ModuleOutline, outlinesOf } from './outline.js';
 import { checkPurity } from './purity.js';
+import { reportLeak, traceOf } from './state/state.js';
 
 interface CachedResult extends Effects {
   /** The result stays valid for as long as these modules are unchanged. */
@@ -42,18 +44,21 @@ export class ModuleChecker {
 
   private checkAll(system: System, hasValidSpec: (capability: Capability) => boolean): Diagnostic[] {
     const finder = new ModuleFinder(this.sources);
+    const graphs: Record<ModuleOutline['type'], Graph[]> = { Handlers: [], Tasks: [] };
     const diagnostics = system.capabilities.flatMap((capability) =>
       outlinesOf(capability).flatMap((outline) => {
         if (outline.type === 'Tasks' && isEmpty(outline.root)) return [];
         const entry = finder.find(outline.path);
         if (!entry) return isEmpty(outline.root) ? [] : [missingModule.at(capability.at, outline)];
         const graph = finder.graphOf(entry);
+        graphs[outline.type].push(graph);
         const alone = [...graph.keys()].flatMap((module) => this.checkAlone(module, outline));
         if (!hasValidSpec(capability)) return alone;
         const { diagnostics, foreign } = this.result(capability, outline, entry, graph);
         return [...alone, ...diagnostics, ...foreign.map((name) => foreignWrite(name, capability, system))];
       }),
     );
+    diagnostics.push(...checkState(graphs.Handlers, graphs.Tasks));
     this.paths = finder.paths;
     // A helper that several capabilities share is reported once.
     const byCause = new Map(
@@ -78,6 +83,25 @@ export class ModuleChecker {
     results.set(outline.path, result);
     return result;
   }
+}
+
+const stateFindings = new WeakMap<object, readonly Diagnostic[]>();
+
+/** Tasks may keep state of their own, but may not change what is in a file that decisions load. */
+function checkState(deciding: readonly Graph[], tasks: readonly Graph[]): Diagnostic[] {
+  const pure = new Set(deciding.flatMap((graph) => [...graph.keys()]));
+  const sharing = tasks.filter((graph) => [...graph.keys()].some((module) => pure.has(module)));
+  return [
+    ...deciding.flatMap((graph) => {
+      const trace = traceOf(graph);
+      return cached(stateFindings, trace, () => [...trace.leaks.map(reportLeak), ...checkLocale(graph, trace)]);
+    }),
+    ...sharing.flatMap((graph) =>
+      traceOf(graph)
+        .leaks.filter(({ origin }) => pure.has(moduleOf(origin)))
+        .map(reportLeak),
+    ),
+  ];
 }
 
 function checkAgainstSpec(capability: Capability, outline: ModuleOutline, entry: Module, graph: Graph): Effects {

@@ -19,6 +19,21 @@ export function topLevelOf(node: Node): Node {
   return isTop(node) ? node : enclosing(node, isTop);
 }
 
+/** The pieces of a file, in the order in which they run. */
+export function piecesOf({ program }: Module): Node[] {
+  return program.body.flatMap((statement): Node[] => {
+    const node = 'declaration' in statement ? statement.declaration : statement;
+    // A node that exists only for types has no parent.
+    if (
+      !statement.parent ||
+      !node?.parent ||
+      /^(ImportDeclaration|ExportAllDeclaration|EmptyStatement)$/.test(node.type)
+    )
+      return [];
+    return node.type === 'VariableDeclaration' ? node.declarations : [node];
+  });
+}
+
 /** Keeps a loop of re-exports or aliases from running for ever. */
 const MOST_STEPS = 200;
 

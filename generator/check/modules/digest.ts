@@ -1,23 +1,17 @@
 // Digests of what code does, whatever its comments, layout, quotes, types, variable names and division into files.
 // A view's table is named by them, so any change to what is written here rebuilds every view of every project.
 import { cached, compareText, sha256 } from '../../../runtime/spec-entry.js';
-import { type Definition, Definitions, isNode, topLevelOf } from './definitions.js';
+import { type Definition, Definitions, isNode, piecesOf, topLevelOf } from './definitions.js';
 import { type Graph, type Module, moduleOf } from './module.js';
+import { type Trace, traceOf } from './state/state.js';
 import { childrenOf, isFunction, memberName, type Node, nameOf, unwrapped } from './syntax.js';
-
-/** For a top-level piece of a file, the others that change what it made while the files load. */
-export type Changers = ReadonlyMap<Node, ReadonlySet<Node>>;
 
 const DIGEST_LENGTH = 16;
 const FLAGS = ['operator', 'kind', 'computed', 'prefix', 'async', 'generator', 'delegate', 'static', 'await'];
 
 /** The digest of some members of a module's default export, each given by its path, with all the code that they reach. */
-export function digestOfMembers(
-  graph: Graph,
-  entry: Module,
-  paths: readonly (readonly string[])[],
-  changers: Changers,
-): string {
+export function digestOfMembers(graph: Graph, entry: Module, paths: readonly (readonly string[])[]): string {
+  const { changers } = traceOf(graph);
   const definitions = new Definitions(graph);
   const transcript = new Transcript(definitions, changers);
   const isFixed = (declarator: Node): boolean => !changers.has(declarator);
@@ -40,11 +34,7 @@ export function digestOfGraph(graph: Graph): string {
   const transcript = new Transcript(new Definitions(graph), new Map());
   for (const module of graph.keys()) {
     transcript.add(module);
-    for (const statement of module.program.body) {
-      if (!statement.parent || /^(Import|Export|Empty)/.test(statement.type)) continue;
-      for (const piece of statement.type === 'VariableDeclaration' ? statement.declarations : [statement])
-        transcript.add(piece);
-    }
+    for (const piece of piecesOf(module)) transcript.add(piece);
   }
   return transcript.digest();
 }
@@ -57,7 +47,7 @@ class Transcript {
 
   constructor(
     private readonly definitions: Definitions,
-    private readonly changers: Changers,
+    private readonly changers: Trace['changers'],
   ) {}
 
   add(definition: Definition, notes: readonly string[] = []): void {
@@ -116,8 +106,7 @@ class Transcript {
         if (kept.length > 0) pending.push(field);
       }
     }
-    const changers = [...(this.changers.get(topLevelOf(root)) ?? [])];
-    for (const changer of changers) this.add(changer);
+    for (const changer of this.changers.get(topLevelOf(root)) ?? []) this.add(changer);
   }
 
   /** `helpers.total` reaches one export of `import * as helpers`, and not the others. */

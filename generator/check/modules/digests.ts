@@ -1,7 +1,7 @@
 import { sha256 } from '../../../runtime/spec-entry.js';
 import type { Capability, System } from '../../model/model.js';
 import { digestOfGraph, digestOfMembers } from './digest.js';
-import type { Graph, Module, ModuleFinder } from './module.js';
+import type { ModuleFinder } from './module.js';
 
 /** By name, the digests of each view's projections and of each fact's upgrades. */
 export interface Digests {
@@ -17,7 +17,8 @@ export function digestsOf({ capabilities }: System, finder: ModuleFinder): Diges
     const upgraded = facts.filter(({ upgrades }) => upgrades.length > 0);
     const entry = views.length + upgraded.length > 0 && finder.find(decideModule);
     if (!entry) continue;
-    const digest = digester(finder.graphOf(entry), entry);
+    const graph = finder.graphOf(entry);
+    const digest = (paths: readonly string[][]): string => digestOfMembers(graph, entry, paths);
     for (const { name } of upgraded) digests.facts.set(name, digest([['upgrades', name]]));
     for (const { name, on } of views) {
       const keys = on.flatMap(({ key }) => (key.kind === 'fn' ? [['keys', key.name]] : []));
@@ -25,10 +26,6 @@ export function digestsOf({ capabilities }: System, finder: ModuleFinder): Diges
     }
   }
   return digests;
-}
-
-function digester(graph: Graph, entry: Module): (paths: readonly string[][]) => string {
-  return (paths) => digestOfMembers(graph, entry, paths, new Map());
 }
 
 /** One digest of every decide and tasks module, with the local files that they load. */

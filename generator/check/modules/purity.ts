@@ -31,6 +31,8 @@ const WAITING = {
   fix: 'Return the decision itself. Declare what it needs under `reads:`, and put I/O in a task.',
 };
 const LOADING = { effect: 'loads code at run time', fix: 'Use an `import` statement at the top of the file.' };
+const EVALUATING = { effect: 'runs code that cannot be checked', fix: 'Write the code in the module itself.' };
+const COLLECTING = { effect: 'depends on when memory is collected', fix: 'Hold the value itself.' };
 
 const IMPURE_GLOBALS = new Map<string, Impurity>([
   ['Date.now', CLOCK],
@@ -48,6 +50,11 @@ const IMPURE_GLOBALS = new Map<string, Impurity>([
   ['queueMicrotask', TIMER],
   ['Promise', WAITING],
   ['require', LOADING],
+  ['eval', EVALUATING],
+  ['Function', EVALUATING],
+  ['WeakRef', COLLECTING],
+  ['FinalizationRegistry', COLLECTING],
+  ['navigator', PROCESS],
 ]);
 
 const findings = new WeakMap<Module, readonly Diagnostic[]>();
@@ -74,7 +81,8 @@ function report(node: Node, what: string, { effect, fix }: Impurity, length?: nu
 function checkGlobal(node: Node, path: string, module: Module): Diagnostic[] {
   const name = path.replace(/^((globalThis|global|window|self)\.)+/, '');
   const impurity = IMPURE_GLOBALS.get(name);
-  if (impurity) return [report(node, name, impurity)];
+  const operator = (node.parent as { operator?: string }).operator;
+  if (impurity) return operator === 'instanceof' && name === 'Function' ? [] : [report(node, name, impurity)];
   if (!/^(globalThis|global|window|self|Date|Math|Temporal)$/.test(name)) return [];
 
   const use = wrapped(node);

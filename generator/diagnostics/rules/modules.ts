@@ -86,3 +86,27 @@ export const nestedTooDeeply = errorRule<{ readonly problem: string }>({
     'At most 1,000 brackets may be open at once in a module, counting those in strings and comments. One expression or `else if` chain may hold at most 2,000 operator signs, dots and calls.',
   word: ({ problem }) => ({ message: problem, help: 'Flatten the code, or split it up.' }),
 });
+
+export const sharedState = errorRule<{
+  readonly problem: string;
+  readonly fix: string;
+  readonly made: Span | undefined;
+}>({
+  code: 'ATLAS108',
+  title: 'Decisions share something that changes',
+  explanation:
+    "What a module makes as it loads is shared by every decision in the process, so a change to it would carry one caller's data to the next, and differ between processes. A decide module, and every local file that it imports, may build constants while it loads, and may not change them afterwards. A file that only tasks import may keep state.",
+  word: ({ problem, fix, made }) => ({
+    message: problem,
+    help: fix,
+    ...(made && { related: [{ at: made, label: 'it is made once, when the module loads' }] }),
+  }),
+});
+
+export const machineSetting = errorRule<{ readonly what: string; readonly setting: string; readonly fix: string }>({
+  code: 'ATLAS109',
+  title: 'A decision depends on the time zone or language of the machine',
+  explanation:
+    'Local-time methods such as `getHours`, and `toLocaleString`, `localeCompare` and `Intl` without a locale, answer differently on a laptop and on a server. Use the UTC methods or `time`, and name the locale and the `timeZone`.',
+  word: ({ what, setting, fix }) => ({ message: `${what} depends on the ${setting} of the machine`, help: fix }),
+});

@@ -125,6 +125,20 @@ test('the arguments of a function that makes the projections count', () => {
   expect(generator.compare().changes).not.toEqual([]);
 });
 
+test.each([
+  'const RATES = {}; RATES.eur = 11;',
+  'const RATES = new Map(); const add = (to, n) => to.set(n, n); for (const n of [11]) add(RATES, n);',
+  'let RATES; function set(n) { RATES = n; } const done = set(11);',
+])('what fills a table as the module loads counts: %s', (table) => {
+  const { generator, edit } = generated({
+    'lib/tax.ts': `${table}\nconst other = []; other.push(22);\nexport const TAX = RATES;`,
+  });
+  edit('lib/tax.ts', '22', '23');
+  expect(generator.compare().changes).toEqual([]);
+  edit('lib/tax.ts', '11', '12');
+  expect(generator.compare().changes).not.toEqual([]);
+});
+
 test('a digest stays the same from one version of Atlas and its parser to the next', () => {
   expect(
     generated()

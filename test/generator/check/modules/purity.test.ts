@@ -17,6 +17,8 @@ test.each([
   ['const options = { process }', 'process'],
   ['globalThis.process.env', 'globalThis.process'],
   ['crypto.randomUUID()', 'crypto'],
+  ["eval('1')", 'eval'],
+  ["new Function('return 1')", 'Function'],
   ['performance.now()', 'performance'],
   ['setTimeout(() => {})', 'setTimeout'],
   ['const { random } = Math', 'random'],
