@@ -1,5 +1,5 @@
 // How collections and views are laid out, for every store.
-import type { CapabilitySpec, CollectionSpec, IndexSpec, ViewSpec } from '../spec/registry.js';
+import type { CollectionSpec, IndexSpec, ViewSpec } from '../spec/registry.js';
 import { normalForm } from '../spec/shapes/normal-form.js';
 import { type Field, type Json, type ResolvedShape, resolve, type ScopedShape } from '../spec/shapes/shape.js';
 import { sha256 } from '../support/text.js';
@@ -120,10 +120,6 @@ export function viewTable(view: ViewSpec<ScopedShape>, upgrades: readonly string
     indexes: view.indexes,
     keyField: view.key,
   };
-}
-
-export function tablesOf(capability: CapabilitySpec<ScopedShape>): Table[] {
-  return [...capability.collections.map(collectionTable), ...capability.views.map((view) => viewTable(view))];
 }
 
 export function columnOf(table: Table, field: string): Column {

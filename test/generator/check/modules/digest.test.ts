@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { applicationAt, codeDigest } from '../../../../generator/project/application.js';
 import { Project } from '../../../../generator/project/project.js';
 import { watchProject } from '../../../../generator/project/watch.js';
+import { Catalog } from '../../../../runtime/decide/catalog.js';
 import { tempProject } from '../../../support/project.js';
 
 const DECIDE = 'specs/totals.decide.ts';
@@ -145,6 +146,12 @@ test('a digest stays the same from one version of Atlas and its parser to the ne
       .project.read('generated/totals/registry.ts')
       .match(/code: '(\w+)'/)?.[1],
   ).toMatchInlineSnapshot(`"bc0aad545a642067"`);
+});
+
+test('schema.sql names the table that the runtime uses', async () => {
+  const { project, table } = generated({ 'lib/net.ts': 'export const net = (n) => n, other = net;' });
+  const { registry } = await import(project.path('generated/registry.ts'));
+  expect(new Catalog(registry).view('totals').table.name).toBe(table());
 });
 
 test('a module that generate creates is up to date at once', () => {
