@@ -120,17 +120,21 @@ export class Frames {
 
   valuesAt(definition: Definition, use: Node): Things {
     const { heap, before } = this;
-    if (typeof definition === 'string') return new Set([heap.make('foreign', use, '', before)]);
+    if (typeof definition === 'string') {
+      const imported = moduleOf(use).bindings.get(use)?.declaration ?? use;
+      return new Set([heap.make('foreign', imported, '', before)]);
+    }
     if (!isNode(definition))
       return new Set([Object.assign(heap.make('namespace', definition.program, '', before), { module: definition })]);
     if (definition.type !== 'Identifier') return heap.read(this.topLevel, definition);
     const binding = moduleOf(definition).bindings.get(definition);
     if (binding) return heap.read(this.homeOf(binding) ?? this.topLevel, binding);
     const isPlain = /^(undefined|NaN|Infinity|arguments)$/.test(definition.name);
-    return isPlain ? NOTHING : new Set([heap.make('global', definition, definition.name, before)]);
+    return isPlain ? NOTHING : new Set([heap.make('global', before.node, definition.name, before)]);
   }
 
   member(owners: Things, key: string, site: Node): Things {
+    if (owners.size === 0) return NOTHING;
     const { heap } = this;
     const exported = gather(owners, ({ module }) => {
       if (!module) return NOTHING;

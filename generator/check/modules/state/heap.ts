@@ -13,7 +13,7 @@ export interface Thing extends Store {
   readonly node: Node;
   /** The frame that made it. */
   readonly frame: Frame;
-  /** For a global, its path, such as `Object.assign`. For a part of data or of a package, its key. */
+  /** For a global, its path, such as `Object.assign`. For a part of data, its key. */
   readonly name: string;
   readonly module?: Module;
 }
@@ -67,9 +67,14 @@ export function union(...all: readonly (Things | undefined)[]): Things {
 }
 
 export function gather<Item>(items: Iterable<Item>, find: (item: Item) => Things): Things {
-  const found = new Set<Thing>();
-  for (const item of items) for (const thing of find(item)) found.add(thing);
-  return found;
+  let found: Set<Thing> | undefined;
+  for (const item of items) {
+    for (const thing of find(item)) {
+      found ??= new Set();
+      found.add(thing);
+    }
+  }
+  return found ?? NOTHING;
 }
 
 /** Slots only grow. A frame is evaluated again whenever one that it read has grown, until none does. */
@@ -147,11 +152,14 @@ export class Heap {
   }
 
   /** What is inside a value of unknown form is made up when it is asked for. */
-  private partOf({ kind, node, name, frame }: Thing, key: string): Things {
-    if (key === 'length') return NOTHING;
-    if (kind !== 'data' && kind !== 'foreign' && kind !== 'global') return NOTHING;
-    const owner = name.slice(name.lastIndexOf('.') + 1);
-    return new Set([this.make(kind, node, owner === 'globalThis' ? key : `${owner}.${key}`, frame)]);
+  private partOf(owner: Thing, key: string): Things {
+    const { kind, node, name, frame } = owner;
+    if (key === 'length' || (kind !== 'data' && kind !== 'foreign' && kind !== 'global')) return NOTHING;
+    // Such as `Math.PI` and `Symbol.iterator`, which are no objects.
+    if (kind === 'global' && /^(Math|Number|Symbol)$/.test(name) && key !== 'prototype') return NOTHING;
+    if (kind === 'foreign' || (kind === 'global' && name.includes('.'))) return new Set([owner]);
+    const last = name.slice(name.lastIndexOf('.') + 1);
+    return new Set([this.make(kind, node, last === 'globalThis' ? key : `${last}.${key}`, frame)]);
   }
 
   /** What a loop over `source`, whose values are `things`, yields. */
