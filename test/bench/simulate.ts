@@ -17,8 +17,8 @@ async function measure(root: string) {
   const results = [];
   for (const seed of seeds) {
     const start = performance.now();
-    const { coverage, found } = await simulate(subject, { seed, runs: DEFAULT_RUNS });
-    results.push({ seed, found, decisions: coverage.decisions, seconds: (performance.now() - start) / 1000 });
+    const { coverage, found, probed } = await simulate(subject, { seed, runs: DEFAULT_RUNS });
+    results.push({ seed, found, probed, decisions: coverage.decisions, seconds: (performance.now() - start) / 1000 });
   }
   return results;
 }
@@ -28,7 +28,10 @@ const misses: string[] = [];
 
 if (values.only !== 'planted') {
   const results = await measure(CHECKOUT);
-  const alarms = results.flatMap(({ seed, found }) => (found ? `seed ${seed}: ${found.finding.headline}` : []));
+  const alarms = results.flatMap(({ seed, found, probed }) => {
+    const finding = found?.finding ?? probed;
+    return finding ? `seed ${seed}: ${finding.headline}` : [];
+  });
   const rate = median(results.map(({ decisions, seconds }) => decisions / seconds));
   rows.push(
     ['Sound shop: decisions a second, median', figure(rate), 'at least 10,000'],

@@ -8,7 +8,7 @@ import { holdsSensitive, type ScopedShape } from '../../spec/shapes/shape.js';
 import { deriveId } from '../../support/ids.js';
 import { cached, type Fields, own } from '../../support/objects.js';
 import { shown } from '../expect/match.js';
-import { ANY, mapParts, type Part, partsIn, stateShapesOf } from './parts.js';
+import { ANY, fieldAt, mapParts, type Part, partsIn, stateShapesOf } from './parts.js';
 import { holdsExactly, isUnmistakable, othersThan, searchFor } from './spelling.js';
 
 export interface Leak {
@@ -36,6 +36,8 @@ interface Secret {
 interface Exposed {
   readonly kind: 'record' | 'message' | 'result' | 'params';
   readonly place: string;
+  /** For a field of a record: its collection and path. */
+  readonly field?: string | undefined;
   readonly text: string;
 }
 
@@ -55,10 +57,21 @@ function placeOf(path: string, whole: string): string {
 }
 
 function exposedBy(handler: Handler, decision: Decision): Exposed[] {
-  const unmarked = (kind: Exposed['kind'], whole: string, shape: ScopedShape, value: unknown): Exposed[] =>
+  const unmarked = (
+    kind: Exposed['kind'],
+    whole: string,
+    shape: ScopedShape,
+    value: unknown,
+    collection?: string,
+  ): Exposed[] =>
     partsIn(shape, value)
       .filter(({ sensitive }) => !sensitive)
-      .map((part) => ({ kind, place: placeOf(part.path, whole), text: String(part.value) }));
+      .map((part) => ({
+        kind,
+        place: placeOf(part.path, whole),
+        field: collection && `${collection}.${part.path}`,
+        text: String(part.value),
+      }));
   if (!decision.accepted) return unmarked('params', `the params of ${decision.code}`, ANY, decision.params);
   const { records, messages } = decision.effects;
   return [
@@ -70,7 +83,7 @@ function exposedBy(handler: Handler, decision: Decision): Exposed[] {
     ...unmarked('result', `the output of ${handler.name}`, handler.output ?? ANY, decision.result),
     ...records.flatMap(({ collection, key, value }) => [
       ...unmarked('record', `the key of ${collection}`, ANY, key),
-      ...unmarked('record', `the record in ${collection}`, recordShape(handler, collection), value),
+      ...unmarked('record', `the record in ${collection}`, recordShape(handler, collection), value, collection),
     ]),
   ];
 }
@@ -107,7 +120,7 @@ export class Leaks {
   readonly found: Leak[] = [];
   /** The unmarked inputs and the actors' ids, which their callers have made public themselves. */
   private readonly open = new Set<string>();
-  /** By their text, the unmarked values in records that hold a secret. */
+  /** The unmarked values in records that hold a secret: by field and text and, if it is distinctive, by text alone. */
   private readonly stored = new Map<string, Secret>();
 
   constructor(private readonly actor: ScopedShape = ANY) {}
@@ -205,7 +218,8 @@ export class Leaks {
       mapParts(shape, value, start, (part) => {
         const secret = part.sensitive
           ? { part, origin: placeOf(part.path, `${isReaction ? 'the reaction to ' : ''}${handler.name}`) }
-          : start.startsWith('state') && this.stored.get(String(part.value));
+          : start.startsWith('state') &&
+            (this.stored.get(String(part.value)) ?? this.stored.get(`${fieldAt(handler, part.path)}\0${part.value}`));
         return secret && part.value !== '' ? change(secret, part) : part.value;
       });
     const state = [...stateShapesOf(handler)].map(([name, shape]) => [
@@ -219,11 +233,13 @@ export class Leaks {
     };
   }
 
-  private note(secret: Secret, { kind, place, text }: Exposed): void {
+  private note(secret: Secret, { kind, place, field, text }: Exposed): void {
     const { part, origin, via } = secret;
     if (kind === 'record') {
-      // Records are told apart by their text alone, so a common value would taint fields that never held it.
-      if (isUnmistakable(text, part)) this.stored.set(text, { part, origin, via: via ?? place });
+      const stored = { part, origin, via: via ?? place };
+      if (field) this.stored.set(`${field}\0${text}`, stored);
+      // A key comes back in many places, but a common value would taint those that never held the secret.
+      if (isUnmistakable(text, part)) this.stored.set(text, stored);
       return;
     }
     const headline = `${place} holds the sensitive value of ${origin}`;

@@ -55,6 +55,15 @@ export function itemShape({ views, collections }: Capability, read: Read): Scope
     : collections.find(({ name }) => name === source.collection)?.record;
 }
 
+/** The collection and path of the field that is at a path in a handler's state, such as `state.me.name`. */
+export function fieldAt({ reads }: Handler, path: string): string | undefined {
+  const [, name, ...rest] = path.split('.');
+  const read = reads.find((each) => each.name === name);
+  const source = read?.kind === 'page' ? read.source : read;
+  if (!source || !('collection' in source)) return undefined;
+  return `${source.collection}.${rest.slice(read?.kind === 'page' ? 1 : 0).join('.')}`;
+}
+
 const stateShapes = new WeakMap<Handler, ReadonlyMap<string, ScopedShape>>();
 
 /** The shape of each entry of a handler's `state`, by the read's name. */

@@ -12,7 +12,7 @@ sends: { Mail: , Mailed: , Remind: , Confirm: }
 commands:
   Join:
     access: user
-    input: { email: sensitive email }
+    input: { email: sensitive email, blood?: sensitive enum(A | B) }
     output: { text: string }
     schedules: [Remind]
     examples: [{ name: ok, input: { email: ada@example.com }, expect: { emits: [Joined] } }]
@@ -43,7 +43,7 @@ async function run({
     'specs/people.invariants.ts': `export default { ${rules} };`,
     'specs/people.decide.ts': `export default {
       commands: {
-        Join({ input: { email }, actor: { id }, now }, d) {
+        Join({ input: { email, blood }, actor: { id }, now }, d) {
           const token = d.id();
           return d.accept({ write: [d.write('people', id, { note: ${note}, level: 0, email, token })], emit: [d.fact('Joined', { id })],
             schedule: [d.schedule('Remind', { text: ${timer} }, now)], result: { text: ${result} } });
@@ -89,6 +89,11 @@ test.each([
     'a fact, by way of a record',
     { note: "'to ' + email" },
     /fact Said .* `input.email` of Join.*through `note` of the record/,
+  ],
+  [
+    'a fact, by way of a record, though it is short',
+    { note: "blood ?? 'new'" },
+    /`input.blood` of Join.*through `note`/,
   ],
   [
     'what a task sends',
