@@ -122,6 +122,8 @@ export class Leaks {
   private readonly open = new Set<string>();
   /** The unmarked values in records that hold a secret: by field and text and, if it is distinctive, by text alone. */
   private readonly stored = new Map<string, Secret>();
+  /** A story meets the same secret at many decisions. */
+  private readonly searches = new Map<string, (text: string) => boolean>();
 
   constructor(private readonly actor: ScopedShape = ANY) {}
 
@@ -161,9 +163,10 @@ export class Leaks {
     const isNew = (id: string): boolean => !JSON.stringify(given.state).includes(id);
     const minted = mintedBy(handler, decision, ids.filter(isNew));
     const exposed = secrets.length + minted.length > 0 ? exposedBy(handler, decision) : [];
+    if (exposed.length === 0) return decision;
     for (const secret of [...secrets, ...minted]) {
       const value = String(secret.part.value);
-      const holdsValue = searchFor(value);
+      const holdsValue = cached(this.searches, value, () => searchFor(value));
       // The runtime redacts params, but only of the values that it knows to be sensitive.
       const suspects = exposed.filter(({ kind, text }) => (kind !== 'params' || secret.via) && holdsValue(text));
       if (suspects.length === 0 || [...this.open].some((text) => holdsExactly(text, value))) continue;
