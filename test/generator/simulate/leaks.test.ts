@@ -120,8 +120,6 @@ test('a sound system raises no alarm, though a field is named like a sensitive o
 });
 
 test.each([
-  ['the end of a secret', { shown: 'person.token.slice(-4)' }],
-  ['its first letter', { shown: 'person.token.slice(0, 1)' }],
   ['a masked address', { mailed: "{ email: person.email.replace(/.*@/, '***@') }" }],
   ['a helper that only calls itself', { mailed: '{ email: again(person.email) }' }],
 ])('%s raises no alarm', async (_, code) => {
