@@ -70,7 +70,8 @@ export class Views {
 
   private async catchUpAndRead<T>(jobs: readonly Job[], position: number | 'head', work: () => Promise<T>): Promise<T> {
     const names = new Set(jobs.flatMap(({ handler }) => handler.views));
-    const target = position === 'head' ? await this.services.head() : position;
+    const facts = [...names].flatMap((name) => [...this.projector(name).view.projections.keys()]);
+    const target = position === 'head' ? await this.services.head(facts) : position;
     for (;;) {
       const cursors = new Map<string, Cursor>();
       for (const name of names) cursors.set(name, await this.catchUp(this.projector(name), target));

@@ -12,6 +12,7 @@ import { InFlight } from '../support/waiting.js';
 import { Background } from './background.js';
 import { drain } from './drain.js';
 import { Engine, type Origin } from './engine.js';
+import { readiness } from './readiness.js';
 
 async function readRecord({ services }: Engine, collection: string, key: string | number): Promise<unknown> {
   const { table, lineage } = services.catalog.collection(collection);
@@ -68,11 +69,7 @@ export function runtimeOf(engine: Engine): Runtime {
       }),
     drain: () => use(() => resume().then(() => drain(engine, () => !background))),
     status: () => use(() => status(delivery)),
-    ready: () =>
-      use(() => services.head()).then(
-        () => true,
-        () => false,
-      ),
+    ready: readiness(services, use),
     deadLetters: {
       list: (options) => use(() => listLetters(delivery, options)),
       get: (id) => use(() => getLetter(delivery, id)),

@@ -57,7 +57,7 @@ async function requireDeployed({ store, catalog }: Services, presence: Presence,
 async function check(services: Services, presence: Presence): Promise<Checked> {
   const { store, catalog } = services;
   const release = releaseOf(catalog);
-  await services.head();
+  await services.head([]);
   const stock: Stock = {
     shapes: await readAll(store, OWN.shapes),
     cursors: await readAll(store, OWN.cursors),
@@ -106,10 +106,16 @@ async function recordShapes(
  * One commit records the release and starts its reactions and views. Only the cursors that change are in it, so that a
  * plain restart disturbs no running process.
  */
-async function recordRelease(services: Services, identity: Deployed, others: readonly Contract[]): Promise<void> {
+async function recordRelease(
+  services: Services,
+  identity: Deployed,
+  others: readonly Contract[],
+  isNew: boolean,
+): Promise<void> {
   const { catalog } = services;
   const { hash, contract } = releaseOf(catalog);
-  const head = await services.head();
+  // A restart changes nothing, so a database that takes no writes need not stop it.
+  const head = await services.head(isNew ? undefined : []);
   async function record(transaction: Transaction): Promise<void> {
     // Every deploy checks this record, so two that overlap take turns and each sees the other's cursors.
     const latest = await transaction.get(OWN.deploys, LATEST);
@@ -156,10 +162,15 @@ export async function migrate(services: Services, presence: Presence, role: Role
   const checked = await (role === 'deploy' ? checkAndPrepare : check)(services, presence);
   services.secret = await databaseSecret(services);
   // This comes before any cursor changes, so that a process which sees the change also sees who handles what.
-  await presence.announce();
+  await presence.announce(checked.ranBefore);
   const peers = await presence.peers();
   await recordShapes(services, checked, peers);
   if (role === 'deploy')
-    await recordRelease(services, presence.identity, [...peers.contracts, ...(await lastOfFormat1(services))]);
+    await recordRelease(
+      services,
+      presence.identity,
+      [...peers.contracts, ...(await lastOfFormat1(services))],
+      !checked.ranBefore,
+    );
   return !checked.ranBefore;
 }

@@ -1,4 +1,5 @@
 import type { Services } from '../services/services.js';
+import { Unwritable } from '../stores/errors.js';
 import { type Contract, type Deployed, type Heartbeat, OWN } from '../stores/own-tables.js';
 import { loadOne, readAll } from '../stores/scan.js';
 import type { Message } from '../stores/store.js';
@@ -89,9 +90,12 @@ export class Presence {
     return 'value' in opened ? opened : open(await this.peers());
   }
 
-  async announce(): Promise<void> {
+  /** A release that `ranBefore` may start on a database that takes no writes, to answer queries. */
+  async announce(ranBefore = false): Promise<void> {
     if (this.services.stopping.aborted) return;
-    await this.beat();
+    await this.beat().catch((error: unknown) => {
+      if (!ranBefore || !(error instanceof Unwritable)) throw error;
+    });
     this.timer ??= setInterval(() => {
       // When the store is away, the background loops log that already.
       this.beating ??= this.beat()

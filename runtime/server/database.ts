@@ -1,7 +1,8 @@
 import { join } from 'node:path';
-import { Refused, StoreFailed } from '../stores/errors.js';
+import { Refused, StoreFailed, Unwritable } from '../stores/errors.js';
 import { embedded } from '../stores/postgres/pglite-driver.js';
 import { postgres } from '../stores/postgres/postgres.js';
+import { TlsFailed } from '../stores/postgres/tls.js';
 import type { Store } from '../stores/store.js';
 import { closest } from '../support/closest.js';
 import { oneLine } from '../support/text.js';
@@ -90,7 +91,8 @@ export function withDatabaseAdvice<T>({ description, isEmbedded }: Database, wor
     const advice = error instanceof Refused && adviceOnRelease(error.message);
     if (advice) throw new UserError(`cannot use ${description}: ${error.message}`, advice);
     if (!(error instanceof StoreFailed)) throw error;
-    const help = isEmbedded ? undefined : 'Check DATABASE_URL, and that the server is running.';
+    const hasCause = isEmbedded || error instanceof TlsFailed || error instanceof Unwritable;
+    const help = hasCause ? undefined : 'Check DATABASE_URL, and that the server is running.';
     throw new UserError(`cannot use ${description}: ${error.message}`, help);
   });
 }

@@ -36,8 +36,11 @@ export interface Services extends Seams {
   secret: DatabaseSecret;
   log(entry: LogEntry): void;
   clock(): number;
-  /** Numbers everything that has committed so far, and gives the last position. */
-  head(): Promise<number>;
+  /**
+   * Numbers everything that has committed so far, and gives the last position. A caller that names the only `types` that
+   * matter to it is also answered by a store that takes no writes, unless one of those is left without a number.
+   */
+  head(types?: readonly string[]): Promise<number>;
   /** Rises when `head` finds that the database may have been restored or failed over. Positions in memory are then void. */
   timeline(): number;
   /** The store's clock, on which all processes agree, as estimated from the last `head`. */
@@ -78,6 +81,17 @@ export function createServices(options: RuntimeOptions, stopping: AbortSignal, s
   const catalog = catalogOf(registry);
   const recent = new RecentRecords();
   let clockOffset = Date.now() - performance.now();
+  const look = coalesce(async () => {
+    const state = await store.sequence();
+    const { head, now } = state;
+    if (last && (head < last.head || state.incarnation !== last.incarnation)) {
+      timeline++;
+      recent.distrust();
+    }
+    last = state;
+    clockOffset = now - performance.now();
+    return state;
+  });
   return {
     catalog,
     store,
@@ -99,17 +113,11 @@ export function createServices(options: RuntimeOptions, stopping: AbortSignal, s
     decide: seams.decide ?? decide,
     newSecret,
     secret: new DatabaseSecret(newSecret()),
-    head: coalesce(async () => {
-      const state = await store.sequence();
-      const { head, now } = state;
-      if (last && (head < last.head || state.incarnation !== last.incarnation)) {
-        timeline++;
-        recent.distrust();
-      }
-      last = state;
-      clockOffset = now - performance.now();
+    async head(types) {
+      const { head, unnumbered } = await look();
+      if (unnumbered && (types?.some((type) => unnumbered.types.includes(type)) ?? true)) throw unnumbered.cause;
       return head;
-    }),
+    },
     timeline: () => timeline,
     storeTime: () => Math.round(clockOffset + performance.now()),
   };

@@ -35,5 +35,8 @@ export class StoreFailed extends Error {
   }
 }
 
+/** The database can be read but takes no writes: it is read-only or full, or guards against wraparound. */
+export class Unwritable extends StoreFailed {}
+
 /** This code may not run on this database. Trying again does not help. */
 export class Refused extends Error {}

@@ -109,6 +109,8 @@ export interface LogState {
   readonly now: number;
   /** Changes with a restart, failover or restore, after which positions may be given out again. */
   readonly incarnation: string;
+  /** Set when the store takes no writes: the types of the messages that it could not number, and why. */
+  readonly unnumbered?: { readonly types: readonly string[]; readonly cause: Error } | undefined;
 }
 
 /** A record or a whole table that another session holds. The store watches it for as long as anyone waits. */
@@ -162,6 +164,8 @@ export interface Store extends Session {
   locked<T>(refs: readonly Ref<RecordTable>[], work: (session: Session) => Promise<T>, use?: Use): Promise<T>;
   /** Numbers every message committed so far. */
   sequence(): Promise<LogState>;
+  /** Throws `Unwritable` if a commit would. A store that always takes writes leaves it out. */
+  checkWritable?(): Promise<void>;
   readLog(query: LogQuery): Promise<LoggedMessage[]>;
   /** How many messages each topic has in a range of the log. */
   topics(after: number, upTo: number): Promise<Map<string, number>>;

@@ -1,6 +1,7 @@
 import { messageOf } from '../../support/text.js';
-import { Conflict, Refused, StoreFailed, StoreRejected } from '../errors.js';
+import { Conflict, Refused, StoreFailed, StoreRejected, Unwritable } from '../errors.js';
 import type { Value } from './sql.js';
+import { tlsFailure } from './tls.js';
 
 /** Every statement selects only text, so that the type parsers of a user's own pool cannot change a value. */
 export type Row = readonly (string | null)[];
@@ -19,6 +20,8 @@ export interface Driver extends Connection {
   readonly connections?: number;
   /** If `giveUp` rejects with a `StoreFailed` that has `timedOut`, the statement is cancelled. */
   query(text: string, values?: readonly Value[], giveUp?: Promise<never>): Promise<Row[]>;
+  /** When a write last failed for lack of space, by `performance.now()`. Whoever finds space again unsets it. */
+  fullAt?: number | undefined;
   transaction<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
   /**
    * Runs `work` in one process at a time, outside any transaction and with no time limit.
@@ -49,6 +52,25 @@ export class LockTimeout extends Conflict {}
 const SERIALIZATION_FAILURE = '40001';
 const DEADLOCK = '40P01';
 const LOCK_TIMEOUT = '55P03';
+export const READ_ONLY = '25006';
+export const DISK_FULL = '53100';
+export const CANCELLED = '57014';
+/** Wraparound protection shares its SQLSTATE with values that are too large, and a server may translate its messages. */
+const WRAPAROUND_ROUTINES = ['GetNewTransactionId', 'GetNewMultiXactId'];
+
+/** By failure: its SQLSTATE, if the server refused one statement and kept the session. */
+const refusals = new WeakMap<Error, string>();
+
+export function refusalOf(error: unknown): string | undefined {
+  return refusals.get(error as Error);
+}
+
+function failureOf(code: string, message: string, isWraparound: boolean): StoreFailed {
+  if (isWraparound) return new Unwritable(`the database takes no writes until it is vacuumed: ${message}`);
+  if (code === READ_ONLY) return new Unwritable(`the database is read-only: ${message}`);
+  if (code === DISK_FULL) return new Unwritable(`the database is full: ${message}`);
+  return tlsFailure(code, message) ?? new StoreFailed(message, code === CANCELLED);
+}
 
 /** Keeps only the code and the message: PostgreSQL's `detail` and `where` repeat the values. */
 export function storeError(error: unknown): Error {
@@ -58,6 +80,11 @@ export function storeError(error: unknown): Error {
   if (code === OUTDATED_SQLSTATE) return new Refused(messageOf(error));
   if (code === LOCK_TIMEOUT) return new LockTimeout();
   if ([SERIALIZATION_FAILURE, DEADLOCK].includes(code)) return new Conflict();
-  if (/^(22|54)\w{3}$/.test(code)) return new StoreRejected(code);
-  return new StoreFailed(messageOf(error));
+  const { routine = '', severity } = (error ?? {}) as { routine?: string; severity?: string };
+  const isWraparound = WRAPAROUND_ROUTINES.includes(routine);
+  if (/^(22|54)\w{3}$/.test(code) && !isWraparound) return new StoreRejected(code);
+  const failure = failureOf(code, messageOf(error), isWraparound);
+  // The severity may be translated too, so the codes that end a session are listed as well.
+  if (severity && severity !== 'FATAL' && !/^(08|57P|25P0[34]|XX)/.test(code)) refusals.set(failure, code);
+  return failure;
 }

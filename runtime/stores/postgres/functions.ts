@@ -1,11 +1,13 @@
 // Atlas's SQL functions as they are today. Every migration of the storage format ends by replacing them all, so a
 // change here reaches existing databases once it has a number in migrations.ts.
 import { createApply } from './apply.js';
-import { dollarQuoted, ownName } from './sql.js';
+import { dollarQuoted, literal, ownName } from './sql.js';
 import { FORMAT, STOP_OUTDATED_WRITER } from './writer-format.js';
 
 /** One round of the sequencer: at most this many commits, and about this many messages or kilobytes. */
 const ROUND = { commits: 5000, weight: 20_000 };
+/** The low-water mark follows the outbox's ids in steps of about this many. */
+const MARK_STEP = 100;
 
 function createAppend(schema: string): string {
   const body = `BEGIN
@@ -19,18 +21,42 @@ RETURNS void LANGUAGE plpgsql AS ${dollarQuoted(body)}`;
 /**
  * Moves messages from the outbox to the log. Ids in the outbox are not in commit order, so only rows that are already
  * visible get a position. The statement after the lock has a fresh snapshot, and sees all that the last holder numbered.
+ *
+ * An open snapshot keeps deleted rows from being vacuumed, so the scan starts above a mark, `low`. A writer locks the outbox
+ * before it takes an id. Once those who held that lock when the last id was `top` have ended, no row up to `top` can still
+ * appear, and the mark may follow. It holds only for the server run and the files that it was made on (`origin`), and while
+ * the sequence has not gone back: a move by logical replication copies the mark and not the sequence.
+ * Each mark is a new row with a higher `turn`, so that reading it passes no dead ones.
  */
 function createSequencer(schema: string): string {
-  const [outbox, log] = [ownName(schema, 'outbox'), ownName(schema, 'log')];
-  const body = `BEGIN
+  const [outbox, log, marks] = [ownName(schema, 'outbox'), ownName(schema, 'log'), ownName(schema, 'mark')];
+  const [table, ids] = [outbox, ownName(schema, 'outbox_id_seq')].map((name) => `${literal(name)}::regclass`);
+  const readMark = `SELECT * INTO mark FROM ${marks} ORDER BY turn DESC LIMIT 1;
+  last_id := COALESCE(pg_sequence_last_value(${ids}), 0);
+  is_void := (mark.origin = here AND mark.top <= last_id) IS NOT TRUE;
+  IF is_void THEN mark.low := 0; mark.top := 0; mark.writers := '{}'; END IF;`;
+  const body = `DECLARE
+  here text := concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), pg_relation_filepath(${table}), pg_relation_filenode(${ids}));
+  mark ${marks}; is_void boolean; last_id bigint; last_moved bigint; writing text[]; settled bigint;
+BEGIN
   ${STOP_OUTDATED_WRITER}
-  SELECT COALESCE(max(position), 0), EXISTS (SELECT FROM ${outbox}) INTO head, more FROM ${log};
-  IF NOT more THEN RETURN; END IF;
+  ${readMark}
+  SELECT COALESCE(max(position), 0), EXISTS (SELECT FROM ${outbox} WHERE id > mark.low) INTO head, more FROM ${log};
+  -- A void mark is replaced at once, before the sequence can pass it again.
+  IF NOT (more OR is_void AND mark.turn IS NOT NULL AND current_setting('transaction_read_only') = 'off') THEN RETURN; END IF;
   PERFORM FROM ${ownName(schema, 'format')} WHERE single FOR UPDATE;
+  ${readMark}
+  IF is_void OR last_id >= mark.low + ${MARK_STEP} THEN
+    -- An older snapshot would miss the row of a writer that has just ended.
+    IF current_setting('transaction_isolation') <> 'read committed' THEN RAISE serialization_failure; END IF;
+    writing := ARRAY(SELECT virtualtransaction FROM pg_locks WHERE relation = ${table} AND mode = 'RowExclusiveLock'
+      AND database = (SELECT oid FROM pg_database WHERE datname = current_database()));
+    settled := CASE WHEN writing = '{}' THEN last_id WHEN NOT writing && mark.writers THEN mark.top END;
+  END IF;
   SELECT COALESCE(max(position), 0) INTO head FROM ${log};
   WITH waiting AS (
     SELECT id, sum(weight) OVER (ORDER BY id) - weight AS ahead
-    FROM (SELECT id, weight FROM ${outbox} ORDER BY id LIMIT ${ROUND.commits}) oldest
+    FROM (SELECT id, weight FROM ${outbox} WHERE id > mark.low ORDER BY id LIMIT ${ROUND.commits}) oldest
   ), moved AS (
     DELETE FROM ${outbox} WHERE id = ANY (ARRAY(SELECT id FROM waiting WHERE ahead < ${ROUND.weight}))
     RETURNING id, messages
@@ -44,8 +70,12 @@ function createSequencer(schema: string): string {
     )) WITH ORDINALITY m
     RETURNING position
   )
-  SELECT COALESCE(max(position), head), (SELECT count(*) = ${ROUND.commits} OR max(ahead) >= ${ROUND.weight} FROM waiting)
-  INTO head, more FROM logged;
+  SELECT COALESCE(max(position), head), (SELECT count(*) = ${ROUND.commits} OR max(ahead) >= ${ROUND.weight} FROM waiting),
+    (SELECT max(id) FROM moved)
+  INTO head, more, last_moved FROM logged;
+  IF settled IS NULL THEN RETURN; END IF;
+  DELETE FROM ${marks} WHERE turn = mark.turn;
+  INSERT INTO ${marks} VALUES (COALESCE(mark.turn, 0) + 1, here, LEAST(settled, CASE WHEN more THEN last_moved END), last_id, writing);
 END`;
   return `CREATE OR REPLACE FUNCTION ${ownName(schema, 'sequence')}(${FORMAT}, OUT head bigint, OUT more boolean)
 LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS ${dollarQuoted(body)}`;

@@ -1,4 +1,4 @@
-import { Conflict } from '../errors.js';
+import { Conflict, Unwritable } from '../errors.js';
 import { commandTopic, type LoggedMessage, type LogQuery, type LogState, recipientOf } from '../store.js';
 import type { Connection, Driver, Row } from './driver.js';
 import { literal, ownName, Parameters } from './sql.js';
@@ -28,9 +28,25 @@ function toMessage(row: Row): LoggedMessage {
   };
 }
 
+function clockAndIncarnation(schema: string): string {
+  return `(extract(epoch FROM clock_timestamp()) * 1000)::bigint::text,
+    concat(${literal(ownName(schema, 'log'))}::regclass::oid, '@', extract(epoch FROM pg_postmaster_start_time()))`;
+}
+
+/** The log as it stands, and from the same snapshot what is missing from it. */
+async function withoutNumbering(connection: Connection, schema: string, cause: Unwritable): Promise<LogState> {
+  const [[head, types, now, incarnation] = []] = await connection.query(
+    `SELECT (SELECT COALESCE(max(position), 0) FROM ${ownName(schema, 'log')})::text,
+       (SELECT json_agg(DISTINCT type) FROM ${ownName(schema, 'outbox')}, json_to_recordset(messages::json) AS m (type text))::text,
+       ${clockAndIncarnation(schema)}`,
+    [],
+  );
+  const unnumbered = types ? { types: JSON.parse(types), cause } : undefined;
+  return { head: Number(head), now: Number(now), incarnation: String(incarnation), unnumbered };
+}
+
 export async function sequence(driver: Driver, schema: string, format: number): Promise<LogState> {
-  const text = `SELECT head::text, more::text, (extract(epoch FROM clock_timestamp()) * 1000)::bigint::text,
-    concat(${literal(ownName(schema, 'log'))}::regclass::oid, '@', extract(epoch FROM pg_postmaster_start_time()))
+  const text = `SELECT head::text, more::text, ${clockAndIncarnation(schema)}
     FROM ${ownName(schema, 'sequence')}(${format === 1 ? '' : format})`;
   let connection: Connection = driver;
   for (;;) {
@@ -38,6 +54,7 @@ export async function sequence(driver: Driver, schema: string, format: number): 
       const [[head, more, now, incarnation] = []] = await connection.query(text, []);
       if (more !== 'true') return { head: Number(head), now: Number(now), incarnation: String(incarnation) };
     } catch (error) {
+      if (error instanceof Unwritable) return withoutNumbering(driver, schema, error);
       // Only a database whose default isolation is stricter than READ COMMITTED gets here.
       if (!(error instanceof Conflict) || connection !== driver) throw error;
       connection = { query: (...statement) => driver.transaction((inside) => inside.query(...statement)) };

@@ -24,13 +24,17 @@ export const MIGRATIONS: readonly Migration[] = [
     `CREATE INDEX ${identifier('atlas$log_roots')} ON ${ownName(schema, 'log')} (root_id)`,
     `CREATE INDEX ${identifier('atlas$log_commands')} ON ${ownName(schema, 'log')} (at) WHERE topic <> type`,
   ],
-  // 2: the functions take their caller's format, so those without that argument go.
-  (schema, recordTables) =>
-    [
+  // 2: the functions take their caller's format, so those without that argument go. The outbox gets a low-water mark.
+  (schema, recordTables) => [
+    ...[
       `${ownName(schema, 'append')}(integer, text)`,
       `${ownName(schema, 'sequence')}()`,
       ...recordTables.map((table) => `${qualified(schema, fitIdentifier(`${table}$apply`))}(jsonb, integer, integer)`),
     ].map((signature) => `DROP FUNCTION IF EXISTS ${signature}`),
+    `CREATE TABLE ${ownName(schema, 'mark')} (
+      turn bigint PRIMARY KEY, origin text NOT NULL, low bigint NOT NULL, top bigint NOT NULL, writers text[] NOT NULL
+    )`,
+  ],
 ];
 
 export const FORMAT_VERSION: number = MIGRATIONS.length;

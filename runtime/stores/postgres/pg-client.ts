@@ -1,16 +1,43 @@
 // What is done to one `pg` client, pooled or not.
-import { connect } from 'node:net';
-import type pg from 'pg';
+import { promisify } from 'node:util';
+import pg from 'pg';
 import { within } from '../../support/waiting.js';
 import { StoreFailed } from '../errors.js';
 import { type Row, storeError } from './driver.js';
 import type { Value } from './sql.js';
 
-const CANCEL_REQUEST = 80877102;
 const CANCEL_WAIT_MS = 1000;
 
 /** Without a listener, a client's `error` event ends the process. The query in flight fails by itself. */
 export function ignore(): void {}
+
+/** What `pg` has and its types leave out. */
+interface Wire extends pg.Connection {
+  connect(portOrPath: number | string, host?: string): void;
+  requestSsl(): void;
+  cancel(processID: number, secretKey: number): void;
+  readonly sslNegotiation?: string;
+}
+
+/** A client that is made as the pool makes its own, but takes no place in it. */
+export function clientBeside(pool: pg.Pool): pg.Client {
+  const { options, Client = pg.Client } = pool as pg.Pool & { Client?: typeof pg.Client };
+  // A pool hides its password from a spread. A limit for each query would end a long migration.
+  const config = { ...options, password: options.password, keepAlive: true, query_timeout: 0, pipeline: false };
+  return new Client(config).on('error', ignore);
+}
+
+/** Connects such a client, and lets each of the pool's hooks set it up, with SET ROLE say. */
+export async function connectBeside(pool: pg.Pool, client: pg.Client): Promise<void> {
+  const { onConnect, verify } = pool.options as {
+    onConnect?: (client: pg.Client) => unknown;
+    verify?: (client: pg.Client, done: (error?: Error) => void) => void;
+  };
+  await client.connect();
+  await onConnect?.(client);
+  pool.emit('connect', client);
+  if (verify) await promisify(verify)(client);
+}
 
 export async function run(client: pg.ClientBase, text: string, values?: readonly Value[]): Promise<Row[]> {
   try {
@@ -19,6 +46,33 @@ export async function run(client: pg.ClientBase, text: string, values?: readonly
   } catch (error) {
     throw storeError(error);
   }
+}
+
+/**
+ * Sends statements in one write, and runs each even if the one before it fails. PgBouncer keeps a client on one server
+ * connection for as long as an answer is due, so they share a session without sharing a transaction.
+ */
+export function runTogether(client: pg.Client, texts: readonly string[]): Promise<void> {
+  return new Promise((resolve, reject) => {
+    let failure: Error | undefined;
+    // The next answer may be in the same packet, so it is awaited from the callback and not after a promise.
+    function awaitAnswer(at: number): void {
+      const query = new pg.Query(texts[at] as string, (error) => {
+        if (error) failure ??= storeError(error);
+        if (at + 1 < texts.length) awaitAnswer(at + 1);
+        else if (failure) reject(failure);
+        else resolve();
+      });
+      query.submit = (connection) => {
+        if (at > 0) return;
+        connection.stream.cork();
+        for (const text of texts) connection.query(text);
+        connection.stream.uncork();
+      };
+      client.query(query);
+    }
+    awaitAnswer(0);
+  });
 }
 
 /** A half-open connection raises nothing, so every wait has a limit. It counts from `since`. */
@@ -34,14 +88,17 @@ export function hangUp(client: pg.Client): void {
 }
 
 /** A statement that waits for a lock never notices that its client has left, and would keep its place on the server. */
-export function cancel(client: pg.ClientBase): Promise<void> {
+export async function cancel(pool: pg.Pool, client: pg.ClientBase): Promise<void> {
   const { host, port, processID, secretKey } = client as pg.Client & { processID: number; secretKey: number };
-  const request = Buffer.alloc(16);
-  for (const [at, word] of [16, CANCEL_REQUEST, processID, secretKey].entries()) request.writeInt32BE(word | 0, at * 4);
-  return new Promise((resolve) => {
-    const socket = connect(host.startsWith('/') ? { path: `${host}/.s.PGSQL.${port}` } : { host, port });
-    socket.on('error', ignore).on('close', () => resolve());
-    socket.setTimeout(CANCEL_WAIT_MS, () => socket.destroy()).resume();
-    socket.write(request);
+  // The request takes the same way as the statement did: through the pool's `stream`, and over TLS.
+  const { connection, ssl } = clientBeside(pool);
+  const wire = connection as Wire;
+  const sent = new Promise((resolve) => {
+    wire.on('error', resolve).on('end', resolve);
+    if (ssl && wire.sslNegotiation !== 'direct') wire.once('connect', () => wire.requestSsl());
+    wire.once(ssl ? 'sslconnect' : 'connect', () => wire.cancel(processID, secretKey));
+    if (host.startsWith('/')) wire.connect(`${host}/.s.PGSQL.${port}`);
+    else wire.connect(port, host);
   });
+  await inTime(CANCEL_WAIT_MS, sent).finally(() => wire.stream.destroy());
 }

@@ -2,11 +2,23 @@ import './bundle-require.js';
 import pg from 'pg';
 import { StoreFailed } from '../errors.js';
 import { fitIdentifier } from '../table.js';
-import { type Connection, type Driver, type Row, storeError } from './driver.js';
-import { cancel, hangUp, ignore, inTime, run } from './pg-client.js';
+import {
+  CANCELLED,
+  type Connection,
+  DISK_FULL,
+  type Driver,
+  READ_ONLY,
+  type Row,
+  refusalOf,
+  storeError,
+} from './driver.js';
+import { cancel, clientBeside, hangUp, ignore, inTime, run } from './pg-client.js';
 import { listen } from './pg-listener.js';
 import { maintain } from './pg-maintenance.js';
 import type { Value } from './sql.js';
+
+/** A session stays read-only after a failover, or after its role's setting is undone. Only a new one shows the change. */
+const READ_ONLY_KEPT_MS = 5000;
 
 export interface PgSettings {
   /** The caller's own pool, or the settings for one. */
@@ -19,6 +31,8 @@ export interface PgSettings {
 export class PgDriver implements Driver {
   readonly timeoutMs: number;
   readonly lockTimeoutMs: number;
+  fullAt: number | undefined;
+  private readonly firstUsed = new WeakMap<pg.PoolClient, number>();
   private readonly channel: string;
   private readonly maintaining = new Set<pg.Client>();
   private opened: pg.Pool | undefined;
@@ -36,34 +50,44 @@ export class PgDriver implements Driver {
   }
 
   query(text: string, values?: readonly Value[], giveUp?: Promise<never>): Promise<Row[]> {
-    return this.withClient((client, since) => {
-      const answer = run(client, text, values);
-      return inTime(this.timeoutMs, giveUp ? Promise.race([answer, giveUp]) : answer, since);
-    });
+    const orGiveUp = (answer: Promise<Row[]>): Promise<Row[]> => (giveUp ? Promise.race([answer, giveUp]) : answer);
+    return this.withClient((client, since) => inTime(this.timeoutMs, orGiveUp(run(client, text, values)), since)).catch(
+      (error: unknown) => {
+        // The server's `statement_timeout` has undone it, and would do so every time. A transaction sets its own.
+        if (refusalOf(error) !== CANCELLED) throw error;
+        return this.transaction((connection) => orGiveUp(connection.query(text, values)));
+      },
+    );
   }
 
   transaction<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
     return this.withClient(async (client) => {
       const query: Connection['query'] = (text, values) => inTime(this.timeoutMs, run(client, text, values));
-      // The idle limit frees the locks of a process that has gone silent.
-      await query(`BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = ${this.lockTimeoutMs};
-        SET LOCAL idle_in_transaction_session_timeout = ${this.timeoutMs}`);
       try {
+        // The idle limit frees the locks of a process that has gone silent.
+        await query(`BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = ${this.timeoutMs * 2};
+          SET LOCAL lock_timeout = ${this.lockTimeoutMs}; SET LOCAL idle_in_transaction_session_timeout = ${this.timeoutMs}`);
         const result = await work({ query });
         await query('COMMIT');
         return result;
       } catch (error) {
-        if (!(error instanceof StoreFailed)) await query('ROLLBACK');
+        if (!(error instanceof StoreFailed) || refusalOf(error)) {
+          // Whatever stops a rollback, the connection must not be used again.
+          await query('ROLLBACK').catch((failure: StoreFailed) => {
+            throw new StoreFailed(failure.message, failure.timedOut);
+          });
+        }
         throw error;
       }
     });
   }
 
   async maintenance<T>(work: (connection: Connection, shared: boolean) => Promise<T>): Promise<T> {
-    const [guard, worker] = [this.newClient(), this.newClient()];
+    const { pool } = this;
+    const [guard, worker] = [clientBeside(pool), clientBeside(pool)];
     this.maintaining.add(guard).add(worker);
     try {
-      return await maintain({ guard, worker, lock: this.channel, timeoutMs: this.timeoutMs }, (connection) =>
+      return await maintain({ pool, guard, worker, lock: this.channel, timeoutMs: this.timeoutMs }, (connection) =>
         work(connection, true),
       );
     } finally {
@@ -76,7 +100,7 @@ export class PgDriver implements Driver {
   }
 
   listen(hear: (subject: string) => void): () => void {
-    return this.settings.listen ? listen(() => this.newClient(), this.channel, hear) : ignore;
+    return this.settings.listen ? listen(this.pool, this.channel, hear) : ignore;
   }
 
   async close(): Promise<void> {
@@ -95,14 +119,16 @@ export class PgDriver implements Driver {
 
   private async withClient<T>(work: (client: pg.PoolClient, since: number) => Promise<T>): Promise<T> {
     const since = performance.now();
+    const { pool } = this;
     // The callback, because an error can arrive with the connection, before a promise would let anyone listen.
     const connecting = new Promise<pg.PoolClient>((resolve, reject) => {
-      this.pool.connect((error, client) => (client ? resolve(client.on('error', ignore)) : reject(error)));
+      pool.connect((error, client) => (client ? resolve(client.on('error', ignore)) : reject(error)));
     });
     const client = await inTime(this.timeoutMs, connecting).catch((error: unknown) => {
       connecting.then((late) => late.off('error', ignore).release(), ignore);
       throw storeError(error);
     });
+    if (!this.firstUsed.has(client)) this.firstUsed.set(client, performance.now());
     let failure: StoreFailed | undefined;
     try {
       return await work(client, since);
@@ -110,16 +136,18 @@ export class PgDriver implements Driver {
       if (error instanceof StoreFailed) failure = error;
       throw error;
     } finally {
-      if (!failure) client.off('error', ignore).release();
-      else if (failure.timedOut) void cancel(client).then(() => client.release(true));
-      else client.release(true);
+      this.giveBack(pool, client, failure);
     }
   }
 
-  private newClient(): pg.Client {
-    // A pool hides its password from a spread.
-    const { options } = this.pool;
-    return new pg.Client({ ...options, password: options.password, keepAlive: true }).on('error', ignore);
+  private giveBack(pool: pg.Pool, client: pg.PoolClient, failure: StoreFailed | undefined): void {
+    const refusal = refusalOf(failure);
+    if (refusal === DISK_FULL) this.fullAt = performance.now();
+    const isStale = refusal === READ_ONLY && performance.now() - (this.firstUsed.get(client) ?? 0) > READ_ONLY_KEPT_MS;
+    const discard = (): void => client.release(true);
+    if (!failure || (refusal && !isStale)) client.off('error', ignore).release();
+    else if (failure.timedOut) void cancel(pool, client).then(discard, discard);
+    else discard();
   }
 
   private endMaintenance(clients: Iterable<pg.Client>): void {

@@ -1,11 +1,11 @@
 import type pg from 'pg';
-import { hangUp } from './pg-client.js';
+import { clientBeside, connectBeside, hangUp } from './pg-client.js';
 import { identifier } from './sql.js';
 
 const CHECK_MS = 5000;
 
 /** Listens on a connection of its own, and replaces it when it fails or stays silent for one check. */
-export function listen(newClient: () => pg.Client, channel: string, hear: (subject: string) => void): () => void {
+export function listen(pool: pg.Pool, channel: string, hear: (subject: string) => void): () => void {
   const statement = `LISTEN ${identifier(channel)}`;
   let client: pg.Client | undefined;
   let answered = false;
@@ -13,13 +13,13 @@ export function listen(newClient: () => pg.Client, channel: string, hear: (subje
   async function check(): Promise<void> {
     const alive = answered;
     answered = false;
-    if (!alive || !client) {
-      if (client) hangUp(client);
-      client = newClient().on('notification', ({ payload }) => hear(payload ?? ''));
-    }
-    const asked = client;
     try {
-      if (!alive) await asked.connect();
+      if (!alive || !client) {
+        if (client) hangUp(client);
+        client = clientBeside(pool).on('notification', ({ payload }) => hear(payload ?? ''));
+      }
+      const asked = client;
+      if (!alive) await connectBeside(pool, asked);
       await asked.query(statement);
       answered ||= asked === client;
     } catch {

@@ -5,11 +5,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type pg from 'pg';
 import { StoreFailed } from '../errors.js';
 import { type Connection, storeError } from './driver.js';
-import { inTime, run } from './pg-client.js';
+import { connectBeside, inTime, run } from './pg-client.js';
+import { liftedLocally, limitsOf, runUnlimited } from './pg-limits.js';
 
 const LOCK_POLL_MS = 50;
 
 export interface Maintenance {
+  readonly pool: pg.Pool;
   readonly guard: pg.Client;
   readonly worker: pg.Client;
   readonly lock: string;
@@ -17,7 +19,7 @@ export interface Maintenance {
 }
 
 export async function maintain<T>(
-  { guard, worker, lock, timeoutMs }: Maintenance,
+  { pool, guard, worker, lock, timeoutMs }: Maintenance,
   work: (connection: Connection) => Promise<T>,
 ): Promise<T> {
   /** The second statement releases the first one's snapshots. */
@@ -27,28 +29,33 @@ export async function maintain<T>(
     return answer === 'true';
   }
 
-  await inTime(timeoutMs, Promise.all([guard.connect(), worker.connect()])).catch((error: unknown) => {
-    throw storeError(error);
-  });
+  function connect(client: pg.Client): Promise<void> {
+    return inTime(timeoutMs, connectBeside(pool, client)).catch((error: unknown) => {
+      throw storeError(error);
+    });
+  }
+
+  await connect(guard);
+  const limits = await inTime(timeoutMs, limitsOf(guard));
+  // The checks below keep the transaction open, so a process that has gone silent loses the lock.
+  // Only the role that logged in may see what the worker is running.
+  const begin = `BEGIN ISOLATION LEVEL READ COMMITTED; ${liftedLocally(limits)} SET LOCAL ROLE NONE;
+    SET LOCAL idle_in_transaction_session_timeout = ${timeoutMs * 3}`;
   for (;;) {
-    // The checks below keep the transaction open, so a process that has gone silent loses the lock.
-    await inTime(
-      timeoutMs,
-      run(
-        guard,
-        `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = ${timeoutMs * 3}`,
-      ),
-    );
+    await inTime(timeoutMs, run(guard, begin));
     if (await holds('pg_try_advisory_xact_lock(hashtext($1))', lock)) break;
     await inTime(timeoutMs, run(guard, 'ROLLBACK'));
     await sleep(LOCK_POLL_MS);
   }
 
+  // No sooner, as `idle_session_timeout` would end a connection that waited for the lock.
+  await connect(worker);
+
   // A statement may take any time, for as long as the server is seen to be running it.
   let current = '';
   const query: Connection['query'] = (text, values) => {
     current = `/* atlas ${randomUUID()} */`;
-    return run(worker, `${current} ${text}`, values);
+    return runUnlimited(worker, limits, `${current} ${text}`, values);
   };
   const over = new AbortController();
   async function watch(): Promise<never> {

@@ -7,6 +7,7 @@ import { FORMAT_VERSION } from './migrations.js';
 import { page } from './page.js';
 import { prepareTables } from './prepare.js';
 import { load } from './rows.js';
+import { checkWritable } from './writable.js';
 
 function session(connection: Connection, schema: string): Session {
   return {
@@ -54,6 +55,7 @@ export function sqlStore(driver: Driver, schema: string): Store {
     open,
     prepare: (tables, create) => prepareTables(driver, schema, tables, create, format === FORMAT_VERSION),
     sequence: () => sequence(driver, schema, format),
+    checkWritable: () => checkWritable(driver, schema),
     readLog: (query) => readLog(driver, schema, query),
     topics: (after, upTo) => topics(driver, schema, after, upTo),
     descendants: (rootId, limit) => descendants(driver, schema, rootId, limit),

@@ -41,7 +41,7 @@ export function qualified(schema: string, name: string): string {
 
 export function ownName(
   schema: string,
-  name: 'format' | 'versions' | 'outbox' | 'append' | 'log' | 'sequence',
+  name: 'format' | 'versions' | 'outbox' | 'outbox_id_seq' | 'mark' | 'append' | 'log' | 'sequence',
 ): string {
   return qualified(schema, `atlas$${name}`);
 }

@@ -1,0 +1,46 @@
+// Node.js and PostgreSQL word a TLS failure without saying whose certificate it is, or what to do.
+import { StoreFailed } from '../errors.js';
+
+/** Its message holds the cure. */
+export class TlsFailed extends StoreFailed {}
+
+const CERTIFICATE = "the database server's TLS certificate";
+
+/** Each pattern is tried on the error's code and message, with a space between them. */
+const CAUSES: readonly (readonly [pattern: RegExp, cause: string, cure: string])[] = [
+  [
+    /^(DEPTH_ZERO_SELF_SIGNED_CERT|SELF_SIGNED_CERT_IN_CHAIN|UNABLE_TO_(VERIFY_LEAF|GET_ISSUER)|CERT_SIGNATURE_FAILURE)/,
+    `${CERTIFICATE} is not signed by an authority that this process trusts`,
+    "Download your provider's CA certificate, and put sslmode=verify-full&sslrootcert=/path/to/ca.pem in the URL, or set `ssl.ca` on your own pool",
+  ],
+  [
+    /^ERR_TLS_CERT_ALTNAME_INVALID/,
+    `${CERTIFICATE} is for another host`,
+    'Connect by a name that the certificate lists',
+  ],
+  [
+    /^CERT_(HAS_EXPIRED|NOT_YET_VALID)/,
+    `${CERTIFICATE} is not valid at this time`,
+    "Renew it or the CA certificate in sslrootcert, or set this machine's clock right",
+  ],
+  [
+    /^28000 .*no encryption$|^\w{5} SSL (connection is )?required/,
+    'the database server refuses this connection without TLS',
+    'Put sslmode=verify-full in the URL',
+  ],
+  [
+    /^28000 connection requires a valid client certificate/,
+    'the database server asks for a TLS certificate of this client',
+    'Put sslcert=/path/to/client.pem&sslkey=/path/to/client.key in the URL',
+  ],
+  [
+    /^ The server does not support SSL/,
+    'the database server offers no TLS',
+    'Turn it on there or, on a network that you trust, put sslmode=disable in the URL',
+  ],
+];
+
+export function tlsFailure(code: string, message: string): TlsFailed | undefined {
+  const [, cause, cure] = CAUSES.find(([pattern]) => pattern.test(`${code} ${message}`)) ?? [];
+  return cause ? new TlsFailed(`${cause} (${message}). ${cure}`) : undefined;
+}
