@@ -170,9 +170,9 @@ export function contractOf(capability: Capability): Contract {
       return { intent, needs, reads: tableOf(reads, readOf), rejects, emits, sends, schedules };
     }),
     tasks: tableOf(capability.tasks, (task) => {
-      const { intent, input, sends, attempts, onFailure } = task;
+      const { intent, input, sends, attempts, concurrency, onFailure } = task;
       const [reads, timeout] = [tableOf(task.reads, readOf), spellDuration(task.timeoutMs)];
-      return { intent, input, reads, sends, attempts, timeout, onFailure, ...upgradesOf(task) };
+      return { intent, input, reads, sends, attempts, timeout, concurrency, onFailure, ...upgradesOf(task) };
     }),
     views: tableOf(capability.views, ({ intent, version, key, row, indexes, on }) => ({
       intent,

@@ -171,6 +171,7 @@ export function planOf(capability: Capability, digests: Digests = NO_DIGESTS): P
     sends: task.sends,
     attempts: task.attempts,
     timeoutMs: task.timeoutMs,
+    concurrency: task.concurrency,
     onFailure: task.onFailure,
   }));
   const sends = capability.sends.map(({ name, payload }) => {

@@ -12,6 +12,7 @@ const SYNONYMS = new Map(
     access: ['auth', 'authorization', 'permissions'],
     attempts: ['retries', 'retry'],
     capability: ['name'],
+    concurrency: ['parallelism', 'maxConcurrency', 'maxConcurrent'],
     emits: ['events', 'facts', 'publishes'],
     examples: ['tests'],
     expect: ['expected', 'then'],

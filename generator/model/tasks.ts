@@ -35,6 +35,7 @@ export function startTask(scope: CapabilityScope, entry: Entry): Receiver<Task> 
     for (const send of listed ?? []) checkSendable(scope, send, 'sends');
     const onFailure = readName(findings, member.get('onFailure'), '`onFailure`');
     if (onFailure) links.sends.push({ ...onFailure, shape: input, shapeAt: onFailure.at, form: 'onFailure' });
+    const concurrency = readInt(findings, member.get('concurrency'), '`concurrency`', 1);
     return {
       ...member.head,
       input,
@@ -42,6 +43,7 @@ export function startTask(scope: CapabilityScope, entry: Entry): Receiver<Task> 
       sends: listed ? sortedNames(listed) : [...scope.sends.keys()].sort(),
       attempts: readInt(findings, member.get('attempts'), '`attempts`', 1) ?? DEFAULT_ATTEMPTS,
       timeoutMs: readTimeout(scope, member.get('timeout')) ?? DEFAULT_TIMEOUT_MS,
+      ...(concurrency !== undefined && { concurrency }),
       ...(onFailure && { onFailure: onFailure.name }),
       upgrades: [],
     };

@@ -19,15 +19,17 @@ export interface LogEntry {
 export interface RuntimeOptions<A extends Api = Api> {
   readonly registry: Registry<A>;
   readonly store: Store;
-  /** Epoch milliseconds. */
+  /** Epoch milliseconds. Unlike the default, it is not checked against the database's clock. */
   readonly clock?: () => number;
   readonly retry?: Partial<RetryPolicy>;
   readonly maxDepth?: number;
+  /** How many messages one command, tick or timer may lead to before the rest are held behind a dead letter. */
+  readonly maxMessages?: number;
   /** With `false`, first use only checks that `migrate` has been run for this registry. */
   readonly migrate?: boolean;
   /** How long delivered commands are kept, and receipts other than SYSTEM's. */
   readonly retentionMs?: number;
-  /** How many tasks this process runs at once. */
+  /** How many tasks this process runs at once. A type that slow ones keep from its equal share starts beyond it. */
   readonly taskConcurrency?: number;
   readonly onTrace?: (entry: TraceEntry) => void;
   /** Receives what goes wrong in the background. The default writes a line to standard error. */

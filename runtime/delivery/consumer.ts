@@ -3,8 +3,9 @@ import { checksAllReads, type Handler } from '../decide/handler.js';
 import { decideBatch } from '../jobs/batch.js';
 import { type Obstacle, type Opened, openJob, Unhandled } from '../jobs/inbound.js';
 import type { Job, Verdict } from '../jobs/job.js';
-import { type Handled, reportHandled, settle } from '../jobs/letters.js';
+import { type Handled, reportHandled } from '../jobs/letters.js';
 import { enqueueTask } from '../jobs/messages.js';
+import { countCaused, settleOrHold } from '../jobs/runaway.js';
 import type { Peers } from '../releases/presence.js';
 import { awaitedFacts, deliveredUpTo, movedTo } from '../releases/subscriptions.js';
 import type { Services } from '../services/services.js';
@@ -95,9 +96,17 @@ export class Consumer extends Follower<Job> {
     const guessing = jobs.every(({ handler }) => checksAllReads(handler));
     try {
       const { handled, obstacle } = await this.views.reading(jobs, run.items.at(-1)?.message.position ?? run.end, () =>
-        this.commitMove(run.from, (transaction) => this.decide(transaction, run, jobs), guessing),
+        this.commitMove(
+          run.from,
+          async (transaction) => {
+            const decided = await this.decide(transaction, run, jobs);
+            return { ...decided, handled: await settleOrHold(this.services, transaction, decided.handled) };
+          },
+          guessing,
+        ),
       );
       for (const one of handled) reportHandled(this.services, one, startedAt);
+      await countCaused(this.services, handled);
       return obstacle;
     } catch (error) {
       // A view that one of the handlers reads cannot be caught up.
@@ -127,7 +136,7 @@ export class Consumer extends Follower<Job> {
         kind: message.recipient === null ? 'reaction' : 'sent',
         capability: this.capability,
       } as const;
-      handled.push(settle(this.services, transaction, { addressee, message, verdict, job }));
+      handled.push({ addressee, message, verdict, job });
       const shared = message.recipient === null ? own(from.value.reactions, message.type)?.shared : undefined;
       if (shared) await markDelivered(transaction, shared, message);
     }

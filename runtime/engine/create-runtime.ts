@@ -79,7 +79,7 @@ export function runtimeOf(engine: Engine): Runtime {
     migrate: () => use(async () => {}, services.stopping.aborted ? engine.opening() : engine.migrate('deploy')),
     rebuild: (view, options) => use(() => engine.views.rebuild(view, options?.onProgress)),
     trace: (id) => use(() => traceTree(services, id)),
-    prune: () => use(() => prune(services)),
+    prune: () => use(() => prune(services, services.clock())),
     stop() {
       stopped ??= stop();
       return stopped;

@@ -50,7 +50,7 @@ export class Engine {
   /** Undefined once the runtime is ready for use. After a failure, the next use tries again. */
   opening(): Promise<void> | undefined {
     if (this.stopping.signal.aborted) return Promise.reject(new StoreFailed('the runtime has been stopped'));
-    return this.opened ? undefined : (this.migrating ?? this.migrate(this.role));
+    return this.opened ? this.services.clockSettling() : (this.migrating ?? this.migrate(this.role));
   }
 
   /** A migration may take long, say to build an index. It goes on, but a caller waits only for the store's time limit. */

@@ -16,6 +16,7 @@ export interface Cause {
   readonly type: string;
   readonly causeId: string | null;
   readonly rootId: string;
+  readonly chainId?: string | undefined;
   readonly depth: number;
 }
 

@@ -24,18 +24,28 @@ export function buildOf({ build = '/' }: Letter): { readonly table: string; read
   return { table: build.slice(0, slash), number: Number(build.slice(slash + 1)) };
 }
 
+export function chainLetterId(chain: string): string {
+  return deriveId(chain, 'held messages');
+}
+
 /** One handler, or one table of a view, has at most one letter for one message. */
 function letterId(letter: Letter): string {
+  if (letter.chain) return chainLetterId(letter.chain);
   return deriveId(letter.message.id, 'dead letter', letter.capability, buildOf(letter).table);
+}
+
+/** Undefined unless the message failed. */
+export function letterOf(services: Services, { addressee, message, verdict, job }: Handled): Letter | undefined {
+  if (verdict.kind !== 'failed') return undefined;
+  const { code, reason } = describeRefusal(verdict, job?.secrets ?? new Secrets(), true);
+  const unhandled = verdict.failure instanceof Unhandled;
+  return { ...addressee, message, code, reason, unhandled, at: services.clock(), rootId: message.rootId };
 }
 
 /** Adds the dead letter of a failed message to the transaction. */
 export function settle(services: Services, transaction: Transaction, handled: Handled): Handled {
-  const { addressee, message, verdict, job } = handled;
-  if (verdict.kind !== 'failed') return handled;
-  const { code, reason } = describeRefusal(verdict, job?.secrets ?? new Secrets(), true);
-  const unhandled = verdict.failure instanceof Unhandled;
-  const letter = { ...addressee, message, code, reason, unhandled, at: services.clock(), rootId: message.rootId };
+  const letter = letterOf(services, handled);
+  if (!letter) return handled;
   transaction.set(OWN.letters, letterId(letter), letter);
   return { ...handled, letter };
 }

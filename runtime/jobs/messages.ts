@@ -1,6 +1,7 @@
 import type { TraceEntry } from '../api/runtime.js';
 import { firstName } from '../decide/catalog.js';
 import { effectsInvalid, type MessageEffect } from '../decide/effects.js';
+import { Failure } from '../decide/failure.js';
 import type { Handler } from '../decide/handler.js';
 import type { Services } from '../services/services.js';
 import { OWN } from '../stores/own-tables.js';
@@ -8,7 +9,20 @@ import type { Message } from '../stores/store.js';
 import type { Transaction } from '../transaction/transaction.js';
 import type { Cause } from './job.js';
 
-/** Gives each effect an id, an address and its place in the chain of causes. Throws `effects-invalid`. */
+/** A chain is all that follows from one message at depth 0, and goes by that message's id. */
+export function chainOf({ id, depth, chainId, rootId }: Cause): string {
+  return depth === 0 ? id : (chainId ?? rootId);
+}
+
+/** The chain of a message has caused all that it may. A task may give any code, so the code cannot say that. */
+export class Runaway extends Failure {
+  constructor({ chains }: Services, { name }: Handler) {
+    const cause = `one root has caused more messages than the maxMessages of ${chains.most}, and ${name} would go on`;
+    super('messages-exceeded', `${cause}. The rest are held: mend the loop or raise the limit, and retry this letter`);
+  }
+}
+
+/** Gives each effect an id, an address and its place in the chain of causes. Throws `effects-invalid` or `Runaway`. */
 export function toMessages(
   services: Services,
   handler: Handler,
@@ -16,7 +30,11 @@ export function toMessages(
   effects: readonly MessageEffect[],
   now: number,
 ): Message[] {
-  const { catalog } = services;
+  const { catalog, chains } = services;
+  const chain = chainOf(cause);
+  // A task has done its work by now, so it is stopped before its attempt instead.
+  if (cause.depth > 0 && effects.length > 0 && handler.kind !== 'task' && chains.isSpent(chain))
+    throw new Runaway(services, handler);
   return effects.map(({ kind, type: name, payload, bytes, at }): Message => {
     const type = kind === 'fact' ? catalog.storedFact(name) : name;
     const recipient = kind === 'fact' ? undefined : catalog.recipients.get(type);
@@ -27,7 +45,7 @@ export function toMessages(
       throw effectsInvalid(handler, `schedules ${type}; give that command \`access: internal\``);
     }
     const due = at === undefined ? now : Date.parse(at);
-    return {
+    const message: Message = {
       id: services.mintId(),
       type,
       recipient: recipient ? firstName(recipient.handler.capability) : null,
@@ -43,6 +61,7 @@ export function toMessages(
       causeType: cause.type,
       rootId: cause.rootId,
     };
+    return due > now || chain === cause.rootId ? message : { ...message, chainId: chain };
   });
 }
 
@@ -60,5 +79,5 @@ export function post(transaction: Transaction, messages: readonly Message[]): Tr
 }
 
 export function enqueueTask(transaction: Transaction, message: Message, now: number): void {
-  transaction.insert(OWN.tasks, message.id, { message, attempts: 0, dueAt: now });
+  transaction.insert(OWN.tasks, message.id, { message, attempts: 0, dueAt: now, since: now });
 }

@@ -13,7 +13,7 @@ import type { Job, ReceiptClaim, Verdict } from './job.js';
 /** All anonymous callers share one set of ids, so only an id that nobody can guess keeps their answers apart. */
 const SHORTEST_ANONYMOUS_ID = 32;
 /** Long enough for a caller's retries, and too short to fetch personal data again after it was erased. */
-const SEALED_FOR_MS = 10 * 60_000;
+export const SEALED_FOR_MS: number = 10 * 60_000;
 /** Stands in a receipt for a result that is kept apart. It is no JSON, so no code can take it for the result. */
 const SEALED = 'sealed';
 

@@ -10,11 +10,12 @@ import type { Services } from '../services/services.js';
 import type { Outcome } from '../spec/outcome.js';
 import { formats } from '../spec/shapes/formats.js';
 import type { Json } from '../spec/shapes/shape.js';
-import { type Letter, OWN } from '../stores/own-tables.js';
+import { type HeldMessage, type Letter, OWN } from '../stores/own-tables.js';
 import { firstPage, loadOne, scan } from '../stores/scan.js';
 import { commandTopic, recipientOf } from '../stores/store.js';
-import { own, plain } from '../support/objects.js';
+import { cached, own, plain } from '../support/objects.js';
 import { transact } from '../transaction/transact.js';
+import { resumeHeld } from './held.js';
 
 const UNKNOWN = {
   ok: false,
@@ -81,7 +82,7 @@ async function retryProjection(
 }
 
 /** The capability that has the letter's handler today. A reaction may have moved since it failed. */
-async function homeOf({ store, catalog }: Services, { kind, capability, message }: Letter): Promise<string> {
+async function homeOf({ store, catalog }: Services, { kind, capability, message }: HeldMessage): Promise<string> {
   if (kind !== 'reaction') return capability;
   const cursor = await loadOne(store, OWN.cursors, commandTopic(capability));
   const homes = [
@@ -97,12 +98,24 @@ function unopened(opened: Exclude<Opened<unknown>, { readonly value: unknown }>)
   return { kind: 'failed', failure };
 }
 
+async function retryChain(delivery: Delivery, letter: Letter, chain: string): Promise<Outcome<undefined>> {
+  const { services, presence } = delivery;
+  const homes = new Map<string, Promise<string>>();
+  await resumeHeld(delivery, chain, async (held) => {
+    const home = await cached(homes, `${held.capability} ${held.message.type}`, () => homeOf(services, held));
+    const opened = await presence.confirm((peers) => openJob(services, home, held.message, peers));
+    return 'value' in opened ? { job: opened.value } : { verdict: unopened(opened) };
+  });
+  return { ok: true, id: letter.message.id, result: undefined };
+}
+
 export async function retryLetter(delivery: Delivery, id: string): Promise<Outcome<undefined>> {
   const { services, views, presence } = delivery;
   const startedAt = performance.now();
   const letter = await find(delivery, id);
   if (!letter) return UNKNOWN;
   if (letter.view !== undefined) return retryProjection(delivery, id, letter, letter.view);
+  if (letter.chain !== undefined) return retryChain(delivery, letter, letter.chain);
 
   const addressee = { kind: letter.kind, capability: letter.capability };
   const message = { ...letter.message, depth: 0 };

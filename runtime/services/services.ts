@@ -8,6 +8,8 @@ import { DatabaseSecret } from '../support/secret.js';
 import { oneLine } from '../support/text.js';
 import { coalesce } from '../support/waiting.js';
 import { RecentRecords } from '../transaction/recent-records.js';
+import { ChainCounts } from './chain-counts.js';
+import { CheckedClock, CLOCK_TOLERANCE_MS } from './clock.js';
 import { Hints } from './hints.js';
 
 const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
@@ -27,6 +29,7 @@ export interface Services extends Seams {
   readonly recent: RecentRecords;
   readonly retry: RetryPolicy;
   readonly maxDepth: number;
+  readonly chains: ChainCounts;
   readonly retentionMs: number;
   readonly taskConcurrency: number;
   /** Aborts when `stop` is called. */
@@ -35,7 +38,10 @@ export interface Services extends Seams {
   /** Migration replaces it with the database's own. */
   secret: DatabaseSecret;
   log(entry: LogEntry): void;
+  /** The injected clock, or else the real time, checked against the database's. */
   clock(): number;
+  /** A promise while `clock` is in doubt, which a caller's command waits for. */
+  clockSettling(): Promise<void> | undefined;
   /**
    * Numbers everything that has committed so far, and gives the last position. A caller that names the only `types` that
    * matter to it is also answered by a store that takes no writes, unless one of those is left without a number.
@@ -45,6 +51,11 @@ export interface Services extends Seams {
   timeline(): number;
   /** The store's clock, on which all processes agree, as estimated from the last `head`. */
   storeTime(): number;
+}
+
+/** Whether a time at which something is said to have happened has yet to come, by this clock and by the store's. */
+export function isAhead({ clock, storeTime }: Services, time: number): boolean {
+  return time > Math.max(clock(), storeTime()) + CLOCK_TOLERANCE_MS;
 }
 
 export function logToStandardError({ level, message, details }: LogEntry): void {
@@ -69,7 +80,7 @@ function harmless<T>(listener: (entry: T) => unknown, onError: () => void): (ent
 }
 
 export function createServices(options: RuntimeOptions, stopping: AbortSignal, seams: Partial<Seams>): Services {
-  const { registry, store, clock = (): number => Date.now(), retry = {}, onTrace } = options;
+  const { registry, store, clock, retry = {}, onTrace } = options;
   if (!Array.isArray(registry?.capabilities))
     throw new TypeError('createRuntime needs the `registry` from generated/registry.js.');
   if (typeof store?.commit !== 'function')
@@ -81,7 +92,11 @@ export function createServices(options: RuntimeOptions, stopping: AbortSignal, s
   const catalog = catalogOf(registry);
   const recent = new RecentRecords();
   let clockOffset = Date.now() - performance.now();
+  const checked: CheckedClock = new CheckedClock(() => look(), log);
+  // A store in this process, which has no time limit, has no clock of its own either.
+  const checksClock = !clock && store.timeoutMs !== undefined;
   const look = coalesce(async () => {
+    const askedAt = performance.now();
     const state = await store.sequence();
     const { head, now } = state;
     if (last && (head < last.head || state.incarnation !== last.incarnation)) {
@@ -90,6 +105,7 @@ export function createServices(options: RuntimeOptions, stopping: AbortSignal, s
     }
     last = state;
     clockOffset = now - performance.now();
+    if (checksClock) checked.compare(now, askedAt);
     return state;
   });
   return {
@@ -103,13 +119,15 @@ export function createServices(options: RuntimeOptions, stopping: AbortSignal, s
       maxMs: atLeast(0, 'retry.maxMs', retry.maxMs ?? 200),
     },
     maxDepth: atLeast(1, 'maxDepth', options.maxDepth ?? 1000),
+    chains: new ChainCounts(atLeast(1, 'maxMessages', options.maxMessages ?? 10_000_000)),
     retentionMs: Math.min(atLeast(1, 'retentionMs', options.retentionMs ?? WEEK_MS), Number.MAX_SAFE_INTEGER / 2),
     taskConcurrency: atLeast(1, 'taskConcurrency', options.taskConcurrency ?? 10),
     stopping,
     trace: onTrace && harmless(onTrace, () => log({ level: 'error', message: 'onTrace threw' })),
     log,
-    clock: () => Math.floor(clock()),
-    mintId: seams.mintId ?? mintId,
+    clock: clock ? () => Math.floor(clock()) : () => checked.now(),
+    clockSettling: () => (checksClock ? checked.settling() : undefined),
+    mintId: seams.mintId ?? (() => mintId(checked.now())),
     decide: seams.decide ?? decide,
     newSecret,
     secret: new DatabaseSecret(newSecret()),

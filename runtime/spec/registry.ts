@@ -120,6 +120,8 @@ export interface TaskSpec<S = Codec> extends Versioned<S> {
   readonly sends: readonly string[];
   readonly attempts: number;
   readonly timeoutMs: number;
+  /** How many attempts may run at once, in all processes together. */
+  readonly concurrency?: number;
   readonly onFailure?: string;
 }
 

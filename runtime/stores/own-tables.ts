@@ -58,13 +58,27 @@ export interface SealedResult {
 export interface Tick {
   /** No tick is owed for this time or any before it. */
   readonly last: number;
+  /** When a change of schedule set `last`, which may then rightly lie ahead. */
+  readonly movedAt?: number;
   /** The schedule in force. Storage format 1 did not keep it. */
   readonly every?: Every;
   readonly removed?: true;
 }
 
+export interface Wait {
+  readonly dueAt: number;
+  /** When `dueAt` was set, which shows a clock that ran ahead. Storage format 1 did not keep it. */
+  readonly since?: number;
+}
+
+/** One of the attempts that a task's `concurrency` allows. It lapses with the attempt's lease. */
+export interface Permit extends Wait {
+  readonly type: string;
+  readonly claim: string;
+}
+
 /** A task that has not ended. */
-export interface PendingTask {
+export interface PendingTask extends Wait {
   readonly message: Message;
   /** Counted when an attempt is claimed, so that one which kills its process is used up too. */
   readonly attempts: number;
@@ -88,6 +102,23 @@ export interface Letter {
   readonly build?: string;
   /** Set when no running code had its handler. A task may give any code, so `code` cannot say that. */
   readonly unhandled?: boolean;
+  /** Set when it stands for all the held messages of this chain. */
+  readonly chain?: string;
+}
+
+/** A chain that has caused many messages. */
+export interface Chain {
+  readonly messages: number;
+  /** When it was last counted. */
+  readonly at: number;
+}
+
+export type HeldMessage = Pick<Letter, 'kind' | 'capability' | 'message'>;
+
+/** The messages of a runaway chain that one commit set aside. */
+export interface Held {
+  readonly chain: string;
+  readonly messages: readonly HeldMessage[];
 }
 
 /** What a release handles and writes, for the processes of other releases to read. */
@@ -140,7 +171,19 @@ export const OWN = {
   /** By the command that has `every:`. */
   ticks: table<Tick>('ticks'),
   /** By the message's id, which is also the `id` of every attempt. */
-  tasks: table<PendingTask>('tasks', { dueAt: 'int' }),
+  tasks: {
+    ...table<PendingTask>('tasks'),
+    columns: [
+      { field: 'type', within: 'message', type: 'text', nullable: false, optional: false },
+      { field: 'dueAt', type: 'int', nullable: false, optional: false },
+    ],
+    indexes: [[{ field: 'type' }, { field: 'dueAt' }]],
+  } as RecordTable<PendingTask>,
+  /** By the task's type and a number below its `concurrency`. */
+  permits: table<Permit>('task_permits', { type: 'text' }),
+  /** By the id of the message that began the chain. */
+  chains: table<Chain>('chains', { at: 'int' }),
+  held: table<Held>('held_messages', { chain: 'text' }),
   letters: table<Letter>('dead_letters', { at: 'int', rootId: 'text', code: 'text', view: 'text' }),
   /** Dead letters that an operator gave up on. They stay for good. */
   discarded: table<Letter>('discarded_letters', { at: 'int' }),

@@ -9,8 +9,9 @@ type Keyed = Pick<Stored, 'key' | 'value'>;
 
 export function fieldOf(table: Table, { key, value }: Keyed, field: string): Scalar {
   if (field === RECORD_KEY) return key;
-  const found = own(value as Fields, field);
-  return (found === undefined ? (columnOf(table, field).default ?? null) : found) as Scalar;
+  const { within, default: fallback = null } = columnOf(table, field);
+  const found = own((within ? own(value as Fields, within) : value) as Fields, field);
+  return (found === undefined ? fallback : found) as Scalar;
 }
 
 function compareScalars(a: Scalar, b: Scalar): number {

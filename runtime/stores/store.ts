@@ -48,6 +48,8 @@ export interface Message {
   readonly causeId: string;
   readonly causeType: string;
   readonly rootId: string;
+  /** Set where its chain began after its root: with a timer for the future, or the retry of a dead letter. */
+  readonly chainId?: string | undefined;
 }
 
 export interface LoggedMessage extends Message {

@@ -12,6 +12,8 @@ export interface Column {
   readonly nullable: boolean;
   readonly optional: boolean;
   readonly default?: Json | undefined;
+  /** Set where the field is not the record's own, but one of the object in this field. */
+  readonly within?: string;
 }
 
 /** Versioned JSON values by key: a collection, or one of the runtime's own tables. */

@@ -4,19 +4,23 @@ import { storable } from '../decide/effects.js';
 import { asFailure, type Failure } from '../decide/failure.js';
 import { Secrets } from '../decide/secrets.js';
 import { describeRefusal, type Job, trace, type Verdict } from '../jobs/job.js';
-import { logLetter, settle } from '../jobs/letters.js';
+import { logLetter } from '../jobs/letters.js';
 import { post, toMessages } from '../jobs/messages.js';
+import { countCaused, settleOrHold } from '../jobs/runaway.js';
 import type { Services } from '../services/services.js';
 import type { TaskSpec } from '../spec/registry.js';
+import { Conflict, StoreFailed } from '../stores/errors.js';
 import { type Letter, OWN } from '../stores/own-tables.js';
 import type { Message } from '../stores/store.js';
-import { backoffMs } from '../support/backoff.js';
+import { type Backoff, backoffMs } from '../support/backoff.js';
 import { retryThroughOutage } from '../transaction/retry.js';
 import { transact } from '../transaction/transact.js';
 import type { Transaction } from '../transaction/transaction.js';
 import type { TaskResult } from './attempt.js';
 
-const BETWEEN_ATTEMPTS = { baseMs: 1000, maxMs: 10 * 60_000 };
+export const BETWEEN_ATTEMPTS: Backoff = { baseMs: 1000, maxMs: 10 * 60_000 };
+/** A lease outlasts the attempt's timeout by this much, to leave time for recording the result. */
+export const LEASE_MARGIN_MS = 5000;
 
 export interface Attempt {
   readonly message: Message;
@@ -26,6 +30,8 @@ export interface Attempt {
   /** Absent when the message could not be opened. */
   readonly job?: Job | undefined;
   readonly spec?: TaskSpec | undefined;
+  /** The permit that it holds, if its task has a `concurrency`. */
+  readonly permit?: { readonly key: string; readonly claim: string } | undefined;
 }
 
 interface Ending {
@@ -35,12 +41,12 @@ interface Ending {
   readonly letter?: Letter | undefined;
 }
 
-function giveUp(
+async function giveUp(
   services: Services,
   transaction: Transaction,
   { message, job, spec }: Attempt,
   failure: Failure,
-): Ending {
+): Promise<Ending | undefined> {
   const type = spec?.onFailure;
   const verdict: Verdict = { kind: 'failed', failure };
   if (job && type) {
@@ -52,7 +58,8 @@ function giveUp(
     return { verdict, note: `a task failed for good, and ${type} was sent` };
   }
   const addressee = { kind: 'task', capability: message.recipient ?? message.sender } as const;
-  return { verdict, letter: settle(services, transaction, { addressee, message, verdict, job }).letter };
+  const [settled] = await settleOrHold(services, transaction, [{ addressee, message, verdict, job }]);
+  return settled && { verdict, letter: settled.letter };
 }
 
 async function record(
@@ -61,15 +68,17 @@ async function record(
   attempt: Attempt,
   result: TaskResult,
 ): Promise<Ending | undefined> {
-  const { message, number, job, spec } = attempt;
+  const { message, number, job, spec, permit } = attempt;
+  if (permit) transaction.wantAll(OWN.permits, [permit.key]);
   const task = await transaction.get(OWN.tasks, message.id);
+  if (permit && (await transaction.get(OWN.permits, permit.key))?.claim === permit.claim)
+    transaction.set(OWN.permits, permit.key, undefined);
   // A late success still ends the task. A late failure is ignored once another attempt has begun.
   if (!task || ('failure' in result && task.attempts !== number)) return undefined;
   if ('failure' in result && result.next === 'retry' && number < (spec?.attempts ?? 0)) {
-    transaction.set(OWN.tasks, message.id, {
-      ...task,
-      dueAt: services.clock() + Math.round(backoffMs(BETWEEN_ATTEMPTS, number)),
-    });
+    const since = services.clock();
+    const dueAt = since + Math.round(backoffMs(BETWEEN_ATTEMPTS, number));
+    transaction.set(OWN.tasks, message.id, { ...task, dueAt, since });
     return {
       verdict: { kind: 'failed', failure: result.failure },
       note: 'a task failed, and will be tried again',
@@ -77,10 +86,12 @@ async function record(
   }
   transaction.set(OWN.tasks, message.id, undefined);
   try {
-    if ('failure' in result) return giveUp(services, transaction, attempt, result.failure);
+    if ('failure' in result) return await giveUp(services, transaction, attempt, result.failure);
     const sent = toMessages(services, (job as Job).handler, message, result.send, services.clock());
     return { verdict: { kind: 'accepted', result: undefined, produced: post(transaction, sent) } };
   } catch (error) {
+    // A conflict or an outage is not the task's failure.
+    if (error instanceof Conflict || error instanceof StoreFailed) throw error;
     return giveUp(services, transaction, { ...attempt, spec: undefined }, asFailure(error));
   }
 }
@@ -109,4 +120,5 @@ export async function endAttempt(services: Services, attempt: Attempt, result: T
     verdict,
     letter ? 'dead-letter' : verdict.kind,
   );
+  await countCaused(services, [{ message, verdict }]);
 }

@@ -4,68 +4,138 @@ import type { Views } from '../delivery/views.js';
 import { type Obstacle, openJob, Unhandled } from '../jobs/inbound.js';
 import type { Job } from '../jobs/job.js';
 import { JobState } from '../jobs/job-state.js';
+import { chainOf, Runaway } from '../jobs/messages.js';
 import type { Presence } from '../releases/presence.js';
 import type { Services } from '../services/services.js';
 import { Conflict } from '../stores/errors.js';
 import { OWN, type PendingTask } from '../stores/own-tables.js';
-import { loadOne, scan } from '../stores/scan.js';
-import type { Stored } from '../stores/store.js';
+import { loadOne } from '../stores/scan.js';
+import type { RecordChange, Stored } from '../stores/store.js';
 import type { Fields } from '../support/objects.js';
 import { retryThroughOutage } from '../transaction/retry.js';
 import { transact } from '../transaction/transact.js';
 import { attemptTask, type TaskResult } from './attempt.js';
-import { type Attempt, endAttempt } from './ending.js';
+import { type Attempt, endAttempt, LEASE_MARGIN_MS } from './ending.js';
+import { type FreePermit, freePermits } from './permits.js';
+import { bringBackPostponed } from './postponed.js';
+import { TaskQueue } from './queue.js';
+import { Shares } from './shares.js';
 
-/** A lease outlasts the attempt's timeout by this much, to leave time for recording the result. */
-const LEASE_MARGIN_MS = 5000;
+/** How often to look for tasks that a wrong clock has put off. */
+const CHECK_POSTPONED_MS = 60_000;
 /** How long a task that only other code can run is left alone. */
 const SET_ASIDE_MS = 5000;
 
 /** Newer code or a mended view may yet serve the task's reads, and a task that waits holds up nothing else. */
 const WORTH_WAITING = ['record-unreadable', 'view-incomplete'];
 
+/** What one round knows of a type that has due tasks. */
+interface Lane {
+  readonly due: AsyncGenerator<Stored<PendingTask>, number>;
+  /** Undefined for a type without `concurrency`. */
+  readonly permits: FreePermit[] | undefined;
+}
+
 /** Runs tasks, outside any transaction and beside the consumers. */
 export class Tasks {
   /** By task: the attempt that this process is making. */
   readonly running = new Map<string, Promise<void>>();
-  private readonly setAside = new Map<string, number>();
+  private readonly queue: TaskQueue;
+  private readonly shares: Shares;
+  /** The keys of the permits that those attempts have, or are about to claim. */
+  private readonly permits = new Set<string>();
   private readonly loggedWaits = new Set<string>();
+  private checkedPostponedAt = -Infinity;
+  private round: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly services: Services,
     private readonly presence: Presence,
     private readonly views: Views,
-  ) {}
+  ) {
+    this.queue = new TaskQueue(services);
+    this.shares = new Shares(services.taskConcurrency);
+  }
 
-  /** Starts the due tasks that there is room for, and says when the next is due. `onError` hears of store failures. */
-  async startDue(onError: (error: unknown) => void): Promise<number> {
-    const { store, taskConcurrency, stopping, hints } = this.services;
-    for (const [key, until] of this.setAside) if (until < performance.now()) this.setAside.delete(key);
-    if (this.running.size >= taskConcurrency) return Infinity;
-    const limit = Math.min(200, taskConcurrency + this.setAside.size + 1);
-    for await (const rows of scan(store, OWN.tasks, { by: 'dueAt', limit })) {
-      for (const stored of rows) {
-        const { dueAt } = stored.value;
-        if (dueAt > this.services.clock()) return dueAt;
-        if (this.running.size >= taskConcurrency || stopping.aborted) return Infinity;
-        if (this.running.has(stored.key) || this.setAside.has(stored.key)) continue;
-        const attempt = this.attempt(stored)
-          .catch((error: unknown) => {
-            this.setAside.set(stored.key, performance.now() + SET_ASIDE_MS / 10);
-            onError(error);
-          })
-          .finally(() => {
-            this.running.delete(stored.key);
-            hints.signals.tasks.raise();
-          });
-        this.running.set(stored.key, attempt);
+  /** Starts the due tasks that there is room for, and says when to look again. `onError` hears of store failures. */
+  startDue(onError: (error: unknown) => void): Promise<number> {
+    // Rounds take turns, since each hands out the room that it finds.
+    const run = (): Promise<number> => this.startRound(onError);
+    const round = this.round.then(run, run);
+    this.round = round;
+    return round;
+  }
+
+  private async startRound(onError: (error: unknown) => void): Promise<number> {
+    const { services, shares } = this;
+    if (shares.room <= 0) return services.clock() + shares.nextSlowInMs;
+    const heads = await this.heads();
+    const now = services.clock();
+    const waiting = new Set([...heads].flatMap(([type, dueAt]) => (dueAt <= now ? [type] : [])));
+    let nextAt = Math.min(...[...heads.values()].filter((dueAt) => dueAt > now));
+    const lanes = new Map<string, Lane>();
+    const { room } = shares;
+    let started = 0;
+    for (let type = shares.next([...waiting]); type !== undefined; type = shares.next([...waiting])) {
+      const lane = lanes.get(type) ?? (await this.openLane(type));
+      lanes.set(type, lane);
+      const next = lane.permits?.length === 0 ? ({ done: true, value: Infinity } as const) : await lane.due.next();
+      if (services.stopping.aborted) return Infinity;
+      if (next.done) {
+        waiting.delete(type);
+        nextAt = Math.min(nextAt, next.value);
+      } else if (!this.running.has(next.value.key)) {
+        this.start(next.value, lane.permits?.shift(), onError);
+        started++;
       }
+      // A round among quick tasks could go on for as long as their backlog, and never see another type arrive.
+      if (started >= room) break;
     }
-    return Infinity;
+    return waiting.size > 0 ? Math.min(nextAt, services.clock() + shares.nextSlowInMs) : nextAt;
+  }
+
+  private async heads(): Promise<Map<string, number>> {
+    const { services, queue } = this;
+    const heads = await queue.heads();
+    if (heads.size === 0 || Math.abs(services.clock() - this.checkedPostponedAt) < CHECK_POSTPONED_MS) return heads;
+    await bringBackPostponed(services, queue, heads.keys());
+    this.checkedPostponedAt = services.clock();
+    return queue.heads();
+  }
+
+  private async openLane(type: string): Promise<Lane> {
+    const { services, shares } = this;
+    const concurrency = services.catalog.recipients.get(type)?.task?.concurrency;
+    const permits =
+      concurrency === undefined ? undefined : await freePermits(services, type, concurrency, this.permits, shares.room);
+    // Those that this process has started are still among the due ones until their claims have committed.
+    const limit = Math.min(200, (permits?.length ?? shares.room) + shares.runningOf(type) + 1);
+    return { due: this.queue.due(type, limit), permits };
+  }
+
+  private start(stored: Stored<PendingTask>, permit: FreePermit | undefined, onError: (error: unknown) => void): void {
+    const endTurn = this.shares.take(stored.value.message.type);
+    if (permit) this.permits.add(permit.key);
+    const attempt = this.attempt(stored, attemptTask, permit)
+      .catch((error: unknown) => {
+        this.queue.pass(stored, SET_ASIDE_MS / 10);
+        onError(error);
+      })
+      .finally(() => {
+        endTurn();
+        if (permit) this.permits.delete(permit.key);
+        this.running.delete(stored.key);
+        this.services.hints.signals.tasks.raise();
+      });
+    this.running.set(stored.key, attempt);
   }
 
   /** Claims and runs one attempt. `perform` stands in for the task's function in scenarios and simulation. */
-  async attempt(stored: Stored<PendingTask>, perform: typeof attemptTask = attemptTask): Promise<void> {
+  async attempt(
+    stored: Stored<PendingTask>,
+    perform: typeof attemptTask = attemptTask,
+    permit?: FreePermit,
+  ): Promise<void> {
     const { services } = this;
     const task = stored.value;
     const { message } = task;
@@ -84,6 +154,7 @@ export class Tasks {
       );
     if (task.attempts >= spec.attempts)
       return end(new Failure('task-timed-out', `the last attempt at ${spec.name} never reported back`), 'give-up');
+    if (services.chains.isSpent(chainOf(message))) return end(new Runaway(services, job.handler), 'dead-letter');
     // Read before the claim, so that trouble with the store uses up no attempt.
     const state = await retryThroughOutage(services.stopping, () => this.read(job)).catch((error: unknown) =>
       error instanceof Failure ? error : Promise.reject(error),
@@ -92,24 +163,24 @@ export class Tasks {
       return WORTH_WAITING.includes(state.code) ? this.leave(stored, state) : end(state, 'dead-letter');
 
     const number = task.attempts + 1;
-    if (
-      !(await this.claim(stored, {
-        message,
-        attempts: number,
-        dueAt: services.clock() + spec.timeoutMs + LEASE_MARGIN_MS,
-      }))
-    )
-      return;
+    const since = services.clock();
+    const lease = { since, dueAt: since + spec.timeoutMs + LEASE_MARGIN_MS, claim: randomUUID() };
+    if (!(await this.claim(stored, { message, attempts: number, ...lease }, permit))) return;
     const result: TaskResult = await perform(
       job.handler,
       { input: job.input, state, id: message.id, attempt: number },
       spec.timeoutMs,
     );
-    await endAttempt(services, { ...unclaimed, number }, result);
+    await endAttempt(
+      services,
+      { ...unclaimed, number, permit: permit && { key: permit.key, claim: lease.claim } },
+      result,
+    );
   }
 
-  private leave({ key, value: { message } }: Stored<PendingTask>, obstacle: Obstacle): void {
-    this.setAside.set(key, performance.now() + SET_ASIDE_MS);
+  private leave(stored: Stored<PendingTask>, obstacle: Obstacle): void {
+    const { message } = stored.value;
+    this.queue.pass(stored, SET_ASIDE_MS, !this.services.catalog.recipients.has(message.type));
     if (obstacle === 'peer' || this.loggedWaits.has(message.type)) return;
     this.loggedWaits.add(message.type);
     this.services.log({
@@ -132,18 +203,22 @@ export class Tasks {
     );
   }
 
-  private async claim({ key, version }: Stored, task: PendingTask): Promise<boolean> {
+  private async claim({ key, version }: Stored, task: PendingTask, permit: FreePermit | undefined): Promise<boolean> {
     const { store } = this.services;
-    const ref = { table: OWN.tasks, key };
-    const value = { ...task, claim: randomUUID() };
+    const { message, since, dueAt, claim } = task;
+    const records: RecordChange[] = [{ table: OWN.tasks, key, expect: version, action: 'write', value: task }];
+    if (permit) {
+      const value = { type: message.type, since, dueAt, claim };
+      records.push({ table: OWN.permits, key: permit.key, expect: permit.version, action: 'write', value });
+    }
     return retryThroughOutage(this.services.stopping, async (tries) => {
       try {
-        await store.commit({ records: [{ ...ref, expect: version, action: 'write', value }] });
+        await store.commit({ records });
         return true;
       } catch (error) {
         if (!(error instanceof Conflict)) throw error;
         // An earlier try may have committed although its answer was lost. It used up an attempt, which must then be made.
-        return tries > 1 && (await loadOne(store, OWN.tasks, key))?.value.claim === value.claim;
+        return tries > 1 && (await loadOne(store, OWN.tasks, key))?.value.claim === claim;
       }
     });
   }

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { firstName } from '../decide/catalog.js';
 import type { Peers, Presence } from '../releases/presence.js';
-import type { Services } from '../services/services.js';
+import { CLOCK_TOLERANCE_MS } from '../services/clock.js';
+import { isAhead, type Services } from '../services/services.js';
 import { OWN, type Tick } from '../stores/own-tables.js';
 import { readAll } from '../stores/scan.js';
 import type { Message } from '../stores/store.js';
@@ -29,11 +30,20 @@ function isKeptBy(peers: Peers, type: string, { every, removed }: Tick): boolean
 }
 
 /** The record under another schedule, which sends nothing for the time before `from` unless a tick was already due. */
-function rescheduled({ last, every, removed }: Tick, schedule: Schedule, from: number): Tick {
+function rescheduled({ last, movedAt = last, every, removed }: Tick, schedule: Schedule, from: number): Tick {
   const earlier = every ? new Schedule(every) : schedule;
   const counterpart = schedule.counterpart(earlier, last);
   const wasDue = !removed && earlier.after(last) <= from;
-  return { last: wasDue ? counterpart : Math.max(counterpart, from), every: schedule.every };
+  return {
+    last: wasDue ? counterpart : Math.max(counterpart, from),
+    movedAt: Math.max(movedAt, from),
+    every: schedule.every,
+  };
+}
+
+/** What a process worked out before its clock was set back no longer holds, so it looks again at once. */
+function lookAt({ dueAt, lookedAt }: Ticker, now: number): number {
+  return lookedAt > now + CLOCK_TOLERANCE_MS ? -Infinity : dueAt;
 }
 
 /** Sends the commands that have `every:`. The record of the last tick makes it once, however many processes run. */
@@ -57,7 +67,8 @@ export class Ticks {
   }
 
   get nextAt(): number {
-    return Math.min(...this.tickers.map(({ dueAt }) => dueAt));
+    const now = this.services.clock();
+    return Math.min(...this.tickers.map((ticker) => lookAt(ticker, now)));
   }
 
   /** Puts this release's schedules in force, and ends all others. */
@@ -67,7 +78,8 @@ export class Ticks {
   }
 
   async sendDue(): Promise<void> {
-    const due = this.tickers.filter(({ dueAt }) => dueAt <= this.services.clock());
+    const now = this.services.clock();
+    const due = this.tickers.filter((ticker) => lookAt(ticker, now) <= now);
     if (due.length === 0) return;
     const peers = await this.presence.peers();
     for (const ticker of due) await this.look(ticker, peers);
@@ -88,22 +100,38 @@ export class Ticks {
   private async look(ticker: Ticker, peers?: Peers): Promise<void> {
     const { type, schedule } = ticker;
     const now = this.services.clock();
-    ticker.dueAt = await transact(this.services, async (transaction) => {
+    const from = peers ? Math.min(ticker.lookedAt, now) : now;
+    const { dueAt, silencedUntil } = await transact(this.services, async (transaction) => {
       const stored = await transaction.get(OWN.ticks, type);
       let tick = stored ?? { last: now, every: schedule.every };
+      // If it covers only the next tick, that one was sent early, and must not be sent again.
+      const isSilenced =
+        isAhead(this.services, tick.movedAt ?? tick.last) && schedule.after(schedule.after(now)) <= tick.last;
+      if (isSilenced) tick = { ...tick, last: from, movedAt: from };
       if (tick.removed || !isDeepStrictEqual(tick.every, schedule.every)) {
-        if (peers && isKeptBy(peers, type, tick)) return now + RECHECK_MS;
-        tick = rescheduled(tick, schedule, peers ? ticker.lookedAt : now);
+        if (peers && isKeptBy(peers, type, tick)) return { dueAt: now + RECHECK_MS };
+        tick = rescheduled(tick, schedule, from);
       }
       const at = schedule.after(tick.last);
       if (peers && at <= now) {
         transaction.messages.push(this.messageOf(ticker, at));
-        tick = { ...tick, last: now };
+        tick = { last: now, every: schedule.every };
       }
       if (tick !== stored) transaction.set(OWN.ticks, type, tick);
-      return schedule.after(tick.last);
+      // While the store's clock is ahead as well, a record that is far ahead cannot be told from a right one.
+      const latest = tick.last > now ? schedule.after(schedule.after(now)) : Infinity;
+      return {
+        dueAt: Math.min(schedule.after(tick.last), latest),
+        silencedUntil: isSilenced ? stored?.last : undefined,
+      };
     });
-    ticker.lookedAt = now;
+    [ticker.dueAt, ticker.lookedAt] = [dueAt, now];
+    if (silencedUntil === undefined) return;
+    this.services.log({
+      level: 'warn',
+      message: `a clock that ran ahead had silenced the schedule of ${type}, which now ticks again`,
+      details: { silencedUntil: new Date(silencedUntil).toISOString() },
+    });
   }
 
   /** A tick is its own cause. */

@@ -1,6 +1,7 @@
 // Trying again when the store fails, refuses a value or runs out of time. Conflicts are retried in transact.ts.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { StoreFailed, StoreRejected } from '../stores/errors.js';
+import { Conflict, StoreFailed, StoreRejected } from '../stores/errors.js';
+import type { RecordChange, Store } from '../stores/store.js';
 import { backoffMs } from '../support/backoff.js';
 
 /** Together, up to about five seconds of waiting. */
@@ -16,6 +17,17 @@ export async function retryThroughOutage<T>(stopping: AbortSignal, work: (tries:
       if (!(error instanceof StoreFailed) || error.timedOut || tries === OUTAGE.tries || stopping.aborted) throw error;
       await sleep(backoffMs(OUTAGE, tries));
     }
+  }
+}
+
+/** For housekeeping, which the next round repeats. Gives false if one of the records has changed, and then does nothing. */
+export async function commitUnlessChanged(store: Store, records: readonly RecordChange[]): Promise<boolean> {
+  try {
+    if (records.length > 0) await store.commit({ records });
+    return true;
+  } catch (error) {
+    if (error instanceof Conflict) return false;
+    throw error;
   }
 }
 

@@ -206,13 +206,13 @@ export const workingRules = [
   {
     id: 'task-policy-changed',
     severity: 'safe',
-    purpose: "A task's `attempts`, `timeout` or `onFailure` changes.",
-    judges: { tasks: ['attempts', 'timeout', 'onFailure'] },
+    purpose: "A task's `attempts`, `timeout`, `concurrency` or `onFailure` changes.",
+    judges: { tasks: ['attempts', 'timeout', 'concurrency', 'onFailure'] },
     find: ({ commands }) =>
       commands.kept
         .filter(({ before, after }) => before.kind === 'task' && after.kind === 'task')
         .flatMap(({ before, after }) =>
-          (['attempts', 'timeout', 'onFailure'] as const)
+          (['attempts', 'timeout', 'concurrency', 'onFailure'] as const)
             .filter((key) => before[key] !== after[key])
             .map((key) => ({
               subject: `${after.name}.${key}`,

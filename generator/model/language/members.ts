@@ -112,6 +112,11 @@ export const TASK = {
   sends: key('What it may send when done. The default is all that the capability sends.', TYPES, part.names),
   attempts: key('How often it is tried, with backoff. The default is 10.', { ...INT, minimum: 1 }, part.number),
   timeout: key('How long one attempt may take. The default is `30s`.', TEXT, part.text),
+  concurrency: key(
+    'How many attempts may run at once, in all processes together. The default is no limit of its own.',
+    { ...INT, minimum: 1 },
+    part.optional(part.number),
+  ),
   onFailure: key(
     "The command sent, with the task's input, when it fails for good.",
     PASCAL_CASE,

@@ -25,6 +25,7 @@ function toMessage(row: Row): LoggedMessage {
     causeType: text(11),
     rootId: text(12),
     scheduled: text(13) === 'true',
+    ...(row[14] ? { chainId: text(14) } : undefined),
   };
 }
 
@@ -62,10 +63,15 @@ export async function sequence(driver: Driver, schema: string, format: number): 
   }
 }
 
-export async function readLog(connection: Connection, schema: string, query: LogQuery): Promise<LoggedMessage[]> {
+export async function readLog(
+  connection: Connection,
+  schema: string,
+  query: LogQuery,
+  format: number,
+): Promise<LoggedMessage[]> {
   const parameters = new Parameters();
   const rows = await connection.query(
-    `SELECT ${MESSAGE} FROM (
+    `SELECT ${MESSAGE}${format === 1 ? '' : ', chain_id::text'} FROM (
        SELECT *, sum(bytes) OVER (ORDER BY position) - bytes AS ahead FROM (
          SELECT * FROM ${ownName(schema, 'log')} WHERE position > ${query.after} AND position <= ${query.upTo}
          AND topic = ANY (${parameters.list(query.topics, 'text')}) ORDER BY position LIMIT ${query.limit}

@@ -25,7 +25,10 @@ export const MIGRATIONS: readonly Migration[] = [
     `CREATE INDEX ${identifier('atlas$log_commands')} ON ${ownName(schema, 'log')} (at) WHERE topic <> type`,
   ],
   // 2: the functions take their caller's format, so those without that argument go. The outbox gets a low-water mark.
+  // A message may name its chain. Tasks are found by type, and the planner must not fall back on their index by time alone.
   (schema, recordTables) => [
+    `ALTER TABLE ${ownName(schema, 'log')} ADD COLUMN chain_id uuid`,
+    `DROP INDEX IF EXISTS ${qualified(schema, 'atlas$tasks$index_54cfeedc')}`,
     ...[
       `${ownName(schema, 'append')}(integer, text)`,
       `${ownName(schema, 'sequence')}()`,

@@ -56,7 +56,7 @@ export function sqlStore(driver: Driver, schema: string): Store {
     prepare: (tables, create) => prepareTables(driver, schema, tables, create, format === FORMAT_VERSION),
     sequence: () => sequence(driver, schema, format),
     checkWritable: () => checkWritable(driver, schema),
-    readLog: (query) => readLog(driver, schema, query),
+    readLog: (query) => readLog(driver, schema, query, format),
     topics: (after, upTo) => topics(driver, schema, after, upTo),
     descendants: (rootId, limit) => descendants(driver, schema, rootId, limit),
     pruneLog: (cursors, before) => pruneLog(driver, schema, cursors, before),

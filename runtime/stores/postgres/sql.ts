@@ -70,7 +70,8 @@ export function unindexedPredicate({ shapeVersion }: RecordTable): string {
 
 function recordField({ shapeVersion }: RecordTable, column: Column): string {
   const document = `(CASE shape_version WHEN ${shapeVersion} THEN value ELSE upgraded -> '${shapeVersion}' END)`;
-  const stored = `${document} -> ${literal(column.field)}`;
+  const holder = column.within ? `${document} -> ${literal(column.within)}` : document;
+  const stored = `${holder} -> ${literal(column.field)}`;
   const json =
     column.default === undefined ? stored : `COALESCE(${stored}, ${literal(JSON.stringify(column.default))})`;
   if (column.type === 'text') return `(${json} #>> '{}') COLLATE "C"`;

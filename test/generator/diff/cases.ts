@@ -205,5 +205,6 @@ export const CASES: Case[] = [
   one('an unchecked read', reaction('{}', 'reads: { r: { from: loans } }'), reaction('{}', 'reads: { r: { from: loans, checked: false } }'), 'read-unchecked:a.Lent.reads.r'),
   one('other effects', reaction('{}', 'emits: [A]'), reaction('{}', 'emits: [B], schedules: [C]'), 'effects-changed:a.Lent.emits effects-changed:a.Lent.schedules', 'gains B and loses A'),
   one('a schedule', access('internal'), command('input: {}, every: { cron: 0 3 * * *, zone: UTC }', 'internal'), 'schedule-changed:Do.every'),
+  one('a concurrency', task('{}'), task('{}, concurrency: 3'), 'task-policy-changed:Do.concurrency', 'from none to 3'),
   one('more attempts', task('{}'), task('{}', 12), 'task-policy-changed:Do.attempts'),
 ];

@@ -6,15 +6,32 @@ import { gaps } from './gaps.js';
 import type { MakeStore } from './harness.js';
 import { pages } from './pages.js';
 import { releases } from './releases.js';
+import { runaway } from './runaway.js';
 import { schedules } from './schedules.js';
 import { secrets } from './secrets.js';
 import { seam } from './store.js';
+import { taskShares } from './task-shares.js';
 import { tasks } from './tasks.js';
+import { wrongClock } from './wrong-clock.js';
 
 /** What every store must do. `makeStore` gives an empty one for each test. */
 export function conformance(name: string, makeStore: MakeStore) {
   describe(name, () => {
-    for (const part of [seam, commands, delivery, pages, tasks, releases, deploys, gaps, secrets, schedules])
+    for (const part of [
+      seam,
+      commands,
+      delivery,
+      pages,
+      tasks,
+      releases,
+      deploys,
+      gaps,
+      secrets,
+      schedules,
+      taskShares,
+      runaway,
+      wrongClock,
+    ])
       part(makeStore);
   });
 }
