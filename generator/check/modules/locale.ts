@@ -1,8 +1,9 @@
 // Finds code whose result depends on the time zone or the language of the machine.
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
-import { machineSetting } from '../../diagnostics/rules/modules.js';
+import { impure, machineSetting } from '../../diagnostics/rules/modules.js';
 import { Flow } from './flow.js';
 import { type Graph, spanOf } from './module.js';
+import { CLOCK } from './purity.js';
 import type { Trace } from './state/state.js';
 import { memberName, type Node, type NodeOf, nameOf, unwrapped, wrapped } from './syntax.js';
 import { SCALAR } from './values.js';
@@ -56,6 +57,8 @@ export function checkLocale(graph: Graph, { dates, globals, ownMethods }: Trace)
     const callee = unwrapped(call.callee);
     const global = globals.get(call) ?? '';
     if (INTL.test(global)) return checkFormat(callee, global, call.arguments, global === 'Intl.DateTimeFormat');
+    if (/^Intl\.DateTimeFormat\.format(ToParts)?$/.test(global) && call.arguments.length === 0)
+      return [impure.at(spanOf(call), { problem: `a format without a date ${CLOCK.effect}`, fix: CLOCK.fix })];
     if (global === 'Date' || global === 'Date.parse') return checkDate(call, global);
     if (callee.type !== 'MemberExpression' || ownMethods.has(call)) return [];
     return checkMethod(call, callee, memberName(callee) ?? '');

@@ -12,7 +12,7 @@ interface Impurity {
 }
 
 const USE_A_TASK = 'Send a task, which may do I/O, and let it send its result back as a command.';
-const CLOCK = {
+export const CLOCK = {
   effect: 'reads the clock',
   fix: "Use the handler's `now`, or a projection's `at`. `time` from atlas-spec/runtime does the arithmetic.",
 };

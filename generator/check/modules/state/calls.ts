@@ -8,6 +8,8 @@ export function callMember(frames: Frames, call: LibraryCall, owners: Things, na
   if (owners.size === 0) return callMethod(call, undefined, name, target);
   return gather(owners, (owner) => {
     const self = new Set([owner]);
+    const maker = frames.globals.get(owner.node);
+    if (maker?.startsWith('Intl.')) frames.globals.set(call.node, `${maker}.${name}`);
     const members = [...frames.member(self, name, target)];
     const own = members.filter(({ kind }) => kind === 'function' || kind === 'bound');
     if (own.length > 0) frames.heap.frame.ownMethods.push(call.node);
@@ -29,14 +31,13 @@ export function callIndirectly(
   const [self = NOTHING, ...rest] = call.given;
   const given = how === 'apply' ? spread(heap.member(rest[0] ?? NOTHING, ANY)) : rest;
   const functions = new Set([...callees].filter(({ kind }) => kind === 'function'));
-  if (functions.size === 0) {
-    // As in `Array.prototype.push.apply(list, more)`.
-    const name = source.type === 'MemberExpression' && how !== 'bind' && memberName(source);
-    const isBorrowed = name && [...callees].every(({ kind }) => kind !== 'object');
-    return isBorrowed ? callMember(frames, { ...call, given }, self, name, node.arguments[0] ?? node) : undefined;
-  }
+  // As in `Array.prototype.push.apply(list, more)` and `list.push.bind(list)`.
+  const borrowed = (functions.size === 0 && source.type === 'MemberExpression' && memberName(source)) || '';
+  if (functions.size === 0 && (!borrowed || [...callees].some(({ kind }) => kind === 'object'))) return undefined;
+  if (borrowed && how !== 'bind')
+    return callMember(frames, { ...call, given }, self, borrowed, node.arguments[0] ?? node);
   if (how !== 'bind') return gather(functions, (callee) => frames.invoke(callee, node, given, self));
-  const bound = heap.make('bound', node);
+  const bound = heap.make('bound', node, borrowed);
   heap.write(bound, TARGET, functions);
   heap.write(bound, THIS, self);
   for (const [at, things] of given.entries()) heap.write(bound, at, things);

@@ -16,6 +16,7 @@ import {
   type Things,
   union,
 } from './heap.js';
+import { CHANGES_ITS_OWNER } from './library.js';
 
 export const THIS = Symbol('this');
 export const RESULT = Symbol('result');
@@ -70,6 +71,7 @@ export class Frames {
   invoke(callee: Thing, site: Node, given: readonly Things[], self: Things = NOTHING): Things {
     const { heap } = this;
     if (callee.kind === 'bound') {
+      if (CHANGES_ITS_OWNER.test(callee.name)) heap.change(heap.read(callee, THIS), site);
       const all = [...this.givenTo(callee), ...given];
       return gather(heap.read(callee, TARGET), (target) => this.invoke(target, site, all, heap.read(callee, THIS)));
     }

@@ -13,7 +13,7 @@ export interface Thing extends Store {
   readonly node: Node;
   /** The frame that made it. */
   readonly frame: Frame;
-  /** For a global, its path, such as `Object.assign`. For a part of data, its key. */
+  /** For a global, its path, such as `Object.assign`. For a part of data, its key. For a pattern, its flags. */
   readonly name: string;
   readonly module?: Module;
 }

@@ -10,7 +10,7 @@ export interface LibraryCall {
   callBack(callees: Things, given: readonly Things[]): Things;
 }
 
-const CHANGES_ITS_OWNER =
+export const CHANGES_ITS_OWNER =
   /^(push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|set|add|append|delete|clear|next|getOrInsert\w*|set[A-Z]\w+)$/;
 
 /** `owner.name(…)`, where the user has written no such method. `target` is the expression for the owner. */
@@ -26,6 +26,11 @@ export function callMethod(call: LibraryCall, owner: Thing | undefined, name: st
   if (CHANGES_ITS_OWNER.test(name) || (owner?.kind === 'pattern' && /^(test|exec)$/.test(name)))
     heap.change(self, target);
   if (owner?.kind === 'object') return NOTHING;
+  // With the flag `g` these start from the beginning, and with `y` alone from where the last match ended.
+  if (name === 'match' || name === 'replace') {
+    const sticky = [...first].filter(({ kind, name: flags }) => kind === 'pattern' && !flags.includes('g'));
+    heap.change(sticky, node.arguments[0] ?? node);
+  }
 
   const items = heap.member(self, ANY);
   const keys = owner?.kind === 'map' ? heap.read(owner, MAP_KEYS) : NOTHING;
@@ -180,7 +185,8 @@ export function callGlobal(call: LibraryCall, name: string): Things {
       return fresh(heap, 'date', node);
     case 'RegExp': {
       const flags = node.arguments[1] && unwrapped(node.arguments[1]);
-      return fresh(heap, flags?.type === 'Literal' && /[gy]/.test(nameOf(flags) ?? '') ? 'pattern' : 'data', node);
+      const text = (flags?.type === 'Literal' && nameOf(flags)) || '';
+      return new Set([heap.make(/[gy]/.test(text) ? 'pattern' : 'data', node, text)]);
     }
     case 'structuredClone':
       // A copy that is made while the files load is as shared as its original, and has the same form.

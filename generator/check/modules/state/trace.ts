@@ -202,7 +202,9 @@ export class Tracer {
       case 'ThisExpression':
         return this.frames.self();
       case 'Literal':
-        return 'regex' in node && /[gy]/.test(node.regex.flags) ? new Set([heap.make('pattern', node)]) : NOTHING;
+        return 'regex' in node && /[gy]/.test(node.regex.flags)
+          ? new Set([heap.make('pattern', node, node.regex.flags)])
+          : NOTHING;
       case 'ArrayExpression': {
         const list = heap.make('list', node);
         const spreadAt = node.elements.findIndex((element) => element?.type === 'SpreadElement');
@@ -227,6 +229,9 @@ export class Tracer {
       case 'ClassDeclaration':
       case 'ClassExpression':
         return this.declare(node, this.defineClass(node));
+      case 'TSModuleDeclaration':
+        this.assign(node.id, this.defineNamespace(node));
+        return NOTHING;
       case 'CallExpression':
       case 'NewExpression':
         return this.call(node);
@@ -316,6 +321,14 @@ export class Tracer {
           part as NodeOf<'MethodDefinition'>,
         );
     }
+    return new Set([made]);
+  }
+
+  private defineNamespace(node: NodeOf<'TSModuleDeclaration'>): Things {
+    const made = this.heap.make('object', node);
+    this.evaluate(node.body);
+    for (const { scope, declaration } of moduleOf(node).bindings.values())
+      if (scope === node.body) this.heap.write(made, declaration.name, this.evaluate(declaration));
     return new Set([made]);
   }
 

@@ -19,6 +19,7 @@ test.each([
   ['crypto.randomUUID()', 'crypto'],
   ["eval('1')", 'eval'],
   ["new Function('return 1')", 'Function'],
+  ["const f = new Intl.DateTimeFormat('en', { timeZone: 'UTC' }); f.format()", 'f.format()'],
   ['performance.now()', 'performance'],
   ['setTimeout(() => {})', 'setTimeout'],
   ['const { random } = Math', 'random'],
