@@ -32,7 +32,15 @@ export async function countCaused(
     }
     return sums;
   });
-  for (const [chain, total] of totals) chains.noteSaved(chain, total);
+  // Others wait behind a runaway chain long before it is stopped, so the one commit that passes this mark says why.
+  const mark = chains.most / 10;
+  for (const [chain, total] of totals) {
+    chains.noteSaved(chain, total);
+    if (total < mark || total - (toSave.get(chain) ?? 0) >= mark) continue;
+    const { type, rootId } = decided.findLast(({ message }) => chainOf(message) === chain)?.message as Cause;
+    const details = { type, rootId, messages: total, maxMessages: chains.most };
+    services.log({ level: 'warn', message: 'one root has caused a tenth of maxMessages, and may be a loop', details });
+  }
 }
 
 /** A wide chain that gets too deep would leave as many dead letters as one that grows too large. */

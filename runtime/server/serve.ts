@@ -60,7 +60,7 @@ function logged(handler: Handler, log: JsonLog): Handler {
 
 export async function serve(invocation: Invocation, application: Application, options: ServeOptions): Promise<void> {
   const { root, terminal } = invocation;
-  const { only, migrate, host = LOOPBACK, port, maxBodyBytes, maxInFlight, taskConcurrency } = options;
+  const { only, migrate, host = LOOPBACK, port, maxBodyBytes, maxInFlight, maxMessages, taskConcurrency } = options;
   const log = new JsonLog(terminal.stdout, options.logLevel ?? 'info');
   const origins = parseOrigins(options.cors);
   const database = chosenDatabase(root, terminal.env, options.embedded);
@@ -87,7 +87,7 @@ export async function serve(invocation: Invocation, application: Application, op
   const store = database.open();
   const runtime = createRuntimeFrom(
     { code: application.codeDigest() },
-    { registry, store, migrate, taskConcurrency, log: log.entry, onTrace: log.trace },
+    { registry, store, migrate, maxMessages, taskConcurrency, log: log.entry, onTrace: log.trace },
   );
   const authenticate = verify ? byBearer(verify) : (): null => null;
   let started = false;

@@ -62,6 +62,30 @@ describePostgres('a task', () => {
     expect(runs).toBe(1);
   });
 
+  it('with a concurrency of 1 is not started beside another by a process that races', async () => {
+    const { open } = rig();
+    const { handlers, begun, finish } = heldTask();
+    const task = 'concurrency: 1';
+    const [one, two] = [await open({ task }), await open({ task, handlers })];
+    await one.run('Order', { text: 'first' });
+    const paused = one.pause('commit', /"attempts":1/);
+    const draining = one.drain();
+    const resume = await paused;
+    // A clock that is behind puts this task ahead of the first, so the two processes claim different ones.
+    const behind = await open({ task, clock: daysLater(-1) });
+    behind.engine.tasks.startDue = async () => Infinity;
+    await behind.run('Order', { text: 'second' });
+    await behind.drain();
+    const other = two.drain();
+    await begun;
+    resume();
+    await draining;
+    const said = await one.said();
+    finish();
+    await other;
+    expect([said, await one.said()]).toEqual([[], ['late', 'late']]);
+  });
+
   it('that kills its process uses up an attempt, and keeps its id', async () => {
     const { open, url, schema } = rig();
     await (await open()).run('Order', { text: 'x' });

@@ -29,7 +29,10 @@ export function runaway(makeStore: MakeStore) {
       await runtime.drain();
       const letters = await runtime.deadLetters.list();
       expect(letters).toMatchObject([{ code: 'messages-exceeded', type: what, rootId: id }]);
-      expect(logs).toMatchObject([{ details: { type: what, reason: expect.stringContaining('maxMessages of 100') } }]);
+      expect(logs).toMatchObject([
+        { level: 'warn', details: { type: what, rootId: id } },
+        { details: { type: what, reason: expect.stringContaining('maxMessages of 100') } },
+      ]);
       expect(accepted(what)).toBeGreaterThan(50);
       expect(accepted(what)).toBeLessThan(130);
 
