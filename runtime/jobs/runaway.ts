@@ -1,4 +1,5 @@
 // Bounds what one chain may cause. Past the bound its messages are held, all behind one dead letter, and none is lost.
+import type { Failure } from '../decide/failure.js';
 import type { Services } from '../services/services.js';
 import { type Letter, OWN } from '../stores/own-tables.js';
 import { groupBy } from '../support/objects.js';
@@ -37,17 +38,16 @@ export async function countCaused(
   for (const [chain, total] of totals) {
     chains.noteSaved(chain, total);
     if (total < mark || total - (toSave.get(chain) ?? 0) >= mark) continue;
-    const { type, rootId } = decided.findLast(({ message }) => chainOf(message) === chain)?.message as Cause;
+    const { type, rootId } = decided.map(({ message }) => message).findLast((one) => chainOf(one) === chain) as Cause;
     const details = { type, rootId, messages: total, maxMessages: chains.most };
     services.log({ level: 'warn', message: 'one root has caused a tenth of maxMessages, and may be a loop', details });
   }
 }
 
-/** A wide chain that gets too deep would leave as many dead letters as one that grows too large. */
-function isHeld({ chains }: Services, { message, verdict }: Handled): boolean {
-  if (verdict.kind !== 'failed') return false;
-  const { failure } = verdict;
-  return failure instanceof Runaway || (failure.code === 'depth-exceeded' && chains.isLarge(chainOf(message)));
+async function isHeld(transaction: Transaction, message: Cause, failure: Failure): Promise<boolean> {
+  if (failure instanceof Runaway) return true;
+  // A wide chain that gets too deep would leave as many dead letters as one that grows too large.
+  return failure.code === 'depth-exceeded' && (await transaction.get(OWN.chains, chainOf(message))) !== undefined;
 }
 
 /** Gives the first message with its letter, if the chain had none yet. */
@@ -79,7 +79,8 @@ export async function settleOrHold(
 ): Promise<Handled[]> {
   const [settled, held]: [Handled[], Handled[]] = [[], []];
   for (const one of decided) {
-    if (isHeld(services, one)) held.push(one);
+    const { message, verdict } = one;
+    if (verdict.kind === 'failed' && (await isHeld(transaction, message, verdict.failure))) held.push(one);
     else settled.push(settle(services, transaction, one));
   }
   for (const [chain, ofChain] of groupBy(held, ({ message }) => chainOf(message)))

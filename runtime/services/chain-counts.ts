@@ -33,16 +33,9 @@ export class ChainCounts {
     this.countOf(chain).saved = total;
   }
 
-  isLarge(chain: string): boolean {
-    return this.savedOf(chain) > 0;
-  }
-
   isSpent(chain: string): boolean {
-    return this.savedOf(chain) > this.most;
-  }
-
-  private savedOf(chain: string): number {
-    return this.recent.get(chain)?.saved ?? (this.older.has(chain) ? this.countOf(chain).saved : 0);
+    const count = this.recent.get(chain) ?? (this.older.has(chain) ? this.countOf(chain) : undefined);
+    return count !== undefined && count.saved > this.most;
   }
 
   private countOf(chain: string): Count {
