@@ -128,12 +128,16 @@ export interface Runtime<A extends Api = Api> {
   dispatch<Type extends keyof A['commands'] & string>(
     type: Type,
     input: A['commands'][Type]['input'],
-    options: { readonly actor: A['actor'] | null; readonly id?: string | undefined },
+    options: {
+      readonly actor: A['actor'] | null;
+      readonly id?: string | undefined;
+      readonly signal?: AbortSignal | undefined;
+    },
   ): Promise<Outcome<A['commands'][Type]['result'], A['commands'][Type]['code']>>;
   query<Type extends keyof A['queries'] & string>(
     type: Type,
     input: A['queries'][Type]['input'],
-    options: { readonly actor: A['actor'] | null },
+    options: { readonly actor: A['actor'] | null; readonly signal?: AbortSignal | undefined },
   ): Promise<Outcome<A['queries'][Type]['result'], A['queries'][Type]['code']>>;
   read<Name extends keyof A['collections'] & string>(
     collection: Name,

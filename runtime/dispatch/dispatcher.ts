@@ -3,28 +3,42 @@ import { asFailure, Failure } from '../decide/failure.js';
 import type { Handler } from '../decide/handler.js';
 import { Secrets } from '../decide/secrets.js';
 import type { Views } from '../delivery/views.js';
-import { decideBatch } from '../jobs/batch.js';
 import { type Cause, describeRefusal, type Job, trace, type Verdict } from '../jobs/job.js';
 import { claimReceipt } from '../jobs/receipts.js';
 import type { Services } from '../services/services.js';
 import type { Outcome } from '../spec/outcome.js';
-import { Conflict } from '../stores/errors.js';
 import { oneLine } from '../support/text.js';
-import { transact } from '../transaction/transact.js';
-import { conflictVerdict, GroupCommit } from './group-commit.js';
+import { GroupCommit } from './group-commit.js';
+import { GAVE_UP } from './line.js';
+import { Queries } from './queries.js';
 
 export interface Call {
   readonly kind: 'command' | 'query';
   readonly type: string;
   readonly input: unknown;
-  readonly options: { readonly actor?: unknown; readonly id?: unknown } | undefined;
+  readonly options:
+    | { readonly actor?: unknown; readonly id?: unknown; readonly signal?: AbortSignal | undefined }
+    | undefined;
 }
 
 const LONGEST_TYPE = 100;
 
+function unlessGivenUp(opening: Promise<void>, signal: AbortSignal | undefined): Promise<void> {
+  if (!signal) return opening;
+  // Many calls may share a signal, so each listens to one of its own.
+  const own = AbortSignal.any([signal]);
+  return new Promise<void>((resolve, reject) => {
+    own.onabort = () => reject(GAVE_UP);
+    opening.then(resolve, reject);
+  }).finally(() => {
+    own.onabort = null;
+  });
+}
+
 /** The path of a caller's command or query, from its handler to its outcome. */
 export class Dispatcher {
   private readonly groupCommit: GroupCommit;
+  private readonly queries: Queries;
 
   /** `opening` gives a promise for as long as the runtime is not ready for use. */
   constructor(
@@ -33,6 +47,7 @@ export class Dispatcher {
     private readonly opening: () => Promise<void> | undefined,
   ) {
     this.groupCommit = new GroupCommit(services);
+    this.queries = new Queries(services);
   }
 
   /** It never throws. */
@@ -52,10 +67,11 @@ export class Dispatcher {
       if (handler?.kind !== kind) throw this.unknown(kind, name);
       const admitted = this.admit(handler, call, message, secrets);
       job = admitted;
+      if (admitted.signal?.aborted) throw GAVE_UP;
       const opening = this.opening();
-      if (opening) await opening;
+      if (opening) await unlessGivenUp(opening, admitted.signal);
       verdict = await this.views.reading([admitted], handler.fresh === false ? 0 : 'head', () =>
-        kind === 'query' ? this.ask(admitted) : this.groupCommit.submit(admitted),
+        kind === 'query' ? this.queries.submit(admitted) : this.groupCommit.submit(admitted),
       );
     } catch (error) {
       verdict = { kind: 'failed', failure: asFailure(error) };
@@ -91,18 +107,6 @@ export class Dispatcher {
     if (extras) secrets.collect(extras, actor);
     const id = kind === 'command' ? (options?.id ?? undefined) : undefined;
     const receipt = id === undefined ? undefined : claimReceipt(id, actor, handler.name, input, given);
-    return { handler, message, input, actor, secrets, receipt, attempts: 0, checked: [] };
-  }
-
-  private async ask(job: Job): Promise<Verdict> {
-    try {
-      return await transact(this.services, async (transaction) => {
-        const [verdict] = await decideBatch(this.services, transaction, [job]);
-        return verdict as Verdict;
-      });
-    } catch (error) {
-      if (error instanceof Conflict) return conflictVerdict(job.attempts);
-      throw error;
-    }
+    return { handler, message, input, actor, secrets, receipt, signal: options?.signal, attempts: 0, checked: [] };
   }
 }

@@ -5,20 +5,29 @@ import { checksAllReads } from '../decide/handler.js';
 import { decideBatch } from '../jobs/batch.js';
 import type { Job, Verdict } from '../jobs/job.js';
 import type { Services } from '../services/services.js';
-import { type Conflict, StoreFailed } from '../stores/errors.js';
+import { type Conflict, Locked, StoreFailed } from '../stores/errors.js';
 import { commitOrHalve } from '../transaction/retry.js';
 import { SPARE_ROUNDS, transact } from '../transaction/transact.js';
-import { ViewChanged } from '../transaction/transaction.js';
-import { Queue, type Waiting } from './queue.js';
+import { type Transaction, ViewChanged } from '../transaction/transaction.js';
+import { claimsOf, locksOfEach } from './claims.js';
+import { Line, type Waiting } from './line.js';
 
-/** A batch that takes this long, behind a lock say, no longer holds up commands on other records. */
+/** A batch that takes this long, for its size say, no longer holds up commands on other records. */
 const STALLED_AFTER_MS = 50;
 const MOST_IN_FLIGHT = 4;
+/** Batches that have met a lock before wait longer for the next, so they may take only some of the flights. */
+const MOST_PATIENT = 2;
+const LARGEST_BATCH = 256;
+/** How far into the line to look for commands that a stalled batch does not concern. */
+const OVERTAKING_DEPTH = 4096;
 
 interface Flight {
-  /** Its commands that are neither answered nor back in the queue. */
+  /** Its commands that are neither answered nor back in line. */
   open: Waiting[];
   stalled: boolean;
+  readonly patience: number;
+  /** What its last run came to, committed or not. */
+  verdicts: readonly Verdict[];
 }
 
 export function conflictVerdict(attempts: number): Verdict {
@@ -28,22 +37,24 @@ export function conflictVerdict(attempts: number): Verdict {
   };
 }
 
+/** A caller's work never waits for a lock inside the store, where it would keep its place from others. */
+export function leave(locked: Locked): never {
+  throw locked;
+}
+
 export class GroupCommit {
-  private readonly queue: Queue;
+  private readonly line: Line;
   private flights: Flight[] = [];
   private pumpDue = false;
   private stallTimer: NodeJS.Timeout | undefined;
 
   constructor(private readonly services: Services) {
-    this.queue = new Queue(services.clock);
+    this.line = new Line(services, 'commands', () => this.pumpSoon());
   }
 
   /** Rejects only with `ViewChanged`. */
   submit(job: Job): Promise<Verdict> {
-    return new Promise((resolve, reject) => {
-      this.queue.add({ job, resolve, reject, conflicts: 0 });
-      this.pumpSoon();
-    });
+    return this.line.join(job);
   }
 
   /** Waits for the pending promise callbacks, so that callers who send again as soon as they are answered share a batch. */
@@ -57,7 +68,7 @@ export class GroupCommit {
   }
 
   private pump(): void {
-    if (this.queue.isEmpty || this.flights.length >= MOST_IN_FLIGHT) return;
+    if (this.line.length === 0 || this.flights.length >= MOST_IN_FLIGHT) return;
     const moving = this.flights.find(({ stalled }) => !stalled);
     if (moving) {
       this.stallTimer ??= setTimeout(() => {
@@ -67,8 +78,10 @@ export class GroupCommit {
       }, STALLED_AFTER_MS);
       return;
     }
-    const flight = { open: this.queue.take(this.flights.flatMap(({ open }) => open)), stalled: false };
-    if (flight.open.length === 0) return;
+    const open = this.nextBatch();
+    if (open.length === 0) return;
+    const patience = Math.max(...open.map((waiting) => waiting.patience));
+    const flight = { open, stalled: patience > 0, patience, verdicts: [] };
     this.flights.push(flight);
     void this.commit(flight).then(() => {
       this.flights = this.flights.filter((other) => other !== flight);
@@ -81,28 +94,52 @@ export class GroupCommit {
     this.pump();
   }
 
-  /** Answers each command of the flight, or puts it back in the queue. */
+  /** Commands of one group that do not seem to need what the stalled ones do. */
+  private nextBatch(): Waiting[] {
+    const claims = (waiting: Waiting): readonly string[] => {
+      waiting.claims ??= claimsOf(waiting.job, this.services.clock());
+      return waiting.claims;
+    };
+    const held = new Set(this.flights.flatMap(({ open }) => open.flatMap(claims)));
+    const mayBePatient = this.flights.filter(({ patience }) => patience > 0).length < MOST_PATIENT;
+    let first: Waiting | undefined;
+    return this.line.take(LARGEST_BATCH, OVERTAKING_DEPTH, (waiting) => {
+      if (waiting.patience > 0 && !mayBePatient) return false;
+      if (held.size > 0 && claims(waiting).some((claim) => held.has(claim))) return false;
+      first ??= waiting;
+      return waiting.group === first.group;
+    });
+  }
+
+  /** Answers each command of the flight, or puts it back in line. */
   private async commit(flight: Flight): Promise<void> {
     try {
       const verdicts = await commitOrHalve(
         flight.open.length,
         (count) => {
-          this.queue.putBack(flight.open.splice(count));
+          this.line.putBack(flight.open.splice(count));
           return this.decideAndCommit(flight);
         },
         (error): Verdict[] => [{ kind: 'failed', failure: asFailure(error) }],
       );
       this.services.hints.callersCommits++;
       for (const [at, verdict] of verdicts.entries()) flight.open[at]?.resolve(verdict);
-      this.queue.putBack(flight.open.slice(verdicts.length));
+      this.line.putBack(flight.open.slice(verdicts.length));
     } catch (error) {
-      this.recover(flight.open, error);
+      if (error instanceof Locked) this.setApart(flight, error);
+      else this.recover(flight.open, error);
     }
   }
 
   private decideAndCommit(flight: Flight): Promise<Verdict[]> {
     const jobs = (): Job[] => flight.open.map(({ job }) => job);
-    return transact(this.services, (transaction) => decideBatch(this.services, transaction, jobs()), {
+    const work = async (transaction: Transaction): Promise<Verdict[]> => {
+      const verdicts = await decideBatch(this.services, transaction, jobs());
+      flight.verdicts = verdicts;
+      return verdicts;
+    };
+    return transact(this.services, work, {
+      use: { lane: 'command', patience: flight.patience, onLocked: leave },
       onConflict: (conflict, conflicts) => this.charge(flight, conflict, conflicts),
       guessing: flight.open.every(({ job }) => checksAllReads(job.handler)),
     });
@@ -112,7 +149,6 @@ export class GroupCommit {
   private charge(flight: Flight, conflict: Conflict, conflicts: number): void {
     const { attempts } = this.services.retry;
     const { stale } = conflict;
-    if (!stale && this.queue.separate(flight.open)) flight.open = [];
     flight.open = flight.open.filter((waiting) => {
       if (!stale || waiting.job.checked.some(({ table, key }) => table === stale.table && key === stale.key))
         waiting.conflicts++;
@@ -123,15 +159,33 @@ export class GroupCommit {
     if (flight.open.length === 0) throw conflict;
   }
 
+  /** The commands that need a lock wait apart, and the others go on at once. */
+  private setApart({ open, verdicts }: Flight, locked: Locked): void {
+    const jobs = open.map(({ job }) => job);
+    const locks = locksOfEach(this.services.catalog, jobs, verdicts, locked.locks);
+    const isKnown = locks.some(({ length }) => length > 0);
+    for (const [at, waiting] of open.entries()) {
+      const own = locks[at] ?? [];
+      if (isKnown && own.length === 0) continue;
+      // When nobody is known to need the lock, halving the batch again and again finds who does.
+      const half = open[at < open.length / 2 ? 0 : open.length - 1] as Waiting;
+      waiting.group = isKnown ? 'released' : half.job.message.id;
+      // Its deadline bounds it from here on, and it has not had the locked run that follows a conflict.
+      waiting.conflicts = 0;
+      this.line.setApart(waiting, isKnown ? new Locked(own) : locked);
+    }
+    if (isKnown) this.line.putBack(open.filter((_, at) => locks[at]?.length === 0));
+  }
+
   /** Commands are run again only where it is certain that nothing was committed. */
   private recover(batch: readonly Waiting[], error: unknown): void {
     if (error instanceof ViewChanged) {
       for (const { job, reject } of batch) if (job.views) reject(error);
-      this.queue.putBack(batch.filter(({ job }) => !job.views));
+      this.line.putBack(batch.filter(({ job }) => !job.views));
     } else {
-      // When the database is silent, the queued commands have waited as long as this batch, so they fail with it.
-      const queued = error instanceof StoreFailed && error.timedOut ? this.queue.takeAll() : [];
-      for (const { resolve } of [...batch, ...queued]) resolve({ kind: 'failed', failure: asFailure(error) });
+      const failure = asFailure(error);
+      for (const { resolve } of batch) resolve({ kind: 'failed', failure });
+      if (error instanceof StoreFailed && error.timedOut) this.line.failAll(failure);
     }
   }
 }

@@ -37,6 +37,7 @@ export const OUTCOME_FAILED = 'a request failed';
 const LARGEST_BODIES_IN_FLIGHT = 32;
 const SHORTEST_CREDENTIAL = 8;
 const AS_SYSTEM = new Refusal('forbidden', 'no request can act as the system');
+const BUSY = new Refusal('unavailable', 'the server is busy, and nothing was changed; try again shortly');
 const FAILED = 'the server could not complete the request';
 
 function positive(name: string, value: number): number {
@@ -88,6 +89,8 @@ export function createHandler<A extends Api>(options: HandlerOptions<A>): Handle
     const status = statusOf(code, (isCommand ? commandStatuses : queryStatuses).get(type));
     if (status < 500 || !Object.hasOwn(RUNTIME_CODES, code))
       return problemResponse({ status, code, params, detail: reason });
+    // These come in floods, so the runtime logs their cause now and then.
+    if (code === 'unavailable') return BUSY.response();
     log({ level: 'error', message: OUTCOME_FAILED, details: { type, code, reason } });
     return problemResponse({ status, code, params: {}, detail: `${code}: ${FAILED}` });
   }
@@ -117,8 +120,8 @@ export function createHandler<A extends Api>(options: HandlerOptions<A>): Handle
       const rounded = roundedInput(json, runtime.registry, route);
       if (rounded) throw rounded;
       const outcome = await (route.isCommand
-        ? runtime.dispatch(route.type, input, { actor, id })
-        : runtime.query(route.type, input, { actor }));
+        ? runtime.dispatch(route.type, input, { actor, id, signal: request.signal })
+        : runtime.query(route.type, input, { actor, signal: request.signal }));
       return outcome.ok ? Response.json(outcome) : rejection(route, outcome);
     } catch (error) {
       return thrown(error, request);

@@ -38,9 +38,9 @@ export function rounded(ms: number): number {
   return Math.round(ms * 10) / 10;
 }
 
-/** A caller's mistake is logged only at debug level. So are dead letters and failed tasks, which the runtime logs. */
+/** A caller's mistake is logged only at debug level. So are dead letters, failed tasks and shed calls, which the runtime logs. */
 function levelOf({ kind, outcome, code }: TraceEntry): LogLevel {
-  if (outcome !== 'failed' || kind === 'task') return 'debug';
+  if (outcome !== 'failed' || kind === 'task' || code === 'unavailable') return 'debug';
   if (code === 'conflict') return 'warn';
   return (kind === 'command' || kind === 'query') && SERVER_CODES[code as ServerCode] < 500 ? 'debug' : 'error';
 }

@@ -198,3 +198,6 @@ export const OWN = {
   /** By a random id for each process. */
   processes: table<Heartbeat>('processes'),
 } as const;
+
+/** The table into which a commit puts its messages, as a `Lock` names it. */
+export const OUTBOX = 'atlas$outbox';

@@ -124,7 +124,8 @@ export interface Lock {
   readonly need: 'read' | 'check' | 'write';
   /** When it was first met, by `performance.now`. */
   readonly since: number;
-  /** Each is called once, when it is worth trying again. */
+  /** Whether it is worth trying again. Each of the `waiters` is called when it becomes so. */
+  readonly isReleased: boolean;
   readonly waiters: Set<() => void>;
 }
 

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RetryPolicy } from '../api/runtime.js';
-import { Conflict, StoreFailed } from '../stores/errors.js';
-import type { Commit, Ref, Session, Store } from '../stores/store.js';
+import type { LogEntry, RetryPolicy } from '../api/runtime.js';
+import { Conflict, Locked, StoreFailed } from '../stores/errors.js';
+import type { Commit, Ref, Session, Store, Use } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
 import { backoffMs } from '../support/backoff.js';
 import type { RecentRecords } from './recent-records.js';
 import { Transaction } from './transaction.js';
+import { reportLock } from './warnings.js';
 
 /** The part of a runtime's services that committing needs. */
 export interface Committer {
@@ -13,6 +14,7 @@ export interface Committer {
   readonly recent: RecentRecords;
   readonly retry: RetryPolicy;
   readonly hints: { committed(commit: Commit): void };
+  log(entry: LogEntry): void;
 }
 
 export interface Tactics {
@@ -20,19 +22,30 @@ export interface Tactics {
   readonly onConflict?: (conflict: Conflict, conflicts: number) => void;
   /** Lets the first run start from recent records. Only for work that checks everything that it reads. */
   readonly guessing?: boolean;
+  /** With a `lane`, the work is a caller's, and `Locked` is left to whoever keeps that caller's deadline. */
+  readonly use?: Use;
 }
 
 /** How many conflicts beyond `retry.attempts` are allowed when they do not count against a caller's own command. */
 export const SPARE_ROUNDS = 10;
+
+function usedFor(store: Store, use: Use): Session {
+  return {
+    load: (refs) => store.load(refs, use),
+    page: (query) => store.page(query, use),
+    index: (table, upgraded) => store.index(table, upgraded),
+    commit: (commit) => store.commit(commit, use),
+  };
+}
 
 /**
  * Runs `work` and commits what it leaves in the transaction. The first run takes no lock. After a conflict it locks
  * what the earlier runs touched and only then reads, so that it gets through even if a record changes all the time.
  */
 export async function transact<T>(
-  { store, recent, retry, hints }: Committer,
+  { store, recent, retry, hints, log }: Committer,
   work: (transaction: Transaction) => Promise<T>,
-  { onConflict, guessing = false }: Tactics = {},
+  { onConflict, guessing = false, use }: Tactics = {},
 ): Promise<T> {
   const locks = new Map<string, Ref<RecordTable>>();
   for (let conflicts = 0, mayGuess = guessing; ; mayGuess = false) {
@@ -46,15 +59,16 @@ export async function transact<T>(
     };
     try {
       const { result, entries, committed } = await (locks.size > 0
-        ? store.locked([...locks.values()], run)
-        : run(store));
+        ? store.locked([...locks.values()], run, use)
+        : run(use ? usedFor(store, use) : store));
       if (committed) hints.committed(committed.commit);
       // A transaction that only read may have seen older records than a commit has since remembered, so it teaches none.
       if (committed || guessing) recent.learn(entries, committed?.versions);
       return result;
     } catch (error) {
       if (error instanceof StoreFailed) recent.distrust();
-      if (!(error instanceof Conflict)) throw error;
+      if (!(error instanceof Conflict) || (error instanceof Locked && use?.lane)) throw error;
+      if (error instanceof Locked && error.locks.some(({ isReleased }) => !isReleased)) reportLock(log, error);
       if (transaction?.guessed && error.stale) {
         recent.distrust();
         continue;

@@ -78,12 +78,18 @@ async function changeRows(
   );
 }
 
-export async function lock(connection: Connection, schema: string, refs: readonly Ref<RecordTable>[]): Promise<void> {
+export async function lock(
+  connection: Connection,
+  schema: string,
+  refs: readonly Ref<RecordTable>[],
+  lockTimeoutMs?: number,
+): Promise<void> {
   await applyChanges(
     connection,
     schema,
     refs.map(({ table, key }) => ({ table, key, action: 'lock', expect: 0 })),
     [],
+    lockTimeoutMs,
   );
 }
 
@@ -91,7 +97,7 @@ export function isOneStatement({ clear, rows }: Commit): boolean {
   return !clear?.length && !rows?.length;
 }
 
-/** Unless `isOneStatement`, the connection must be in a transaction. Outside one, it sets the lock timeout itself. */
+/** Unless `isOneStatement`, the connection must be in a transaction. The lock timeout lasts until that ends. */
 export async function commit(
   connection: Connection,
   schema: string,

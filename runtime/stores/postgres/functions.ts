@@ -2,6 +2,7 @@
 // change here reaches existing databases once it has a number in migrations.ts.
 import { createApply } from './apply.js';
 import { dollarQuoted, literal, ownName } from './sql.js';
+import { createProbe } from './probe.js';
 import { FORMAT, STOP_OUTDATED_WRITER } from './writer-format.js';
 
 /** One round of the sequencer: at most this many commits, and about this many messages or kilobytes. */
@@ -83,5 +84,10 @@ LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS ${dollarQuoted(body)}
 }
 
 export function createFunctions(schema: string, recordTables: readonly string[]): string[] {
-  return [createAppend(schema), createSequencer(schema), ...recordTables.map((table) => createApply(schema, table))];
+  return [
+    createAppend(schema),
+    createSequencer(schema),
+    createProbe(schema),
+    ...recordTables.map((table) => createApply(schema, table)),
+  ];
 }

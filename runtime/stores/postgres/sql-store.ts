@@ -5,6 +5,7 @@ import { formatOf, openSchema, refuseCachedOutbox } from './format.js';
 import { descendants, pruneLog, readLog, sequence, topics } from './log.js';
 import { FORMAT_VERSION } from './migrations.js';
 import { page } from './page.js';
+import { pooled } from './pooled.js';
 import { prepareTables } from './prepare.js';
 import { load } from './rows.js';
 import { checkWritable } from './writable.js';
@@ -19,7 +20,9 @@ function session(connection: Connection, schema: string): Session {
 }
 
 /** The store on PostgreSQL's SQL, whether a server or PGlite runs it. */
-export function sqlStore(driver: Driver, schema: string): Store {
+export function sqlStore(base: Driver, schema: string): Store {
+  const pool = base.connections ? pooled(base, schema, (connection) => session(connection, schema)) : undefined;
+  const driver = pool?.background ?? base;
   let users = 0;
   /** The format that the schema is known to be in. */
   let format = FORMAT_VERSION;
@@ -45,13 +48,15 @@ export function sqlStore(driver: Driver, schema: string): Store {
     timeoutMs: driver.timeoutMs,
     commit: (changes: Commit) =>
       isOneStatement(changes)
-        ? commit(driver, schema, changes, driver.lockTimeoutMs)
+        ? commit(driver, schema, changes)
         : driver.transaction((connection) => commit(connection, schema, changes)),
     locked: (refs, work) =>
       driver.transaction(async (connection) => {
         await lock(connection, schema, refs);
         return work(session(connection, schema));
       }),
+    ...pool?.methods,
+    connections: base.connections,
     open,
     prepare: (tables, create) => prepareTables(driver, schema, tables, create, format === FORMAT_VERSION),
     sequence: () => sequence(driver, schema, format),
@@ -65,7 +70,9 @@ export function sqlStore(driver: Driver, schema: string): Store {
     retain() {
       users++;
       return async () => {
-        if (--users === 0) await driver.close();
+        if (--users > 0) return;
+        await pool?.settle();
+        if (users === 0) await driver.close();
       };
     },
   };

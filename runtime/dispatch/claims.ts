@@ -1,0 +1,65 @@
+// Which commands of a batch need which records.
+import type { Catalog } from '../decide/catalog.js';
+import { keyNeedsState, keysOf } from '../decide/keys.js';
+import type { Job, Verdict } from '../jobs/job.js';
+import { keyOf, sourcesOf } from '../spec/reads.js';
+import { OUTBOX, OWN } from '../stores/own-tables.js';
+import type { Lock } from '../stores/store.js';
+import { groupBy } from '../support/objects.js';
+
+type Place = readonly [table: string, key?: string];
+
+/** The own records that a command is known to read before it has run. Only a guess: the commit is what checks. */
+export function claimsOf({ handler, input, actor }: Job, now: number): readonly string[] {
+  try {
+    return handler.reads.flatMap((read) => {
+      const [spec, [source]] = [keyOf(read), sourcesOf(read)];
+      if (!spec || keyNeedsState(spec) || !source || !('collection' in source) || 'shape' in read) return [];
+      const scope = { input, actor, now: new Date(now).toISOString(), state: {} };
+      return keysOf(spec, scope, handler.capability, read.name).map((key) => `${source.collection}/${key}`);
+    });
+  } catch {
+    return [];
+  }
+}
+
+function written(catalog: Catalog, { changed = [], receipt }: Job, verdict: Verdict | undefined): Place[] {
+  const produced = verdict?.kind === 'accepted' ? verdict.produced : [];
+  return [
+    ...changed.map(({ collection, key }): Place => [catalog.collection(collection).table.name, key]),
+    ...(receipt ? [OWN.receipts, OWN.sealedResults].map(({ name }): Place => [name, receipt.key]) : []),
+    ...produced.map(({ kind }): Place => [kind === 'timer' ? OWN.timers.name : OUTBOX]),
+  ];
+}
+
+function tablesRead(catalog: Catalog, { handler }: Job): Place[] {
+  return handler.reads
+    .flatMap(sourcesOf)
+    .map((source) => [
+      ('view' in source ? catalog.view(source.view) : catalog.collection(source.collection)).table.name,
+    ]);
+}
+
+/** For each job, the locks that are in its way, going by its last run and the `verdicts` that this came to. */
+export function locksOfEach(
+  catalog: Catalog,
+  jobs: readonly Job[],
+  verdicts: readonly Verdict[],
+  locks: readonly Lock[],
+): Lock[][] {
+  const byPlace = groupBy(locks, ({ table, key }) => JSON.stringify([table, key]));
+  const at = (places: readonly Place[]): Lock[] =>
+    places.flatMap(([table, key]) =>
+      [undefined, key].flatMap((one) => byPlace.get(JSON.stringify([table, one])) ?? []),
+    );
+  const met = jobs.map((job, place) => ({
+    writing: at(written(catalog, job, verdicts[place])),
+    checking: at(job.checked.map(({ table, key }) => [table.name, key])),
+    reading: at(tablesRead(catalog, job)).filter(({ need }) => need === 'read'),
+  }));
+  // What stops a record's writers may let its readers through. They find out once the writers have left.
+  const stopsWriters = new Set(met.flatMap(({ writing }) => writing).filter(({ need }) => need === 'write'));
+  return met.map(({ writing, checking, reading }) => [
+    ...new Set([...writing, ...checking.filter((lock) => !stopsWriters.has(lock)), ...reading]),
+  ]);
+}

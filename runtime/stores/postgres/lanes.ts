@@ -1,0 +1,100 @@
+// How the pool's connections are shared out, so that no kind of work can starve another.
+import { StoreFailed } from '../errors.js';
+import type { Use } from '../store.js';
+import type { Driver } from './driver.js';
+
+/** A `probe` asks what is locked, which must be possible while every other connection waits for that lock. */
+export type Lane = NonNullable<Use['lane']> | 'background' | 'probe';
+
+/** One connection is kept free for each of these that has none. A small pool can afford that only for the first. */
+const KEPT_FOR: readonly Lane[] = ['command', 'query', 'probe'];
+
+interface Share {
+  held: number;
+  readonly waiting: { readonly start: () => void; readonly fail: (error: unknown) => void }[];
+}
+
+export class Lanes {
+  private readonly shares: Readonly<Record<Lane, Share>> = {
+    probe: { held: 0, waiting: [] },
+    command: { held: 0, waiting: [] },
+    query: { held: 0, waiting: [] },
+    background: { held: 0, waiting: [] },
+  };
+  private readonly all = Object.values(this.shares);
+  private readonly kept: readonly Share[];
+  private waiting = 0;
+  private answers = 0;
+
+  constructor(private free: number) {
+    this.kept = KEPT_FOR.slice(0, free >> 1).map((lane) => this.shares[lane]);
+  }
+
+  /** Runs `work`, which uses one connection, once the lane may have one. */
+  async run<T>(lane: Lane, work: () => Promise<T>): Promise<T> {
+    const share = this.shares[lane];
+    if (this.mayTake(share)) this.take(share);
+    else {
+      this.waiting++;
+      await new Promise<void>((start, fail) => share.waiting.push({ start, fail }));
+    }
+    const { answers } = this;
+    try {
+      const result = await work();
+      this.answers++;
+      return result;
+    } catch (error) {
+      // Those who queued behind a silent database fail with it, so that it costs each caller one timeout and not many.
+      if (error instanceof StoreFailed && error.timedOut && this.answers === answers) this.failAll(error);
+      throw error;
+    } finally {
+      share.held--;
+      this.free++;
+      this.handOut();
+    }
+  }
+
+  /** The driver, with its statements and transactions in one lane. */
+  driver(driver: Driver, lane: Lane): Driver {
+    return {
+      ...driver,
+      query: (...statement) => this.run(lane, () => driver.query(...statement)),
+      transaction: (work) => this.run(lane, () => driver.transaction(work)),
+      maintenance: (...work) => driver.maintenance(...work),
+      notify: (subject) => driver.notify(subject),
+      listen: (hear) => driver.listen(hear),
+      close: () => driver.close(),
+    };
+  }
+
+  private mayTake(share: Share): boolean {
+    let { free } = this;
+    for (const other of this.kept) if (other !== share && other.held === 0) free--;
+    return free > 0;
+  }
+
+  private take(share: Share): void {
+    share.held++;
+    this.free--;
+  }
+
+  /** The lane that holds the fewest goes first. */
+  private handOut(): void {
+    while (this.waiting > 0) {
+      let next: Share | undefined;
+      for (const share of this.all)
+        if (share.waiting.length > 0 && this.mayTake(share) && (!next || share.held < next.held)) next = share;
+      if (!next) return;
+      // Among equals, the lanes take turns.
+      this.all.push(...this.all.splice(this.all.indexOf(next), 1));
+      this.waiting--;
+      this.take(next);
+      next.waiting.shift()?.start();
+    }
+  }
+
+  private failAll(error: StoreFailed): void {
+    this.waiting = 0;
+    for (const { waiting } of this.all) for (const { fail } of waiting.splice(0)) fail(error);
+  }
+}
