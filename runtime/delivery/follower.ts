@@ -40,6 +40,8 @@ class RunDropped extends Error {}
 
 /** A consumer or a view: it reads the log in order, and its cursor moves in the commit that has the effects. */
 export abstract class Follower<Work = unknown> {
+  /** Whether its present step has had to wait for a lock, which costs no connection and should cost nobody a turn. */
+  metLock = false;
   private knowledge: Knowledge = { state: 'unknown' };
   private readonly runLength = new RunLength();
   private running: Promise<Obstacle | undefined> | undefined;
@@ -78,6 +80,7 @@ export abstract class Follower<Work = unknown> {
       .run((limit) => this.stepAlone(head, peers, limit))
       .finally(() => {
         this.running = undefined;
+        this.metLock = false;
       });
     return this.running;
   }
@@ -121,6 +124,11 @@ export abstract class Follower<Work = unknown> {
     const onConflict = ({ stale }: Conflict): void => {
       if (stale?.table === OWN.cursors || this.services.stopping.aborted) throw new RunDropped();
     };
+    const onLocked = (): void => {
+      if (this.services.stopping.aborted) throw new RunDropped();
+      if (!this.metLock) this.services.hints.signals.log.raise();
+      this.metLock = true;
+    };
     const { result, cursor } = await transact(
       this.services,
       async (transaction) => {
@@ -135,7 +143,7 @@ export abstract class Follower<Work = unknown> {
         transaction.set(OWN.cursors, this.key, cursor);
         return { result, cursor };
       },
-      { onConflict, guessing },
+      { onConflict, guessing, use: { onLocked } },
     );
     if (this.progress) this.adopt(cursor);
     return result;

@@ -12,7 +12,7 @@ import type { Engine } from './engine.js';
 const POLL_MS = { log: 500, timers: 1000, tasks: 1000, progress: 60_000, prune: 60_000 };
 /** How long a follower rests after a failure, or at a message that it cannot pass. */
 const REST_MS = 250;
-/** A step that takes this long, behind a lock say, gives up its place to other followers. */
+/** A step that takes this long gives up its place to other followers. */
 const STALLED_AFTER_MS = 1000;
 /** When callers commit this often between two looks at the log, the next waits a moment, and takes a longer run. */
 const BUSY = { commits: 2, pauseMs: 20 };
@@ -84,7 +84,7 @@ export class Background {
     this.commitsSeen = services.hints.callersCommits;
     [this.backlogged, this.passedOver] = [false, false];
     const backlog = await delivery.backlog(isReady);
-    const moving = [...this.stepping.values()].filter((since) => performance.now() - since < STALLED_AFTER_MS).length;
+    const moving = [...this.stepping].filter(([{ metLock }, since]) => !metLock && performance.now() - since < STALLED_AFTER_MS).length;
     this.backlogged ||= backlog.behind.length > FOLLOWERS_AT_ONCE - moving;
     for (const follower of services.stopping.aborted
       ? []

@@ -115,13 +115,14 @@ describePostgres('a checked read', () => {
   });
 
   it('answers conflict, and writes nothing, once the attempts are spent', async () => {
-    const { open, overlap } = rig();
+    const { open } = rig();
     const [one, two] = [await open(), await open({ retry: { attempts: 1 } })];
-    const [, outcome] = await overlap(
-      () => one.run('Add', { text: 'slow' }),
-      () => two.run('Add'),
-    );
-    expect(outcome).toMatchObject({ code: 'conflict', params: { attempts: 1 } });
+    const paused = two.pause('commit', /Changed/);
+    const outcome = two.run('Add');
+    const resume = await paused;
+    await one.run('Add');
+    resume();
+    expect(await outcome).toMatchObject({ code: 'conflict', params: { attempts: 1 } });
     expect(await one.n('a')).toBe(1);
   });
 });

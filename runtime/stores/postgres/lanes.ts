@@ -56,15 +56,14 @@ export class Lanes {
 
   /** The driver, with its statements and transactions in one lane. */
   driver(driver: Driver, lane: Lane): Driver {
-    return {
-      ...driver,
+    const inLane: Partial<Driver> = {
       query: (...statement) => this.run(lane, () => driver.query(...statement)),
       transaction: (work) => this.run(lane, () => driver.transaction(work)),
-      maintenance: (...work) => driver.maintenance(...work),
-      notify: (subject) => driver.notify(subject),
-      listen: (hear) => driver.listen(hear),
-      close: () => driver.close(),
     };
+    // Not a copy, since the driver's state must stay in one place.
+    return new Proxy(driver, { get: (_, name: keyof Driver) => {
+ const member = inLane[name] ?? driver[name];
+ return typeof member === 'function' ? member.bind(driver) : member; } });
   }
 
   private mayTake(share: Share): boolean {
