@@ -15,8 +15,8 @@ import { Line, type Waiting } from './line.js';
 /** A batch that takes this long, for its size say, no longer holds up commands on other records. */
 const STALLED_AFTER_MS = 50;
 const MOST_IN_FLIGHT = 4;
-/** Batches that have met a lock before wait longer for the next, so they may take only some of the flights. */
-const MOST_PATIENT = 2;
+/** Batches that keep meeting a lock which cannot be found hold up no others, and may take only some of the flights. */
+const MOST_SUSPECT = 2;
 const LARGEST_BATCH = 256;
 /** How far into the line to look for commands that a stalled batch does not concern. */
 const OVERTAKING_DEPTH = 4096;
@@ -25,6 +25,7 @@ interface Flight {
   /** Its commands that are neither answered nor back in line. */
   open: Waiting[];
   stalled: boolean;
+  readonly isSuspect: boolean;
   readonly patience: number;
   /** What its last run came to, committed or not. */
   verdicts: readonly Verdict[];
@@ -81,7 +82,8 @@ export class GroupCommit {
     const open = this.nextBatch();
     if (open.length === 0) return;
     const patience = Math.max(...open.map((waiting) => waiting.patience));
-    const flight = { open, stalled: patience > 0, patience, verdicts: [] };
+    const isSuspect = open[0]?.group !== undefined;
+    const flight = { open, stalled: isSuspect, isSuspect, patience, verdicts: [] };
     this.flights.push(flight);
     void this.commit(flight).then(() => {
       this.flights = this.flights.filter((other) => other !== flight);
@@ -101,10 +103,10 @@ export class GroupCommit {
       return waiting.claims;
     };
     const held = new Set(this.flights.flatMap(({ open }) => open.flatMap(claims)));
-    const mayBePatient = this.flights.filter(({ patience }) => patience > 0).length < MOST_PATIENT;
+    const takesSuspects = this.flights.filter(({ isSuspect }) => isSuspect).length < MOST_SUSPECT;
     let first: Waiting | undefined;
     return this.line.take(LARGEST_BATCH, OVERTAKING_DEPTH, (waiting) => {
-      if (waiting.patience > 0 && !mayBePatient) return false;
+      if (waiting.group !== undefined && !takesSuspects) return false;
       if (held.size > 0 && claims(waiting).some((claim) => held.has(claim))) return false;
       first ??= waiting;
       return waiting.group === first.group;
@@ -164,17 +166,24 @@ export class GroupCommit {
     const jobs = open.map(({ job }) => job);
     const locks = locksOfEach(this.services.catalog, jobs, verdicts, locked.locks);
     const isKnown = locks.some(({ length }) => length > 0);
-    for (const [at, waiting] of open.entries()) {
-      const own = locks[at] ?? [];
-      if (isKnown && own.length === 0) continue;
-      // When nobody is known to need the lock, halving the batch again and again finds who does.
-      const half = open[at < open.length / 2 ? 0 : open.length - 1] as Waiting;
-      waiting.group = isKnown ? 'released' : half.job.message.id;
-      // Its deadline bounds it from here on, and it has not had the locked run that follows a conflict.
-      waiting.conflicts = 0;
-      this.line.setApart(waiting, isKnown ? new Locked(own) : locked);
+    // The locked run that follows a conflict was cut short, so that conflict must not count.
+    for (const waiting of open) waiting.conflicts = 0;
+    if (isKnown) {
+      for (const [at, own] of locks.entries())
+        if (own.length > 0) this.line.setApart(open[at] as Waiting, new Locked(own));
+      this.line.putBack(open.filter((_, at) => locks[at]?.length === 0));
+    } else if (!open.some(({ metUnknownLock }) => metUnknownLock)) {
+      // Most likely it was another commit, which has ended since.
+      for (const waiting of open) [waiting.metUnknownLock, waiting.patience] = [true, waiting.patience + 1];
+      this.line.putBack(open);
+    } else {
+      // Halving the batch again and again finds who needs the lock.
+      for (const [at, waiting] of open.entries()) {
+        waiting.group = open[at < open.length / 2 ? 0 : open.length - 1]?.job.message.id;
+        waiting.metUnknownLock = true;
+        this.line.setApart(waiting, locked);
+      }
     }
-    if (isKnown) this.line.putBack(open.filter((_, at) => locks[at]?.length === 0));
   }
 
   /** Commands are run again only where it is certain that nothing was committed. */

@@ -27,8 +27,9 @@ export interface Waiting {
   patience: number;
   blockedSince?: number;
   claims?: readonly string[];
-  /** Set once it has met a lock: from then on it is batched only with the same group. */
-  group?: string;
+  metUnknownLock?: boolean;
+  /** Set once it has done so twice: from then on it is batched only with the same group. */
+  group?: string | undefined;
 }
 
 function refuse({ resolve }: Waiting, failure: Failure): void {

@@ -84,7 +84,9 @@ export class Background {
     this.commitsSeen = services.hints.callersCommits;
     [this.backlogged, this.passedOver] = [false, false];
     const backlog = await delivery.backlog(isReady);
-    const moving = [...this.stepping].filter(([{ metLock }, since]) => !metLock && performance.now() - since < STALLED_AFTER_MS).length;
+    const moving = [...this.stepping].filter(
+      ([{ metLock }, since]) => !metLock && performance.now() - since < STALLED_AFTER_MS,
+    ).length;
     this.backlogged ||= backlog.behind.length > FOLLOWERS_AT_ONCE - moving;
     for (const follower of services.stopping.aborted
       ? []

@@ -1,8 +1,8 @@
 // Atlas's SQL functions as they are today. Every migration of the storage format ends by replacing them all, so a
 // change here reaches existing databases once it has a number in migrations.ts.
 import { createApply } from './apply.js';
-import { dollarQuoted, literal, ownName } from './sql.js';
 import { createProbe } from './probe.js';
+import { dollarQuoted, literal, ownName } from './sql.js';
 import { FORMAT, STOP_OUTDATED_WRITER } from './writer-format.js';
 
 /** One round of the sequencer: at most this many commits, and about this many messages or kilobytes. */

@@ -61,9 +61,12 @@ export class Lanes {
       transaction: (work) => this.run(lane, () => driver.transaction(work)),
     };
     // Not a copy, since the driver's state must stay in one place.
-    return new Proxy(driver, { get: (_, name: keyof Driver) => {
- const member = inLane[name] ?? driver[name];
- return typeof member === 'function' ? member.bind(driver) : member; } });
+    return new Proxy(driver, {
+      get: (_, name: keyof Driver) => {
+        const member = inLane[name] ?? driver[name];
+        return typeof member === 'function' ? member.bind(driver) : member;
+      },
+    });
   }
 
   private mayTake(share: Share): boolean {

@@ -73,7 +73,9 @@ export function pooled(driver: Driver, schema: string, sessionOn: (connection: C
         return await lanes.run(use?.lane ?? 'background', () => {
           const known = watch.isEmpty ? [] : watch.blocking(needed());
           if (known.length > 0) throw new Locked(known);
-          return attempt(Math.min(lockTimeoutMs, reads.briefMs * 2 ** Math.min(patience, MOST_DOUBLINGS)));
+          return attempt(
+            Math.min(lockTimeoutMs, reads.briefMs * 2 ** Math.min(patience + watch.contention, MOST_DOUBLINGS)),
+          );
         });
       } catch (error) {
         if (error instanceof Locked) locked = error;
