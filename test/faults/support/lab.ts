@@ -131,16 +131,22 @@ export interface Variant {
   /** In place of the usual ones, by name. */
   // biome-ignore lint/suspicious/noExplicitAny: nothing is generated, so handlers have no types
   handlers?: Record<string, (context: any, d: any) => unknown>;
+  queries?: Variant['handlers'];
   task?: string;
+  /** Further capabilities. */
+  more?: Parameters<typeof registryOf>;
   /** Replacements in the specs' text. */
   edits?: [from: string | RegExp, to: string][];
 }
 
-export function lab({ handlers, task = 'attempts: 2, timeout: 60s', edits = [] }: Variant = {}) {
+export function lab({ handlers, queries, more = [], task = 'attempts: 2, timeout: 60s', edits = [] }: Variant = {}) {
   const all = { ...HANDLERS, ...handlers };
   const Latest = ({ state }, d) => d.answer({ rows: state.page.items });
   const views = { latest: { Changed: all.latest } };
-  const module = { commands: all, reactions: all, views, queries: { Latest, LatestAsItStands: Latest } };
+  const module = { commands: all, reactions: all, views, queries: { Latest, LatestAsItStands: Latest, ...queries } };
   const edited = (spec: string) => edits.reduce((text, [from, to]) => text.replaceAll(from, to), spec);
-  return registryOf(...[CELLS, ECHO, jobs(task)].map((spec) => ({ spec: edited(spec), handlers: module, tasks: all })));
+  return registryOf(
+    ...[CELLS, ECHO, jobs(task)].map((spec) => ({ spec: edited(spec), handlers: module, tasks: all })),
+    ...more,
+  );
 }
