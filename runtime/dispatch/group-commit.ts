@@ -128,8 +128,10 @@ export class GroupCommit {
       for (const [at, verdict] of verdicts.entries()) flight.open[at]?.resolve(verdict);
       this.line.putBack(flight.open.slice(verdicts.length));
     } catch (error) {
-      if (error instanceof Locked) this.setApart(flight, error);
-      else this.recover(flight.open, error);
+      if (!(error instanceof Locked)) return this.recover(flight.open, error);
+      // The others go on by themselves. In a new batch, each time with newcomers, they might never get past the locks.
+      flight.open = this.setApart(flight, error);
+      if (flight.open.length > 0) await this.commit(flight);
     }
   }
 
@@ -161,8 +163,8 @@ export class GroupCommit {
     if (flight.open.length === 0) throw conflict;
   }
 
-  /** The commands that need a lock wait apart, and the others go on at once. */
-  private setApart({ open, verdicts }: Flight, locked: Locked): void {
+  /** Has the commands that need a lock wait apart, and gives the others. */
+  private setApart({ open, verdicts }: Flight, locked: Locked): Waiting[] {
     const jobs = open.map(({ job }) => job);
     const locks = locksOfEach(this.services.catalog, jobs, verdicts, locked.locks);
     const isKnown = locks.some(({ length }) => length > 0);
@@ -171,8 +173,9 @@ export class GroupCommit {
     if (isKnown) {
       for (const [at, own] of locks.entries())
         if (own.length > 0) this.line.setApart(open[at] as Waiting, new Locked(own));
-      this.line.putBack(open.filter((_, at) => locks[at]?.length === 0));
-    } else if (!open.some(({ metUnknownLock }) => metUnknownLock)) {
+      return open.filter((_, at) => locks[at]?.length === 0);
+    }
+    if (!open.some(({ metUnknownLock }) => metUnknownLock)) {
       // Most likely it was another commit, which has ended since.
       for (const waiting of open) [waiting.metUnknownLock, waiting.patience] = [true, waiting.patience + 1];
       this.line.putBack(open);
@@ -184,6 +187,7 @@ export class GroupCommit {
         this.line.setApart(waiting, locked);
       }
     }
+    return [];
   }
 
   /** Commands are run again only where it is certain that nothing was committed. */

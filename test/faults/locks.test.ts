@@ -101,6 +101,24 @@ describePostgres('a locked record', () => {
     await one.stop();
   });
 
+  it('after another, each new to the process, lets the commands between them through', async () => {
+    const { open, begin } = rig();
+    const one = await open({ postgres: PATIENT });
+    await Promise.all(range(50).map((at) => one.run('Add', { key: `held${at}` })));
+    const stranger = await begin(LOCK_HELD);
+    const blocked = [one.run('Add', { key: 'held0' })];
+    const free = one.run('Add');
+    one.wrap('commit', (proceed) =>
+      proceed().finally(() => {
+        if (!free.settled && blocked.length < 50) blocked.push(one.run('Add', { key: `held${blocked.length}` }));
+      }),
+    );
+    expect(await free).toMatchObject({ ok: true });
+    expect(blocked.length).toBeLessThan(50);
+    await stranger('COMMIT');
+    allOk(await Promise.all(blocked));
+  });
+
   it('answers unavailable at the deadline, changes nothing, and is logged without its key', async () => {
     const skip = skipTime();
     const { open, begin } = rig();

@@ -73,7 +73,8 @@ describePostgres('excess calls', () => {
     let turn = 0;
     const call = () => {
       const [since, isLate] = [performance.now(), turn > turns * 0.75];
-      const outcome = calls === 'commands' ? one.run('Remove', { key: `${outcomes.length}` }) : one.ask('LatestAsItStands');
+      const outcome =
+        calls === 'commands' ? one.run('Remove', { key: `${outcomes.length}` }) : one.ask('LatestAsItStands');
       outcomes.push(outcome);
       void outcome.then(({ ok }) => ok && isLate && waits.push(performance.now() - since));
     };
@@ -98,7 +99,9 @@ describePostgres('excess calls', () => {
     const one = await rig().open({ postgres: PATIENT });
     const skip = skipTime({ stopped: true });
     one.wrap('commit', (proceed) => proceed().finally(() => skip(PATIENT.timeoutMs / 100)));
-    expect(tally(await Promise.all(range(20_000).map((at) => one.run('Remove', { key: `${at}` }))))).toEqual({ ok: 20_000 });
+    expect(tally(await Promise.all(range(20_000).map((at) => one.run('Remove', { key: `${at}` }))))).toEqual({
+      ok: 20_000,
+    });
   });
 
   it('do not wait in line for ever', async () => {
