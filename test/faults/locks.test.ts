@@ -82,7 +82,7 @@ describePostgres('a locked record', () => {
     expect(await writer).toMatchObject({ result: { n: 2 } });
   });
 
-  it.each([1, 2, 10])('among many, with many callers, takes one connection at most of %i', async (max) => {
+  it.each([1, 2, 10])('among many, with many callers, takes one connection at most of %s', async (max) => {
     const { open, begin, waiting, url } = rig();
     const pool = new pg.Pool({ connectionString: url, max });
     onTestFinished(() => pool.end());

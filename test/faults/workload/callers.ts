@@ -6,7 +6,7 @@ import type { Answer, Fleet } from './fleet.js';
 import { ITEMS } from './shelves.js';
 
 /** `unknown-command` and `record-unreadable` are an old process's answers during a release. */
-const TRY_AGAIN = new Set(['no-answer', 'store-failed', 'conflict']);
+const TRY_AGAIN = new Set(['no-answer', 'store-failed', 'unavailable', 'conflict']);
 const TRY_AGAIN_IN_A_RELEASE = new Set([...TRY_AGAIN, 'unknown-command', 'record-unreadable']);
 
 /** Gives whole numbers below a bound, the same ones for the same seed. */
