@@ -20,3 +20,13 @@ CREATE TABLE IF NOT EXISTS "atlas"."orders$view_a4b66a5b13fd" (
 );
 
 CREATE INDEX IF NOT EXISTS "orders$view_a4b66a5b13fd$index_9b8745cf" ON "atlas"."orders$view_a4b66a5b13fd" ("customerId", "placedAt", "orderId");
+
+CREATE TABLE IF NOT EXISTS "atlas"."orders$view_a4b66a5b13fd$twin" (
+  "orderId" text COLLATE "C" PRIMARY KEY,
+  "customerId" text COLLATE "C" NOT NULL,
+  "total" bigint NOT NULL,
+  "status" text COLLATE "C" NOT NULL,
+  "placedAt" text COLLATE "C" NOT NULL
+);
+
+CREATE INDEX IF NOT EXISTS "orders$view_a4b66a5b13fd$twin$index_9b8745cf" ON "atlas"."orders$view_a4b66a5b13fd$twin" ("customerId", "placedAt", "orderId");

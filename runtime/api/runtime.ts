@@ -69,7 +69,7 @@ export interface TraceNode {
   readonly capability: string;
   /** When it was produced or, for a timer that still waits, when it is due. */
   readonly at: string;
-  /** Null for the root, whose input is never stored, and for a pruned command. */
+  /** Null for the root, whose input is never stored, for a pruned command, and past 4 MiB of payloads in one tree. */
   readonly payload: Json;
   readonly deadLetters: readonly { readonly id: string; readonly capability: string; readonly code: string }[];
   readonly children: readonly TraceNode[];
@@ -103,6 +103,8 @@ export interface DeadLetter {
 export interface LetterListing {
   /** By default 1,000. */
   readonly limit?: number;
+  /** The last letter of the list before. A list ends early once it holds 32 MiB, so go on until one is empty. */
+  readonly after?: Pick<DeadLetter, 'id' | 'at'> | undefined;
   /** Lists the copies of discarded letters instead. */
   readonly discarded?: boolean;
 }
@@ -121,6 +123,25 @@ export interface RebuildProgress {
   /** Positions in the log. */
   readonly done: number;
   readonly total: number;
+}
+
+export interface BuildProgress extends RebuildProgress {
+  /** For a collection, `done` counts records, and `total` is an estimate. */
+  readonly kind: 'view' | 'collection';
+  readonly name: string;
+}
+
+export interface MigrateOptions {
+  /** Also drops the tables and indexes that only earlier releases used, after which a rollback must build them again. */
+  readonly prune?: boolean | undefined;
+  readonly onPruned?: ((dropped: Dropped) => void) | undefined;
+  readonly onProgress?: ((progress: BuildProgress) => void) | undefined;
+}
+
+/** The names of what was pruned. */
+export interface Dropped {
+  readonly tables: readonly string[];
+  readonly indexes: readonly string[];
 }
 
 export interface Runtime<A extends Api = Api> {
@@ -149,7 +170,7 @@ export interface Runtime<A extends Api = Api> {
   /** Whether the database answers and this code may run on it. It never throws. */
   ready(): Promise<boolean>;
   readonly deadLetters: DeadLetters;
-  migrate(): Promise<void>;
+  migrate(options?: MigrateOptions): Promise<void>;
   rebuild(view: string, options?: { readonly onProgress?: (progress: RebuildProgress) => void }): Promise<void>;
   /** Null when the id is unknown or its command produced no message. */
   trace(id: string): Promise<TraceNode | null>;

@@ -1,6 +1,13 @@
 import type { Capability, FactSpec, ProjectionSpec, Registry, TaskSpec, ViewSpec } from '../spec/registry.js';
 import type { Message } from '../stores/store.js';
-import { collectionTable, type RecordTable, type Table, type ViewTable, viewTable } from '../stores/table.js';
+import {
+  collectionTable,
+  type RecordTable,
+  type Table,
+  tableOfBuild,
+  type ViewTable,
+  viewTable,
+} from '../stores/table.js';
 import { cached } from '../support/objects.js';
 import { type Handler, handlersOf } from './handler.js';
 import { type Lineage, lineageOf } from './upgrade.js';
@@ -70,7 +77,8 @@ export class Catalog {
   }
 
   get tables(): Table[] {
-    return [...this.collections.values(), ...this.views.values()].map(({ table }) => table);
+    const views = [...this.views.values()].flatMap(({ table }) => [table, tableOfBuild(table, 2)]);
+    return [...[...this.collections.values()].map(({ table }) => table), ...views];
   }
 
   collection(name: string): Collection {

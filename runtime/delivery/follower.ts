@@ -6,6 +6,7 @@ import { Conflict, Refused } from '../stores/errors.js';
 import { type Cursor, OWN } from '../stores/own-tables.js';
 import { loadOne, nextMessages } from '../stores/scan.js';
 import { type LoggedMessage, type Stored, topicOf } from '../stores/store.js';
+import { Pace } from '../support/pace.js';
 import { commitOrHalve, RunLength } from '../transaction/retry.js';
 import { transact } from '../transaction/transact.js';
 import type { Transaction } from '../transaction/transaction.js';
@@ -164,17 +165,32 @@ export abstract class Follower<Work = unknown> {
     let { end } = next;
     let obstacle: Obstacle | undefined;
     const items: Item<Work>[] = [];
+    const pace = new Pace();
     for (const message of next.messages) {
       if (message.position <= (topics.get(topicOf(message)) ?? 0)) continue;
+      if (pace.isSpent) {
+        end = message.position - 1;
+        break;
+      }
+      // Opening runs upgrades and key functions.
+      const startedAt = performance.now();
       const opened = await this.open(message, peers);
+      pace.spendSince(startedAt);
+      await pace.pause();
       if ('obstacle' in opened) {
         [end, obstacle] = [message.position - 1, opened.obstacle];
         break;
       }
       items.push({ message, ...opened });
     }
-    if (items.length > 0) return this.commit({ from, items, end });
-    this.skipTo(end);
+    if (items.length === 0) {
+      this.skipTo(end);
+      return obstacle;
+    }
+    obstacle = await this.commit({ from, items, end });
+    // A run that ended early, for its time or its size, would do so again, so reading as many would be wasted.
+    const handled = items.findIndex(({ message }) => message.position > (this.progress?.position ?? end));
+    if (handled > 0) this.runLength.shortenTo(handled * 2);
     return obstacle;
   }
 

@@ -1,15 +1,19 @@
 import { firstName, type View } from '../decide/catalog.js';
-import { asFailure } from '../decide/failure.js';
+import { asFailure, Failure } from '../decide/failure.js';
 import { indexedFieldsOf, type Projection, project, rowKeys } from '../decide/project.js';
 import { type Opened, openPayload } from '../jobs/inbound.js';
 import { DONE, type Verdict } from '../jobs/job.js';
 import { type Handled, reportHandled, settle } from '../jobs/letters.js';
+import { noteDuration } from '../jobs/slow-handlers.js';
 import { GapLog } from '../reads/gaps.js';
 import type { Presence } from '../releases/presence.js';
 import type { Services } from '../services/services.js';
+import { LIMITS } from '../spec/limits.js';
 import type { Cursor } from '../stores/own-tables.js';
 import { BATCH_BYTES } from '../stores/scan.js';
 import type { LoggedMessage } from '../stores/store.js';
+import { tableOfBuild, type ViewTable } from '../stores/table.js';
+import { Pace } from '../support/pace.js';
 import type { Transaction } from '../transaction/transaction.js';
 import { Follower, type Item, type Run } from './follower.js';
 
@@ -35,11 +39,14 @@ export class Projector extends Follower<Work> {
     services: Services,
     private readonly presence: Presence,
     readonly view: View,
+    key: string = view.table.name,
   ) {
-    super(services, view.table.name, `the view ${view.spec.name}`);
+    super(services, key, `the view ${view.spec.name}`);
   }
 
-  topics({ position }: Cursor): Map<string, number> {
+  topics({ position, filling }: Cursor): Map<string, number> {
+    // The table that is not in use takes no fact until it has been emptied.
+    if (this.key !== this.view.table.name && !filling) return new Map();
     return new Map([...this.view.projections.keys()].map((fact) => [fact, position]));
   }
 
@@ -72,43 +79,61 @@ export class Projector extends Follower<Work> {
   }
 
   private async project(transaction: Transaction, { from, items, end }: Run<Work>): Promise<Projected> {
-    const { table, capability, spec } = this.view;
-    const build = `${this.key}/${from.value.build}`;
+    const { capability, spec } = this.view;
+    const table = tableOfBuild(this.view.table, from.value.build);
+    const build = `${this.view.table.name}/${from.value.build}`;
     const addressee = { kind: 'projection', capability: firstName(capability), view: spec.name, build } as const;
-    let loaded = 0;
-    for (let rows = 0; loaded < items.length && rows < MOST_ROWS; loaded++) {
-      const keys = items[loaded]?.value?.keys ?? [];
-      transaction.wantAll(table, keys);
-      rows += keys.length;
-    }
+    for (const { value } of items)
+      if (transaction.entries.length < MOST_ROWS) transaction.wantAll(table, value?.keys ?? []);
     await transaction.fetch();
 
     const gaps = new GapLog(from.value);
+    const pace = new Pace();
     const handled: Handled[] = [];
     let bytes = 0;
     for (const item of items) {
       const { message } = item;
-      if (handled.length === loaded || bytes > BATCH_BYTES)
+      const lacksRows = (): boolean =>
+        (item.value?.keys ?? []).filter((key) => !transaction.want(transaction.entry(table, key))).length > 0;
+      if (handled.length > 0 && (bytes > BATCH_BYTES || pace.isSpent || lacksRows()))
         return { end: message.position - 1, handled, changes: gaps.changes };
+      while (handled.length === 0 && transaction.loadedBytes <= LIMITS.stateBytes && lacksRows())
+        await transaction.fetch();
+      const startedAt = performance.now();
       let verdict: Verdict = DONE;
       try {
-        bytes += this.projectFact(transaction, item, gaps);
+        bytes += this.projectFact(transaction, table, item, gaps);
       } catch (error) {
         verdict = { kind: 'failed', failure: asFailure(error) };
       }
       handled.push(settle(this.services, transaction, { addressee, message, verdict }));
+      const ms = pace.spendSince(startedAt);
+      if (item.value) noteDuration(this.services.log, item.value.projection.spec, this.label, ms);
+      await pace.pause();
     }
     return { end, handled, changes: gaps.changes };
   }
 
   /** Changes all the rows that the fact concerns and gives their size in bytes, or leaves a gap in each and throws. */
-  private projectFact(transaction: Transaction, { value: work, failure }: Item<Work>, gaps: GapLog): number {
+  private projectFact(
+    transaction: Transaction,
+    table: ViewTable,
+    { value: work, failure }: Item<Work>,
+    gaps: GapLog,
+  ): number {
     if (!work) {
       gaps.addEverywhere();
       throw failure;
     }
-    const { table, spec } = this.view;
+    const { spec } = this.view;
     const { projection, fact, at, keys } = work;
+    if (keys.some((key) => !transaction.entry(table, key).isLoaded)) {
+      for (const key of keys) gaps.add(key);
+      throw new Failure(
+        'decide-failed',
+        `one fact concerns more than ${LIMITS.stateBytes} bytes of rows of ${spec.name}`,
+      );
+    }
     const rowAt = (key: string): unknown => transaction.entry(table, key).value ?? null;
     const returned = new Map<string, unknown>();
     try {
@@ -132,4 +157,12 @@ export class Projector extends Follower<Work> {
       throw error;
     }
   }
+}
+
+/** One step. It throws where the view cannot get past a fact. */
+export async function stepTowards(projector: Projector, position: number, presence: Presence): Promise<void> {
+  const obstacle = await projector.step(position, presence.lastSeen);
+  if (!obstacle || !projector.isBehind(position)) return;
+  if (obstacle instanceof Failure) throw obstacle;
+  throw new Failure('record-unreadable', `${projector.label} waits for newer code to project a fact`);
 }

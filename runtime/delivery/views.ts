@@ -1,29 +1,46 @@
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import type { RebuildProgress } from '../api/runtime.js';
+import type { BuildProgress } from '../api/runtime.js';
 import { Failure } from '../decide/failure.js';
 import type { Job } from '../jobs/job.js';
 import { buildOf } from '../jobs/letters.js';
 import type { Presence } from '../releases/presence.js';
 import type { Services } from '../services/services.js';
-import { Conflict, StoreFailed } from '../stores/errors.js';
 import { type Cursor, OWN } from '../stores/own-tables.js';
-import { loadOne, scan } from '../stores/scan.js';
-import { LARGEST_RUN } from '../transaction/retry.js';
+import { scan } from '../stores/scan.js';
 import { transact } from '../transaction/transact.js';
 import { ViewChanged } from '../transaction/transaction.js';
-import type { Progress } from './follower.js';
+import { type Backfill, backfillsOf } from './backfills.js';
+import { CatchUp } from './catch-up.js';
 import { Projector } from './projector.js';
+import { Rebuild } from './rebuild.js';
+import { WaitingRoom } from './waiting-room.js';
 
-/** Whoever needs a view catches it up first, so reading one does not depend on a started runtime. */
+interface Kept {
+  readonly catchUp: CatchUp;
+  readonly room: WaitingRoom;
+}
+
+/** Only a caller gives up. Delivery has nothing else to do. */
+function callerOf([job]: readonly Job[]): Job | undefined {
+  return job?.message.causeId === null ? job : undefined;
+}
+
+/** Whoever needs a view, or an upgraded collection's indexes, brings it up to date first. So no read depends on a started runtime. */
 export class Views {
   readonly projectors = new Map<string, Projector>();
+  private readonly kept = new Map<string, Kept>();
+  private readonly backfills: readonly Backfill[];
 
   constructor(
     private readonly services: Services,
     private readonly presence: Presence,
   ) {
-    for (const [name, view] of services.catalog.views)
-      this.projectors.set(name, new Projector(services, presence, view));
+    this.backfills = backfillsOf(services);
+    for (const [name, view] of services.catalog.views) {
+      const projector = new Projector(services, presence, view);
+      this.projectors.set(name, projector);
+      const room = new WaitingRoom(services, `${projector.label} is catching up with the log`);
+      this.kept.set(name, { catchUp: new CatchUp(services, presence, projector), room });
+    }
   }
 
   /**
@@ -31,15 +48,42 @@ export class Views {
    * job the cursors that it needs to read a view. Its transaction checks them, and `work` runs again after a rebuild.
    */
   reading<T>(jobs: readonly Job[], position: number | 'head', work: () => Promise<T>): Promise<T> {
+    const backfill = this.backfills.find((one) => !one.isDone && jobs.some((job) => one.isNeededBy(job)));
+    if (backfill) {
+      const caller = callerOf(jobs);
+      return (caller ? backfill.waitAsCaller(caller) : backfill.finish()).then(() =>
+        this.reading(jobs, position, work),
+      );
+    }
     return jobs.some(({ handler }) => handler.views.length > 0) ? this.catchUpAndRead(jobs, position, work) : work();
   }
 
-  async rebuild(name: string, onProgress?: (progress: RebuildProgress) => void): Promise<void> {
-    const projector = this.projector(name);
-    const head = await this.empty(projector);
-    const { build = 0 } = await this.catchUp(projector, head, (done) =>
-      onProgress?.({ done: Math.min(done, head), total: head }),
-    );
+  /** Makes each new view whole, and indexes upgraded records, so that no reader has to wait for either. */
+  async build(onProgress?: (progress: BuildProgress) => void): Promise<void> {
+    for (const backfill of this.backfills.filter(({ isDone }) => !isDone)) {
+      const { table, lineage } = backfill.collection;
+      const estimate = onProgress ? await this.services.store.estimate(table) : 0;
+      await backfill.finish((done) =>
+        onProgress?.({ kind: 'collection', name: lineage.name, done, total: Math.max(done, estimate) }),
+      );
+    }
+    for (const [name, { catchUp }] of this.kept) {
+      if (catchUp.cursorAt(0)) continue;
+      await catchUp
+        .reach(0, (done, total) => total > 0 && onProgress?.({ kind: 'view', name, done, total }))
+        .catch((error: unknown) => {
+          // A view that waits for another release's code is no reason to keep the rest from serving.
+          if (!(error instanceof Failure)) throw error;
+        });
+    }
+  }
+
+  async rebuild(name: string, onProgress?: (done: number, total: number) => void): Promise<void> {
+    const { catchUp } = this.of(name);
+    const { projector } = catchUp;
+    const rebuild = new Rebuild(this.services, this.presence, projector, (position) => catchUp.reach(position));
+    const build = await rebuild.run(onProgress ?? (() => {}));
+    await catchUp.reach(0);
     // A fact that still fails has had its letter written again for the new build, so the older letters are settled.
     await this.removeLetters(name, ({ table, number }) => table === projector.key && number < build);
   }
@@ -47,6 +91,13 @@ export class Views {
   /** A view that has changed is built anew, so the letters of its earlier tables have nothing left to say. */
   async removeOutdatedLetters(): Promise<void> {
     for (const [name, { key }] of this.projectors) await this.removeLetters(name, ({ table }) => table !== key);
+  }
+
+  /** Once `stopping` has aborted: waits for the work that went on after its readers gave up. */
+  async stopped(): Promise<void> {
+    await Promise.all(
+      [...[...this.kept.values()].map(({ catchUp }) => catchUp), ...this.backfills].map(({ running }) => running),
+    );
   }
 
   private async removeLetters(view: string, isSettled: (build: ReturnType<typeof buildOf>) => boolean): Promise<void> {
@@ -64,67 +115,36 @@ export class Views {
     }
   }
 
-  private projector(name: string): Projector {
-    return this.projectors.get(this.services.catalog.view(name).spec.name) as Projector;
+  private of(name: string): Kept {
+    return this.kept.get(this.services.catalog.view(name).spec.name) as Kept;
   }
 
   private async catchUpAndRead<T>(jobs: readonly Job[], position: number | 'head', work: () => Promise<T>): Promise<T> {
     const names = new Set(jobs.flatMap(({ handler }) => handler.views));
-    const facts = [...names].flatMap((name) => [...this.projector(name).view.projections.keys()]);
+    const facts = [...names].flatMap((name) => [...this.services.catalog.view(name).projections.keys()]);
     const target = position === 'head' ? await this.services.head(facts) : position;
     for (;;) {
       const cursors = new Map<string, Cursor>();
-      for (const name of names) cursors.set(name, await this.catchUp(this.projector(name), target));
+      for (const name of names) {
+        const kept = this.of(name);
+        cursors.set(name, kept.catchUp.cursorAt(target) ?? (await this.waitFor(kept, target, callerOf(jobs))));
+      }
       for (const job of jobs) job.views = cursors;
       try {
         return await work();
       } catch (error) {
         if (!(error instanceof ViewChanged)) throw error;
-        for (const name of names) this.projector(name).forget();
+        for (const name of names) this.of(name).catchUp.projector.forget();
       }
     }
   }
 
-  /** Gives the cursor of the build that is now whole. */
-  private async catchUp(projector: Projector, position: number, onProgress?: (done: number) => void): Promise<Cursor> {
-    const target = (): number => Math.max(position, projector.progress?.cursor.wholeAt ?? 0);
-    for (let steps = 0; projector.isBehind(target()); steps++) {
-      // A query in flight may finish its catch-up, but a long replay does not hold up `stop`.
-      if (steps > 0 && this.services.stopping.aborted && projector.isBehind(target() - LARGEST_RUN * 10)) {
-        throw new StoreFailed(`the runtime stopped before ${projector.label} was built`);
-      }
-      if (steps > 0) await yieldToEventLoop();
-      const obstacle = await projector.step(target(), this.presence.lastSeen);
-      onProgress?.(projector.progress?.position ?? 0);
-      if (obstacle && projector.isBehind(target())) {
-        throw obstacle instanceof Failure
-          ? obstacle
-          : new Failure('record-unreadable', `${projector.label} waits for newer code to project a fact`);
-      }
-    }
-    return (projector.progress as Progress).cursor;
-  }
-
-  /** Starts a new build, and gives the position at which it will be whole. */
-  private async empty(projector: Projector): Promise<number> {
-    const { store } = this.services;
-    const ref = { table: OWN.cursors, key: projector.key };
-    for (;;) {
-      const head = await this.services.head();
-      try {
-        await store.locked([ref], async (session) => {
-          const stored = await loadOne(session, ref.table, ref.key);
-          const value: Cursor = { position: 0, wholeAt: head, build: (stored?.value.build ?? 0) + 1 };
-          await session.commit({
-            records: [{ ...ref, expect: stored?.version ?? 0, action: 'write', value }],
-            clear: [projector.view.table],
-          });
-        });
-        projector.forget();
-        return head;
-      } catch (error) {
-        if (!(error instanceof Conflict) || this.services.stopping.aborted) throw error;
-      }
-    }
+  private waitFor({ catchUp, room }: Kept, position: number, caller: Job | undefined): Promise<Cursor> {
+    if (!caller) return catchUp.reach(position);
+    return room.wait(caller.signal, (resolve, reject) => {
+      const waiter = { position, resolve, reject };
+      catchUp.add(waiter);
+      return () => catchUp.waiters.delete(waiter);
+    });
   }
 }

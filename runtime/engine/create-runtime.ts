@@ -2,8 +2,10 @@ import type { Runtime, RuntimeOptions } from '../api/runtime.js';
 import { Failure } from '../decide/failure.js';
 import { isKey, storableKey } from '../decide/keys.js';
 import { readStored } from '../decide/upgrade.js';
-import { discardLetter, getLetter, listLetters, retryLetter, retryUnhandled } from '../operations/dead-letters.js';
+import { discardLetter, getLetter, listLetters, retryUnhandled } from '../operations/dead-letters.js';
+import { dropUnused } from '../operations/drop-unused.js';
 import { prune } from '../operations/prune.js';
+import { Retries } from '../operations/retries.js';
 import { status } from '../operations/status.js';
 import { traceTree } from '../operations/trace-tree.js';
 import type { Api } from '../spec/registry.js';
@@ -18,12 +20,13 @@ async function readRecord({ services }: Engine, collection: string, key: string 
   const { table, lineage } = services.catalog.collection(collection);
   if (!isKey(key)) throw new TypeError(`A key of ${collection} must be a string.`);
   const [stored] = await services.store.load([{ table, key: storableKey(String(key), 'the key') }]);
-  return stored ? plain(readStored(lineage, stored.shapeVersion, stored.value, 'exact')) : null;
+  return stored ? plain(readStored(lineage, stored.shapeVersion, stored.value, 'drop')) : null;
 }
 
 export function runtimeOf(engine: Engine): Runtime {
   const { services, dispatcher, delivery } = engine;
   const inFlight = new InFlight();
+  const retries = new Retries(delivery);
   let background: Background | undefined;
   let resumed: Promise<void> | undefined;
   let stopped: Promise<void> | undefined;
@@ -63,21 +66,32 @@ export function runtimeOf(engine: Engine): Runtime {
     start: () =>
       use(async () => {
         await resume();
-        if (background || services.stopping.aborted) return;
-        background = new Background(engine);
-        background.start();
+        if (services.stopping.aborted) return;
+        if (!background) {
+          background = new Background(engine);
+          background.start();
+        }
+        await engine.build().catch((error: unknown) => (services.stopping.aborted ? undefined : Promise.reject(error)));
       }),
     drain: () => use(() => resume().then(() => drain(engine, () => !background))),
     status: () => use(() => status(delivery)),
-    ready: readiness(services, use),
+    ready: readiness(engine, use),
     deadLetters: {
       list: (options) => use(() => listLetters(delivery, options)),
       get: (id) => use(() => getLetter(delivery, id)),
-      retry: (id) => use(() => retryLetter(delivery, id)),
+      retry: (id) => use(() => retries.retry(id)),
       discard: (id) => use(() => discardLetter(delivery, id)),
     },
-    migrate: () => use(async () => {}, services.stopping.aborted ? engine.opening() : engine.migrate('deploy')),
-    rebuild: (view, options) => use(() => engine.views.rebuild(view, options?.onProgress)),
+    migrate: ({ prune: pruning, onPruned, onProgress } = {}) =>
+      use(
+        async () =>
+          pruning ? dropUnused(services, engine.presence).then((dropped) => onPruned?.(dropped)) : undefined,
+        services.stopping.aborted
+          ? engine.opening()
+          : engine.migrate('deploy', () => (onProgress ? engine.views.build(onProgress) : engine.build())),
+      ),
+    rebuild: (view, options) =>
+      use(() => engine.views.rebuild(view, (done, total) => options?.onProgress?.({ done, total }))),
     trace: (id) => use(() => traceTree(services, id)),
     prune: () => use(() => prune(services, services.clock())),
     stop() {

@@ -1,5 +1,6 @@
 import type { RuntimeOptions } from '../api/runtime.js';
 import { Delivery } from '../delivery/delivery.js';
+import { createViews } from '../delivery/rebuild.js';
 import { Views } from '../delivery/views.js';
 import { Dispatcher } from '../dispatch/dispatcher.js';
 import { migrate, type Role } from '../releases/migrate.js';
@@ -10,6 +11,8 @@ import { within } from '../support/waiting.js';
 import { Tasks } from '../tasks/tasks.js';
 import { Ticks } from '../timers/ticks.js';
 import { RunLength } from '../transaction/retry.js';
+
+const LOG_PROGRESS_EVERY_MS = 5000;
 
 /** What the `atlas` command knows of the code that it runs, and a plain `createRuntime` does not. */
 export interface Origin {
@@ -34,6 +37,7 @@ export class Engine {
   private readonly role: Role;
   private opened = false;
   private migrating: Promise<void> | undefined;
+  private building: Promise<void> | undefined;
 
   constructor(options: RuntimeOptions, { code, operates, ...seams }: Partial<Seams> & Origin = {}) {
     this.services = createServices(options, this.stopping.signal, seams);
@@ -61,9 +65,10 @@ export class Engine {
     return within(timeoutMs, opening, () => new StoreFailed(`the database was not ready within ${timeoutMs} ms`, true));
   }
 
-  migrate(role: Role): Promise<void> {
+  /** With `building`, that comes before the release is recorded, since from then on old processes wait for its reactions. */
+  migrate(role: Role, building?: () => Promise<void>): Promise<void> {
     const run = async (): Promise<void> => {
-      const isNew = await migrate(this.services, this.presence, role);
+      const isNew = await migrate(this.services, this.presence, role, () => createViews(this.services).then(building));
       if (role === 'deploy') await this.ticks.deploy();
       if (isNew) await this.views.removeOutdatedLetters();
       await this.delivery.open();
@@ -76,6 +81,26 @@ export class Engine {
     return migrating;
   }
 
+  /** Builds new views and indexes upgraded records, once. A long build is logged now and then. */
+  build(): Promise<void> {
+    let loggedAt = performance.now();
+    this.building ??= this.views
+      .build(({ kind, name, done, total }) => {
+        if (performance.now() - loggedAt < LOG_PROGRESS_EVERY_MS) return;
+        loggedAt = performance.now();
+        this.services.log({
+          level: 'warn',
+          message: `the ${kind} ${name} is still being prepared`,
+          details: { done, total },
+        });
+      })
+      .catch((error: unknown) => {
+        this.building = undefined;
+        throw error;
+      });
+    return this.building;
+  }
+
   /** Stops intake. What is in flight goes on. */
   halt(): void {
     this.stopping.abort();
@@ -85,6 +110,7 @@ export class Engine {
   async close(): Promise<void> {
     this.halt();
     this.services.hints.close();
+    await this.views.stopped();
     await Promise.allSettled([this.delivery.saveProgress(), this.presence.withdraw()]);
     await this.leaveStore();
   }

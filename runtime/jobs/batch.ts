@@ -7,14 +7,20 @@ import type { Services } from '../services/services.js';
 import { keyOf, sourcesOf } from '../spec/reads.js';
 import { OWN } from '../stores/own-tables.js';
 import { BATCH_BYTES } from '../stores/scan.js';
+import { LOAD_BYTES } from '../stores/store.js';
+import { Pace } from '../support/pace.js';
+import type { Entry } from '../transaction/entry.js';
 import type { Transaction } from '../transaction/transaction.js';
 import type { Job, Verdict } from './job.js';
 import { JobState, type State } from './job-state.js';
 import { post, toMessages } from './messages.js';
 import { keepReceipt, replay } from './receipts.js';
+import { noteDuration } from './slow-handlers.js';
 
 /** A batch ends once it holds this many records. */
 const BATCH_RECORDS = 5000;
+/** Looking ahead runs key functions and upgrades, which may be slow. */
+const LOOK_AHEAD_MS = 20;
 
 interface Turn {
   readonly job: Job;
@@ -28,8 +34,9 @@ class Batch {
   private readonly turns: Turn[];
   private bytes = 0;
   private changed = false;
+  private readonly pace = new Pace();
   /** Changes to records that were not loaded yet. */
-  private readonly blind: RecordEffect[] = [];
+  private readonly blind = new Map<Entry, RecordEffect>();
 
   constructor(
     private readonly services: Services,
@@ -49,13 +56,19 @@ class Batch {
     const verdicts: Verdict[] = [];
     for (const turn of this.turns) {
       if (verdicts.length > 0 && this.isFullFor(turn.job)) break;
+      const pause = this.pace.pause();
+      if (pause) await pause;
       turn.job.attempts++;
-      let verdict = this.take(turn);
+      let verdict = this.takeTimed(turn);
+      if (!verdict && verdicts.length > 0 && this.hasLoadedEnough) {
+        turn.job.attempts--;
+        break;
+      }
       while (!verdict) {
-        this.lookAhead(verdicts.length + 1);
+        if (!this.hasLoadedEnough) this.lookAhead(verdicts.length + 1);
         try {
           await turn.state.fetch();
-          verdict = this.take(turn);
+          verdict = this.takeTimed(turn);
         } catch (error) {
           if (!(error instanceof Failure)) throw error;
           verdict = { kind: 'failed', failure: error };
@@ -70,18 +83,27 @@ class Batch {
 
   /** Whether the records that were changed unread turn out to be ones that this code may overwrite. */
   async blindChangesAreSafe(): Promise<boolean> {
-    if (this.blind.length === 0) return true;
-    await this.transaction.fetchOverwritten();
-    try {
-      for (const change of this.blind) this.checkOverwrite(change);
-      return true;
-    } catch {
-      return false;
-    }
+    if (this.blind.size === 0) return true;
+    const isUnsafe = (entry: Entry): boolean => {
+      const change = this.blind.get(entry);
+      try {
+        if (change) this.checkOverwrite(change);
+        return false;
+      } catch {
+        return true;
+      }
+    };
+    await this.transaction.fetchOverwritten(isUnsafe);
+    return ![...this.blind.keys()].some((entry) => !entry.readable && isUnsafe(entry));
+  }
+
+  private get hasLoadedEnough(): boolean {
+    return this.transaction.loadedBytes >= LOAD_BYTES;
   }
 
   private isFullFor({ handler }: Job): boolean {
-    if (this.bytes > BATCH_BYTES || this.transaction.entries.length > BATCH_RECORDS * 2) return true;
+    if (this.pace.isSpent || this.bytes > BATCH_BYTES || this.transaction.entries.length > BATCH_RECORDS * 2)
+      return true;
     // A page is read from the store, so it would miss what this batch has written. Its job waits for the next batch.
     return (
       this.changed &&
@@ -92,7 +114,9 @@ class Batch {
   /** Asks the later jobs what they will read, so that one statement loads it all. */
   private lookAhead(from: number): void {
     if (!this.transaction.hasWanted) return;
+    const until = performance.now() + LOOK_AHEAD_MS;
     for (let at = from; at < this.turns.length && this.transaction.entries.length < BATCH_RECORDS; at++) {
+      if (performance.now() > until) return;
       const turn = this.turns[at] as Turn;
       if (turn.foreseen) continue;
       const { receipt } = turn.job;
@@ -104,6 +128,15 @@ class Batch {
         turn.foreseen = true;
       }
     }
+  }
+
+  private takeTimed(turn: Turn): Verdict | undefined {
+    const startedAt = performance.now();
+    const verdict = this.take(turn);
+    const { handler } = turn.job;
+    const ms = this.pace.spendSince(startedAt);
+    if (verdict) noteDuration(this.services.log, handler, handler.capability.name, ms);
+    return verdict;
   }
 
   /** The job's verdict, with its effects in the transaction, or undefined while it waits for a load. */
@@ -144,7 +177,7 @@ class Batch {
       const { table } = services.catalog.collection(change.collection);
       if (freshIds?.has(change.key) && job.attempts === 1) transaction.assume(table, change.key);
       const entry = transaction.entry(table, change.key);
-      if (!entry.isLoaded) this.blind.push(change);
+      if (!entry.isLoaded) this.blind.set(entry, change);
       else if (!entry.readable) this.checkOverwrite(change);
     }
     // Nothing fails from here on, so a job leaves all of its effects or none.

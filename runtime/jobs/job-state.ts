@@ -6,13 +6,16 @@ import { refusePageOverGap, refuseRowInGap } from '../reads/gaps.js';
 import { pageQuery } from '../reads/page-query.js';
 import { type PageValue, readPage } from '../reads/read-page.js';
 import type { Services } from '../services/services.js';
+import { LIMITS } from '../spec/limits.js';
 import type { PageRead, RecordRead, RowRead } from '../spec/registry.js';
 import { describeIssues } from '../spec/shapes/issue.js';
 import { parse } from '../spec/shapes/parse.js';
+import type { Surplus } from '../spec/shapes/shape.js';
 import type { Cursor } from '../stores/own-tables.js';
-import type { PageQuery } from '../stores/store.js';
-import type { ViewTable } from '../stores/table.js';
+import { bytesOf, mayPass, type PageQuery } from '../stores/store.js';
+import { tableOfBuild, type ViewTable } from '../stores/table.js';
 import { copy } from '../support/objects.js';
+import type { Entry } from '../transaction/entry.js';
 import type { Transaction } from '../transaction/transaction.js';
 import type { Job } from './job.js';
 
@@ -24,6 +27,8 @@ export interface State {
 /** One job's reads, served from a transaction: it sees what the jobs before it in the batch have written. */
 export class JobState implements Source {
   private pages: Map<PageRead, PageValue> | undefined;
+  /** The records and rows that the latest `tryRead` met. */
+  private read: Entry[] = [];
   private wantedPage: { read: PageRead; query: PageQuery } | undefined;
 
   constructor(
@@ -38,7 +43,9 @@ export class JobState implements Source {
     const { handler, input, actor } = this.job;
     const scope = { input, actor, now: this.now, state: {} };
     this.job.checked = [];
+    this.read = [];
     const reads = readState(handler, scope, this);
+    if (mayPass(this.read.length, LIMITS.stateBytes)) this.refuseTooMuch();
     return reads && { scope, reads };
   }
 
@@ -68,6 +75,15 @@ export class JobState implements Source {
     return undefined;
   }
 
+  private refuseTooMuch(): void {
+    const sizes = this.read.map((entry) =>
+      entry.isLoaded && !entry.isChanged && entry.stored ? bytesOf(entry.stored) : 0,
+    );
+    if (sizes.reduce((sum, size) => sum + size) <= LIMITS.stateBytes) return;
+    const cause = `reads more than ${LIMITS.stateBytes} bytes by key; page the work, or read fewer keys at once`;
+    throw new Failure('decide-failed', `${this.job.handler.name} ${cause}`);
+  }
+
   private queryOf(read: PageRead, scope: Scope): PageQuery {
     const { catalog, secret } = this.services;
     if ('collection' in read.source)
@@ -84,28 +100,36 @@ export class JobState implements Source {
     const cursor = this.job.views?.get(name);
     if (!cursor) throw new Error(`The view ${name} was read outside Views.reading.`);
     this.transaction.noteViewRead(table, cursor);
-    return { table, cursor };
+    return { table: tableOfBuild(table, cursor.build), cursor };
   }
 
   private row({ view }: RowRead, key: string): unknown {
     const { table, cursor } = this.view(view);
     refuseRowInGap(cursor, view, key);
     const entry = this.transaction.entry(table, key);
+    this.read.push(entry);
     return this.transaction.want(entry) ? copy(entry.value ?? null) : undefined;
   }
 
   private record(read: RecordRead, key: string): unknown {
     const { table, lineage } = this.services.catalog.collection(read.collection);
     const entry = this.transaction.entry(table, key);
+    this.read.push(entry);
     if (!entry.isChanged && !this.transaction.want(entry)) return undefined;
     if (read.checked) this.job.checked.push(entry);
-    if (entry.value === undefined) return null;
+    const { value } = entry;
+    if (value === undefined) return null;
 
     const version = entry.isChanged ? lineage.shapes.length : (entry.stored?.shapeVersion ?? 0);
-    // An owner must not drop a field that newer code wrote. Another capability writes nothing back, so it may.
-    const owned = this.job.handler.capability.collections.some(({ name }) => name === read.collection);
-    const record = readStored(lineage, version, entry.value, owned ? 'exact' : 'drop', this.job.secrets);
-    entry.readable ||= owned && !entry.isChanged;
+    const readWith = (surplus: Surplus): unknown => readStored(lineage, version, value, surplus, this.job.secrets);
+    let record: unknown;
+    try {
+      record = readWith(read.shape ? 'drop' : 'exact');
+      entry.readable ||= !read.shape && !entry.isChanged;
+    } catch {
+      // A field that newer code added is no harm to a reader. The record is not `readable`, so a write to it is refused.
+      record = readWith('drop');
+    }
     if (!read.shape) return record;
     const declared = parse(read.shape, record, 'drop', Infinity);
     if (!declared.ok)

@@ -4,9 +4,10 @@ import type { Delivery } from '../delivery/delivery.js';
 import { decideBatch } from '../jobs/batch.js';
 import { type Opened, openJob, Unhandled } from '../jobs/inbound.js';
 import { DONE, describeRefusal, type Verdict } from '../jobs/job.js';
-import { buildOf, settle, traceHandled } from '../jobs/letters.js';
+import { settle, traceHandled } from '../jobs/letters.js';
 import { enqueueTask } from '../jobs/messages.js';
 import type { Services } from '../services/services.js';
+import { LIMITS } from '../spec/limits.js';
 import type { Outcome } from '../spec/outcome.js';
 import { formats } from '../spec/shapes/formats.js';
 import type { Json } from '../spec/shapes/shape.js';
@@ -24,7 +25,7 @@ const UNKNOWN = {
   reason: 'unknown-dead-letter: there is no such letter',
 } as const;
 
-async function find({ services }: Delivery, id: string): Promise<Letter | undefined> {
+export async function findLetter({ services }: Delivery, id: string): Promise<Letter | undefined> {
   return formats.uuid(id) ? (await loadOne(services.store, OWN.letters, id))?.value : undefined;
 }
 
@@ -42,16 +43,21 @@ function describe({ catalog }: Services, id: string, letter: Letter): DeadLetter
 
 export async function listLetters(
   { services }: Delivery,
-  { limit = 1000, discarded = false }: LetterListing = {},
+  { limit = 1000, discarded = false, after }: LetterListing = {},
 ): Promise<DeadLetter[]> {
   if (!Number.isSafeInteger(limit) || limit < 0)
     throw new TypeError('deadLetters.list: `limit` must be a whole number.');
-  const rows = await firstPage(services.store, discarded ? OWN.discarded : OWN.letters, { by: 'at', limit });
+  const rows = await firstPage(services.store, discarded ? OWN.discarded : OWN.letters, {
+    by: 'at',
+    limit,
+    maxBytes: LIMITS.pageBytes,
+    after: after && [Date.parse(after.at), after.id],
+  });
   return rows.map(({ key, value }) => describe(services, key, value));
 }
 
 export async function getLetter(delivery: Delivery, id: string): Promise<DeadLetter | null> {
-  const letter = await find(delivery, id);
+  const letter = await findLetter(delivery, id);
   return letter ? describe(delivery.services, id, letter) : null;
 }
 
@@ -64,21 +70,6 @@ export async function discardLetter({ services }: Delivery, id: string): Promise
     transaction.set(OWN.discarded, id, letter);
     return true;
   });
-}
-
-/** Later facts were projected onto a row that lacked this one, so only replaying them all mends the row. */
-async function retryProjection(
-  delivery: Delivery,
-  id: string,
-  letter: Letter,
-  view: string,
-): Promise<Outcome<undefined>> {
-  if (delivery.views.projectors.get(view)?.key === buildOf(letter).table) await delivery.views.rebuild(view);
-  else await discardLetter(delivery, id);
-  const again = await find(delivery, id);
-  return again
-    ? { ok: false, code: again.code, params: {}, reason: again.reason }
-    : { ok: true, id: letter.message.id, result: undefined };
 }
 
 /** The capability that has the letter's handler today. A reaction may have moved since it failed. */
@@ -109,12 +100,12 @@ async function retryChain(delivery: Delivery, letter: Letter, chain: string): Pr
   return { ok: true, id: letter.message.id, result: undefined };
 }
 
+/** Not for a projection's letter: see `Retries`. */
 export async function retryLetter(delivery: Delivery, id: string): Promise<Outcome<undefined>> {
   const { services, views, presence } = delivery;
   const startedAt = performance.now();
-  const letter = await find(delivery, id);
+  const letter = await findLetter(delivery, id);
   if (!letter) return UNKNOWN;
-  if (letter.view !== undefined) return retryProjection(delivery, id, letter, letter.view);
   if (letter.chain !== undefined) return retryChain(delivery, letter, letter.chain);
 
   const addressee = { kind: letter.kind, capability: letter.capability };

@@ -3,7 +3,9 @@ import type { Services } from '../services/services.js';
 import { formats } from '../spec/shapes/formats.js';
 import type { Json } from '../spec/shapes/shape.js';
 import { OWN } from '../stores/own-tables.js';
-import { firstPage } from '../stores/scan.js';
+import { scan } from '../stores/scan.js';
+import { LOAD_BYTES, type Message, type Store, type Stored } from '../stores/store.js';
+import type { RecordTable } from '../stores/table.js';
 import { groupBy, plain } from '../support/objects.js';
 
 /** A recurring timer's chain has no end. */
@@ -11,15 +13,35 @@ const MOST_MESSAGES = 10_000;
 
 type Node = TraceNode & { readonly children: TraceNode[] };
 
+/** `trim` drops a message's payload once there have been many large ones, as the log's `descendants` does. */
+async function causedBy<Value extends { readonly rootId: string }, T>(
+  store: Store,
+  table: RecordTable<Value>,
+  rootId: string,
+  keep: (stored: Stored<Value>, trim: (message: Message) => Message) => T,
+): Promise<T[]> {
+  const found: T[] = [];
+  let bytes = 0;
+  const trim = (message: Message): Message => {
+    bytes += message.bytes;
+    return bytes > LOAD_BYTES ? { ...message, payload: null } : message;
+  };
+  for await (const rows of scan(store, table, { where: { field: 'rootId', is: 'eq', value: rootId }, limit: 1000 })) {
+    if (found.push(...rows.map((row) => keep(row, trim))) >= MOST_MESSAGES) break;
+  }
+  return found;
+}
+
 export async function traceTree(services: Services, id: string): Promise<TraceNode | null> {
   const { store, catalog } = services;
   const rootId = String(id).toLowerCase();
   if (!formats.uuid(rootId)) return null;
-  const caused = { where: { field: 'rootId', is: 'eq', value: rootId }, limit: MOST_MESSAGES } as const;
   // Timers first: one that is released meanwhile is then found in the log.
-  const timers = (await firstPage(store, OWN.timers, caused)).map(({ value }) => value);
+  const timers = await causedBy(store, OWN.timers, rootId, ({ value }, trim) => trim(value));
   await services.head();
-  const letters = (await firstPage(store, OWN.letters, caused)).map(({ key, value }) => ({ id: key, ...value }));
+  const letters = await causedBy(store, OWN.letters, rootId, ({ key, value }, trim) => {
+    return { id: key, ...value, message: trim(value.message) };
+  });
   const found = [
     ...(await store.descendants(rootId, MOST_MESSAGES)),
     ...timers,

@@ -21,8 +21,14 @@ function handlerOf({ kind, capability, view }: DeadLetter): string {
   return view ? `view ${view}` : `${capability} ${kind === 'sent' ? 'command' : kind}`;
 }
 
-export function allLetters({ deadLetters }: Runtime): Promise<readonly DeadLetter[]> {
-  return deadLetters.list({ limit: 2 ** 31 - 2 });
+/** Of every letter, only what is small. */
+export async function allLetters({ deadLetters }: Runtime): Promise<Pick<DeadLetter, 'id' | 'view' | 'at'>[]> {
+  const all: Pick<DeadLetter, 'id' | 'view' | 'at'>[] = [];
+  for (;;) {
+    const letters = await deadLetters.list({ after: all.at(-1) });
+    if (letters.length === 0) return all;
+    all.push(...letters.map(({ id, view, at }) => ({ id, view, at })));
+  }
 }
 
 function letterLines(letters: readonly DeadLetter[], colours: Colours): string[] {
@@ -41,20 +47,25 @@ export async function listLetters(
   limit: number,
   discarded = false,
 ): Promise<void> {
-  const found = await runtime.deadLetters.list({ limit: limit + 1, discarded });
-  const letters = found.slice(0, limit);
+  const letters = await runtime.deadLetters.list({ limit, discarded });
+  const hasMore = (await runtime.deadLetters.list({ limit: 1, discarded, after: letters.at(-1) })).length > 0;
   show(letters, () => {
     if (letters.length === 0) return [discarded ? 'No letter has been discarded.' : NONE];
     return [
       ...letterLines(letters, colours),
       '',
-      ...(found.length > limit ? [] : [`${counted(letters.length, discarded ? 'discarded letter' : 'dead letter')}.`]),
+      ...(hasMore ? [] : [`${counted(letters.length, discarded ? 'discarded letter' : 'dead letter')}.`]),
       discarded
         ? '--json shows their payloads.'
         : 'Mend the cause, then `atlas dead-letters retry <id>`. `discard <id>` gives up on one.',
     ];
   });
-  if (found.length > limit) warn('There are more: raise --limit to see them.');
+  if (hasMore)
+    warn(
+      letters.length < limit
+        ? 'There are more, which are too large to list at once.'
+        : 'There are more: raise --limit to see them.',
+    );
 }
 
 function discardedLines(letter: DeadLetter): string[] {
@@ -70,14 +81,9 @@ async function handleEach(
   [done, failed]: readonly [done: string, failed: string],
   handle: (id: string) => Promise<Omit<LetterResult, 'id'>>,
 ): Promise<void> {
-  const all = given.length === 0;
-  const ids = all ? (await allLetters(runtime)).map(({ id }) => id) : given;
+  const ids = given.length === 0 ? (await allLetters(runtime)).map(({ id }) => id) : given;
   const results: LetterResult[] = [];
-  for (const id of ids) {
-    const result = await handle(id.toLowerCase());
-    // Retrying a view's letter rebuilds the view, which also removes its other letters before their turn comes.
-    results.push(all && result.code === UNKNOWN.code ? { id, ok: true } : { id, ...result });
-  }
+  for (const id of ids) results.push({ id, ...(await handle(id.toLowerCase())) });
   if (results.some(({ ok }) => !ok)) fail();
   const lines = ({ id, ok, reason, letter }: LetterResult): string[] => [
     printable(id) + (ok ? `  ${colours.green(done)}` : `  ${colours.red(failed)}: ${printable(reason ?? '')}`),

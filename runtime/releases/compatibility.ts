@@ -37,11 +37,19 @@ interface Doubt {
 }
 
 /** Undefined if every value of the stored shape is readable. */
-function changeFrom(known: KnownShape, subject: string, { shapes }: Lineage, { ranBefore }: Stock): string | undefined {
+function changeFrom(
+  known: KnownShape,
+  subject: string,
+  { shapes }: Lineage,
+  { ranBefore, peers }: Stock,
+): string | undefined {
   const mine = shapes[known.version - 1];
   if (!mine)
     return `newer code wrote version ${known.version}, and this code knows only up to version ${shapes.length}. Deploy that code`;
-  const found = misfits(JSON.parse(known.shape), mine, SURPLUS[splitSubject(subject).kind], 'stored').filter(isRefusal);
+  const { kind } = splitSubject(subject);
+  // An old process may restart beside the release that added a field, which then takes the writes that this one refuses.
+  const isBeside = kind === 'collection' && ranBefore && peers.shapesOf(subject).includes(known.hash);
+  const found = misfits(JSON.parse(known.shape), mine, isBeside ? 'drop' : SURPLUS[kind], 'stored').filter(isRefusal);
   if (found.length === 0) return undefined;
   return `in version ${known.version}, ${describeIssues(found)}. ${ranBefore ? 'Deploy the code that wrote them' : UPGRADE}`;
 }

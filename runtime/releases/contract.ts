@@ -29,7 +29,7 @@ export function splitSubject(subject: string): { kind: SubjectKind; name: string
   return { kind: subject.slice(0, colon) as SubjectKind, name: subject.slice(colon + 1) };
 }
 
-function describe({ collections, facts, recipients, reactions, views, registry }: Catalog): Release {
+function describe({ collections, facts, recipients, reactions, views, registry, tables }: Catalog): Release {
   const lineages = [
     ...[...collections.values()].map(({ table, lineage }) => [`collection:${table.name}`, lineage] as const),
     ...[...facts].map(([name, lineage]) => [`fact:${name}`, lineage] as const),
@@ -46,6 +46,7 @@ function describe({ collections, facts, recipients, reactions, views, registry }
     reactions: Object.fromEntries([...reactions].map(([capability, handlers]) => [capability, [...handlers.keys()]])),
     shapes: Object.fromEntries([...subjects].map(([subject, { written }]) => [subject, written.hash])),
     views: [...views.values()].map(({ table }) => table.name),
+    indexes: sha256(JSON.stringify(tables.map(({ name, indexes }) => [name, indexes]))).slice(0, 16),
     schedules: Object.fromEntries(
       registry.capabilities.flatMap(({ commands }) =>
         commands.flatMap(({ name, every }) => (every ? [[name, every]] : [])),

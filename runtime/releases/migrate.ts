@@ -44,6 +44,9 @@ async function requireDeployed({ store, catalog }: Services, presence: Presence,
   const { contract, code } = presence.identity;
   if (!(await loadOne(store, OWN.contracts, contract)))
     throw new Refused(`The database has not been migrated for this release. ${MIGRATE}`);
+  const views = [...catalog.views.values()].map(({ table }) => ({ table: OWN.cursors, key: table.name }));
+  if ((await store.load(views.map((ref) => ({ ...ref, versionOnly: true })))).includes(undefined))
+    throw new Refused(`A view of this release has been pruned. ${MIGRATE}`);
   if (role !== 'operate') return;
   const latest = await loadOne(store, OWN.deploys, LATEST);
   const candidates = [latest?.value, ...(await presence.alive())].filter((other) => other?.contract === contract);
@@ -103,7 +106,7 @@ async function recordShapes(
 }
 
 /**
- * One commit records the release and starts its reactions and views. Only the cursors that change are in it, so that a
+ * One commit records the release and starts its reactions. Only the cursors that change are in it, so that a
  * plain restart disturbs no running process.
  */
 async function recordRelease(
@@ -131,9 +134,6 @@ async function recordRelease(
       transaction.assume(OWN.cursors, key);
       transaction.set(OWN.cursors, key, cursor);
     }
-    for (const { table } of catalog.views.values())
-      if (!cursors.has(table.name))
-        transaction.insert(OWN.cursors, table.name, { position: 0, build: 1, wholeAt: head });
     if (!ranBefore) transaction.set(OWN.contracts, hash, contract);
     if (latest?.contract !== hash || (identity.code && identity.code !== latest.code))
       transaction.set(OWN.deploys, LATEST, identity);
@@ -151,8 +151,13 @@ function databaseSecret(services: Services): Promise<DatabaseSecret> {
   });
 }
 
-/** Gives whether the release is new to the database. */
-export async function migrate(services: Services, presence: Presence, role: Role): Promise<boolean> {
+/** Gives whether the release is new to the database. A deploy runs `beforeRecording` once its tables exist. */
+export async function migrate(
+  services: Services,
+  presence: Presence,
+  role: Role,
+  beforeRecording: () => Promise<void>,
+): Promise<boolean> {
   const from = await services.store.open(role === 'deploy', () => checkAndPrepare(services, presence));
   if (from) {
     const message = `the database has moved on from storage format ${from}, and earlier versions of Atlas can no longer use it`;
@@ -163,6 +168,7 @@ export async function migrate(services: Services, presence: Presence, role: Role
   services.secret = await databaseSecret(services);
   // This comes before any cursor changes, so that a process which sees the change also sees who handles what.
   await presence.announce(checked.ranBefore);
+  if (role === 'deploy') await beforeRecording();
   const peers = await presence.peers();
   await recordShapes(services, checked, peers);
   if (role === 'deploy')

@@ -103,10 +103,10 @@ export async function serve(invocation: Invocation, application: Application, op
       listener = await listen(handler, { host, port: port ?? DEFAULT_PORT, origins, graceMs: GRACE_MS });
     }
     // Any first use migrates, or with --no-migrate checks that it has been done.
-    await withDatabaseAdvice<unknown>(
-      database,
-      only === 'http' ? runtime.deadLetters.list({ limit: 0 }) : runtime.start(),
-    );
+    const starting = only === 'http' ? runtime.deadLetters.list({ limit: 0 }).then(runtime.ready) : runtime.start();
+    // Building a view may take long, and a signal must not wait for it.
+    const stopped = stopping.aborted ? Promise.resolve() : once(stopping, 'abort');
+    await withDatabaseAdvice<unknown>(database, Promise.race([starting, stopped]));
     started = true;
     const about = {
       url: listener?.url,
@@ -115,7 +115,7 @@ export async function serve(invocation: Invocation, application: Application, op
       database: database.description,
     };
     log.always('info', listener ? 'listening' : 'started', about);
-    if (!stopping.aborted) await once(stopping, 'abort');
+    await stopped;
     log.always('info', 'stopping');
   } finally {
     await listener?.close();

@@ -7,6 +7,10 @@ export const LIMITS = {
   answerBytes: 16 * MIB,
   /** Everything that one decision writes, emits, sends and schedules. */
   decisionBytes: 16 * MIB,
+  /** The records and rows that one decision reads by key. */
+  stateBytes: 64 * MIB,
+  /** The items of one page. */
+  pageBytes: 32 * MIB,
   /** Levels of lists and objects in one value. */
   nesting: 64,
   keysPerRead: 10_000,

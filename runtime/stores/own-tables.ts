@@ -38,6 +38,8 @@ export interface Cursor {
   readonly wholeAt?: number;
   readonly gaps?: readonly Gap[] | 'all';
   readonly gapEdits?: number;
+  /** Of a view's table that is not in use: whether it is being filled. If not, its rows are left over, and may be removed. */
+  readonly filling?: boolean;
 }
 
 /** The first accepted answer to a command with an `id`. */
@@ -130,6 +132,8 @@ export interface Contract {
   /** The tables of its views, and its schedules by command. Storage format 1 kept neither. */
   readonly views?: readonly string[];
   readonly schedules?: Readonly<Record<string, Every>>;
+  /** A digest of its indexes, so that pruning can tell whether a running process uses others. */
+  readonly indexes?: string;
 }
 
 export interface KnownShape {

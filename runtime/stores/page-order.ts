@@ -27,7 +27,7 @@ function holds(condition: Condition, actual: Scalar): boolean {
   return order === 0 ? condition.is.endsWith('e') : order > 0 === condition.is.startsWith('g');
 }
 
-export function matches({ table, where }: PageQuery, row: Keyed): boolean {
+export function matches({ table, where }: Pick<PageQuery, 'table' | 'where'>, row: Keyed): boolean {
   return where.every((condition) => holds(condition, fieldOf(table, row, condition.field)));
 }
 

@@ -1,12 +1,13 @@
 // Reads outside any transaction: of a table, with the type of its values, and of the log.
+import type { Scalar } from '../spec/registry.js';
 import { sortKey } from './page-order.js';
 import type { Condition, LoggedMessage, PageQuery, Session, Store, Stored } from './store.js';
 import type { RecordTable } from './table.js';
 
 /** How many positions of the log one statement looks through. */
 export const LOG_WINDOW = 20_000;
-/** A batch takes no more messages or effects once it holds this many bytes. */
-export const BATCH_BYTES = 8 * 1024 * 1024;
+/** A batch takes no more messages or effects once it holds this many bytes. Parsed, JSON can be twenty times as large. */
+export const BATCH_BYTES = 1024 * 1024;
 
 /** Some of a table's records, by one indexed field and then by key. */
 export interface Selection<Value> {
@@ -14,10 +15,17 @@ export interface Selection<Value> {
   readonly where?: Condition & { readonly field: keyof Value };
   /** The size of a page. */
   readonly limit?: number;
+  /** A page also ends once it holds this many bytes. */
+  readonly maxBytes?: number;
+  /** The field `by` and the key of the record to go on from. */
+  readonly after?: readonly Scalar[] | undefined;
 }
 
-function queryOf<Value>(table: RecordTable<Value>, { by, where, limit = 200 }: Selection<Value>): PageQuery {
+function queryOf<Value>(table: RecordTable<Value>, selection: Selection<Value>): PageQuery {
+  const { by, where, limit = 200, maxBytes = BATCH_BYTES, after } = selection;
   return {
+    maxBytes,
+    after,
     table,
     where: where ? [where] : [],
     limit,
@@ -40,10 +48,10 @@ export async function* scan<Value>(
   selection: Selection<Value> = {},
 ): AsyncGenerator<readonly Stored<Value>[]> {
   for (let query = queryOf(table, selection); ; ) {
-    const { rows } = await session.page(query);
+    const { rows, isCut } = await session.page(query);
     const last = rows.at(-1);
     if (last) yield rows as readonly Stored<Value>[];
-    if (!last || rows.length < query.limit) return;
+    if (!last || (rows.length < query.limit && !isCut)) return;
     query = { ...query, after: sortKey(query, last) };
   }
 }
@@ -59,7 +67,8 @@ export async function firstPage<Value>(
 /** The values of a small table, by key. */
 export async function readAll<Value>(session: Session, table: RecordTable<Value>): Promise<Map<string, Value>> {
   const all = new Map<string, Value>();
-  for await (const rows of scan(session, table)) for (const { key, value } of rows) all.set(key, value);
+  for await (const rows of scan(session, table, { maxBytes: Infinity }))
+    for (const { key, value } of rows) all.set(key, value);
   return all;
 }
 

@@ -1,5 +1,6 @@
 // The one seam between the runtime's rules and where things are kept. Cursors, receipts, timers, tasks and
 // dead letters are all records (see own-tables.ts), so a store knows only tables, commits and the log.
+import { LIMITS } from '../spec/limits.js';
 import type { Comparison, Ordering, Scalar } from '../spec/registry.js';
 import type { Locked } from './errors.js';
 import type { RecordTable, Table, ViewTable } from './table.js';
@@ -9,6 +10,11 @@ export interface Ref<T extends Table = Table> {
   readonly key: string;
 }
 
+export interface Wanted extends Ref {
+  /** Leaves the value out. It is set for all that one load wants, or for none. */
+  readonly versionOnly?: boolean;
+}
+
 export interface Stored<Value = unknown> {
   readonly key: string;
   /** Never reused, also after a removal. 0 for a view's row. */
@@ -16,6 +22,8 @@ export interface Stored<Value = unknown> {
   readonly shapeVersion: number;
   /** Read only: a store may hand out the same object again. */
   readonly value: Value;
+  /** Its size as JSON, from a store that had to fetch it. */
+  readonly bytes?: number;
 }
 
 export interface RecordChange extends Ref<RecordTable> {
@@ -59,8 +67,8 @@ export interface LoggedMessage extends Message {
 export interface Commit {
   /** At most one for each record. */
   readonly records: readonly RecordChange[];
-  /** Views to empty. */
-  readonly clear?: readonly ViewTable[];
+  /** Rows of a view to remove. */
+  readonly clear?: Pick<PageQuery, 'table' | 'where'>;
   readonly rows?: readonly RowChange[];
   readonly messages?: readonly Message[];
 }
@@ -82,8 +90,10 @@ export interface PageQuery {
   readonly offset?: number;
   readonly limit: number;
   readonly count?: boolean;
-  /** Also fetch up to this many of the records that the table's indexes do not cover. */
-  readonly unindexed?: number;
+  /** The rows end with the one that passes this total, and so do the unindexed records. */
+  readonly maxBytes?: number | undefined;
+  /** Also fetch the first of the records that the table's indexes do not cover, by key. */
+  readonly unindexed?: { readonly limit: number; readonly after?: string | undefined };
 }
 
 export interface Page {
@@ -92,6 +102,8 @@ export interface Page {
   readonly count: number;
   /** Records of another shape version that `index` has not been told about. They are not filtered. */
   readonly unindexed: readonly Stored[];
+  /** Whether `maxBytes` ended the rows or the unindexed records, so that there may be more. */
+  readonly isCut: boolean;
 }
 
 /** A fact travels under its type and a command under `commandTopic(recipient)`. */
@@ -140,8 +152,11 @@ export interface Use {
 }
 
 export interface Session {
-  /** From one snapshot, in the order asked. */
-  load(refs: readonly Ref[], use?: Use): Promise<(Stored | undefined)[]>;
+  /**
+   * From one snapshot, in the order asked; undefined for an absent one. Once a table's values pass `LOAD_BYTES`, the rest
+   * of its records may be null, and must be asked for again.
+   */
+  load(refs: readonly Wanted[], use?: Use): Promise<(Stored | undefined | null)[]>;
   /** From one snapshot. */
   page(query: PageQuery, use?: Use): Promise<Page>;
   /** Lets the table's indexes find records of an earlier shape by their upgraded values, without rewriting them. */
@@ -163,6 +178,10 @@ export interface Store extends Session {
   open(create: boolean, beforeUpgrade?: () => Promise<unknown>): Promise<number | undefined>;
   /** Creates what is missing of these tables and their indexes, or with `create` false only names it. */
   prepare(tables: readonly Table[], create: boolean): Promise<string[]>;
+  /** Drops the indexes of `kept` that they no longer declare, and the tables that are `dropped`. Names what it dropped. */
+  drop(kept: readonly Table[], dropped: readonly string[]): Promise<{ tables: string[]; indexes: string[] }>;
+  /** Roughly how many records a table has, at no cost. */
+  estimate(table: Table): Promise<number>;
   /** Runs `work` while nobody else can change these records, present or absent. It may commit once. */
   locked<T>(refs: readonly Ref<RecordTable>[], work: (session: Session) => Promise<T>, use?: Use): Promise<T>;
   /** Numbers every message committed so far. */
@@ -172,7 +191,7 @@ export interface Store extends Session {
   readLog(query: LogQuery): Promise<LoggedMessage[]>;
   /** How many messages each topic has in a range of the log. */
   topics(after: number, upTo: number): Promise<Map<string, number>>;
-  /** The logged messages that one command led to, in order. */
+  /** The logged messages that one command led to, in order. Past `LOAD_BYTES` in all, their payloads are null. */
   descendants(rootId: string, limit: number): Promise<LoggedMessage[]>;
   /** Deletes some commands that are older than `before` and behind their recipient's cursor, and counts them. */
   pruneLog(cursors: ReadonlyMap<string, number>, before: number): Promise<number>;
@@ -182,6 +201,18 @@ export interface Store extends Session {
   listen(hear: (subject: string) => void): () => void;
   /** Counts one more user, and returns its way to leave. The last to leave closes what the store opened. */
   retain(): () => Promise<void>;
+}
+
+/** How much of one table a load fetches at once. */
+export const LOAD_BYTES: number = 4 * 1024 * 1024;
+
+export function bytesOf({ bytes, value }: Stored): number {
+  return bytes ?? JSON.stringify(value).length;
+}
+
+/** Whether so many values could be larger than `maxBytes`. If not, nobody needs to weigh them. */
+export function mayPass(count: number, maxBytes = Infinity): boolean {
+  return count * LIMITS.payloadBytes > maxBytes;
 }
 
 export function commandTopic(recipient: string): string {

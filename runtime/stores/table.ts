@@ -2,6 +2,7 @@
 import type { CollectionSpec, IndexSpec, ViewSpec } from '../spec/registry.js';
 import { normalForm } from '../spec/shapes/normal-form.js';
 import { type Field, type Json, type ResolvedShape, resolve, type ScopedShape } from '../spec/shapes/shape.js';
+import { cached } from '../support/objects.js';
 import { sha256 } from '../support/text.js';
 
 export type ColumnType = 'text' | 'int' | 'number' | 'boolean' | 'json';
@@ -122,6 +123,17 @@ export function viewTable(view: ViewSpec<ScopedShape>, upgrades: readonly string
     indexes: view.indexes,
     keyField: view.key,
   };
+}
+
+export function twinName(name: string): string {
+  return fitIdentifier(`${name}$twin`);
+}
+
+const twins = new WeakMap<ViewTable, ViewTable>();
+
+/** A view has two tables, which its builds take in turn. So one answers while the other is filled, and no rebuild needs DDL. */
+export function tableOfBuild(table: ViewTable, build = 1): ViewTable {
+  return build % 2 === 1 ? table : cached(twins, table, () => ({ ...table, name: twinName(table.name) }));
 }
 
 export function columnOf(table: Table, field: string): Column {

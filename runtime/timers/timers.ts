@@ -1,7 +1,7 @@
 import type { Services } from '../services/services.js';
 import { Conflict } from '../stores/errors.js';
 import { OWN } from '../stores/own-tables.js';
-import { BATCH_BYTES, firstPage } from '../stores/scan.js';
+import { firstPage } from '../stores/scan.js';
 import type { Commit } from '../stores/store.js';
 
 export async function nextTimerAt({ store }: Services): Promise<number> {
@@ -11,15 +11,10 @@ export async function nextTimerAt({ store }: Services): Promise<number> {
 
 /** Moves the earliest timers that are due into the outbox, in (`at`, id) order. */
 export async function releaseTimers({ store, hints, clock }: Services, limit: number): Promise<void> {
-  const rows = await firstPage(store, OWN.timers, {
+  const due = await firstPage(store, OWN.timers, {
     by: 'at',
     where: { field: 'at', is: 'lte', value: clock() },
     limit,
-  });
-  let bytes = 0;
-  const due = rows.filter(({ value }, at) => {
-    bytes += value.bytes;
-    return at === 0 || bytes <= BATCH_BYTES;
   });
   if (due.length === 0) return;
   const commit: Commit = {

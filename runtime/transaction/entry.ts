@@ -10,6 +10,7 @@ export class Entry<Value = unknown> implements Ref {
   checked = false;
   /** Whether its owner has read the stored value without meeting an unknown field, and so may overwrite it. */
   readable = false;
+  private hasValue = true;
 
   constructor(
     readonly table: Table<Value>,
@@ -29,6 +30,19 @@ export class Entry<Value = unknown> implements Ref {
     if (typeof this.found === 'object') return this.found;
     if (this.found === 'absent') return undefined;
     throw new Error(`A record of ${this.table.name} was used before it was loaded.`);
+  }
+
+  /** Keeps only the version of a record that has been changed. */
+  dropValue(): void {
+    const { key, version, shapeVersion } = this.stored as Stored;
+    this.found = { key, version, shapeVersion, value: undefined as Value };
+    this.hasValue = false;
+    this.readable = true;
+  }
+
+  forgetChange(): void {
+    this.change = 'none';
+    if (!this.hasValue) [this.found, this.hasValue, this.readable] = ['unknown', true, false];
   }
 
   /** What the transaction will leave; undefined for no record. */

@@ -54,6 +54,10 @@ export async function commitOrHalve<T>(
 export class RunLength {
   private length = LARGEST_RUN;
 
+  shortenTo(length: number): void {
+    this.length = Math.min(this.length, length);
+  }
+
   async run<T>(work: (length: number) => Promise<T>): Promise<T> {
     try {
       const result = await work(this.length);

@@ -16,6 +16,8 @@ export class Transaction {
   messages: Message[] = [];
   /** Whether some records came from `recent`, and so from no snapshot at all. */
   guessed = false;
+  /** The size of the values that it holds from loads. */
+  loadedBytes = 0;
   private readonly byTable = new Map<Table, Map<string, Entry>>();
   private viewsRead: Map<Cursor, ViewTable> | undefined;
   private wanted: Entry[] = [];
@@ -62,6 +64,7 @@ export class Transaction {
     for (const key of keys) this.want(this.entry(table, key));
   }
 
+  /** Loads what is wanted or, if that is large, only the first of it. The rest must then be wanted again. */
   async fetch(): Promise<void> {
     const { wanted } = this;
     if (wanted.length === 0) return;
@@ -70,13 +73,17 @@ export class Transaction {
     const guesses = this.recent?.guess(wanted);
     this.guessed ||= guesses !== undefined;
     const found = guesses ?? (await this.session.load(wanted));
-    for (const [at, entry] of wanted.entries()) entry.found = found[at] ?? 'absent';
+    for (const [at, entry] of wanted.entries()) {
+      const stored = found[at];
+      entry.found = stored === null ? 'unknown' : (stored ?? 'absent');
+      this.loadedBytes += stored?.bytes ?? 0;
+    }
   }
 
   /** A checked read of one of the runtime's own records. */
   async get<Value>(table: RecordTable<Value>, key: string): Promise<Value | undefined> {
     const entry = this.entry(table, key);
-    if (!this.want(entry)) await this.fetch();
+    while (!this.want(entry)) await this.fetch();
     entry.checked = true;
     return entry.value;
   }
@@ -104,15 +111,22 @@ export class Transaction {
     this.viewsRead.set(cursor, table);
   }
 
-  /** Loads the records that were changed without being read. */
-  async fetchOverwritten(): Promise<void> {
-    for (const entry of this.entries) if (entry.isChanged && entry.table.kind === 'records') this.want(entry);
-    await this.fetch();
+  /**
+   * Loads the records that were changed without being read, for their versions. They may be far more than memory holds,
+   * so each value is dropped unless `mustKeep` says otherwise.
+   */
+  async fetchOverwritten(mustKeep: (entry: Entry) => boolean = () => false): Promise<void> {
+    let unread = this.entries.filter((entry) => entry.isChanged && entry.table.kind === 'records' && !entry.isLoaded);
+    for (; unread.length > 0; unread = unread.filter(({ isLoaded }) => !isLoaded)) {
+      for (const entry of unread) this.want(entry);
+      await this.fetch();
+      for (const entry of unread) if (entry.isLoaded && entry.stored && !mustKeep(entry)) entry.dropValue();
+    }
   }
 
   forgetChanges(): void {
     this.messages = [];
-    for (const entry of this.entries) entry.change = 'none';
+    for (const entry of this.entries) entry.forgetChange();
   }
 
   /** Gives what was committed, if anything. Throws `Conflict` when a checked record has changed. */
@@ -145,7 +159,7 @@ export class Transaction {
   private async verify(): Promise<undefined> {
     const read = this.footprint;
     if (!this.guessed && (this.snapshots < 2 || read.length < 2)) return;
-    const current = await this.session.load(read);
+    const current = await this.session.load(read.map(({ table, key }) => ({ table, key, versionOnly: true })));
     const stale = read.find(({ stored }, at) => stored?.version !== current[at]?.version);
     if (stale) throw new Conflict(stale);
   }

@@ -30,6 +30,17 @@ describePostgres('migrating', () => {
     expect(await starters[0].said()).toEqual(range(8).map((at) => `a=${at + 1}`));
   });
 
+  it('prunes the indexes of earlier releases, and none that was added by hand', async () => {
+    const { open, query } = rig();
+    await (await open({ edits: [['extra?: json } }', 'extra?: json }, indexes: [[n]] }']] })).stop();
+    await query('CREATE INDEX mine ON $$.cells (version)');
+    const dropped: string[] = [];
+    await (await open()).migrate({ prune: true, onPruned: ({ indexes }) => dropped.push(...indexes) });
+    expect(dropped).toEqual(Array(2).fill(expect.stringMatching(/^cells\$index_/)));
+    const left = await query(`SELECT FROM pg_index WHERE indrelid = '$$.cells'::regclass`);
+    expect(left).toHaveLength(2);
+  });
+
   it('builds an index on a large collection from many processes at once, while writers go on', async () => {
     const { create, old, writer, waiting, indexes } = await largeCollection();
     const migrating = watch(Promise.all(range(4).map(() => create(INDEXED).migrate())));

@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { describePostgres } from '../support/postgres.js';
 import { MOMENTS } from './support/proxy.js';
 import { rig } from './support/rig.js';
-import { range } from './support/until.js';
+import { range, until } from './support/until.js';
 
 const rows = (changes: Record<string, number>) => ({
   result: { rows: Object.entries(changes).map(([key, count]) => ({ key, changes: count })) },
@@ -20,13 +20,9 @@ describePostgres('a view', () => {
       const readerPaused = reader.pause('page', /latest/);
       const answer = reader.ask(query);
       const read = await readerPaused;
-      const emptied = operator.pause('readLog');
-      const rebuilding = operator.rebuild('latest');
-      const replay = await emptied;
+      await operator.rebuild('latest');
       read();
       expect(await answer).toMatchObject(rows({ a: 2, b: 1 }));
-      replay();
-      await rebuilding;
       expect(await operator.ask('Latest')).toMatchObject(rows({ a: 2, b: 1 }));
     },
   );
@@ -40,13 +36,57 @@ describePostgres('a view', () => {
     const paused = one.pause('commit', /"changes"/);
     const answer = one.ask('Latest');
     const commit = await paused;
-    const emptied = operator.pause('readLog');
-    const rebuilding = operator.rebuild('latest');
-    const replay = await emptied;
+    await operator.rebuild('latest');
     commit();
     expect(await answer).toMatchObject(rows({ a: 1, b: 1 }));
-    replay();
-    await rebuilding;
+    await operator.rebuild('latest');
+    expect(await one.ask('Latest')).toMatchObject(rows({ a: 1, b: 1 }));
+  });
+
+  it('is rebuilt, twice, while a backup holds its tables', async () => {
+    const { open, begin, query, schema } = rig();
+    const one = await open();
+    await one.run('Add');
+    await one.drain();
+    const tables = await query(`SELECT tablename FROM pg_tables WHERE schemaname = $1`, [schema]);
+    await begin(`LOCK ${tables.map(({ tablename }) => `$$."${tablename}"`)} IN ACCESS SHARE MODE`);
+    await one.rebuild('latest');
+    await one.rebuild('latest');
+    expect(await one.ask('Latest')).toMatchObject(rows({ a: 1 }));
+  });
+
+  it('that is new keeps its process from being ready, and its readers wait in bounded numbers and time', async () => {
+    const { open, create } = rig();
+    await (await open()).run('Add');
+    const next = create({ edits: [['key: key\n', 'key: key\n    version: 2\n']], postgres: { timeoutMs: 3000 } });
+    const paused = next.pause('commit', /"changes"/);
+    const early = range(100).map(() => next.ask('Latest'));
+    const resume = await paused;
+    expect(await next.ready()).toBe(false);
+    expect(await next.ask('Latest')).toMatchObject({
+      code: 'unavailable',
+      reason: expect.stringContaining('view latest'),
+    });
+    expect(early.some(({ settled }) => settled)).toBe(false);
+    expect((await next.run('Put', { key: 'b' })).ok).toBe(true);
+    for (const answer of await Promise.all(early)) expect(answer.code).toBe('unavailable');
+    expect(next.logs.map(({ message }) => message)).toContain(
+      'readers are turned away, as the view latest is catching up with the log',
+    );
+    resume();
+    await until('it is ready', next.ready);
+    expect(await next.ask('Latest')).toMatchObject(rows({ a: 1, b: 1 }));
+  });
+
+  it('lets go of a reader who hangs up', async () => {
+    const one = await rig().open({ postgres: { timeoutMs: 600_000 } });
+    await one.run('Add');
+    const paused = one.pause('commit', /"changes"/);
+    const caller = new AbortController();
+    const answer = one.query('Latest', {}, { actor: null, signal: caller.signal });
+    await paused;
+    caller.abort();
+    expect((await answer).code).toBe('unavailable');
   });
 
   it.each(MOMENTS)('takes a fact once when cut %s its COMMIT', async (moment) => {

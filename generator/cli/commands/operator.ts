@@ -103,15 +103,16 @@ export function addOperatorCommands(program: Command, invocation: Invocation): v
   addCalls(program, invocation);
   program
     .command('migrate')
-    .description('create the tables and indexes that the specs need; it drops nothing')
+    .description('create the tables and indexes that the specs need, and build new views')
+    .option('--prune', 'then drop the views and indexes that only earlier releases used, and retired collections')
     .option('--json', 'print JSON, for tools')
     .option('--embedded', 'use the embedded database in .atlas/, in place of DATABASE_URL')
     .addHelpText(
       'after',
       `\nIt needs DATABASE_URL (with ATLAS_SCHEMA, if any) or --embedded.\n${examples(['atlas migrate', 'as the release step of a deploy'])}`,
     )
-    .action((_options: unknown, command: Command) =>
-      operate(invocation, command, (operator, session) => operator.migrate(session), true),
+    .action(({ prune }: { prune?: boolean }, command: Command) =>
+      operate(invocation, command, (operator, session) => operator.migrate(session, prune), true),
     );
   add(program, 'status', 'show the lag of consumers and views, and count timers, tasks and dead letters', [
     'atlas status --json',

@@ -1,4 +1,4 @@
-import { type LoggedMessage, type LogQuery, type Message, topicOf } from '../store.js';
+import { LOAD_BYTES, type LoggedMessage, type LogQuery, type Message, topicOf } from '../store.js';
 
 /** Commits are serial here, so a message is numbered as it arrives. */
 export class MemoryLog {
@@ -34,7 +34,12 @@ export class MemoryLog {
   }
 
   descendants(rootId: string, limit: number): LoggedMessage[] {
-    return this.messages.filter((message): message is LoggedMessage => message?.rootId === rootId).slice(0, limit);
+    const found = this.messages.filter((message): message is LoggedMessage => message?.rootId === rootId);
+    let bytes = 0;
+    return found.slice(0, limit).map((message) => {
+      bytes += message.bytes;
+      return bytes > LOAD_BYTES ? { ...message, payload: null } : message;
+    });
   }
 
   /** The last message stays, as it does on PostgreSQL. */

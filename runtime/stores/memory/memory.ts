@@ -48,6 +48,8 @@ export function memory(): Store {
       if (create) for (const table of wanted) tables.rowsOf(table);
       return wanted.filter((table) => !tables.has(table)).map(({ name }) => name);
     },
+    drop: async (_kept, dropped) => ({ tables: dropped.filter((name) => tables.drop(name)), indexes: [] }),
+    estimate: async (table) => tables.rowsOf(table).size,
     sequence: async () => ({ head: log.head, now: Date.now(), incarnation: '' }),
     readLog: async (query) => log.read(query),
     topics: async (after, upTo) => log.topics(after, upTo),

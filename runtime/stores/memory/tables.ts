@@ -1,8 +1,27 @@
 import { cached } from '../../support/objects.js';
+import { compareText } from '../../support/text.js';
 import { Conflict } from '../errors.js';
 import { matches, slicePage } from '../page-order.js';
-import type { Commit, Page, PageQuery, Ref, Stored, Versions } from '../store.js';
+import {
+  bytesOf,
+  type Commit,
+  mayPass,
+  type Page,
+  type PageQuery,
+  type Ref,
+  type Stored,
+  type Versions,
+} from '../store.js';
 import type { RecordTable, Table } from '../table.js';
+
+/** The place of the row that passes `maxBytes`, or -1. */
+function placeOfPassing(rows: readonly Stored[], maxBytes: number): number {
+  let bytes = 0;
+  return rows.findIndex((row) => {
+    bytes += bytesOf(row);
+    return bytes >= maxBytes;
+  });
+}
 
 export class MemoryTables {
   private readonly tables = new Map<string, Map<string, Stored>>();
@@ -36,11 +55,22 @@ export class MemoryTables {
       if (row.value === undefined) unindexed.push(stored);
       else if (matches(query, row)) matching.push(row);
     }
+    const rows = slicePage(query, matching).map(({ stored }) => stored);
+    const { maxBytes = Infinity, unindexed: asked } = query;
+    const last = mayPass(rows.length - 1, maxBytes) ? placeOfPassing(rows, maxBytes) : -1;
     return {
-      rows: slicePage(query, matching).map(({ stored }) => stored),
+      rows: last < 0 ? rows : rows.slice(0, last + 1),
       count: query.count ? matching.length : 0,
-      unindexed: unindexed.slice(0, query.unindexed),
+      unindexed: unindexed
+        .filter(({ key }) => asked?.after === undefined || compareText(key, asked.after) > 0)
+        .sort((a, b) => compareText(a.key, b.key))
+        .slice(0, asked?.limit),
+      isCut: last >= 0,
     };
+  }
+
+  drop(name: string): boolean {
+    return this.tables.delete(name);
   }
 
   index(table: RecordTable, upgraded: readonly Stored[]): void {
@@ -51,7 +81,7 @@ export class MemoryTables {
     }
   }
 
-  apply({ records, clear = [], rows = [] }: Commit): Versions {
+  apply({ records, clear, rows = [] }: Commit): Versions {
     const stale = records.find((change) => (this.get(change)?.version ?? 0) !== change.expect);
     if (stale) throw new Conflict(stale);
     const version = ++this.lastVersion;
@@ -59,7 +89,8 @@ export class MemoryTables {
       if (action === 'write') this.rowsOf(table).set(key, { key, version, shapeVersion: table.shapeVersion, value });
       if (action === 'remove') this.rowsOf(table).delete(key);
     }
-    for (const table of clear) this.rowsOf(table).clear();
+    for (const row of clear ? this.rowsOf(clear.table).values() : [])
+      if (clear && matches(clear, row)) this.rowsOf(clear.table).delete(row.key);
     for (const { table, key, row } of rows) {
       if (row === null) this.rowsOf(table).delete(key);
       else this.rowsOf(table).set(key, { key, version: 0, shapeVersion: 1, value: row });

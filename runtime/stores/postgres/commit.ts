@@ -5,6 +5,7 @@ import type { RecordTable, ViewTable } from '../table.js';
 import { applyName } from './apply.js';
 import { type Connection, StaleChange } from './driver.js';
 import { FORMAT_VERSION } from './migrations.js';
+import { conditionSql } from './page.js';
 import { columnName, comparedAs, fieldExpression, identifier, ownName, Parameters, qualified } from './sql.js';
 
 type Change =
@@ -78,6 +79,20 @@ async function changeRows(
   );
 }
 
+/** TRUNCATE would wait for a running backup, and make every reader wait behind it. */
+async function clearRows(
+  connection: Connection,
+  schema: string,
+  { table, where }: NonNullable<Commit['clear']>,
+): Promise<void> {
+  const parameters = new Parameters();
+  const conditions = ['true', ...where.map((condition) => conditionSql(table, condition, parameters))];
+  await connection.query(
+    `DELETE FROM ${qualified(schema, table.name)} WHERE ${conditions.join(' AND ')}`,
+    parameters.values,
+  );
+}
+
 export async function lock(
   connection: Connection,
   schema: string,
@@ -94,7 +109,7 @@ export async function lock(
 }
 
 export function isOneStatement({ clear, rows }: Commit): boolean {
-  return !clear?.length && !rows?.length;
+  return !clear && !rows?.length;
 }
 
 /** Unless `isOneStatement`, the connection must be in a transaction. The lock timeout lasts until that ends. */
@@ -105,7 +120,7 @@ export async function commit(
   lockTimeoutMs?: number,
 ): Promise<Versions> {
   const versions = await applyChanges(connection, schema, changes.records, changes.messages ?? [], lockTimeoutMs);
-  for (const table of changes.clear ?? []) await connection.query(`TRUNCATE ${qualified(schema, table.name)}`);
+  if (changes.clear) await clearRows(connection, schema, changes.clear);
   for (const [table, rows] of groupBy(changes.rows ?? [], ({ table }) => table))
     await changeRows(connection, schema, table, rows);
   return versions;
@@ -122,7 +137,7 @@ export async function indexUpgraded(
   const parameters = new Parameters();
   await connection.query(
     `WITH current AS (
-       SELECT stored.key, given.value FROM jsonb_to_recordset(${parameters.json(upgraded)}) AS given (key text, version bigint, value jsonb),
+       SELECT stored.key, given.value FROM jsonb_to_recordset(${parameters.json(upgraded.map(({ key, version, value }) => ({ key, version, value })))}) AS given (key text, version bigint, value jsonb),
        LATERAL (SELECT key FROM ${name} WHERE key = given.key COLLATE "C" AND version = given.version FOR UPDATE SKIP LOCKED) stored
      )
      UPDATE ${name} target SET upgraded = COALESCE(upgraded, '{}') || jsonb_build_object('${table.shapeVersion}', current.value)

@@ -3,7 +3,15 @@ import type { CapabilitySpec, IndexSpec, ViewSpec } from '../../spec/registry.js
 import type { ScopedShape } from '../../spec/shapes/shape.js';
 import { sha256 } from '../../support/text.js';
 import { withKey } from '../indexes.js';
-import { collectionTable, fitIdentifier, type RecordTable, type Table, type ViewTable, viewTable } from '../table.js';
+import {
+  collectionTable,
+  fitIdentifier,
+  type RecordTable,
+  type Table,
+  tableOfBuild,
+  type ViewTable,
+  viewTable,
+} from '../table.js';
 import {
   columnName,
   DEFAULT_SCHEMA,
@@ -72,7 +80,11 @@ export function capabilitySql(
   upgrades: ReadonlyMap<string, string> = new Map(),
 ): string {
   const upgradesOf = ({ on }: ViewSpec<ScopedShape>): string[] => on.flatMap(({ name }) => upgrades.get(name) ?? []);
-  const tables = [...collections.map(collectionTable), ...views.map((view) => viewTable(view, upgradesOf(view)))];
+  const viewTables = views.map((view) => viewTable(view, upgradesOf(view)));
+  const tables = [
+    ...collections.map(collectionTable),
+    ...viewTables.flatMap((table) => [table, tableOfBuild(table, 2)]),
+  ];
   const statements = tables.flatMap((table) => [
     createTable(DEFAULT_SCHEMA, table),
     ...indexesOf(DEFAULT_SCHEMA, table).map((index) => createIndex(index)),

@@ -1,5 +1,5 @@
 import { Conflict, Unwritable } from '../errors.js';
-import { commandTopic, type LoggedMessage, type LogQuery, type LogState, recipientOf } from '../store.js';
+import { commandTopic, LOAD_BYTES, type LoggedMessage, type LogQuery, type LogState, recipientOf } from '../store.js';
 import type { Connection, Driver, Row } from './driver.js';
 import { literal, ownName, Parameters } from './sql.js';
 
@@ -103,7 +103,8 @@ export async function descendants(
 ): Promise<LoggedMessage[]> {
   const rows = await connection.query(
     `WITH message AS MATERIALIZED (SELECT * FROM ${ownName(schema, 'log')} WHERE root_id = $1::uuid)
-     SELECT ${MESSAGE} FROM message ORDER BY message.position LIMIT ${limit}`,
+     SELECT ${MESSAGE.replace('payload', `(CASE WHEN sum(bytes) OVER (ORDER BY message.position) <= ${LOAD_BYTES} THEN payload END)`)}
+     FROM message ORDER BY message.position LIMIT ${limit}`,
     [rootId],
   );
   return rows.map(toMessage);

@@ -1,9 +1,10 @@
+import { LIMITS } from '../../spec/limits.js';
 import type { Ordering, Scalar } from '../../spec/registry.js';
 import { servingIndex, withKey } from '../indexes.js';
-import type { Condition, Page, PageQuery, Stored } from '../store.js';
+import { type Condition, mayPass, type Page, type PageQuery, type Stored } from '../store.js';
 import { columnOf, type Table } from '../table.js';
 import type { Connection } from './driver.js';
-import { selectStored, toStored } from './rows.js';
+import { selectStored, toStored, upToBytes } from './rows.js';
 import { comparedAs, fieldExpression, Parameters, qualified, unindexedPredicate, type Value } from './sql.js';
 
 const OPERATORS = { eq: '=', gt: '>', gte: '>=', lt: '<', lte: '<=' } as const;
@@ -14,7 +15,7 @@ function typeFor(table: Table, field: string, values: readonly Scalar[]): string
   return type === 'bigint' && !values.every(Number.isSafeInteger) ? 'double precision' : type;
 }
 
-function conditionSql(table: Table, condition: Condition, parameters: Parameters): string {
+export function conditionSql(table: Table, condition: Condition, parameters: Parameters): string {
   const field = fieldExpression(table, condition.field);
   if (condition.is === 'in') {
     const values = condition.values.filter((value) => value !== null);
@@ -80,7 +81,7 @@ function alternativesOf(where: readonly Condition[]): Condition[][] {
 }
 
 export function pageStatement(schema: string, query: PageQuery): { text: string; values: Value[] } {
-  const { table, order, limit, offset = 0 } = query;
+  const { table, order, limit, offset = 0, maxBytes = Infinity } = query;
   const parameters = new Parameters();
   const from = `${qualified(schema, table.name)} "atlas$row"`;
   const unindexed = table.kind === 'records' && query.unindexed ? unindexedPredicate(table) : undefined;
@@ -98,7 +99,7 @@ export function pageStatement(schema: string, query: PageQuery): { text: string;
     const fixed = fixedByNull({ ...query, where }).map(
       (ordering) => fieldExpression(table, ordering.field) + direction(ordering),
     );
-    const select = `SELECT ${selectStored(table)} AS stored, ${sortKeys} FROM ${from} WHERE ${filter(where)}`;
+    const select = `SELECT ${selectStored(table)}::text AS json, ${sortKeys} FROM ${from} WHERE ${filter(where)}`;
     return seeks.map(
       (seek) =>
         `(${[select, ...seek].join(' AND ')} ORDER BY ${[...fixed, ...sorting].join(', ')} LIMIT ${offset + limit})`,
@@ -107,23 +108,31 @@ export function pageStatement(schema: string, query: PageQuery): { text: string;
   const orderBy = `ORDER BY ${sorting.join(', ')}`;
   const page = `SELECT * FROM (${ranges.join(' UNION ALL ')}) ranges ${orderBy} OFFSET ${offset} LIMIT ${limit}`;
   // Each row comes as its own text, since one text for a whole page could be longer than a string may be.
-  const parts = [`SELECT (row_number() OVER (${orderBy}) - 1)::text, stored::text FROM (${page}) page`];
-  if (query.count) parts.push(`SELECT 'count', count(*)::text FROM ${from} WHERE ${filter(query.where)}`);
-  if (unindexed)
+  const parts = [
+    mayPass(limit - 1, maxBytes)
+      ? `SELECT place::text, json, passes::text FROM ${upToBytes(page, maxBytes, orderBy)}`
+      : `SELECT (row_number() OVER (${orderBy}))::text, json, 'false' FROM (${page}) page`,
+  ];
+  if (query.count) parts.push(`SELECT 'count', count(*)::text, 'false' FROM ${from} WHERE ${filter(query.where)}`);
+  if (unindexed && query.unindexed) {
+    const { after, limit } = query.unindexed;
+    const past = after === undefined ? '' : `AND key > ${parameters.add(after, 'text')}`;
+    const select = `SELECT key, ${selectStored(table)}::text AS json FROM ${from} WHERE ${unindexed} ${past} ORDER BY key LIMIT ${limit}`;
     parts.push(
-      `(SELECT 'unindexed', ${selectStored(table)}::text FROM ${from} WHERE ${unindexed} ORDER BY key LIMIT ${query.unindexed})`,
+      `SELECT 'unindexed', json, passes::text FROM ${upToBytes(select, Math.min(maxBytes, LIMITS.pageBytes), 'ORDER BY key')}`,
     );
+  }
   return { text: parts.join(' UNION ALL '), values: parameters.values };
 }
 
 export async function page(connection: Connection, schema: string, query: PageQuery): Promise<Page> {
   const { text, values } = pageStatement(schema, query);
-  const found = { rows: [] as Stored[], count: 0, unindexed: [] as Stored[] };
-  for (const [place, json] of await connection.query(text, values)) {
-    const value = JSON.parse(json as string);
-    if (place === 'count') found.count = value;
-    else if (place === 'unindexed') found.unindexed.push(toStored(query.table, value));
-    else found.rows[Number(place)] = toStored(query.table, value);
+  const found = { rows: [] as Stored[], count: 0, unindexed: [] as Stored[], isCut: false };
+  for (const [place, json, passes] of await connection.query(text, values)) {
+    if (place === 'count') found.count = Number(json);
+    else if (place === 'unindexed') found.unindexed.push(toStored(query.table, json as string));
+    else found.rows[Number(place) - 1] = toStored(query.table, json as string);
+    found.isCut ||= passes === 'true';
   }
   return found;
 }

@@ -1,6 +1,6 @@
 // Records and views' rows by key: how they are selected, loaded and read back.
 import { type Fields, groupBy, own, put } from '../../support/objects.js';
-import type { Ref, Stored } from '../store.js';
+import { LOAD_BYTES, mayPass, type Stored, type Wanted } from '../store.js';
 import type { Table } from '../table.js';
 import type { Connection } from './driver.js';
 import { columnName, comparedAs, fieldExpression, Parameters, qualified } from './sql.js';
@@ -8,48 +8,96 @@ import { columnName, comparedAs, fieldExpression, Parameters, qualified } from '
 type StoredTuple = readonly [key: string, version: number, shapeVersion: number, value: unknown];
 
 /** A `StoredTuple` as JSON, from the table aliased `"atlas$row"`. */
-export function selectStored(table: Table): string {
-  if (table.kind === 'records') return 'json_build_array(key, version, shape_version, value)';
+export function selectStored(table: Table, versionOnly = false): string {
+  if (table.kind === 'records')
+    return `json_build_array(key, version, shape_version, ${versionOnly ? 'NULL' : 'value'})`;
   return `json_build_array(${fieldExpression(table, table.keyField)}::text, 0, 1, "atlas$row".*)`;
 }
 
-export function toStored(table: Table, [key, version, shapeVersion, value]: StoredTuple): Stored {
-  if (table.kind === 'records') return { key, version, shapeVersion, value };
+/** Past this size a value is kept as text, and parsed each time that it is used. */
+const LARGEST_PARSED = 16 * 1024;
+
+function fromJson(table: Table, stored: unknown): unknown {
+  if (table.kind === 'records') return stored;
   const row: Fields = {};
   for (const { field, nullable } of table.columns) {
-    const cell = own(value as Fields, columnName(field));
+    const cell = own(stored as Fields, columnName(field));
     if (cell !== null || nullable) put(row, field, cell);
   }
-  return { key, version, shapeVersion, value: row };
+  return row;
+}
+
+export function toStored(table: Table, json: string): Stored {
+  const [key, version, shapeVersion, value]: StoredTuple = JSON.parse(json);
+  const bytes = json.length;
+  if (bytes <= LARGEST_PARSED) return { key, version, shapeVersion, bytes, value: fromJson(table, value) };
+  return {
+    key,
+    version,
+    shapeVersion,
+    bytes,
+    get value(): unknown {
+      return fromJson(table, JSON.parse(json)[3]);
+    },
+  };
+}
+
+/**
+ * The rows of `source`, which has a column `json`, up to the one that passes `maxBytes`; `place` counts them from 1, and
+ * `passes` marks that row. PostgreSQL runs a WITH query only as far as it is read, so later values are never fetched.
+ */
+export function upToBytes(source: string, maxBytes: number, orderBy = ''): string {
+  return `(WITH weighed AS MATERIALIZED (
+      SELECT json, row_number() OVER so_far AS place, sum(length(json)) OVER so_far >= ${maxBytes} AS passes
+      FROM (${source}) source WINDOW so_far AS (${orderBy} ROWS UNBOUNDED PRECEDING)
+    ) SELECT * FROM weighed LIMIT (SELECT place FROM weighed WHERE passes LIMIT 1)) bounded`;
 }
 
 function isIntegerKey(key: string): boolean {
   return Number.isSafeInteger(Number(key)) && String(Number(key)) === key;
 }
 
+function selectGroup(schema: string, table: Table, group: readonly Wanted[], parameters: Parameters): string {
+  const type = comparedAs(table, table.keyField);
+  const keys = group.map(({ key }) => key).filter((key) => type === 'text' || isIntegerKey(key));
+  const versionOnly = group[0]?.versionOnly;
+  const select = `SELECT ${selectStored(table, versionOnly)}::text AS json FROM ${qualified(schema, table.name)} "atlas$row"
+    WHERE ${fieldExpression(table, table.keyField)}`;
+  if (keys.length === 1) return `json, 'false' FROM (${select} = ${parameters.add(keys[0] as string, type)}) found`;
+  const list = parameters.list(keys, type);
+  if (versionOnly || !mayPass(keys.length, LOAD_BYTES)) return `json, 'false' FROM (${select} = ANY (${list})) found`;
+  // One lookup after another, in the order asked, so that what is left out is what was needed last.
+  const inOrder = `SELECT json FROM unnest(${list}) "atlas$key", LATERAL (${select} = "atlas$key" LIMIT 1) found`;
+  return `json, passes::text FROM ${upToBytes(inOrder, LOAD_BYTES)}`;
+}
+
 /** One statement, and so one snapshot, however many tables it reads. */
 export async function load(
   connection: Connection,
   schema: string,
-  refs: readonly Ref[],
-): Promise<(Stored | undefined)[]> {
+  refs: readonly Wanted[],
+): Promise<(Stored | undefined | null)[]> {
   if (refs.length === 0) return [];
   const groups = [...groupBy(refs, ({ table }) => table)];
   const parameters = new Parameters();
-  const selects = groups.map(([table, group], at) => {
-    const type = comparedAs(table, table.keyField);
-    const keys = group.map(({ key }) => key).filter((key) => type === 'text' || isIntegerKey(key));
-    const [only] = keys;
-    const match =
-      keys.length === 1 && only !== undefined ? parameters.add(only, type) : `ANY (${parameters.list(keys, type)})`;
-    return `SELECT '${at}', ${selectStored(table)}::text FROM ${qualified(schema, table.name)} "atlas$row"
-      WHERE ${fieldExpression(table, table.keyField)} = ${match}`;
-  });
-  const found = new Map<Table, Map<string, Stored>>(groups.map(([table]) => [table, new Map()]));
-  for (const [at, json] of await connection.query(selects.join(' UNION ALL '), parameters.values)) {
-    const [table] = groups[Number(at)] as (typeof groups)[number];
-    const stored = toStored(table, JSON.parse(json as string));
-    found.get(table)?.set(stored.key, stored);
+  const selects = groups.map(
+    ([table, group], at) => `SELECT '${at}', ${selectGroup(schema, table, group, parameters)}`,
+  );
+  const found = new Map<Table, Map<string, Stored | null>>(groups.map(([table]) => [table, new Map()]));
+  for (const [at, json, isLast] of await connection.query(selects.join(' UNION ALL '), parameters.values)) {
+    const [table, group] = groups[Number(at)] as (typeof groups)[number];
+    const stored = toStored(table, json as string);
+    const ofTable = found.get(table)?.set(stored.key, stored);
+    if (isLast !== 'true') continue;
+    for (const { key } of group.slice(group.findIndex(({ key }) => key === stored.key) + 1)) ofTable?.set(key, null);
   }
   return refs.map(({ table, key }) => found.get(table)?.get(key));
+}
+
+export async function estimate(connection: Connection, schema: string, { name }: Table): Promise<number> {
+  const [[count] = []] = await connection.query(
+    'SELECT GREATEST(reltuples, 0)::bigint::text FROM pg_class WHERE oid = $1::text::regclass',
+    [qualified(schema, name)],
+  );
+  return Number(count);
 }

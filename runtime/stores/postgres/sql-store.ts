@@ -1,13 +1,14 @@
 import type { Commit, Session, Store } from '../store.js';
 import { commit, indexUpgraded, isOneStatement, lock } from './commit.js';
 import type { Connection, Driver } from './driver.js';
+import { dropUnused } from './drop.js';
 import { formatOf, openSchema, refuseCachedOutbox } from './format.js';
 import { descendants, pruneLog, readLog, sequence, topics } from './log.js';
 import { FORMAT_VERSION } from './migrations.js';
 import { page } from './page.js';
 import { pooled } from './pooled.js';
 import { prepareTables } from './prepare.js';
-import { load } from './rows.js';
+import { estimate, load } from './rows.js';
 import { checkWritable } from './writable.js';
 
 function session(connection: Connection, schema: string): Session {
@@ -59,6 +60,8 @@ export function sqlStore(base: Driver, schema: string): Store {
     connections: base.connections,
     open,
     prepare: (tables, create) => prepareTables(driver, schema, tables, create, format === FORMAT_VERSION),
+    drop: (kept, dropped) => dropUnused(driver, schema, kept, dropped),
+    estimate: (table) => estimate(driver, schema, table),
     sequence: () => sequence(driver, schema, format),
     checkWritable: () => checkWritable(driver, schema),
     readLog: (query) => readLog(driver, schema, query, format),

@@ -49,7 +49,10 @@ ${more}`;
       }),
     Ping: ({ input }, d) => pinged.push(input) && d.accept(),
   };
-  return Object.assign(registryOf({ spec, handlers: { commands, ...handlers } }), { pinged });
+  return Object.assign(
+    registryOf({ spec, handlers: { ...handlers, commands: { ...commands, ...handlers?.commands } } }),
+    { pinged },
+  );
 }
 
 function pick(value, fields: string) {
@@ -168,10 +171,64 @@ queries: { All: { access: public, output: { items: [{ grams: int }] }, reads: { 
       ]);
       expect([kept.ok, refused.code]).toEqual([true, 'record-unreadable']);
       expect(await next.runtime.read('items', 'b')).toEqual({ size: 2, colour: 'red' });
-      await expect(old.runtime.read('items', 'b')).rejects.toThrow(/colour is not a declared field/);
+      expect(await old.runtime.read('items', 'b')).toEqual({ size: 2 });
+      const restarted = open(old.store, release());
+      expect((await restarted.send('Put', { key: 'b', size: 5 })).code).toBe('record-unreadable');
+      await next.runtime.stop();
       await expect(open(old.store, release()).runtime.start()).rejects.toThrow(
         /cannot read the stored records of items: .*colour/,
       );
+    });
+
+    it('lets an old process read a record with a new field, by key and in a page, but not write it back', async () => {
+      const more = `  Grow:
+    access: public
+    input: { key: string, by: int }
+    output: { size: int }
+    reads: { item: { from: items, key: input.key } }
+    examples: [{ name: grows, input: { key: a, by: 1 }, expect: { writes: [items/a] } }]
+queries: { All: { access: public, output: { items: [{ size: int }] }, reads: { page: { from: items, limit: 10 } } } }`;
+      const Grow = ({ input: { key, by }, state: { item } }, d) =>
+        d.accept({ write: by ? [d.write('items', key, { size: item.size + by })] : [], result: item });
+      const handlers = { commands: { Grow }, queries: { All: ({ state }, d) => d.answer(state.page) } };
+      const old = open(await makeStore(), release({ more, handlers }));
+      await old.runtime.migrate();
+      const next = open(
+        old.store,
+        release({ record: 'size: int, colour?: string', value: (size) => ({ size, colour: 'red' }) }),
+      );
+      await next.send('Put', { key: 'b', size: 2 });
+      expect((await old.ask('All', {})).result).toEqual({ items: [{ size: 2 }] });
+      expect((await old.send('Grow', { key: 'b', by: 0 })).result).toEqual({ size: 2 });
+      expect((await old.send('Grow', { key: 'b', by: 1 })).code).toBe('record-unreadable');
+      expect(await next.runtime.read('items', 'b')).toEqual({ size: 2, colour: 'red' });
+    });
+
+    it('indexes upgraded records in migrate, with progress, and goes on after an interruption', async () => {
+      const old = await first();
+      await Promise.all(Array.from({ length: 2499 }, (_, at) => old.send('Put', { key: `k${at}`, size: 2 })));
+      const interrupted = open(old.store, inGrams());
+      await expect(interrupted.runtime.migrate({ onProgress: () => void interrupted.runtime.stop() })).rejects.toThrow(
+        /stopped/,
+      );
+      const progress = [];
+      const next = open(old.store, inGrams());
+      await next.runtime.migrate({ onProgress: ({ kind, name, done }) => progress.push([kind, name, done]) });
+      expect(progress).toEqual([1000, 1500].map((done) => ['collection', 'items', done]));
+      expect((await next.ask('Heavy', { least: 2000 })).result.count).toBe(2499);
+    });
+
+    it('upgrades each old record once, however many readers wait for it', async () => {
+      const old = await first();
+      await Promise.all(Array.from({ length: 599 }, (_, at) => old.send('Put', { key: `k${at}`, size: 2 })));
+      let indexed = 0;
+      const index = (table, upgraded) => {
+        indexed += upgraded.length;
+        return old.store.index(table, upgraded);
+      };
+      const next = open({ ...old.store, index }, inGrams());
+      const answers = await Promise.all(Array.from({ length: 10 }, () => next.ask('Heavy', { least: 2000 })));
+      expect([indexed, ...new Set(answers.map(({ result }) => result.count))]).toEqual([600, 599]);
     });
 
     it('upgrades records and timers on read, and allows a rollback until the new shape is written', async () => {

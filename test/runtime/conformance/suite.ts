@@ -1,4 +1,5 @@
 import { describe } from 'vitest';
+import { builds } from './builds.js';
 import { commands } from './commands.js';
 import { delivery } from './delivery.js';
 import { deploys } from './deploys.js';
@@ -9,6 +10,7 @@ import { releases } from './releases.js';
 import { runaway } from './runaway.js';
 import { schedules } from './schedules.js';
 import { secrets } from './secrets.js';
+import { sizes } from './sizes.js';
 import { seam } from './store.js';
 import { taskShares } from './task-shares.js';
 import { tasks } from './tasks.js';
@@ -26,6 +28,8 @@ export function conformance(name: string, makeStore: MakeStore) {
       releases,
       deploys,
       gaps,
+      builds,
+      sizes,
       secrets,
       schedules,
       taskShares,

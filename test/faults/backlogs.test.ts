@@ -1,0 +1,50 @@
+import { execFile } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { expect, it } from 'vitest';
+import { describePostgres } from '../support/postgres.js';
+import { rig } from './support/rig.js';
+import { range } from './support/until.js';
+
+describePostgres('a backlog', () => {
+  it('over large records and timers is cleared in a small heap', async () => {
+    const { open, query, url, schema } = rig();
+    const one = await open();
+    await Promise.all(
+      range(200).flatMap((at) => [
+        one.run('Add', { key: `k${at}` }),
+        one.run('Remind', { at: '2020-01-01T00:00:00Z' }),
+      ]),
+    );
+    await one.stop();
+    await query(`UPDATE $$.cells SET value = value || jsonb_build_object('text', repeat('x', 900000));
+      UPDATE $$."atlas$timers" SET value = value || jsonb_build_object('bytes', 900011, 'payload', jsonb_build_object('text', repeat('x', 900000)))`);
+    const flags = ['--max-old-space-size=128', '--conditions=atlas-source', '--import', 'tsx'];
+    const script = fileURLToPath(new URL('support/small-heap.ts', import.meta.url));
+    const { stdout } = await promisify(execFile)(process.execPath, [...flags, script, JSON.stringify({ url, schema })]);
+    expect(JSON.parse(stdout)).toMatchObject({ timers: 0, deadLetters: 0 });
+    expect(await query(`SELECT FROM $$.cells WHERE value ->> 'text' = ''`)).toHaveLength(200);
+  });
+
+  it.each(['Changed', 'latest'])(
+    'of the slow handler %s lets the event loop turn, commits as it goes, and is logged',
+    async (name) => {
+      let [turns, longestRow, row, turnOfRow] = [0, 0, 0, 0];
+      const interval = setInterval(() => turns++, 0);
+      function slow(context, d) {
+        row = turnOfRow === turns ? row + 1 : 1;
+        [turnOfRow, longestRow] = [turns, Math.max(longestRow, row)];
+        for (const until = performance.now() + 6; performance.now() < until; );
+        return d ? d.accept() : { ...context.fact, changes: 1 };
+      }
+      const one = await rig().open({ handlers: { [name]: slow } });
+      await Promise.all(range(40).map((at) => one.run('Add', { key: `k${at}` })));
+      let commits = 0;
+      one.wrap('commit', (proceed) => ++commits && proceed());
+      await one.drain().finally(() => clearInterval(interval));
+      expect(longestRow).toBeLessThanOrEqual(2);
+      expect(commits).toBeGreaterThan(4);
+      expect(one.logs).toMatchObject([{ message: expect.stringMatching(/handler of Changed in .* is slow/) }]);
+    },
+  );
+});
