@@ -37,12 +37,33 @@ export interface Ordering {
 /** As declared: the key that ends every index is left out. */
 export type IndexSpec = readonly Ordering[];
 
-export interface RecordRead<S = Codec> {
+/** The codes with which a checked read rejects before the handler runs. */
+export interface Guards {
+  /** When a record is absent. */
+  readonly or?: string;
+  /** When it is present. */
+  readonly absent?: string;
+  /** Unless `field` equals the actor's id, or the actor has one of the roles in `unless`. */
+  readonly owner?: { readonly field: string; readonly unless: readonly string[]; readonly or: string };
+}
+
+export interface RecordRead<S = Codec> extends Guards {
   readonly kind: 'record';
   readonly name: string;
   readonly collection: string;
   readonly key: KeySpec;
   readonly checked: boolean;
+  /** The declared fields. Always set on a read of another capability's collection. */
+  readonly shape?: S;
+}
+
+/** The one record that has a unique value. It is always checked. */
+export interface UniqueRead<S = Codec> extends Guards {
+  readonly kind: 'unique';
+  readonly name: string;
+  readonly collection: string;
+  /** All fields of one entry of the collection's `unique`. */
+  readonly by: Readonly<Record<string, Operand>>;
   /** The declared fields. Always set on a read of another capability's collection. */
   readonly shape?: S;
 }
@@ -65,6 +86,8 @@ export interface PageRead {
   readonly limit: number | Path;
   readonly offset?: number | Path;
   readonly count?: boolean;
+  /** Whether the commit holds only if the page is still the same. Only of a collection, in a command or reaction. */
+  readonly checked?: boolean;
 }
 
 export type Read<S = Codec> = RecordRead<S> | RowRead | PageRead;
@@ -84,7 +107,7 @@ export interface EffectContract {
   readonly schedules: readonly string[];
 }
 
-export type Every = { readonly cron: string; readonly zone: string | number };
+export type Every = { readonly cron: string; readonly zone: string | number; readonly missed?: 'each' };
 
 export interface CommandSpec<S = Codec> extends EffectContract, Versioned<S> {
   readonly name: string;
@@ -125,11 +148,20 @@ export interface TaskSpec<S = Codec> extends Versioned<S> {
   readonly onFailure?: string;
 }
 
+export interface UniqueSpec {
+  readonly fields: readonly string[];
+  /** Whether texts are compared without case, in Unicode's NFKC form. */
+  readonly fold?: boolean;
+  /** The code of the rejection. */
+  readonly or: string;
+}
+
 export interface CollectionSpec<S = Codec> extends Versioned<S> {
   readonly name: string;
   /** The collection's first name, under which its data stays. */
   readonly renamedFrom?: string;
   readonly record: S;
+  readonly unique?: readonly UniqueSpec[];
   readonly indexes: readonly IndexSpec[];
 }
 
@@ -146,6 +178,8 @@ export interface SendSpec<S = Codec> {
   readonly name: string;
   /** As the sender declares it; for the capability's own command or task, that one's input. */
   readonly payload: S;
+  /** `ignore`, or the internal command that then gets the payload. Without it a rejection is a dead letter. */
+  readonly onRejected?: string;
 }
 
 export interface ProjectionSpec<S = Codec> {
@@ -207,6 +241,17 @@ export interface Capability extends CapabilitySpec {
 export interface Actor {
   readonly id: string;
   readonly roles: readonly string[];
+}
+
+/** Who began a message's chain of causes, and when the message was decided. */
+export interface Meta {
+  readonly id: string;
+  /** For a timer or tick, when it was due. */
+  readonly at: string;
+  /** The id of the command that began the chain. */
+  readonly rootId: string;
+  /** The id of that command's actor. Null for an anonymous caller, a tick, or a message from storage format 1. */
+  readonly by: string | null;
 }
 
 export interface Operation {
