@@ -150,6 +150,7 @@ describePostgres('a database that takes no writes', () => {
     await configure(database, 'RESET default_transaction_read_only');
     skip(6000);
     await until('it is ready', runtime.ready, 5000);
+    await until('it has given up a session that stays read-only', () => removed, 2000);
     await until('it takes a command', async () => (await runtime.run('Add')).ok, 5000);
   });
 
