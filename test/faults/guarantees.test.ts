@@ -16,6 +16,6 @@ it.each(promises.map((section) => [section.split('\n')[0], section]))('%s cites 
   expect(cited).not.toEqual([]);
   for (const [, file, name] of cited) {
     const titles = [...read(file).matchAll(/(?:\bit|\))\(\s*(['"])(.+?)\1,/g)].map(([, , title]) => title);
-    expect(titles, file).toContainEqual(expect.stringContaining(name.replace('…', '%s')));
+    expect(titles, file).toContainEqual(expect.stringContaining(name.replaceAll('…', '%s')));
   }
 });
