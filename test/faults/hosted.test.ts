@@ -62,7 +62,7 @@ describePostgres("the server's time limits", () => {
   it.for(['directly', 'through PgBouncer'])('fail no migration or index build, %s, and stay set', async (way, test) => {
     if (way !== 'directly' && !pgbouncer) test.skip();
     const database = await freshDatabase();
-    const bouncer = way === 'directly' ? undefined : await startPgBouncer(database);
+    let bouncer: Awaited<ReturnType<typeof startPgBouncer>> | undefined;
     onTestFinished(() => bouncer?.end());
     const { open, query, schema } = rig(database);
     await open();
@@ -71,6 +71,7 @@ describePostgres("the server's time limits", () => {
     await query(`CREATE FUNCTION slow() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.4); END';
       CREATE EVENT TRIGGER slow ON ddl_command_start WHEN TAG IN ('CREATE INDEX', 'CREATE TABLE') EXECUTE FUNCTION slow()`);
     await configure(database, 'SET statement_timeout = 200', 'SET lock_timeout = 10');
+    if (way !== 'directly') bouncer = await startPgBouncer(database);
     const url = bouncer?.url ?? database;
     const sessions = range(5).map(() => new pg.Client(url).on('error', () => {}));
     await Promise.all(sessions.map((session) => session.connect()));
@@ -82,8 +83,6 @@ describePostgres("the server's time limits", () => {
       await Promise.all(sessions.map((session) => session.query('COMMIT')));
       return shown.map((results) => results[1].rows[0].limits);
     }
-    // The pooler's first connection is older than the settings.
-    if (bouncer) await sql('SELECT pg_terminate_backend(pg_backend_pid())', [], url).catch(() => {});
     expect(await limits()).toEqual(range(5).map(() => '200ms10ms'));
 
     const edits: [string, string][] = [...INDEXED.edits, ['changes: int }\n', 'changes: int, more?: int }\n']];
