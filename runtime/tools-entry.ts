@@ -20,7 +20,7 @@ export { byBearer, tokenVerifier, type VerifyToken } from './server/tokens.js';
 export type { PendingTask } from './stores/own-tables.js';
 export type { Message } from './stores/store.js';
 export { BadJson } from './support/json.js';
-export { instantOf } from './testing/examples/example.js';
+export { instantOf, metaOf } from './testing/examples/example.js';
 export { type Given, Leaks, seesSensitive } from './testing/leaks/leaks.js';
 export { itemShape } from './testing/leaks/parts.js';
 export { anotherText } from './testing/leaks/spelling.js';

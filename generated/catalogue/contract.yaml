@@ -93,6 +93,7 @@ commands:
       target: { from: categories, key: input.into }
       page:
         from: products
+        checked: true
         where:
           categoryId: input.from
         order: [name]

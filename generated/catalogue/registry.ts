@@ -123,6 +123,7 @@ export const capability: Capability = {
           order: [{ field: 'name' }],
           limit: 100,
           after: ['input', 'after'],
+          checked: true,
         },
         {
           kind: 'record',

@@ -1,4 +1,3 @@
-import { keyOf } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { quote } from '../diagnostics/wording.js';
@@ -38,7 +37,7 @@ function buildGraph(capabilities: readonly Capability[]): Node[] {
     if ('needs' in handler) link(nodeFor(`fact ${handler.name}`, handler.name), node);
     for (const fact of handler.emits) link(node, nodeFor(`fact ${fact}`, fact));
     // A handler that goes through pages sends itself for the next one, which is no endless cycle.
-    const paged = handler.reads.some((read) => !keyOf(read));
+    const paged = handler.reads.some(({ kind }) => kind === 'page');
     for (const target of handler.sends.map((name) => nodes.get(`command ${name}`))) {
       if (target && !(paged && target === node)) link(node, target);
     }

@@ -11,6 +11,7 @@ import type { Claim, Links, SendClaim } from '../model/scope.js';
 import { checkNotSensitive } from '../model/sensitive.js';
 import { locate, spellFields } from '../model/shapes/inspect.js';
 import { type Directory, kindOf } from './directory.js';
+import { checkLookup } from './lookups.js';
 import { type Counterpart, checkFit, lackingHelp, misfitsOf } from './misfits.js';
 import { unknownCollection } from './strays.js';
 
@@ -57,7 +58,19 @@ function checkSend(findings: Findings, directory: Directory, claim: SendClaim): 
   const receiver = found?.contested ? undefined : found?.item;
   const carrier =
     form === 'onFailure' ? `the input that \`onFailure\` sends to ${quote(name)}` : `the sent command ${quote(name)}`;
-  checkNotSensitive(findings, shape, at, carrier, receiver?.input);
+  if (form === 'onRejected' && receiver && !('access' in receiver && receiver.access === 'internal')) {
+    findings.report(rules.badOnRejected, at, {
+      message: `${quote(name)} follows a rejection, so it must be an \`internal\` command`,
+      help:
+        'access' in receiver
+          ? 'Give it `access: internal`, so that no caller can claim a rejection that never happened.'
+          : 'Name a command that sends this task.',
+      related: declaredHere(receiver.at),
+    });
+    return [];
+  }
+  // The payload has been checked for sensitive fields where it is first sent.
+  if (form !== 'onRejected') checkNotSensitive(findings, shape, at, carrier, receiver?.input);
   if (!found && !(form === 'onFailure' ? directory.unread.has(name) : isExcused(directory, claim))) {
     const otherwise = directory.facts.has(name)
       ? 'It is a fact, which is emitted and not sent.'
@@ -96,6 +109,16 @@ function checkTimer(findings: Findings, directory: Directory, { name, at }: Name
   );
 }
 
+function checkRejectable(findings: Findings, directory: Directory, { name, at }: Named): void {
+  const found = directory.receivers.get(name);
+  if (!found || found.contested || 'access' in found.item) return;
+  findings.report(rules.badOnRejected, at, {
+    message: `${quote(name)} is a task, which never rejects`,
+    help: 'Remove this entry, and give the task an `onFailure`.',
+    related: declaredHere(found.item.at),
+  });
+}
+
 /** Gives the causes in the capability's own file that these findings explain better. */
 export function checkLinks(
   findings: Findings,
@@ -123,5 +146,7 @@ export function checkLinks(
   }
   for (const claim of links.sends) explained.push(...checkSend(findings, directory, claim));
   for (const timer of links.timers) checkTimer(findings, directory, timer);
+  for (const sent of links.rejectable) checkRejectable(findings, directory, sent);
+  for (const lookup of links.lookups) checkLookup(findings, directory, lookup);
   return new Set(explained);
 }

@@ -3,6 +3,7 @@
 
 import {
   type Filter,
+  type Guards,
   groupBy,
   type Json,
   type KeySpec,
@@ -91,8 +92,12 @@ const EMPTY_READ: ReadContract = {
   from: undefined,
   view: undefined,
   key: undefined,
+  by: undefined,
   shape: undefined,
   checked: undefined,
+  or: undefined,
+  absent: undefined,
+  owner: undefined,
   where: new Map(),
   order: [],
   after: undefined,
@@ -101,11 +106,26 @@ const EMPTY_READ: ReadContract = {
   count: undefined,
 };
 
+function guardsIn({ or, absent, owner }: Guards): Pick<ReadContract, keyof Guards> {
+  return { or, absent, owner: owner && { ...owner, or: owner.or === or ? undefined : owner.or } };
+}
+
 function readOf(read: Read): ReadContract {
   switch (read.kind) {
     case 'record': {
       const { collection, key, checked, shape } = read;
-      return { ...EMPTY_READ, from: collection, key: spellKey(key), checked: checked ? undefined : false, shape };
+      return {
+        ...EMPTY_READ,
+        from: collection,
+        key: spellKey(key),
+        checked: checked ? undefined : false,
+        shape,
+        ...guardsIn(read),
+      };
+    }
+    case 'unique': {
+      const by = Object.fromEntries(Object.entries(read.by).map(([field, operand]) => [field, spellOperand(operand)]));
+      return { ...EMPTY_READ, from: read.collection, by, shape: read.shape, ...guardsIn(read) };
     }
     case 'row':
       return { ...EMPTY_READ, view: read.view, key: spellKey(read.key) };
@@ -114,6 +134,8 @@ function readOf(read: Read): ReadContract {
       return {
         ...EMPTY_READ,
         ...('view' in read.source ? { view: read.source.view } : { from: read.source.collection }),
+        // In the first contracts a page has no `checked` and is not checked, so it is the checked one that says so.
+        checked: read.checked,
         where: new Map(filters.map(([field, group]) => [field, spellFilters(group)])),
         order: spellFields(read.order),
         after: read.after && spellPath(read.after),
@@ -145,7 +167,8 @@ export function contractOf(capability: Capability): Contract {
     actor: capability.actor,
     owns: tableOf(capability.collections, (collection) => {
       const { intent, renamedFrom, record, indexes } = collection;
-      return { intent, renamedFrom, record, indexes: indexes.map(spellFields), ...upgradesOf(collection) };
+      const unique = (collection.unique ?? []).map(({ fields, fold, or }) => ({ fields, fold, or }));
+      return { intent, renamedFrom, record, unique, indexes: indexes.map(spellFields), ...upgradesOf(collection) };
     }),
     emits: tableOf(capability.facts, (fact) => ({
       renamedFrom: fact.renamedFrom,
@@ -156,9 +179,19 @@ export function contractOf(capability: Capability): Contract {
       capability.sends.filter(({ name }) => !handled.has(name)),
       ({ payload }) => payload,
     ),
+    onRejected: new Map(capability.sends.flatMap(({ name, onRejected }) => (onRejected ? [[name, onRejected]] : []))),
     commands: tableOf(capability.commands, (command) => {
-      const { emits, sends, schedules, every } = command;
-      return { ...operationOf(command, capability), emits, sends, schedules, every, ...upgradesOf(command) };
+      const { emits, sends, schedules, overwrites = [] } = command;
+      const every = command.every && { ...command.every, missed: command.every.missed };
+      return {
+        ...operationOf(command, capability),
+        emits,
+        sends,
+        schedules,
+        overwrites,
+        every,
+        ...upgradesOf(command),
+      };
     }),
     queries: tableOf(capability.queries, (query) => ({
       ...operationOf(query, capability),

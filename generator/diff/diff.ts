@@ -7,9 +7,18 @@ import { inputRules } from './rules/inputs.js';
 import { memberRules } from './rules/members.js';
 import { outputRules } from './rules/outputs.js';
 import { storageRules } from './rules/storage.js';
+import { uniqueRules } from './rules/unique.js';
 import { workingRules } from './rules/workings.js';
 
-const RULES = [...inputRules, ...outputRules, ...exposureRules, ...storageRules, ...memberRules, ...workingRules];
+const RULES = [
+  ...inputRules,
+  ...outputRules,
+  ...exposureRules,
+  ...storageRules,
+  ...uniqueRules,
+  ...memberRules,
+  ...workingRules,
+];
 
 type Listed<Judges> = {
   [Parent in keyof Judges & string]: Judges[Parent] extends (infer Name extends string)[] ? `${Parent}.${Name}` : never;

@@ -48,6 +48,7 @@ export function nameShapes(named: NamedShapes, names: Names): Map<string, string
 export function shapesOfRead<S>(read: spec.Read<S>): S[] {
   switch (read.kind) {
     case 'record':
+    case 'unique':
       return read.shape ? [read.shape] : [];
     case 'row':
     case 'page':
@@ -104,6 +105,7 @@ export function planOf(capability: Capability, digests: Digests = NO_DIGESTS): P
   function withSlots(owner: string, read: Read): spec.Read<Slot> {
     switch (read.kind) {
       case 'record':
+      case 'unique':
         return { ...read, shape: read.shape && slot(`${owner} ${read.name}`, read.shape) };
       case 'row':
       case 'page':
@@ -116,6 +118,7 @@ export function planOf(capability: Capability, digests: Digests = NO_DIGESTS): P
     renamedFrom: collection.renamedFrom,
     record: slot(`${collection.name} Record`, collection.record, collection.intent),
     earlier: earlier(collection),
+    unique: collection.unique,
     indexes: collection.indexes,
   }));
   const facts = capability.facts.map((fact) => ({
@@ -129,6 +132,7 @@ export function planOf(capability: Capability, digests: Digests = NO_DIGESTS): P
     name: command.name,
     access: command.access,
     every: command.every,
+    overwrites: command.overwrites,
     input: input(command),
     earlier: earlier(command),
     output: command.output && slot(`${command.name} Output`, command.output),
@@ -174,9 +178,9 @@ export function planOf(capability: Capability, digests: Digests = NO_DIGESTS): P
     concurrency: task.concurrency,
     onFailure: task.onFailure,
   }));
-  const sends = capability.sends.map(({ name, payload }) => {
+  const sends = capability.sends.map(({ name, payload, onRejected }) => {
     const own = ownInputs.get(name);
-    return { name, payload: own?.shape === payload.shape ? own : slot(`${name} Payload`, payload) };
+    return { name, payload: own?.shape === payload.shape ? own : slot(`${name} Payload`, payload), onRejected };
   });
   const statuses = Object.fromEntries(Object.entries(capability.statuses).sort(([a], [b]) => (a < b ? -1 : 1)));
   const spec = {

@@ -18,6 +18,7 @@ import { CAPABILITY_FILE, DECLARATIONS } from './language/files.js';
 import { namesOf } from './language/key.js';
 import type { Capability } from './model.js';
 import { checkCapabilityName, checkName, KEBAB, sortedNames, wordsOf } from './names.js';
+import { withOnRejected } from './on-rejected.js';
 import { type CapabilityScope, Links } from './scope.js';
 import { NOTHING_SHARED, ShapeTable, type SharedShapes } from './shapes/table.js';
 import { actorShape } from './shared.js';
@@ -126,7 +127,7 @@ function readMembers(
     facts: upgraded(facts),
     commands: upgraded(commands),
     tasks: upgraded(tasks),
-    sends,
+    sends: withOnRejected(scope, top.get('onRejected'), sends),
     reactions,
     queries,
     views,
@@ -154,6 +155,7 @@ function buildCapability(findings: Findings, links: Links, root: MapNode, shared
     links,
     actor: actorShape(shared.actor),
     collections: new Map(),
+    uniqueCodes: [],
     views: new Map(),
     facts: new Map(),
     sends: new Map(),

@@ -8,6 +8,7 @@ import type { Collection } from './model.js';
 import { checkName, WORD } from './names.js';
 import { readIndexes } from './reads/columns.js';
 import type { CapabilityScope } from './scope.js';
+import { readUnique } from './unique.js';
 
 const MISPLACED = { key: 'A collection declares no key: each read and write gives one.' };
 
@@ -35,6 +36,8 @@ export function readCollection(scope: CapabilityScope, entry: Entry): Collection
   const record = scope.shapes.read(member.get('record'), ({ nullable }) => (nullable ? NULLABLE_RECORD : undefined));
   const table = { kind: 'collection', name, at, shape: record } as const;
   const indexes = member.whole ? readIndexes(findings, table, member.get('indexes')) : undefined;
+  const unique = member.whole ? readUnique(findings, table, member.get('unique')) : undefined;
+  scope.uniqueCodes.push(...(unique ?? []).map(({ or }) => or));
   scope.collections.set(name, { ...table, indexes, indexesAt: member.entry('indexes')?.at ?? at });
 
   const former = readName(findings, member.get('renamedFrom'), '`renamedFrom`');
@@ -42,5 +45,13 @@ export function readCollection(scope: CapabilityScope, entry: Entry): Collection
     checkName(findings, former, 'collection', WORD);
     links.formerNames.push({ ...former, kind: 'collection' });
   }
-  return { ...member.head, record, indexes: indexes ?? [], ...(former && { renamedFrom: former.name }), upgrades: [] };
+  return {
+    ...member.head,
+    record,
+    ...(unique?.length && { unique }),
+    hasSoundUnique: unique !== undefined,
+    indexes: indexes ?? [],
+    ...(former && { renamedFrom: former.name }),
+    upgrades: [],
+  };
 }

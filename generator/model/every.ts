@@ -91,5 +91,11 @@ export function readEvery(
   const cron = readCron(findings, block.get('cron'));
   const zoneNode = block.get('zone');
   const zone = zoneNode ? readZone(findings, zoneNode) : 'UTC';
-  return cron === undefined || zone === undefined ? undefined : { cron, zone };
+  const missed = block.get('missed');
+  const isEach = textOf(missed) === 'each';
+  if (missed && !isEach && textOf(missed) !== 'once') {
+    const help = '`each` sends one command for each missed tick, and `once`, the default, one for all of them.';
+    wrongValue(findings, missed, '`missed`', '`each` or `once`', help);
+  }
+  return cron === undefined || zone === undefined ? undefined : { cron, zone, ...(isEach && { missed: 'each' }) };
 }

@@ -2,8 +2,8 @@ import {
   type Access,
   closest,
   type EffectContract,
+  guardCodes,
   isChecked,
-  keyOf,
   type ScopedShape,
 } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
@@ -19,6 +19,7 @@ import { type ExampleSubject, factSubject, type HandlerExamples, readHandlerExam
 import { ACCESS, ACCESS_CHOICES, COMMAND, QUERY, REACTION } from './language/members.js';
 import type { Command, Handler, Query, Reaction, Read } from './model.js';
 import { sortedNames } from './names.js';
+import { readOverwrites } from './overwrites.js';
 import { type Reads, readReads } from './reads/reads.js';
 import type { CapabilityScope } from './scope.js';
 import { UNKNOWN } from './shapes/inspect.js';
@@ -62,15 +63,16 @@ function readAccess(findings: Findings, node: YamlNode | undefined): Access {
   return wrongValue(findings, node, '`access`', ACCESS_CHOICES, help) ?? 'internal';
 }
 
-function checkCoverage(findings: Findings, head: Named, { expectations }: HandlerExamples): void {
+function checkCoverage(findings: Findings, head: Named, { expectations }: HandlerExamples, isGuarded: boolean): void {
   const has = (outcome: string): boolean => expectations.some((expectation) => expectation.outcome === outcome);
   if (!has('accepts')) findings.report(rules.missingExample, head.at, { command: head.name, lacks: 'accepting' });
-  else if (!has('rejects')) findings.report(rules.missingExample, head.at, { command: head.name, lacks: 'rejecting' });
+  else if (!has('rejects') && !isGuarded)
+    findings.report(rules.missingExample, head.at, { command: head.name, lacks: 'rejecting' });
 }
 
 function checkPagedWrite(findings: Findings, handler: string, { state }: Reads, shown: HandlerExamples): void {
   const entries = [...(state?.values() ?? [])];
-  const page = entries.find(({ read }) => read && !keyOf(read));
+  const page = entries.find(({ read }) => read?.kind === 'page');
   const [written] = shown.expectations.flatMap(({ collections }) => collections);
   if (!page || !written || entries.some(({ read }) => !read || isChecked(read))) return;
   findings.report(rules.uncheckedPage, page.at, { handler, writes: written.at });
@@ -81,14 +83,21 @@ function readBody(scope: CapabilityScope, member: Member<HandlerKey>, handler: O
   const { kind, subject } = handler;
   const allow = readAllow(findings, member.get('allow'));
   findings.allowed = allow;
-  const reads = readReads(scope, member.entry('reads'), subject, kind === 'query');
+  const reads = readReads(scope, member.entry('reads'), subject, kind);
+  const guarded = reads.list.flatMap(guardCodes);
+  const entries = [...(reads.state ?? [])];
   const state = member.whole ? reads.state : undefined;
   const shown = readHandlerExamples(scope, member.get('examples'), { ...handler, state });
-  if (kind === 'command' && member.whole && shown.clear) checkCoverage(findings, member.head, shown);
+  if (kind === 'command' && member.whole && shown.clear)
+    checkCoverage(findings, member.head, shown, guarded.length > 0);
   checkPagedWrite(findings, member.head.name, reads, shown);
   findings.allowed = [];
   const contract = readContract(scope, member, shown.expectations);
-  return { ...member.head, ...contract, reads: reads.list, examples: shown.examples, allow };
+  // A command may write any collection of its capability. In a reaction a repeated value is a dead letter.
+  const repeats = kind === 'command' ? scope.uniqueCodes : [];
+  const rejects = [...new Set([...contract.rejects, ...guarded, ...repeats])].sort();
+  const readsAt = new Map(entries.map(([name, { at }]) => [name, at]));
+  return { ...member.head, ...contract, rejects, readsAt, reads: reads.list, examples: shown.examples, allow };
 }
 
 /** A command or task of which only the input has been read, because `sends` needs it before examples are checked. */
@@ -111,7 +120,16 @@ export function startCommand(scope: CapabilityScope, entry: Entry): Receiver<Com
     const every = schedule && readEvery(findings, schedule, { name: entry.key, access, input });
     const subject = { label: 'input', shape: input, hasCallers: access !== 'internal' } as const;
     const body = readBody(scope, member, { kind: 'command', subject, output });
-    return { ...body, access, input, ...(output && { output }), ...(every && { every }), upgrades: [] };
+    const overwrites = readOverwrites(scope, member.get('overwrites'));
+    return {
+      ...body,
+      access,
+      input,
+      ...(overwrites.length > 0 && { overwrites }),
+      ...(output && { output }),
+      ...(every && { every }),
+      upgrades: [],
+    };
   };
   return { name: entry.key, input, finish };
 }

@@ -33,12 +33,17 @@ export interface Upgradable {
 export interface Handler extends Declared, Exemplified {
   /** The codes of the handler's own `rejects:` list, as opposed to those that its examples expect. */
   readonly listedRejects: readonly { readonly code: string; readonly at: Span }[];
+  /** The span of each read's name. */
+  readonly readsAt: ReadonlyMap<string, Span>;
   /** The warnings that `allow:` silences. */
   readonly allow: readonly string[];
 }
 
 export type Read = spec.Read<ScopedShape>;
-export interface Collection extends spec.CollectionSpec<ScopedShape>, Declared, Upgradable {}
+export interface Collection extends spec.CollectionSpec<ScopedShape>, Declared, Upgradable {
+  /** False when `unique` has a mistake, so that no read by it is reported as well. */
+  readonly hasSoundUnique: boolean;
+}
 export interface Fact extends spec.FactSpec<ScopedShape>, Declared, Upgradable {}
 export interface Send extends spec.SendSpec<ScopedShape>, Declared {}
 export interface Command extends spec.CommandSpec<ScopedShape>, Handler, Upgradable {}

@@ -2,6 +2,7 @@ import type { IndexSpec, ScopedShape, Segment } from '../../runtime/spec-entry.j
 import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
 import type { Named } from '../load/nodes.js';
+import type { Lookup } from './reads/by.js';
 import type { ShapeTable } from './shapes/table.js';
 import type { ValueUse } from './values.js';
 
@@ -13,8 +14,8 @@ export interface Claim extends Named {
 }
 
 export interface SendClaim extends Claim {
-  /** `bare` has no shape and no handler in its own capability; `onFailure` sends a task's input. */
-  readonly form: 'declared' | 'own' | 'bare' | 'onFailure';
+  /** `bare` has no shape and no handler in its own capability; `onFailure` sends a task's input, and `onRejected` a sent command's payload. */
+  readonly form: 'declared' | 'own' | 'bare' | 'onFailure' | 'onRejected';
 }
 
 /** What a handler is given: its input, or what it `needs` of its fact. */
@@ -48,6 +49,9 @@ export class Links {
   readonly needs: Claim[] = [];
   readonly sends: SendClaim[] = [];
   readonly timers: Named[] = [];
+  readonly lookups: Lookup[] = [];
+  /** The sent commands that `onRejected` lists. */
+  readonly rejectable: Named[] = [];
   readonly strays: Stray[] = [];
   readonly extras: Extra[] = [];
   readonly formerNames: FormerName[] = [];
@@ -73,6 +77,8 @@ export interface CapabilityScope {
   /** With `id` and `roles`. */
   readonly actor: ScopedShape;
   readonly collections: Map<string, Table>;
+  /** The codes of all entries of `unique` in its collections. */
+  readonly uniqueCodes: string[];
   readonly views: Map<string, Table>;
   readonly facts: Map<string, ScopedShape>;
   readonly sends: Map<string, ScopedShape>;

@@ -39,7 +39,7 @@ export function startTask(scope: CapabilityScope, entry: Entry): Receiver<Task> 
     return {
       ...member.head,
       input,
-      reads: readReads(scope, member.entry('reads'), { label: 'input', shape: input }, false).list,
+      reads: readReads(scope, member.entry('reads'), { label: 'input', shape: input }, 'task').list,
       sends: listed ? sortedNames(listed) : [...scope.sends.keys()].sort(),
       attempts: readInt(findings, member.get('attempts'), '`attempts`', 1) ?? DEFAULT_ATTEMPTS,
       timeoutMs: readTimeout(scope, member.get('timeout')) ?? DEFAULT_TIMEOUT_MS,

@@ -5,13 +5,14 @@ import { declaredHere, quote, suggestion } from '../diagnostics/wording.js';
 import { type Entry, isEmpty, type YamlNode } from '../load/nodes.js';
 import { readInt, readString } from '../load/readers.js';
 import { Member, readDeclarations } from './declarations.js';
-import { checkGiven, checkSubject, factSubject, readExamples } from './examples/examples.js';
+import { checkGiven, checkMeta, checkSubject, factSubject, readExamples } from './examples/examples.js';
 import { readExpect } from './examples/expect.js';
 import { PROJECTION_EXAMPLE } from './language/examples.js';
 import { PROJECTION, VIEW } from './language/members.js';
 import type { Projection, View } from './model.js';
 import { readIndexes } from './reads/columns.js';
 import { readKey } from './reads/keys.js';
+import { META } from './reads/paths.js';
 import type { CapabilityScope } from './scope.js';
 import { checkNotSensitive } from './sensitive.js';
 import {
@@ -63,7 +64,16 @@ function readProjection(scope: CapabilityScope, entry: Entry, row: ScopedShape):
   const { findings } = scope;
   const member = new Member(scope, entry, 'projection', PROJECTION, { reads: NO_READS });
   const needs = member.needs();
-  const key = readKey({ ...scope, roots: new Map([['fact', needs.shape]]) }, member.get('key')) ?? {
+  const key = readKey(
+    {
+      ...scope,
+      roots: new Map([
+        ['fact', needs.shape],
+        ['meta', META],
+      ]),
+    },
+    member.get('key'),
+  ) ?? {
     kind: 'const',
     key: '',
   };
@@ -75,6 +85,7 @@ function readProjection(scope: CapabilityScope, entry: Entry, row: ScopedShape):
     checkGiven(findings, block.entry('row'), orNull(row));
     checkGiven(findings, block.entry('at'), INSTANT);
     checkGiven(findings, block.entry('now'), INSTANT);
+    checkMeta(findings, block.entry('meta'));
     if (givenKey?.kind === 'scalar' && Number.isInteger(givenKey.value)) checkFreeValue(findings, givenKey);
     else readString(findings, givenKey, '`key`');
     if (expect) readExpect({ findings, kind: 'projection', output: row, record: none, payload: none }, expect);

@@ -34,7 +34,7 @@ class Dependencies {
     };
     for (const { entry, reads, changes } of handled) {
       dependOn(entry.messageId);
-      for (const { read, keys } of reads) for (const key of keys) dependOn(`${read.collection}/${key}`);
+      for (const { collection, keys } of reads) for (const key of keys) dependOn(`${collection}/${key}`);
       for (const { collection, key } of changes) this.causesByName.set(`${collection}/${key}`, causes);
       for (const { id } of entry.produced) this.causesByName.set(id, causes);
     }

@@ -5,6 +5,7 @@ import {
   isMany,
   isObject,
   type Json,
+  type Meta,
   own,
   parse,
   type Read,
@@ -20,6 +21,7 @@ import {
   instantOf,
   itemShape,
   Leaks,
+  metaOf,
   readState,
   SYSTEM,
   seesSensitive,
@@ -69,13 +71,24 @@ function tryOnce(
   const stateOf = (read: Read): unknown => own((example.state ?? {}) as Fields, read.name);
   const input = make(handler.input, example.input ?? example.fact ?? {});
   if (input === null) return false;
-  const scope = { input, actor, now, state: {} } as Parameters<typeof readState>[1];
+  const meta = metaOf(
+    example.meta as Partial<Meta> | undefined,
+    now,
+    isCalled && isObject(actor) ? String(actor.id) : null,
+  );
+  const scope = { input, actor, now, meta, state: {} } as Parameters<typeof readState>[1];
   const reads = readState(handler, scope, {
     keyed(read, key) {
       const given = stateOf(read);
       if (isVaried && random.chance(0.2)) return null;
       return make(itemShape(handler.capability, read), isMany(read.key) && isObject(given) ? own(given, key) : given);
     },
+    unique(read) {
+      const given = stateOf(read);
+      const value = isVaried && random.chance(0.2) ? null : make(itemShape(handler.capability, read), given);
+      return value === null ? null : { key: String((isObject(given) && given.$key) || 'key1'), value };
+    },
+    folds: () => false,
     page(read) {
       const given = (stateOf(read) ?? {}) as { items?: unknown[] };
       const like = given.items ?? (isVaried ? [undefined] : []);

@@ -1,6 +1,8 @@
 // The parts that all generated `types.ts` files share.
+import type { Meta } from '../spec/registry.js';
 import type { Exact, Given, JsonObject } from './value-types.js';
 
+export type { Meta } from '../spec/registry.js';
 export type { Json } from '../spec/shapes/shape.js';
 export type * from './read-types.js';
 export type { Draft, Exact, FieldNotInTheSpec, Given } from './value-types.js';
@@ -58,6 +60,9 @@ type Listed<A, List extends string, Names> = A extends { readonly [K in List]: i
   ? Name
   : never;
 
+/** A record may still have the `$key` that a read `by` a unique value gave it. */
+type MaybeKeyed<T> = T extends readonly unknown[] ? T : T extends object ? T & { readonly $key?: string } : T;
+
 export interface EffectLists {
   readonly write?: readonly WriteEffect[] | undefined;
   readonly remove?: readonly RemoveEffect[] | undefined;
@@ -89,7 +94,7 @@ export interface Decider<E extends CapabilityEffects, A extends Allowed<E>>
   readonly write: <Collection extends keyof E['records'] & string, Value extends Given<E['records'][Collection]>>(
     collection: Collection | OrDeclareItIn<'owns:'>,
     key: string | number,
-    value: Exact<Value, Given<E['records'][Collection]>>,
+    value: Exact<Value, MaybeKeyed<Given<E['records'][Collection]>>>,
   ) => WriteEffect;
   readonly remove: (
     collection: (keyof E['records'] & string) | OrDeclareItIn<'owns:'>,
@@ -141,6 +146,7 @@ export interface InputContext<Input, State, Actor> {
   readonly actor: Actor;
   /** The runtime's clock at this attempt, as an instant. */
   readonly now: string;
+  readonly meta: Meta;
 }
 
 export interface FactContext<Fact, State, Actor> {
@@ -150,11 +156,13 @@ export interface FactContext<Fact, State, Actor> {
   readonly actor: Actor;
   /** The runtime's clock at this attempt, as an instant. */
   readonly now: string;
+  readonly meta: Meta;
 }
 
 export interface TaskContext<Input, State> {
   readonly input: Input;
   readonly state: State;
+  readonly meta: Meta;
   /** The same on every attempt, and so a good idempotency key. */
   readonly id: string;
   /** The first is 1. */

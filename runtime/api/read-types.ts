@@ -1,4 +1,5 @@
 // The types of reads, projections, upgrades and invariants, which generated files fill in.
+import type { Meta } from '../spec/registry.js';
 import type { BuiltFrom } from './value-types.js';
 
 export interface RowPage<Item> {
@@ -12,6 +13,9 @@ export interface RecordPage<Item> extends RowPage<Item> {
   readonly keys: string[];
 }
 
+/** A record that was read `by` a unique value. `$key` is its key, and is left out when the record is written. */
+export type Keyed<Item> = Item & { readonly $key: string };
+
 export type Counted<Page> = Page & { readonly count: number };
 
 /** A null key reads nothing. */
@@ -23,6 +27,7 @@ export interface KeyContext<State, Reads extends keyof State, Actor> {
   /** The reads declared above this one. */
   readonly state: Pick<State, Reads>;
   readonly now: string;
+  readonly meta: Meta;
 }
 
 export interface ProjectionContext<Fact, Row> {
@@ -31,6 +36,7 @@ export interface ProjectionContext<Fact, Row> {
   readonly row: Row | null;
   /** The fact's time, as an instant. */
   readonly at: string;
+  readonly meta: Meta;
   /** The key of the row, as text even where the key field is an int. */
   readonly key: string;
 }

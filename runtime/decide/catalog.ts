@@ -1,4 +1,12 @@
-import type { Capability, FactSpec, ProjectionSpec, Registry, TaskSpec, ViewSpec } from '../spec/registry.js';
+import type {
+  Capability,
+  CollectionSpec,
+  FactSpec,
+  ProjectionSpec,
+  Registry,
+  TaskSpec,
+  ViewSpec,
+} from '../spec/registry.js';
 import type { Message } from '../stores/store.js';
 import {
   collectionTable,
@@ -13,6 +21,7 @@ import { type Handler, handlersOf } from './handler.js';
 import { type Lineage, lineageOf } from './upgrade.js';
 
 export interface Collection {
+  readonly spec: CollectionSpec;
   readonly table: RecordTable;
   readonly lineage: Lineage;
 }
@@ -105,6 +114,7 @@ export class Catalog {
     for (const spec of capability.facts) this.facts.set(firstName(spec), lineageOf(capability, spec, spec.payload));
     for (const spec of capability.collections) {
       this.collections.set(spec.name, {
+        spec,
         table: collectionTable(spec),
         lineage: lineageOf(capability, spec, spec.record),
       });

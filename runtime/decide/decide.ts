@@ -6,6 +6,7 @@ import type { ScopedShape } from '../spec/shapes/shape.js';
 import { copy, type Fields, isObject, plain } from '../support/objects.js';
 import { checkEffects, type Effects, effectsInvalid } from './effects.js';
 import { Failure, guarded } from './failure.js';
+import { guard, withoutAbsent } from './guards.js';
 import { callable, type Handler } from './handler.js';
 import type { Scope } from './keys.js';
 import type { KeysRead } from './reads.js';
@@ -52,18 +53,23 @@ function resultOf(handler: Handler, given: unknown): unknown {
   throw effectsInvalid(handler, `gave a result that does not fit its \`output\`: ${issues}`);
 }
 
-/** Runs a handler on the state in `scope` and checks what comes back. Throws a `Failure`. `idAt` counts from 1. */
+/** Runs the guards and then the handler on the state in `scope` and checks what comes back. Throws a `Failure`. `idAt` counts from 1. */
 export function decide(
   handler: Handler,
   scope: Scope,
   reads: readonly KeysRead[],
   idAt: (count: number) => string,
 ): Decision {
+  for (const read of handler.reads) {
+    const rejected = guard(read, scope);
+    if (rejected) return rejected;
+  }
   const run = callable(handler.run, handler.name);
-  const { state, now } = scope;
+  const [state, now] = [withoutAbsent(handler.reads, scope.state), scope.now];
   // Copies, because a retry starts from the same input and actor. The state is read afresh.
-  const [input, actor] = [copy(scope.input), copy(scope.actor)];
-  const context = handler.kind === 'reaction' ? { fact: input, state, actor, now } : { input, state, actor, now };
+  const [input, actor, meta] = [copy(scope.input), copy(scope.actor), { ...scope.meta }];
+  const context =
+    handler.kind === 'reaction' ? { fact: input, state, actor, now, meta } : { input, state, actor, now, meta };
   let ids = 0;
   const { reject, accept, answer, write, remove, fact, send, schedule } = BUILD;
   const d = { reject, accept, answer, write, remove, fact, send, schedule, id: (): string => idAt(++ids) };

@@ -1,9 +1,10 @@
 // Checks what a handler asked for against its contract, and puts every value in canonical form.
 import { LIMITS } from '../spec/limits.js';
+import type { CollectionSpec } from '../spec/registry.js';
 import { canonicalInstant } from '../spec/shapes/formats.js';
 import { describeIssues } from '../spec/shapes/issue.js';
 import { parse, type Valid } from '../spec/shapes/parse.js';
-import type { ScopedShape } from '../spec/shapes/shape.js';
+import { resolve, type ScopedShape } from '../spec/shapes/shape.js';
 import { fitsIndexes } from '../stores/indexes.js';
 import { type Fields, isObject } from '../support/objects.js';
 import { Failure, storeRejected } from './failure.js';
@@ -74,12 +75,21 @@ function listed(handler: Handler, asked: Fields, list: keyof typeof BUILDERS): r
 
 /** The records that the handler saw only through `checked: false`, as `collection/key`. */
 function readOnlyUnchecked(reads: readonly KeysRead[]): ReadonlySet<string> | undefined {
-  if (reads.every(({ read }) => read.checked)) return undefined;
+  if (reads.every(({ checked }) => checked)) return undefined;
   const names = (checked: boolean): string[] =>
-    reads.flatMap(({ read, keys }) => (read.checked === checked ? keys.map((key) => `${read.collection}/${key}`) : []));
+    reads.flatMap((read) => (read.checked === checked ? read.keys.map((key) => `${read.collection}/${key}`) : []));
   const unchecked = new Set(names(false));
   for (const name of names(true)) unchecked.delete(name);
   return unchecked;
+}
+
+/** A record that was read `by` a unique value has a `$key`, which is not stored. In a map it would be an entry like any other. */
+function withoutKey({ record }: CollectionSpec, given: unknown): unknown {
+  if (!isObject(given) || !Object.hasOwn(given, '$key')) return given;
+  const root = resolve(record.shape, record.named);
+  if (root.kind !== 'object' || root.fields.some(({ name }) => name === '$key')) return given;
+  const { $key: _, ...rest } = given;
+  return rest;
 }
 
 export function checkEffects(handler: Handler, asked: Fields, reads: readonly KeysRead[]): Effects {
@@ -113,7 +123,10 @@ export function checkEffects(handler: Handler, asked: Fields, reads: readonly Ke
         handler,
         `changed a record of ${spec.name} that it read with \`checked: false\`; remove that line`,
       );
-    const record = effect === 'write' ? storable(handler, spec.record, given, `a record of ${spec.name}`) : undefined;
+    const record =
+      effect === 'write'
+        ? storable(handler, spec.record, withoutKey(spec, given), `a record of ${spec.name}`)
+        : undefined;
     if (record && !fitsIndexes(spec.indexes, key, record.value))
       throw storeRejected('54000', `an indexed field of ${spec.name}`);
     // Letting the last one win would silently lose the other, as in a transfer from an account to itself.

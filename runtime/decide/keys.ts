@@ -1,7 +1,7 @@
 import { key as joinKey } from '../api/key.js';
 import { LIMITS } from '../spec/limits.js';
 import { pathsOfKey } from '../spec/reads.js';
-import type { Actor, Capability, KeySpec, Operand, Path } from '../spec/registry.js';
+import type { Actor, Capability, KeySpec, Meta, Operand, Path } from '../spec/registry.js';
 import { copy, type Fields, isObject, own } from '../support/objects.js';
 import { unstorable } from '../support/text.js';
 import { Failure, guarded, invalidInput, storeRejected } from './failure.js';
@@ -12,6 +12,7 @@ export interface Scope {
   readonly input: unknown;
   readonly actor: Actor | null;
   readonly now: string;
+  readonly meta: Meta;
   readonly state: Fields;
 }
 

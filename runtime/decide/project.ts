@@ -1,4 +1,4 @@
-import type { Capability, ProjectionSpec, ViewSpec } from '../spec/registry.js';
+import type { Capability, Meta, ProjectionSpec, ViewSpec } from '../spec/registry.js';
 import { parse, type Valid } from '../spec/shapes/parse.js';
 import { resolve } from '../spec/shapes/shape.js';
 import { fitsIndexes } from '../stores/indexes.js';
@@ -18,8 +18,8 @@ export interface Projection {
 }
 
 /** The keys of the rows that a fact concerns. `fact` is already cut down to the projection's `needs`. */
-export function rowKeys({ capability, view, spec }: Projection, fact: unknown, at: string): string[] {
-  return keysOf(spec.key, { input: fact, actor: SYSTEM, now: at, state: {} }, capability, view.name);
+export function rowKeys({ capability, view, spec }: Projection, fact: unknown, meta: Meta): string[] {
+  return keysOf(spec.key, { input: fact, actor: SYSTEM, now: meta.at, meta, state: {} }, capability, view.name);
 }
 
 /** A column cannot tell an absent field from a null one, so a field that may be both is always null. */
@@ -37,6 +37,7 @@ export interface ProjectionInput {
   readonly fact: unknown;
   readonly row: unknown;
   readonly at: string;
+  readonly meta: Meta;
   readonly key: string;
 }
 

@@ -9,6 +9,7 @@ import { GapLog } from '../reads/gaps.js';
 import type { Presence } from '../releases/presence.js';
 import type { Services } from '../services/services.js';
 import { LIMITS } from '../spec/limits.js';
+import type { Meta } from '../spec/registry.js';
 import type { Cursor } from '../stores/own-tables.js';
 import { BATCH_BYTES } from '../stores/scan.js';
 import type { LoggedMessage } from '../stores/store.js';
@@ -23,7 +24,7 @@ const MOST_ROWS = 5000;
 interface Work {
   readonly projection: Projection;
   readonly fact: unknown;
-  readonly at: string;
+  readonly meta: Meta;
   readonly keys: readonly string[];
 }
 
@@ -66,7 +67,8 @@ export class Projector extends Follower<Work> {
     if (!('value' in opened)) return opened;
     try {
       const [projection, at] = [{ capability, view, spec }, new Date(message.at).toISOString()];
-      return { value: { projection, fact: opened.value, at, keys: rowKeys(projection, opened.value, at) } };
+      const meta = { id: message.id, at, rootId: message.rootId, by: null };
+      return { value: { projection, fact: opened.value, meta, keys: rowKeys(projection, opened.value, meta) } };
     } catch (error) {
       return { failure: asFailure(error) };
     }
@@ -126,7 +128,7 @@ export class Projector extends Follower<Work> {
       throw failure;
     }
     const { spec } = this.view;
-    const { projection, fact, at, keys } = work;
+    const { projection, fact, meta, keys } = work;
     if (keys.some((key) => !transaction.entry(table, key).isLoaded)) {
       for (const key of keys) gaps.add(key);
       throw new Failure(
@@ -138,7 +140,7 @@ export class Projector extends Follower<Work> {
     const returned = new Map<string, unknown>();
     try {
       const rows = keys.map((key) =>
-        project(projection, { fact, at, key, row: rowAt(key) }, (row) => returned.set(key, row)),
+        project(projection, { fact, at: meta.at, meta, key, row: rowAt(key) }, (row) => returned.set(key, row)),
       );
       if (failure) throw failure;
       for (const [place, key] of keys.entries()) {

@@ -10,12 +10,19 @@ import { groupBy } from '../support/objects.js';
 type Place = readonly [table: string, key?: string];
 
 /** The own records that a command is known to read before it has run. Only a guess: the commit is what checks. */
-export function claimsOf({ handler, input, actor }: Job, now: number): readonly string[] {
+export function claimsOf({ handler, input, actor, message }: Job, now: number): readonly string[] {
   try {
     return handler.reads.flatMap((read) => {
       const [spec, [source]] = [keyOf(read), sourcesOf(read)];
       if (!spec || keyNeedsState(spec) || !source || !('collection' in source) || 'shape' in read) return [];
-      const scope = { input, actor, now: new Date(now).toISOString(), state: {} };
+      const at = new Date(now).toISOString();
+      const scope = {
+        input,
+        actor,
+        now: at,
+        meta: { id: message.id, at, rootId: message.rootId, by: null },
+        state: {},
+      };
       return keysOf(spec, scope, handler.capability, read.name).map((key) => `${source.collection}/${key}`);
     });
   } catch {

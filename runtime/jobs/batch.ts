@@ -4,7 +4,7 @@ import type { RecordEffect } from '../decide/effects.js';
 import { asFailure, Failure } from '../decide/failure.js';
 import { readAsStored } from '../decide/upgrade.js';
 import type { Services } from '../services/services.js';
-import { keyOf, sourcesOf } from '../spec/reads.js';
+import { sourcesOf } from '../spec/reads.js';
 import { OWN } from '../stores/own-tables.js';
 import { BATCH_BYTES } from '../stores/scan.js';
 import { LOAD_BYTES } from '../stores/store.js';
@@ -107,7 +107,7 @@ class Batch {
     // A page is read from the store, so it would miss what this batch has written. Its job waits for the next batch.
     return (
       this.changed &&
-      handler.reads.some((read) => !keyOf(read) && sourcesOf(read).some((source) => 'collection' in source))
+      handler.reads.some((read) => read.kind === 'page' && sourcesOf(read).some((source) => 'collection' in source))
     );
   }
 

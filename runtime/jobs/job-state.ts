@@ -7,7 +7,8 @@ import { pageQuery } from '../reads/page-query.js';
 import { type PageValue, readPage } from '../reads/read-page.js';
 import type { Services } from '../services/services.js';
 import { LIMITS } from '../spec/limits.js';
-import type { PageRead, RecordRead, RowRead } from '../spec/registry.js';
+import { uniqueEntry } from '../spec/reads.js';
+import type { PageRead, RecordRead, RowRead, UniqueRead } from '../spec/registry.js';
 import { describeIssues } from '../spec/shapes/issue.js';
 import { parse } from '../spec/shapes/parse.js';
 import type { Surplus } from '../spec/shapes/shape.js';
@@ -40,8 +41,9 @@ export class JobState implements Source {
 
   /** The state, if everything is at hand. Otherwise what is missing is now wanted. */
   tryRead(): State | undefined {
-    const { handler, input, actor } = this.job;
-    const scope = { input, actor, now: this.now, state: {} };
+    const { handler, input, actor, message } = this.job;
+    const meta = { id: message.id, at: this.now, rootId: message.rootId, by: null };
+    const scope = { input, actor, now: this.now, meta, state: {} };
     this.job.checked = [];
     this.read = [];
     const reads = readState(handler, scope, this);
@@ -66,6 +68,14 @@ export class JobState implements Source {
 
   keyed(read: RecordRead | RowRead, key: string): unknown {
     return read.kind === 'row' ? this.row(read, key) : this.record(read, key);
+  }
+
+  unique(read: UniqueRead, _value: string): never {
+    throw new Error(`The read ${read.name} is by a unique value, which no store serves yet.`);
+  }
+
+  folds({ collection, by }: UniqueRead): boolean {
+    return uniqueEntry(this.services.catalog.collection(collection).spec.unique, Object.keys(by))?.fold === true;
   }
 
   page(read: PageRead, scope: Scope): unknown {

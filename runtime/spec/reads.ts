@@ -1,11 +1,12 @@
 // What code that walks reads needs to know of one. Ask here instead of testing `kind`: each function names every
 // kind, so the compiler asks for the answers of a new one.
-import type { KeySpec, PageRead, Path, Read } from './registry.js';
+import type { Guards, KeySpec, Operand, PageRead, Path, Read, UniqueSpec } from './registry.js';
 
 /** The collections and views that it reads from. */
 export function sourcesOf(read: Read<unknown>): readonly PageRead['source'][] {
   switch (read.kind) {
     case 'record':
+    case 'unique':
       return [{ collection: read.collection }];
     case 'row':
       return [{ view: read.view }];
@@ -14,12 +15,13 @@ export function sourcesOf(read: Read<unknown>): readonly PageRead['source'][] {
   }
 }
 
-/** Undefined for a read that gives a page of rows. */
+/** Undefined for a page, and for a read by a unique value. */
 export function keyOf(read: Read<unknown>): KeySpec | undefined {
   switch (read.kind) {
     case 'record':
     case 'row':
       return read.key;
+    case 'unique':
     case 'page':
       return undefined;
     default:
@@ -32,10 +34,66 @@ export function isChecked(read: Read<unknown>): boolean {
   switch (read.kind) {
     case 'record':
       return read.checked;
+    case 'unique':
+      return true;
+    case 'row':
+      return false;
+    case 'page':
+      return read.checked === true;
+  }
+}
+
+const UNGUARDED: Guards = {};
+
+export function guardsOf(read: Read<unknown>): Guards {
+  switch (read.kind) {
+    case 'record':
+    case 'unique':
+      return read;
     case 'row':
     case 'page':
-      return false;
+      return UNGUARDED;
   }
+}
+
+/** The codes with which its guards reject. */
+export function guardCodes(read: Read<unknown>): string[] {
+  const { or, absent, owner } = guardsOf(read);
+  return [or, absent, owner?.or].filter((code) => code !== undefined);
+}
+
+/** Whether it gives a value for each of several keys. */
+export function readsMany(read: Read<unknown>): boolean {
+  const key = keyOf(read);
+  return key !== undefined && isMany(key);
+}
+
+function pathsOfOperands(operands: readonly Operand[]): Path[] {
+  return operands.flatMap((operand) => ('path' in operand ? [operand.path] : []));
+}
+
+/** All the paths that it evaluates. What a key function looks at is not known. */
+export function pathsOf(read: Read<unknown>): readonly Path[] {
+  switch (read.kind) {
+    case 'record':
+    case 'row':
+      return pathsOfKey(read.key);
+    case 'unique':
+      return pathsOfOperands(Object.values(read.by));
+    case 'page':
+      return [
+        ...pathsOfOperands(read.where.map(({ to }) => to)),
+        ...[read.after, read.limit, read.offset].filter((path) => typeof path === 'object'),
+      ];
+  }
+}
+
+/** The entry of a collection's `unique` that has just these fields, in any order. */
+export function uniqueEntry(
+  unique: readonly UniqueSpec[] | undefined,
+  names: readonly string[],
+): UniqueSpec | undefined {
+  return unique?.find(({ fields }) => fields.length === names.length && fields.every((name) => names.includes(name)));
 }
 
 /** Whether the read gives a value for each of its keys, and not one value. */
@@ -60,7 +118,7 @@ export function pathsOfKey(key: KeySpec): readonly Path[] {
     case 'many':
       return key.paths;
     case 'parts':
-      return key.parts.flatMap((part) => ('path' in part ? [part.path] : []));
+      return pathsOfOperands(key.parts);
     case 'const':
     case 'fn':
       return [];

@@ -90,7 +90,7 @@ export interface PageRead {
   readonly checked?: boolean;
 }
 
-export type Read<S = Codec> = RecordRead<S> | RowRead | PageRead;
+export type Read<S = Codec> = RecordRead<S> | UniqueRead<S> | RowRead | PageRead;
 
 export type Access = 'public' | 'user' | 'internal' | { readonly roles: readonly string[] };
 
@@ -116,6 +116,8 @@ export interface CommandSpec<S = Codec> extends EffectContract, Versioned<S> {
   readonly output?: S;
   readonly reads: readonly Read<S>[];
   readonly every?: Every;
+  /** The collections in which it may replace or remove, unread, a record that its caller names. Only tests look at it. */
+  readonly overwrites?: readonly string[];
 }
 
 export interface ReactionSpec<S = Codec> extends EffectContract {

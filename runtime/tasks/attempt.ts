@@ -3,6 +3,7 @@ import { BUILD } from '../decide/decide.js';
 import { checkEffects, effectsInvalid, type MessageEffect } from '../decide/effects.js';
 import { asFailure, Failure } from '../decide/failure.js';
 import { callable, type Handler } from '../decide/handler.js';
+import type { Meta } from '../spec/registry.js';
 import { copy, type Fields, isObject } from '../support/objects.js';
 
 export type TaskResult =
@@ -48,7 +49,13 @@ export function checkTaskResult(handler: Handler, returned: unknown): TaskResult
 /** Ends at the timeout even if the function ignores its signal; what that returns later is dropped. */
 export function attemptTask(
   handler: Handler,
-  given: { readonly input: unknown; readonly state: Fields; readonly id: string; readonly attempt: number },
+  given: {
+    readonly input: unknown;
+    readonly state: Fields;
+    readonly meta: Meta;
+    readonly id: string;
+    readonly attempt: number;
+  },
   timeoutMs: number,
 ): Promise<TaskResult> {
   return new Promise((resolve) => {

@@ -166,9 +166,10 @@ export class Tasks {
     const since = services.clock();
     const lease = { since, dueAt: since + spec.timeoutMs + LEASE_MARGIN_MS, claim: randomUUID() };
     if (!(await this.claim(stored, { message, attempts: number, ...lease }, permit))) return;
+    const meta = { id: message.id, at: new Date(message.at).toISOString(), rootId: message.rootId, by: null };
     const result: TaskResult = await perform(
       job.handler,
-      { input: job.input, state, id: message.id, attempt: number },
+      { input: job.input, state, meta, id: message.id, attempt: number },
       spec.timeoutMs,
     );
     await endAttempt(

@@ -18,7 +18,7 @@ export const rules = {
     code: 'ATLAS060',
     title: 'A path leads nowhere',
     explanation:
-      'A path starts at `input` or `fact`, `actor`, `now` or `state`, and follows declared fields; `*` maps over a list, a map or a many-read. Fixed text is written `{ const: text }`.',
+      'A path starts at `input` or `fact`, `actor`, `now`, `meta` or `state`, and follows declared fields; `*` maps over a list, a map or a many-read. Fixed text is written `{ const: text }`.',
   }),
   laterRead: errorRule<{ name: string; declared: Span; itself: boolean }>({
     code: 'ATLAS061',
@@ -43,7 +43,7 @@ export const rules = {
     code: 'ATLAS063',
     title: 'This read is not allowed',
     explanation:
-      "A read names a collection with `from` or a view with `view`, and has either a `key` or the keys of a page. Another capability's collection is read by key, with a `shape`. Its views and pages are its own. `offset` and `count` are for queries.",
+      "A read names a collection with `from` or a view with `view`, and has a `key`, a `by` or the keys of a page. Another capability's collection is read by `key` or `by`, with a `shape`. Its views and pages are its own. `offset` and `count` are for queries.",
   }),
   unindexableField: errorRule({
     code: 'ATLAS064',
@@ -62,6 +62,18 @@ export const rules = {
       related: [{ at: writes, label: 'it writes here' }],
     }),
   }),
+  badGuard: errorRule({
+    code: 'ATLAS067',
+    title: 'This guard is not allowed',
+    explanation:
+      '`or`, `absent` and `owner` go on a checked read of records by `key` or `by`, in a command, reaction or query. `absent` stands alone. `owner` needs `or`, and names a text field of the record.',
+  }),
+  badUnique: errorRule({
+    code: 'ATLAS068',
+    title: 'A unique value is declared or read wrongly',
+    explanation:
+      "Each entry of a collection's `unique` has a set of fields of its own, and `fold` needs a text among them. A read's `by` gives one value for every field of one entry.",
+  }),
   optionalActor: errorRule<{ path: readonly string[]; field: string }>({
     code: 'ATLAS066',
     title: 'A filter on who asks is `optional`',
@@ -69,7 +81,7 @@ export const rules = {
       "An `optional` filter is dropped when its path yields null. If the path starts at `actor`, a caller who is anonymous or lacks that field would get everyone's rows. The same goes for a path through a read that the actor or a key function chose, when that read finds nothing.",
     word: ({ path, field }) => ({
       message:
-        path[0] === 'actor'
+        path[0] !== 'state'
           ? `a caller without ${quote(path.join('.'))} would get the rows of every ${quote(field)}`
           : `${quote(path.slice(0, 2).join('.'))} depends on who asks, and a caller without ${quote(path.join('.'))} would get the rows of every ${quote(field)}`,
       help: `Write ${quote(path.join('.'))} without \`optional\`. For those who may see every row, add a query with an \`access\` of its own.`,

@@ -8,6 +8,12 @@ export interface Handled {
 }
 
 export const rules = {
+  badOnRejected: errorRule({
+    code: 'ATLAS083',
+    title: 'This entry of `onRejected` is not allowed',
+    explanation:
+      'An entry is named after a command under `sends`. Its value is `ignore`, or another command, which is `internal` and takes the same payload. A task never rejects, and has `onFailure`.',
+  }),
   duplicateCommand: errorRule<{ name: string; first: Handled; second: Handled }>({
     code: 'ATLAS001',
     title: 'Two capabilities declare the same command',

@@ -1,5 +1,7 @@
 // Who may call, and what is kept secret.
+import { isDeepStrictEqual } from 'node:util';
 import type { Access } from '../../../runtime/spec-entry.js';
+import type { Operation, ReadContract } from '../../contract/contract.js';
 import type { DiffRule, Observation } from '../change.js';
 import { type Edit, narrowings, observe, type Slot, widenings } from '../edits.js';
 import type { Release } from '../release.js';
@@ -32,6 +34,30 @@ function accessChanges(
   });
 }
 
+/** Those whom an `owner` of `guarded` stops and no `owner` of `other` does. A read may be renamed without a change. */
+function ownerGaps(guarded: Operation, other: Operation): { readonly read: string; readonly who: string }[] {
+  const target = ({ from, key, by, owner }: ReadContract): unknown => [from, key, by, owner?.field];
+  return [...guarded.reads].flatMap(([read, mine]) => {
+    if (!mine.owner) return [];
+    const { field, unless } = mine.owner;
+    const theirs = [...other.reads.values()].find((each) => isDeepStrictEqual(target(each), target(mine)))?.owner;
+    if (!theirs) return [{ read, who: `Callers who are not the ${field} of its record of ${mine.from}` }];
+    const roles = theirs.unless.filter((role) => !unless.includes(role));
+    return roles.length > 0
+      ? [{ read, who: `Callers with the role ${roles.join(' or ')} who are not the ${field}` }]
+      : [];
+  });
+}
+
+function ownerChanges(release: Release, guarded: 'before' | 'after', consequence: string): Observation[] {
+  return operations(release).flatMap((kept) =>
+    ownerGaps(kept[guarded], kept[guarded === 'before' ? 'after' : 'before']).map(({ read, who }) => {
+      const subject = `${kept.after.name}.reads.${read}.owner`;
+      return { subject, message: `${subject} changed. ${who} ${consequence}` };
+    }),
+  );
+}
+
 function markChanges(release: Release, edits: (slot: Slot) => Edit[], consequence: string): Observation[] {
   const slots = [
     ...inputs(release),
@@ -57,12 +83,32 @@ export const exposureRules = [
   {
     id: 'access-widened',
     severity: 'warning',
-    purpose: 'Someone who could not call a command or query now can.',
-    find: (release) =>
-      accessChanges(release, (before, after) => {
+    purpose:
+      'Someone who could not call a command or query now can, an `owner` is dropped or widened, or `overwrites` grows.',
+    judges: { commands: ['overwrites'], reads: ['owner'], owner: ['field', 'unless', 'or'] },
+    find: (release) => [
+      ...accessChanges(release, (before, after) => {
         const who = onlyIn(after, before);
         return who && `${who} may now call it. Check that this is meant, and that the handler checks ownership.`;
       }),
+      ...ownerChanges(release, 'before', 'are no longer stopped by it. Check that this is meant.'),
+      ...release.commands.kept.flatMap(({ before, after }) => {
+        const gained = (after.overwrites ?? []).filter((name) => !before.overwrites?.includes(name));
+        const message = `${after.name} may now replace or remove any record of ${gained.join(' and ')} that its caller names. Check that this is meant.`;
+        return gained.length > 0 ? [{ subject: `${after.name}.overwrites`, message }] : [];
+      }),
+    ],
+  },
+  {
+    id: 'owner-added',
+    severity: 'warning',
+    purpose: 'A read gains an `owner`, or fewer roles pass it.',
+    find: (release) =>
+      ownerChanges(
+        release,
+        'after',
+        'are now rejected. Check that the handler rejected them already, or that none of them needs it.',
+      ),
   },
   {
     id: 'sensitive-removed',

@@ -62,6 +62,11 @@ function sameRead(before: ReadContract, after: ReadContract): boolean {
   );
 }
 
+/** Only a page has a `limit`. */
+function isChecked({ view, limit, checked }: ReadContract): boolean {
+  return checked ?? (view === undefined && limit === undefined);
+}
+
 function readChanges(
   release: Release,
   describe: (before?: ReadContract, after?: ReadContract) => string | false,
@@ -76,7 +81,14 @@ function readChanges(
 }
 
 function scheduleOf({ every }: Partial<EntryOf<'commands'>>): string {
-  return every ? `at "${every.cron}" (${every.zone})` : 'on no schedule';
+  return every
+    ? `at "${every.cron}" (${every.zone}${every.missed ? ', making up for each missed tick' : ''})`
+    : 'on no schedule';
+}
+
+function afterRejection(target: string | undefined): string {
+  if (target === undefined) return 'becomes a dead letter';
+  return target === 'ignore' ? 'is ignored' : `leads to ${target}`;
 }
 
 export const workingRules = [
@@ -125,15 +137,16 @@ export const workingRules = [
   {
     id: 'read-unchecked',
     severity: 'warning',
-    purpose: 'A read that was version-checked now has `checked: false`.',
+    purpose: 'A read that was checked at commit no longer is.',
     judges: { reads: ['checked'] },
     find: (release) =>
       readChanges(
         release,
         (before, after) =>
           before !== undefined &&
-          before.checked !== false &&
-          after?.checked === false &&
+          after !== undefined &&
+          isChecked(before) &&
+          !isChecked(after) &&
           'is no longer checked at commit, so a decision may rest on a record that has since changed. Check that no rule depends on it.',
       ),
   },
@@ -146,7 +159,21 @@ export const workingRules = [
       queries: ['reads'],
       reactions: ['reads'],
       tasks: ['reads'],
-      reads: ['from', 'view', 'key', 'shape', 'where', 'order', 'after', 'limit', 'offset', 'count'],
+      reads: [
+        'from',
+        'view',
+        'key',
+        'by',
+        'or',
+        'absent',
+        'shape',
+        'where',
+        'order',
+        'after',
+        'limit',
+        'offset',
+        'count',
+      ],
     },
     fallback: true,
     find: (release) =>
@@ -191,10 +218,28 @@ export const workingRules = [
       ].flatMap(([subject, change]) => (change ? [{ subject, message: `${subject} ${change}.` }] : [])),
   },
   {
+    id: 'on-rejected-changed',
+    severity: 'warning',
+    purpose: 'What follows the rejection of a sent command changes.',
+    judges: { contract: ['onRejected'] },
+    find: ({ before, after }) =>
+      after.flatMap((sender) => {
+        const first = sender.renamedFrom ?? sender.capability;
+        const old = before.find(({ capability, renamedFrom }) => (renamedFrom ?? capability) === first);
+        if (!old) return [];
+        return [...new Set([...old.onRejected.keys(), ...sender.onRejected.keys()])].flatMap((name) => {
+          const [was, is] = [old, sender].map(({ onRejected }) => afterRejection(onRejected.get(name)));
+          const isNew = ![old.sends, old.commands].some((table) => table.has(name));
+          const message = `When ${name} from ${sender.capability} is rejected, it now ${is}, also if it is already pending. The earlier contract had it that it ${was}. Check that nothing is left owing.`;
+          return was === is || isNew ? [] : [{ subject: `${sender.capability}.onRejected.${name}`, message }];
+        });
+      }),
+  },
+  {
     id: 'schedule-changed',
     severity: 'warning',
     purpose: "A command's `every:` is added, changed or removed.",
-    judges: { commands: ['every'], every: ['cron', 'zone'] },
+    judges: { commands: ['every'], every: ['cron', 'zone', 'missed'] },
     find: ({ commands }) =>
       commands.kept
         .filter(({ before, after }) => scheduleOf(before) !== scheduleOf(after))

@@ -1,7 +1,7 @@
 // The types of one command, reaction, query or task: its state, its context, its `d` and the function itself.
 
 import type * as spec from '../../../runtime/spec-entry.js';
-import { isMany } from '../../../runtime/spec-entry.js';
+import { guardsOf, readsMany } from '../../../runtime/spec-entry.js';
 import { pascalCase } from '../../print/names.js';
 import { mapType, objectType, stringUnion, typeAlias } from '../../print/type-layout.js';
 import { type Plan, reactionName, type Slot, shapesOfRead } from '../slots.js';
@@ -41,12 +41,18 @@ interface AnyHandler extends spec.Versioned<Slot> {
   readonly reads: readonly spec.Read<Slot>[];
 }
 
+/** A read that must find nothing is left out of the state. */
+export function inState(reads: readonly spec.Read<Slot>[]): spec.Read<Slot>[] {
+  return reads.filter((read) => !guardsOf(read).absent);
+}
+
 export function handlerTypes({ capability, spec, names }: Plan, values: ValueTypes): HandlerGroups {
   const records = new Map(spec.collections.map(({ name, record }) => [name, record.name]));
   const rows = new Map(spec.views.map(({ name, row }) => [name, row.name]));
 
-  function keyedType({ key }: { key: spec.KeySpec }, item: string | undefined): string {
-    return isMany(key) ? mapType(`${item} | null`) : `${item} | null`;
+  function keyedType(read: spec.Read<Slot>, item: string | undefined): string {
+    const one = guardsOf(read).or ? `${item}` : `${item} | null`;
+    return readsMany(read) ? mapType(one) : one;
   }
 
   function pageType({ source, count }: spec.PageRead): string {
@@ -61,6 +67,8 @@ export function handlerTypes({ capability, spec, names }: Plan, values: ValueTyp
     switch (read.kind) {
       case 'record':
         return keyedType(read, read.shape?.name ?? records.get(read.collection));
+      case 'unique':
+        return keyedType(read, `atlas.Keyed<${read.shape?.name ?? records.get(read.collection)}>`);
       case 'row':
         return keyedType(read, rows.get(read.view));
       case 'page':
@@ -90,7 +98,7 @@ export function handlerTypes({ capability, spec, names }: Plan, values: ValueTyp
         ? `atlas.TaskContext<${subject.name}, ${state}>`
         : `atlas.${kind === 'Reaction' ? 'Fact' : 'Input'}Context<${subject.name}, ${state}, ${actor}>`;
     const declarations = [
-      typeAlias(state, objectType(reads.map((read) => ({ name: read.name, type: readType(read) })))),
+      typeAlias(state, objectType(inState(reads).map((read) => ({ name: read.name, type: readType(read) })))),
       typeAlias(context, contextType),
       typeAlias(toolsName, tools),
       typeAlias(handler, `atlas.${kind === 'Task' ? 'Task' : 'Decision'}Handler<${context}, ${toolsName}>`, doc),

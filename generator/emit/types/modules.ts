@@ -3,7 +3,7 @@ import { byName, groupBy, type KeySpec, keyOf, type Versioned } from '../../../r
 import { stringLiteral } from '../../print/encode.js';
 import { blockType, type Member, tupleType } from '../../print/type-layout.js';
 import type { Plan, Slot } from '../slots.js';
-import type { HandlerGroups, HandlerTypes } from './handlers.js';
+import { type HandlerGroups, type HandlerTypes, inState } from './handlers.js';
 import type { ValueTypes } from './values.js';
 
 interface KeyUse {
@@ -26,7 +26,7 @@ function keyUses({ subject, reads, state, actor }: HandlerTypes): KeyUse[] {
   return reads.flatMap((read, at) => {
     const key = keyOf(read);
     if (key?.kind !== 'fn') return [];
-    const earlier = reads.slice(0, at).map(({ name }) => stringLiteral(name));
+    const earlier = inState(reads.slice(0, at)).map(({ name }) => stringLiteral(name));
     const context = `atlas.KeyContext<${state}, ${earlier.join(' | ') || 'never'}, ${actor}>`;
     return keyUse(key, subject, context);
   });

@@ -1,4 +1,4 @@
-import { keyOf, type ScopedShape } from '../../../runtime/spec-entry.js';
+import { readsMany, type ScopedShape, type Shape } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
 import type { Findings } from '../../diagnostics/findings.js';
@@ -8,11 +8,12 @@ import { type Entry, isNull, placeOf, readsAs, textOf, toJson, type YamlNode } f
 import { readEntries, readList, readString, wrongValue } from '../../load/readers.js';
 import { CALL_EXAMPLE, REACTION_EXAMPLE } from '../language/examples.js';
 import type { Example } from '../model.js';
+import { META } from '../reads/paths.js';
 import type { Reads, StateEntry } from '../reads/reads.js';
 import type { CapabilityScope, Claim, Subject } from '../scope.js';
 import { INSTANT, orNull } from '../shapes/inspect.js';
 import { checkFreeValue, checkValue, type ValueUse } from '../values.js';
-import { type Expectation, readExpect } from './expect.js';
+import { type Expectation, readExpect, readRecordName } from './expect.js';
 
 /** An example that expects one of these codes may give an input that does not fit the shape. */
 export const BEFORE_INPUT = ['invalid-input', 'unauthenticated', 'forbidden'];
@@ -75,10 +76,33 @@ function checkActor({ findings, actor }: CapabilityScope, entry: Entry | undefin
   }
 }
 
-/** An example may leave out any part of a page. */
+function partial(shape: Shape): Shape {
+  return shape.kind === 'object'
+    ? { ...shape, fields: shape.fields.map((field) => ({ ...field, optional: true })) }
+    : shape;
+}
+
+export function checkMeta(findings: Findings, entry: Entry | undefined): void {
+  checkGiven(findings, entry, orNull({ ...META, shape: partial(META.shape) }));
+}
+
+/** An example may leave out any part of a page, and may give null for a record that a guard asks for. */
 function givenShape({ read, shape: { shape, named } }: StateEntry): ScopedShape {
-  if (!read || keyOf(read) || shape.kind !== 'object') return { shape, named };
-  return { shape: { ...shape, fields: shape.fields.map((field) => ({ ...field, optional: true })) }, named };
+  if (shape.kind === 'map' && read && readsMany(read))
+    return { shape: { ...shape, value: { ...shape.value, nullable: true } }, named };
+  return { shape: read?.kind === 'page' ? partial(shape) : shape, named };
+}
+
+function checkOthers({ findings, collections, links }: CapabilityScope, node: YamlNode | undefined): void {
+  for (const entry of readEntries(findings, node, '`others`')) {
+    const collection = readRecordName(findings, { name: entry.key, at: entry.at });
+    const table = collection && collections.get(collection.name);
+    if (table) checkGiven(findings, entry, table.shape);
+    else if (collection && !links.unread.has(collection.name)) {
+      const message = `this capability has no collection ${quote(collection.name)}`;
+      findings.report(rules.unknownName, entry.at, { message, help: suggestion(collection.name, collections.keys()) });
+    }
+  }
 }
 
 function checkState(scope: CapabilityScope, node: YamlNode | undefined, state: Reads['state']): void {
@@ -138,6 +162,8 @@ export function readHandlerExamples(
     if (expectation) expectations.push(expectation);
     checkActor(scope, block.entry('actor'));
     checkGiven(findings, block.entry('now'), INSTANT);
+    checkMeta(findings, block.entry('meta'));
+    checkOthers(scope, block.get('others'));
     checkState(scope, block.get('state'), handler.state);
     const given = block.entry('input') ?? block.entry('fact');
     const exempt = !expectation || excusesInput(expectation);

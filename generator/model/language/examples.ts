@@ -54,6 +54,15 @@ const actor = key('Who acts: `{ id, roles }`, or null for nobody. Left out, it i
   properties: { id: TEXT, roles: list(TEXT) },
 });
 
+const meta = key('Any of the fields of `meta`. By default the message begins a chain, now, by the actor.', {
+  type: ['object', 'null'],
+  properties: { id: TEXT, at: TEXT, rootId: TEXT, by: { type: ['string', 'null'] } },
+});
+const others = key(
+  'From `collection/key` to a stored record that is not read, and holds its unique values.',
+  named(ANYTHING),
+);
+
 function expecting(description: string, editor: Schema): Key {
   return required('Say what should come of it, under `expect:`.', key(description, editor));
 }
@@ -61,8 +70,8 @@ function expecting(description: string, editor: Schema): Key {
 const expect = expecting('What must come of it. A key that is left out is not checked.', block(EXPECT.command));
 
 /** An example of a command or a query. */
-export const CALL_EXAMPLE = { name, actor, now, state, input, expect };
-export const REACTION_EXAMPLE = { name, actor, now, state, fact, expect };
+export const CALL_EXAMPLE = { name, actor, now, meta, state, others, input, expect };
+export const REACTION_EXAMPLE = { name, actor, now, meta, state, others, fact, expect };
 
 export const PROJECTION_EXAMPLE = {
   name,
@@ -70,6 +79,7 @@ export const PROJECTION_EXAMPLE = {
   fact,
   at: key('When the fact happened.', TEXT),
   now,
+  meta,
   key: key('Which row, where the fact touches several.', ANYTHING),
   expect: expecting('The row afterwards.', block(EXPECT.projection)),
 };

@@ -12,6 +12,7 @@ import {
   PASCAL_CASE,
   SHAPE,
   TEXT,
+  word,
 } from './editor-forms.js';
 import { SCENARIO } from './examples.js';
 import { type ContractKey, key, NOT_IN_CONTRACT } from './key.js';
@@ -89,6 +90,11 @@ export const CAPABILITY_FILE = {
   ),
   intent,
   ...DECLARATIONS,
+  onRejected: key(
+    'By sent command, what its rejection means: `ignore`, or the internal command that then gets its payload. Otherwise it is a dead letter.',
+    named(either(word('ignore', 'Nothing more happens.'), PASCAL_CASE)),
+    part.table(part.text),
+  ),
   // A contract holds these two under each handler's `rejects`, and as `VERSIONED`.
   statuses: key('HTTP status by rejection code. The default is 422.', named(INT), NOT_IN_CONTRACT),
   upgrades: key(

@@ -71,6 +71,14 @@ const EFFECTS = {
 export const EVERY = {
   cron: required(EVERY_FORM, key("When, such as '0 3 * * *'.", TEXT, part.text)),
   zone: key('An IANA name, or minutes east of UTC.', { type: ['string', 'integer'] }, part.json),
+  missed: key(
+    'What follows a time in which no process ran.',
+    either(
+      word('once', 'One command stands for all missed ticks. This is the default.'),
+      word('each', 'One command for each missed tick.'),
+    ),
+    part.optional(part.text),
+  ),
 };
 
 export const COMMAND = {
@@ -80,6 +88,11 @@ export const COMMAND = {
   output: { ...output, contract: part.optional(output.contract) },
   ...HANDLER,
   ...EFFECTS,
+  overwrites: key(
+    'Collections in which it may replace or remove, unread, a record under a key that its caller chose.',
+    list(TEXT),
+    part.names,
+  ),
   every: key(
     'Sends this internal command on a schedule.',
     block(EVERY),
@@ -124,12 +137,25 @@ export const TASK = {
   ),
 };
 
+export const UNIQUE = {
+  fields: required(
+    'List the fields, as in `fields: [email]`.',
+    key('The fields whose values, taken together, no two records share.', list(TEXT), part.names),
+  ),
+  fold: key("Compares text without case, in Unicode's NFKC form.", FLAG, part.optional(part.flag)),
+  or: required(
+    'Give the code for a write that would repeat a value, as in `or: email-taken`.',
+    key('The code with which a write that would repeat a value is rejected.', KEBAB_CASE, part.text),
+  ),
+};
+
 export const COLLECTION = {
   intent,
   record: required(
     'Put its fields under `record:`, as in `record: { status: string }`.',
     key('The shape of one record.', SHAPE, part.storedShape),
   ),
+  unique: key('Values that no two records share.', list(block(UNIQUE)), part.list(part.compact(part.block(UNIQUE)))),
   indexes,
   renamedFrom: key("The collection's first name, under which its data stays.", TEXT, part.optional(part.text)),
 };

@@ -1,12 +1,12 @@
 // The keys of a read, of its `key` and of its filters.
 import * as part from './contract-parts.js';
-import { block, either, FLAG, INT, list, named, ref, type Schema, SHAPE, TEXT } from './editor-forms.js';
-import { key } from './key.js';
+import { block, either, FLAG, INT, KEBAB_CASE, list, named, ref, type Schema, SHAPE, TEXT } from './editor-forms.js';
+import { key, required } from './key.js';
 
 export const LARGEST_PAGE = 1000;
 
 export const ORDERING = either(TEXT, list(TEXT));
-const PATH: Schema = { ...TEXT, pattern: '^(input|fact|actor|now|state)(\\.|$)' };
+const PATH: Schema = { ...TEXT, pattern: '^(input|fact|actor|now|meta|state)(\\.|$)' };
 
 /** The long forms of a value to compare with. */
 export const OPERAND = {
@@ -46,6 +46,30 @@ export const PAGE = {
   count: key('In a query, adds the `count` of all matches.', FLAG, part.optional(part.flag)),
 };
 
+export const OWNER = {
+  field: required(
+    "Name the field that holds the owner's id, as in `field: customerId`.",
+    key("The field that must equal the actor's id.", TEXT, part.text),
+  ),
+  unless: key('Roles that pass without being the owner.', list(TEXT), part.names),
+  or: key(
+    "The code for someone who is not the owner. The default is the read's `or`.",
+    KEBAB_CASE,
+    part.optional(part.text),
+  ),
+};
+
+/** They reject before the handler runs. */
+export const GUARDS = {
+  or: key('Rejects with this code when the record is absent.', KEBAB_CASE, part.optional(part.text)),
+  absent: key('Rejects with this code when the record is present.', KEBAB_CASE, part.optional(part.text)),
+  owner: key(
+    "Rejects unless this field of the record equals the actor's id.",
+    either(TEXT, block(OWNER)),
+    part.optional(part.compact(part.block(OWNER))),
+  ),
+};
+
 export const READ = {
   from: key('The collection to read.', TEXT, part.optional(part.text)),
   view: key("One of this capability's views.", TEXT, part.optional(part.text)),
@@ -54,11 +78,17 @@ export const READ = {
     ref('key'),
     part.optional(part.json),
   ),
+  by: key(
+    "Which record, by all fields of one entry of the collection's `unique`. Its key comes as `$key`.",
+    named(ANY_OPERAND),
+    part.optional(part.json),
+  ),
   shape: key(
     "The fields used of another capability's record. The handler gets no others.",
     SHAPE,
     part.optional(part.receivedShape),
   ),
-  checked: key('`false` skips the version check: for advice only, never for a rule.', FLAG, part.optional(part.flag)),
+  checked: key('`false` skips the check at commit: for advice only, never for a rule.', FLAG, part.optional(part.flag)),
+  ...GUARDS,
   ...PAGE,
 };

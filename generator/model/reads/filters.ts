@@ -33,7 +33,7 @@ function family({ kind }: ResolvedShape): string {
   return kind === 'int' ? 'number' : kind;
 }
 
-function comparable(column: ResolvedShape, value: ResolvedShape, is: Comparison): boolean {
+export function comparable(column: ResolvedShape, value: ResolvedShape, is: Comparison): boolean {
   if (family(column) !== family(value) || (column.kind === 'int' && value.kind === 'number')) return false;
   if (is !== 'eq' && is !== 'in') return true;
   if (column.kind === 'enum' && value.kind === 'enum') return value.values.some((each) => column.values.includes(each));
@@ -99,7 +99,7 @@ function readOperand(
     if (!operand || !('path' in operand)) return operand;
     if (!comesFromActor(operand.path, scope.state?.byActor)) return wrapper ? { ...operand, optional: true } : operand;
     if (wrapper) return findings.report(rules.optionalActor, node.at, { path: operand.path, field: column.name });
-    return operand.path[0] === 'state' ? { ...operand, byActor: true } : operand;
+    return operand.path[0] === 'actor' ? operand : { ...operand, byActor: true };
   }
   if (node.kind === 'scalar') return readConstant(scope, column, is, node);
   const help = 'To match any item of a list, write `{ in: path }`.';

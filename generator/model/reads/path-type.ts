@@ -1,6 +1,7 @@
 // What a path yields, worked out from the shapes.
 import {
   type Field,
+  guardsOf,
   isMany,
   type Path,
   type ResolvedShape,
@@ -61,14 +62,24 @@ export function typeOfPath({ shape: start, named }: ScopedShape, steps: Path): P
   return reached;
 }
 
+/** A record as a read `by` a unique value gives it. */
+export function withKey({ shape, named }: ScopedShape): Shape {
+  const root = resolve(shape, named);
+  return root.kind === 'object'
+    ? { ...root, fields: [...root.fields, { name: '$key', shape: { kind: 'string' } }] }
+    : UNKNOWN;
+}
+
 /** What a read puts in `state`, given the shape of one record or row. */
-export function stateShape(read: Read, item: Shape): Shape {
+export function stateShape(read: Read, scoped: ScopedShape): Shape {
+  const item = scoped.shape;
+  const orNone = (shape: Shape): Shape => (guardsOf(read).or ? shape : { ...shape, nullable: true });
   switch (read.kind) {
     case 'record':
-    case 'row': {
-      const one: Shape = { ...item, nullable: true };
-      return isMany(read.key) ? { kind: 'map', value: one } : one;
-    }
+    case 'row':
+      return isMany(read.key) ? { kind: 'map', value: orNone(item) } : orNone(item);
+    case 'unique':
+      return orNone(withKey(scoped));
     case 'page': {
       const fields: Field[] = [
         { name: 'items', shape: { kind: 'list', item } },

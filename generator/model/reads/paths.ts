@@ -5,7 +5,7 @@ import { declaredHere, listOf, quote, suggestion } from '../../diagnostics/wordi
 import { type ScalarNode, within, type YamlNode } from '../../load/nodes.js';
 import { wrongValue } from '../../load/readers.js';
 import type { CapabilityScope } from '../scope.js';
-import { fieldCause, fieldNames, fieldOf, isUnknown, locate, spell } from '../shapes/inspect.js';
+import { fieldCause, fieldNames, fieldOf, INSTANT, isUnknown, locate, spell } from '../shapes/inspect.js';
 import { type DeadEnd, type PathType, typeOfPath } from './path-type.js';
 
 export interface PathScope extends CapabilityScope {
@@ -17,10 +17,27 @@ export interface PathScope extends CapabilityScope {
     readonly loaded: ReadonlyMap<string, ScopedShape>;
     readonly declared: ReadonlyMap<string, Span>;
     readonly current: string;
+    /** The reads that have the guard `absent`. */
+    readonly absent: ReadonlySet<string>;
     /** The reads whose result depends on who asks. */
     readonly byActor: ReadonlySet<string>;
   };
 }
+
+const TEXT = { kind: 'string' } as const;
+
+export const META: ScopedShape = {
+  shape: {
+    kind: 'object',
+    fields: [
+      { name: 'id', shape: TEXT },
+      { name: 'at', shape: INSTANT.shape },
+      { name: 'rootId', shape: TEXT },
+      { name: 'by', shape: { ...TEXT, nullable: true } },
+    ],
+  },
+  named: {},
+};
 
 export interface TypedPath extends PathType {
   readonly path: Path;
@@ -79,6 +96,13 @@ function deadEnd({ shapes, named }: DeadEnd['reached'], path: Path, step: number
 
 function readState({ findings, state }: PathScope, node: ScalarNode, path: Path): ScopedShape | undefined {
   const [, name = ''] = path;
+  if (state?.absent.has(name)) {
+    const message = `the read ${quote(name)} has \`absent\`, so there is never a record in it`;
+    return findings.report(rules.badPath, spanOfStep(node, path, 1), {
+      message,
+      help: 'Start the path at another read.',
+    });
+  }
   const loaded = state?.loaded.get(name);
   if (loaded || !state) return loaded;
   const at = spanOfStep(node, path, 1);
@@ -129,7 +153,7 @@ export function readPath(scope: PathScope, node: YamlNode, what: string): TypedP
 }
 
 export function comesFromActor([root, name = '']: Path, byActor: ReadonlySet<string> | undefined): boolean {
-  return root === 'actor' || (root === 'state' && byActor?.has(name) === true);
+  return root === 'actor' || (root === 'meta' && name === 'by') || (root === 'state' && byActor?.has(name) === true);
 }
 
 /** The values that a path gives one by one: a path that ends at a list gives its items. */
@@ -141,7 +165,12 @@ export function itemsOf({ shapes, named, many }: PathType): { shapes: ResolvedSh
 }
 
 /** Reports a path that exists but yields the wrong thing. */
-export function wrongType({ findings }: PathScope, typed: TypedPath, wanted: string, help: string): undefined {
+export function wrongType(
+  { findings }: Pick<PathScope, 'findings'>,
+  typed: TypedPath,
+  wanted: string,
+  help: string,
+): undefined {
   const found = typed.shapes.map(spell).join(' | ');
   return findings.report(rules.operandType, typed.at, {
     message: `${wanted}, but ${quote(typed.path.join('.'))} is ${quote(typed.many ? `[${found}]` : found)}`,

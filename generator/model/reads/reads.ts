@@ -1,4 +1,4 @@
-import { pathsOfKey, type ScopedShape } from '../../../runtime/spec-entry.js';
+import { guardsOf, keyOf, pathsOf, type ScopedShape } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
 import { quote } from '../../diagnostics/wording.js';
@@ -11,10 +11,14 @@ import { PAGE, READ } from '../language/reads.js';
 import type { Read } from '../model.js';
 import type { CapabilityScope, Claim, Subject } from '../scope.js';
 import { INSTANT, UNKNOWN } from '../shapes/inspect.js';
+import { readBy } from './by.js';
+import { readGuards, refuseGuards } from './guards.js';
 import { readKey } from './keys.js';
 import { readPage } from './pages.js';
-import { stateShape } from './path-type.js';
-import { comesFromActor, type PathScope } from './paths.js';
+import { stateShape, withKey } from './path-type.js';
+import { comesFromActor, META, type PathScope } from './paths.js';
+
+export type Reader = 'command' | 'reaction' | 'query' | 'task';
 
 type ReadBlock = Block<keyof typeof READ>;
 
@@ -26,6 +30,8 @@ export interface StateEntry {
   readonly shape: ScopedShape;
   /** Set when the read declares a `shape`. */
   readonly claim?: Claim | undefined;
+  /** Whether it gives `checked` a value. */
+  readonly isMarked?: boolean | undefined;
 }
 
 export interface Reads {
@@ -34,26 +40,52 @@ export interface Reads {
   readonly state: ReadonlyMap<string, StateEntry> | undefined;
 }
 
-interface Outcome extends Pick<StateEntry, 'read' | 'claim'> {
+interface Outcome extends Pick<StateEntry, 'read' | 'claim' | 'isMarked'> {
   readonly item?: ScopedShape | undefined;
 }
 
-function readRecord(scope: PathScope, name: string, block: ReadBlock, source: Named): Outcome {
+function readRecord(scope: PathScope, reader: Reader, name: string, block: ReadBlock, source: Named): Outcome {
   const { findings, shapes, links } = scope;
   const table = scope.collections.get(source.name);
   const declared = block.entry('shape');
   const claim = declared && { ...source, shape: shapes.read(declared.value), shapeAt: declared.at };
   if (claim) links.shapes.push(claim);
   else if (!table && block.whole) links.strays.push({ ...source, use: 'read' });
+  const [by, mark] = [block.entry('by'), block.entry('checked')];
+  const checked = readBoolean(findings, mark?.value, '`checked`') ?? true;
+  const item = claim?.shape ?? table?.shape;
+  const isGuardable = reader !== 'task' && (checked || by);
+  if (reader === 'task')
+    refuseGuards(
+      findings,
+      block,
+      'a read of a task',
+      'A task does not reject. Test the state in its function, and return `t.fail(…)`.',
+    );
+  else if (!isGuardable)
+    refuseGuards(
+      findings,
+      block,
+      'an unchecked read',
+      'The record may change before the commit. Remove `checked: false`.',
+    );
+  const seen = by && item ? { ...item, shape: withKey(item) } : item;
+  const guards = isGuardable ? readGuards(findings, block, seen, claim !== undefined) : {};
+  const common = { name, collection: source.name, ...(claim && { shape: claim.shape }), ...guards };
+  if (by) {
+    if (mark && !checked)
+      findings.report(rules.badRead, mark.at, {
+        message: 'a read `by` a unique value is always checked',
+        help: 'Remove `checked`.',
+      });
+    const operands = readBy(scope, source, by);
+    return { read: operands && { kind: 'unique', ...common, by: operands }, item, claim };
+  }
   const key = readKey(scope, block.get('key'));
-  const checked = readBoolean(findings, block.get('checked'), '`checked`') ?? true;
-  const read =
-    key &&
-    ({ kind: 'record', name, collection: source.name, key, checked, ...(claim && { shape: claim.shape }) } as const);
-  return { read, item: claim?.shape ?? table?.shape, claim };
+  return { read: key && { kind: 'record', ...common, key, checked }, item, claim };
 }
 
-function readOne(scope: PathScope, { key: name, at, value }: Entry): Outcome | undefined {
+function readOne(scope: PathScope, reader: Reader, { key: name, at, value }: Entry): Outcome | undefined {
   const { findings, collections, views, links } = scope;
   const owner = `the read ${quote(name)}`;
   const block: ReadBlock = new Block(findings, value, { owner, at, keys: READ });
@@ -63,6 +95,15 @@ function readOne(scope: PathScope, { key: name, at, value }: Entry): Outcome | u
     const help = 'Keep `from` for a collection, or `view` for a view.';
     return findings.report(rules.badRead, view.at, { message: `${owner} has both \`from\` and \`view\``, help });
   }
+  const by = block.entry('by');
+  const rival = by && (key ?? view ?? paging);
+  if (rival) {
+    const message = `${owner} has both \`by\` and ${quote(rival.key)}`;
+    return findings.report(rules.badRead, by.at, {
+      message,
+      help: '`by` finds one record of a collection by a unique value. Remove one or the other.',
+    });
+  }
   if (key && paging) {
     const message = `${quote(paging.key)} is for a page, but ${owner} has a \`key\``;
     return findings.report(rules.badRead, paging.at, { message, help: 'Remove one or the other.' });
@@ -70,9 +111,10 @@ function readOne(scope: PathScope, { key: name, at, value }: Entry): Outcome | u
   const sourceNode = view?.value ?? block.require('from', 'Name a collection with `from`, or a view with `view`.');
   const source = readName(findings, sourceNode, view ? '`view`' : '`from`');
   if (!source) return undefined;
-  if (!paging) block.require('key', 'Say which one to read, as in `key: input.id`, or give a `limit` to read a page.');
+  if (!paging && !by)
+    block.require('key', 'Say which one to read, as in `key: input.id`, or give a `limit` to read a page.');
 
-  if (!view && !paging) return readRecord(scope, name, block, source);
+  if (!view && !paging) return readRecord(scope, reader, name, block, source);
   const table = (view ? views : collections).get(source.name);
   if (!table) links.strays.push({ ...source, use: view ? 'view' : 'page' });
   const [shape, checked] = [block.entry('shape'), block.entry('checked')];
@@ -80,39 +122,54 @@ function readOne(scope: PathScope, { key: name, at, value }: Entry): Outcome | u
     const message = '`shape` is for a collection that is read by key';
     findings.report(rules.badRead, shape.at, { message, help: 'Remove it: this read gives every field.' });
   }
-  if (checked && readBoolean(findings, checked.value, '`checked`')) {
-    const message = `a ${paging ? 'page' : 'view'} is never version-checked`;
-    const help = 'Remove `checked`, and chain a read of the records by key.';
-    findings.report(rules.badRead, checked.at, { message, help });
+  const mark = readBoolean(findings, checked?.value, '`checked`');
+  if (checked && mark && view) {
+    const help = 'Write `checked: false`. For a rule, read a record or a page of a collection.';
+    findings.report(rules.badRead, checked.at, { message: 'a view cannot be checked', help });
   }
-  if (paging) return { read: readPage(scope, { name, at }, block, table), item: table?.shape };
+  if (view)
+    refuseGuards(
+      findings,
+      block,
+      'a read of a view',
+      'A view may lag behind. Read the record from its collection, and guard that.',
+    );
+  else refuseGuards(findings, block, 'a page', 'Test its `items` in the handler, or guard a read by `key` or `by`.');
+  const common = { item: table?.shape, isMarked: checked !== undefined || !block.whole };
+  if (paging) {
+    const isChecked = !view && mark !== false && (reader === 'command' || reader === 'reaction');
+    return { ...common, read: { ...readPage(scope, { name, at }, block, table), ...(isChecked && { checked: true }) } };
+  }
   const rowKey = readKey(scope, key?.value);
-  return { read: rowKey && { kind: 'row', name, view: source.name, key: rowKey }, item: table?.shape };
+  return { ...common, read: rowKey && { kind: 'row', name, view: source.name, key: rowKey } };
 }
 
 /** A key function is given the actor, so it is taken to use it. */
 function dependsOnActor(read: Read, byActor: ReadonlySet<string>): boolean {
-  if (read.kind !== 'page' && read.key.kind === 'fn') return true;
-  const paths =
-    read.kind === 'page' ? read.where.flatMap(({ to }) => ('path' in to ? [to.path] : [])) : pathsOfKey(read.key);
-  return paths.some((path) => comesFromActor(path, byActor));
+  return keyOf(read)?.kind === 'fn' || pathsOf(read).some((path) => comesFromActor(path, byActor));
 }
 
-export function readReads(scope: CapabilityScope, block: Entry | undefined, subject: Subject, inQuery: boolean): Reads {
+export function readReads(scope: CapabilityScope, block: Entry | undefined, subject: Subject, reader: Reader): Reads {
   const { findings, shapes, actor } = scope;
   const entries = readDeclarations(findings, block, 'read');
-  const roots = new Map(Object.entries({ [subject.label]: subject.shape, actor, now: INSTANT }));
+  const roots = new Map(Object.entries({ [subject.label]: subject.shape, actor, now: INSTANT, meta: META }));
   const declared = new Map(entries.map(({ key, at }) => [key, at]));
   const loaded = new Map<string, ScopedShape>();
   const state = new Map<string, StateEntry>();
-  const byActor = new Set<string>();
+  const [byActor, absent] = [new Set<string>(), new Set<string>()];
   for (const entry of entries) {
-    const paths = { ...scope, roots, inQuery, state: { loaded, declared, current: entry.key, byActor } };
-    const { read, item, claim } = readOne(paths, entry) ?? {};
-    const shape = shapes.scope(read && item ? stateShape(read, item.shape) : UNKNOWN);
+    const paths = {
+      ...scope,
+      roots,
+      inQuery: reader === 'query',
+      state: { loaded, declared, current: entry.key, byActor, absent },
+    };
+    const { read, item, claim, isMarked } = readOne(paths, reader, entry) ?? {};
+    const shape = shapes.scope(read && item ? stateShape(read, item) : UNKNOWN);
     if (read && subject.hasCallers && dependsOnActor(read, byActor)) byActor.add(entry.key);
+    if (read && guardsOf(read).absent) absent.add(entry.key);
     loaded.set(entry.key, shape);
-    state.set(entry.key, { at: entry.at, read, shape, claim });
+    state.set(entry.key, { at: entry.at, read, shape, claim, isMarked });
   }
   const list = [...state.values()].flatMap(({ read }) => read ?? []);
   return { list, state: readsAs(block?.value, 'map') ? state : undefined };

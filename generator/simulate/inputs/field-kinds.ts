@@ -21,7 +21,9 @@ const ID_NAME = /(?:^(?:id|ref|reference|key|token)|[a-z_](?:Id|ID|_id|Ref|Refer
 const IS_WHOLE_KEY: Record<KeySpec['kind'], boolean> = { one: true, many: true, parts: false, const: false, fn: false };
 
 function nameAt(path: Path): string {
-  return path[0] === 'actor' && path[1] === 'id' ? ACTOR_ID : (path.findLast((step) => step !== '*') as string);
+  return ['actor.id', 'meta.by'].includes(path.join('.'))
+    ? ACTOR_ID
+    : (path.findLast((step) => step !== '*') as string);
 }
 
 /** Two names are of one kind if a read uses one as the other's key, or if examples give both the same text. */
@@ -78,6 +80,9 @@ export class FieldKinds {
     switch (read.kind) {
       case 'record':
         this.learnKeySpec(keyName(read.collection), read.key);
+        break;
+      case 'unique':
+        for (const [field, to] of Object.entries(read.by)) if ('path' in to) this.join(field, nameAt(to.path));
         break;
       case 'row':
         this.learnKeySpec(keyName(read.view), read.key);

@@ -1,3 +1,4 @@
+import type { Meta } from '../../spec/registry.js';
 import { canonicalInstant } from '../../spec/shapes/formats.js';
 import { describeIssues } from '../../spec/shapes/issue.js';
 import { parse } from '../../spec/shapes/parse.js';
@@ -9,7 +10,10 @@ export interface HandlerExample {
   /** Without one the example runs as SYSTEM. Null is an anonymous caller. */
   readonly actor?: unknown;
   readonly now?: string;
+  readonly meta?: Partial<Meta> | null;
   readonly state?: Readonly<Fields> | null;
+  /** By `collection/key`, stored records that the handler does not read. They hold their unique values. */
+  readonly others?: Readonly<Fields> | null;
   readonly input?: unknown;
   readonly fact?: unknown;
   readonly expect: Expect;
@@ -21,6 +25,7 @@ export interface ProjectionExample {
   /** `at` and `now` both give the fact's time. */
   readonly at?: string;
   readonly now?: string;
+  readonly meta?: Partial<Meta> | null;
   /** Which row is meant, where one fact concerns several. */
   readonly key?: string | number;
   readonly expect: Pick<Expect, 'row'>;
@@ -47,6 +52,14 @@ export function instantOf(given = '2026-01-01T00:00:00Z'): string {
   const instant = canonicalInstant(given);
   if (!instant) throw new ImpossibleExample('its time is not an instant such as 2026-03-08T09:00:00Z');
   return instant;
+}
+
+const MESSAGE_ID = '00000000-0000-4000-8000-000000000000';
+
+/** What the example leaves out is as for a message that begins a chain. */
+export function metaOf(given: Partial<Meta> | null | undefined, now: string, actorId: string | null): Meta {
+  const { id = MESSAGE_ID, rootId = id, at = now, by = actorId } = given ?? {};
+  return { id, at: instantOf(at), rootId, by };
 }
 
 /** A value of the example as a store would hand it over. */

@@ -7,7 +7,8 @@ import type { ScopedShape } from '../../spec/shapes/shape.js';
 import { type Observed, unmet } from '../expect/expectation.js';
 import { listed } from '../expect/match.js';
 import { Leaks } from '../leaks/leaks.js';
-import { type HandlerExample, instantOf, problem, type Report } from './example.js';
+import { type HandlerExample, instantOf, metaOf, problem, type Report } from './example.js';
+import { repeatedValue } from './repeats.js';
 import { ExampleState } from './state.js';
 
 function idAt(count: number): string {
@@ -39,11 +40,18 @@ export function runHandler(handler: Handler, example: HandlerExample, actorShape
     const actor = admitActor(example.actor === undefined || isDelivered ? SYSTEM : example.actor, actorShape);
     checkAccess(handler, actor);
     const input = admitInput(handler, (isDelivered ? example.fact : example.input) ?? {});
-    const scope = { input, actor, now: instantOf(example.now), state: {} };
+    const now = instantOf(example.now);
+    const meta = metaOf(example.meta, now, actor && example.actor !== undefined && !isDelivered ? actor.id : null);
+    const scope = { input, actor, now, meta, state: {} };
     const reads = readState(handler, scope, state) ?? [];
-    state.refuseUnasked(handler.reads);
+    // The reads after a guard that rejects are never made.
+    state.refuseUnasked(handler.reads.filter(({ name }) => Object.hasOwn(scope.state, name)));
     const decision = leaks.decide(handler, scope, reads, idAt);
-    return decision.accepted ? { accepted: true, ...decision.effects, result: decision.result } : decision;
+    if (!decision.accepted) return decision;
+    const code = repeatedValue(handler.capability, state.stored(example.others ?? {}), decision.effects.records);
+    return code
+      ? { accepted: false, code, params: {} }
+      : { accepted: true, ...decision.effects, result: decision.result };
   }
 
   let observed: Observed;

@@ -15,6 +15,7 @@ import {
   type HandlerExample,
   ImpossibleExample,
   instantOf,
+  metaOf,
   type ProjectionExample,
   problem,
   type Report,
@@ -108,10 +109,10 @@ function chooseKey({ view }: Projection, example: ProjectionExample, keys: reado
 
 function runProjection(projection: Projection, example: ProjectionExample): Report {
   const fact = admitInput({ kind: 'reaction', input: projection.spec.needs }, example.fact ?? {});
-  const at = instantOf(example.at ?? example.now);
+  const meta = metaOf(example.meta, instantOf(example.at ?? example.now), null);
   const row = example.row ? givenValue('row', projection.view.row, example.row) : null;
-  const key = chooseKey(projection, example, rowKeys(projection, fact, at));
-  const projected = key === undefined ? null : project(projection, { fact, row, at, key });
+  const key = chooseKey(projection, example, rowKeys(projection, fact, meta));
+  const projected = key === undefined ? null : project(projection, { fact, row, at: meta.at, meta, key });
   return { unmet: unmetValue('row', example.expect.row, projected?.value ?? null) };
 }
 

@@ -1,6 +1,8 @@
+import type { RecordEffect } from '../../decide/effects.js';
 import type { Source } from '../../decide/reads.js';
-import { isMany } from '../../spec/reads.js';
-import type { Capability, PageRead, Read, RecordRead, RowRead } from '../../spec/registry.js';
+import { uniqueValue } from '../../decide/unique.js';
+import { isMany, readsMany, uniqueEntry } from '../../spec/reads.js';
+import type { Capability, PageRead, Read, RecordRead, RowRead, UniqueRead, UniqueSpec } from '../../spec/registry.js';
 import { type Fields, isObject, own } from '../../support/objects.js';
 import { listed, shown } from '../expect/match.js';
 import { itemShape } from '../leaks/parts.js';
@@ -15,7 +17,8 @@ interface GivenPage {
 
 /** Serves a handler's reads from an example's `state`, in place of a store. */
 export class ExampleState implements Source {
-  private readonly asked = new Map<RecordRead | RowRead, Set<string>>();
+  private readonly asked = new Map<Read, Set<string>>();
+  private readonly served: { readonly read: Read; readonly key: string; readonly given: unknown }[] = [];
   /** The reads that asked for a key and found nothing. */
   readonly missed = new Set<string>();
 
@@ -28,9 +31,46 @@ export class ExampleState implements Source {
     this.asked.set(read, (this.asked.get(read) ?? new Set<string>()).add(key));
     const given = own(this.given, read.name);
     const value = (isMany(read.key) && isObject(given) ? own(given, key) : given) ?? null;
-    if (value !== null) return this.open(read, value);
+    if (value !== null) return this.open(read, value, key);
     this.missed.add(isMany(read.key) ? `${read.name}[${shown(key)}]` : read.name);
     return null;
+  }
+
+  unique(read: UniqueRead, wanted: string): { key: string; value: unknown } | null {
+    this.asked.set(read, new Set([wanted]));
+    const given = own(this.given, read.name);
+    if (!isObject(given)) {
+      this.missed.add(read.name);
+      return null;
+    }
+    const { $key: key, ...record } = given;
+    if (typeof key !== 'string') throw new ImpossibleExample(`state.${read.name} lacks its \`$key\``);
+    const value = this.open(read, record, key) as Fields;
+    const entry = this.entryOf(read);
+    const held = entry && !read.shape ? uniqueValue(entry, (field) => own(value, field)) : wanted;
+    if (held === wanted) return { key, value };
+    throw new ImpossibleExample(
+      `state.${read.name} gives a record with ${held ?? 'no value'}, but the read asks for ${wanted}`,
+    );
+  }
+
+  folds(read: UniqueRead): boolean {
+    return this.entryOf(read)?.fold === true;
+  }
+
+  /** The capability's own records that the example says are stored: those that were read whole, and `others`. */
+  stored(others: Readonly<Fields>): RecordEffect[] {
+    const read = this.served.flatMap(({ read, key, given }) => {
+      const source = read.kind === 'page' ? read.source : read;
+      const isWhole = 'collection' in source && !('shape' in read && read.shape);
+      return isWhole ? [[`${source.collection}/${key}`, given] as const] : [];
+    });
+    return [...Object.entries(others), ...read].map(([name, given]) => {
+      const [collection = '', key = ''] = name.split(/\/(.*)/s);
+      const shape = this.capability.collections.find((each) => each.name === collection)?.record;
+      if (!shape) throw new ImpossibleExample(`${name} is in no collection of ${this.capability.name}`);
+      return { collection, key, value: givenValue(name, shape, given) };
+    });
   }
 
   page(read: PageRead): unknown {
@@ -41,7 +81,7 @@ export class ExampleState implements Source {
       count = items.length,
     } = (own(this.given, read.name) ?? {}) as GivenPage;
     return {
-      items: items.map((item) => this.open(read, item)),
+      items: items.map((item, at) => this.open(read, item, keys[at])),
       next,
       ...('collection' in read.source && { keys: [...keys] }),
       ...(read.count && { count }),
@@ -54,7 +94,7 @@ export class ExampleState implements Source {
       const given = own(this.given, read.name) ?? null;
       if (read.kind === 'page' || given === null) continue;
       const asked = this.asked.get(read) ?? new Set<string>();
-      if (!isMany(read.key)) {
+      if (!readsMany(read)) {
         if (asked.size > 0) continue;
         throw new ImpossibleExample(
           `state.${read.name} gives a record, but the read's key is null, so it reads nothing`,
@@ -69,7 +109,12 @@ export class ExampleState implements Source {
     }
   }
 
-  private open(read: Read, given: unknown): unknown {
+  private entryOf({ collection, by }: UniqueRead): UniqueSpec | undefined {
+    return uniqueEntry(this.capability.collections.find(({ name }) => name === collection)?.unique, Object.keys(by));
+  }
+
+  private open(read: Read, given: unknown, key: string | undefined): unknown {
+    if (key !== undefined) this.served.push({ read, key, given });
     const shape = itemShape(this.capability, read);
     if (!shape) throw new ImpossibleExample(`the read ${read.name} has no shape; run \`atlas generate\``);
     return givenValue(`state.${read.name}`, shape, given);

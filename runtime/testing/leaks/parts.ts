@@ -1,6 +1,6 @@
 // The scalars of a value, each with its path and whether its shape marks it as sensitive.
 import type { Handler } from '../../decide/handler.js';
-import { isMany } from '../../spec/reads.js';
+import { readsMany } from '../../spec/reads.js';
 import type { Capability, Read } from '../../spec/registry.js';
 import { type ResolvedShape, resolve, type ScopedShape, type Shape } from '../../spec/shapes/shape.js';
 import { cached, isObject, own, put } from '../../support/objects.js';
@@ -48,7 +48,7 @@ export function partsIn(scoped: ScopedShape, value: unknown, start = ''): Part[]
 
 /** The shape of one record or row that a read gives. */
 export function itemShape({ views, collections }: Capability, read: Read): ScopedShape | undefined {
-  if (read.kind === 'record' && read.shape) return read.shape;
+  if ('shape' in read && read.shape) return read.shape;
   const source = read.kind === 'page' ? read.source : read;
   return 'view' in source
     ? views.find(({ name }) => name === source.view)?.row
@@ -72,7 +72,7 @@ export function stateShapesOf(handler: Handler): ReadonlyMap<string, ScopedShape
     const { shape: item, named } = itemShape(handler.capability, read) ?? ANY;
     if (read.kind === 'page')
       return { shape: { kind: 'object', fields: [{ name: 'items', shape: { kind: 'list', item } }] }, named };
-    return { shape: isMany(read.key) ? { kind: 'map', value: item } : item, named };
+    return { shape: readsMany(read) ? { kind: 'map', value: item } : item, named };
   };
   return cached(stateShapes, handler, () => new Map(handler.reads.map((read) => [read.name, shapeOf(read)])));
 }
