@@ -80,19 +80,19 @@ export declare namespace Customers {
     ChangeEmail: {
       input: { email: string };
       result: undefined;
-      code: 'not-registered';
+      code: 'email-taken' | 'not-registered';
     };
     /** A customer, or an admin for them, has their name and address erased. Their orders stay, under their id. */
     EraseCustomer: {
       input: { customerId: string };
       result: undefined;
-      code: 'not-registered';
+      code: 'email-taken' | 'not-registered';
     };
     /** A signed-in person becomes a customer. */
     RegisterCustomer: {
       input: { name: string; email: string };
       result: undefined;
-      code: 'already-registered';
+      code: 'already-registered' | 'email-taken';
     };
   };
 

@@ -5,6 +5,10 @@ intent: Cancel an order whose stock could not be reserved. This is a policy, and
 sends:
   CancelOrder: { orderId: Id, reason: string(1..200) }
 
+# The order may have closed before the command reaches it, and then there is nothing left to do.
+onRejected:
+  CancelOrder: ignore
+
 reactions:
   ReservationFailed:
     needs: { orderId: Id }

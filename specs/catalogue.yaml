@@ -36,7 +36,7 @@ commands:
     access: { roles: [admin] }
     input: { categoryId: Id, name: string(1..100) }
     reads:
-      existing: { from: categories, key: input.categoryId }
+      existing: { from: categories, key: input.categoryId, absent: category-exists }
     examples:
       - name: adds a category
         actor: *admin
@@ -55,8 +55,8 @@ commands:
     access: { roles: [admin] }
     input: { sku: Sku, name: string(1..100), categoryId: Id, price: Price }
     reads:
-      existing: { from: products, key: input.sku }
-      category: { from: categories, key: input.categoryId }
+      existing: { from: products, key: input.sku, absent: product-exists }
+      category: { from: categories, key: input.categoryId, or: category-not-found }
     examples:
       - name: adds a product
         actor: *admin
@@ -82,7 +82,7 @@ commands:
     access: { roles: [admin] }
     input: { sku: Sku, price: Price }
     reads:
-      product: { from: products, key: input.sku }
+      product: { from: products, key: input.sku, or: product-not-found }
     examples:
       - name: changes the price alone
         actor: *admin
@@ -98,8 +98,8 @@ commands:
     access: { roles: [admin] }
     input: { from: Id, into: Id }
     reads:
-      source: { from: categories, key: input.from }
-      target: { from: categories, key: input.into }
+      source: { from: categories, key: input.from, or: category-not-found }
+      target: { from: categories, key: input.into, or: category-not-found }
     examples:
       - name: closes the source and asks for the first page
         actor: *admin
@@ -116,7 +116,7 @@ commands:
       - name: refuses an unknown category
         state: { source: *kitchen }
         input: *merge
-        expect: { rejects: category-not-found, params: { categoryId: home } }
+        expect: { rejects: category-not-found }
       - name: merges a category once
         state: { source: { <<: *kitchen, mergedInto: garden }, target: *home }
         input: *merge
@@ -133,30 +133,26 @@ commands:
     reads:
       target: { from: categories, key: input.into }
       page: { from: products, where: { categoryId: input.from }, order: [name], after: input.after, limit: 100 }
-      products: { from: products, key: state.page.keys }
     allow: [ATLAS009] # it never rejects
     examples:
       - name: moves a page and asks for the next
         state:
           target: *home
           page: { keys: [mug, pan], items: [*mug, *pan], next: page-2 }
-          products: { mug: *mug, pan: *pan }
         input: { <<: *merge, after: null }
         expect:
           records: { products/mug: { categoryId: home }, products/pan: { categoryId: home } }
           sent: [{ type: RemapProducts, into: home, after: page-2 }]
-      - name: trusts the records over the page, and stops on the last one
+      - name: stops on the last page
         state:
           target: *home
-          page: { keys: [mug, pan], items: [*mug, *pan], next: null }
-          products: { mug: *mug, pan: { <<: *pan, categoryId: garden } }
+          page: { keys: [mug], items: [*mug], next: null }
         input: { <<: *merge, after: page-2 }
         expect: { writes: [products/mug], sends: [] }
       - name: follows a target that has itself been merged meanwhile
         state:
           target: { <<: *home, mergedInto: living }
           page: { keys: [mug], items: [*mug], next: null }
-          products: { mug: *mug }
         input: { <<: *merge, after: page-2 }
         expect:
           writes: []

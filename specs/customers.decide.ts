@@ -2,8 +2,7 @@ import type { Handlers } from '../generated/customers/types.js';
 
 export default {
   commands: {
-    RegisterCustomer({ input, state, actor }, d) {
-      if (state.me) return d.reject('already-registered');
+    RegisterCustomer({ input, actor }, d) {
       return d.accept({
         write: [d.write('customers', actor.id, input)],
         emit: [d.fact('CustomerRegistered', { customerId: actor.id })],
@@ -11,12 +10,11 @@ export default {
     },
 
     ChangeEmail({ input: { email }, state: { me }, actor }, d) {
-      if (!me) return d.reject('not-registered');
       return d.accept({ write: [d.write('customers', actor.id, { ...me, email })] });
     },
 
-    EraseCustomer({ input: { customerId }, state: { customer }, actor }, d) {
-      if (!customer || (actor.id !== customerId && !actor.roles.includes('admin'))) return d.reject('not-registered');
+    EraseCustomer({ input: { customerId }, actor }, d) {
+      if (actor.id !== customerId && !actor.roles.includes('admin')) return d.reject('not-registered');
       return d.accept({
         remove: [d.remove('customers', customerId)],
         emit: [d.fact('CustomerErased', { customerId })],
@@ -25,6 +23,6 @@ export default {
   },
 
   queries: {
-    MyRecord: ({ state: { me } }, d) => (me ? d.answer(me) : d.reject('not-registered')),
+    MyRecord: ({ state: { me } }, d) => d.answer(me),
   },
 } satisfies Handlers;

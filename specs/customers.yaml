@@ -6,12 +6,14 @@ owns:
   customers:
     intent: Keyed by the id of the actor who registered.
     record: { name: sensitive string, email: sensitive email }
+    unique:
+      - { fields: [email], fold: true, or: email-taken }
 
 emits:
   CustomerRegistered: { customerId: string }
   CustomerErased: { customerId: string }
 
-statuses: { already-registered: 409, not-registered: 404 }
+statuses: { already-registered: 409, email-taken: 409, not-registered: 404 }
 
 fixtures:
   - &ada { id: ada, roles: [] }
@@ -23,7 +25,7 @@ commands:
     access: user
     input: { name: sensitive string(1..100), email: sensitive email }
     reads:
-      me: { from: customers, key: actor.id }
+      me: { from: customers, key: actor.id, absent: already-registered }
     examples:
       - name: keeps the record under the actor's id
         actor: *ada
@@ -36,6 +38,11 @@ commands:
         state: { me: *record }
         input: { name: Ada, email: other@example.com }
         expect: { rejects: already-registered }
+      - name: refuses an address that another customer has, in any case
+        actor: { id: bob, roles: [] }
+        others: { customers/ada: *record }
+        input: { name: Bob, email: ADA@example.com }
+        expect: { rejects: email-taken }
       - name: refuses what is no email address
         actor: *ada
         input: { name: Ada, email: ada at home }
@@ -50,7 +57,7 @@ commands:
     access: user
     input: { email: sensitive email }
     reads:
-      me: { from: customers, key: actor.id }
+      me: { from: customers, key: actor.id, or: not-registered }
     examples:
       - name: changes the address and tells no one
         actor: *ada
@@ -69,7 +76,7 @@ commands:
     access: user
     input: { customerId: string(1..200) }
     reads:
-      customer: { from: customers, key: input.customerId }
+      customer: { from: customers, key: input.customerId, or: not-registered }
     examples:
       - name: removes the one record that holds the name and address
         actor: *ada
@@ -94,7 +101,7 @@ queries:
     input: {}
     output: { name: sensitive string, email: sensitive email }
     reads:
-      me: { from: customers, key: actor.id }
+      me: { from: customers, key: actor.id, or: not-registered }
     examples:
       - name: answers with the actor's record
         actor: *ada

@@ -1,15 +1,10 @@
 import { time } from 'atlas-spec/runtime';
-import type { Actor, Handlers, OrdersRecord, PricedLine } from '../generated/orders/types.js';
+import type { Handlers, OrdersRecord, PlaceOrderProducts } from '../generated/orders/types.js';
 import { mergeLines } from './lines.js';
 
 const TIME_TO_PAY_MS = 30 * 60_000;
 const TIME_TO_CANCEL_MS = 24 * 60 * 60_000;
 const MOST_EXTENSIONS = 3;
-
-/** A policy's commands arrive as SYSTEM, whose role is `system`. */
-function mayManage(actor: Actor, order: OrdersRecord): boolean {
-  return actor.id === order.customerId || actor.roles.includes('admin') || actor.roles.includes('system');
-}
 
 function awaitsPayment({ status }: OrdersRecord): boolean {
   return status === 'placed' || status === 'reserved';
@@ -19,15 +14,8 @@ export default {
   commands: {
     PlaceOrder({ input, state, actor, now }, d) {
       const { orderId } = input;
-      if (!state.customer) return d.reject('not-registered');
-      if (state.existing) return d.reject('order-exists', { orderId });
-
-      const lines: PricedLine[] = [];
-      for (const line of input.lines) {
-        const product = state.products[line.sku];
-        if (!product) return d.reject('unknown-product', { sku: line.sku });
-        lines.push({ ...line, price: product.price });
-      }
+      // The read's `or` has seen to it that each product is there.
+      const lines = input.lines.map((line) => ({ ...line, ...(state.products[line.sku] as PlaceOrderProducts) }));
       const short = mergeLines(lines).find(({ sku, quantity }) => (state.stock[sku]?.available ?? 0) < quantity);
       if (short) return d.reject('out-of-stock', { sku: short.sku });
 
@@ -42,8 +30,7 @@ export default {
       });
     },
 
-    CancelOrder({ input: { orderId, reason }, state: { order }, actor, now }, d) {
-      if (!order || !mayManage(actor, order)) return d.reject('order-not-found', { orderId });
+    CancelOrder({ input: { orderId, reason }, state: { order }, actor, now, meta }, d) {
       const { status } = order;
       if (status === 'cancelled' || status === 'expired') return d.reject('order-closed', { status });
       const deadline = time.add(order.paidAt ?? order.expiresAt, TIME_TO_CANCEL_MS);
@@ -51,13 +38,14 @@ export default {
         return d.reject('too-late-to-cancel', { deadline });
       }
       return d.accept({
-        write: [d.write('orders', orderId, { ...order, status: 'cancelled', cancelReason: reason })],
+        write: [
+          d.write('orders', orderId, { ...order, status: 'cancelled', cancelReason: reason, cancelledBy: meta.by }),
+        ],
         emit: [d.fact('OrderCancelled', { orderId })],
       });
     },
 
-    ExtendOrder({ input: { orderId }, state: { order }, actor }, d) {
-      if (!order || !mayManage(actor, order)) return d.reject('order-not-found', { orderId });
+    ExtendOrder({ input: { orderId }, state: { order } }, d) {
       if (!awaitsPayment(order)) return d.reject('order-not-open', { status: order.status });
       if (order.gen > MOST_EXTENSIONS) return d.reject('too-many-extensions', { most: MOST_EXTENSIONS });
       const gen = order.gen + 1;
@@ -70,7 +58,7 @@ export default {
     },
 
     ExpireOrder({ input: { orderId, gen }, state: { order } }, d) {
-      if (order?.gen !== gen || !awaitsPayment(order)) return d.reject('timer-stale');
+      if (order.gen !== gen || !awaitsPayment(order)) return d.reject('timer-stale');
       return d.accept({
         write: [d.write('orders', orderId, { ...order, status: 'expired' })],
         emit: [d.fact('OrderExpired', { orderId })],
@@ -107,9 +95,7 @@ export default {
   },
 
   queries: {
-    GetOrder({ input: { orderId }, state: { order }, actor }, d) {
-      return order && mayManage(actor, order) ? d.answer(order) : d.reject('order-not-found', { orderId });
-    },
+    GetOrder: ({ state: { order } }, d) => d.answer(order),
     MyOrders: ({ state: { page } }, d) => d.answer(page),
   },
 } satisfies Handlers;

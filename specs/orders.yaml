@@ -17,6 +17,7 @@ owns:
       gen: { $type: int(1..), $doc: The generation of the one expiry timer that still counts. }
       paidAt?: instant
       cancelReason?: string
+      cancelledBy?: { $type: string | null, $doc: Who began the chain of commands that cancelled it. }
 
 emits:
   OrderPlaced: { orderId: Id, customerId: string, lines: [Line], total: Cents }
@@ -58,9 +59,9 @@ commands:
       lines: { $type: [Line], $size: 1..50 }
     output: { total: Cents, expiresAt: instant }
     reads:
-      existing: { from: orders, key: input.orderId }
-      customer: { from: customers, key: actor.id, shape: {} }
-      products: { from: products, key: input.lines.*.sku, shape: { price: Cents } }
+      customer: { from: customers, key: actor.id, shape: {}, or: not-registered }
+      existing: { from: orders, key: input.orderId, absent: order-exists }
+      products: { from: products, key: input.lines.*.sku, shape: { price: Cents }, or: unknown-product }
       # Only a courtesy, since `stock` has the last word. Unchecked, a busy sku makes no order retry.
       stock: { from: stock, key: input.lines.*.sku, shape: { available: int }, checked: false }
     examples:
@@ -99,7 +100,7 @@ commands:
         actor: *ada
         state: { <<: *shop, products: {} }
         input: *two-mugs
-        expect: { rejects: unknown-product, params: { sku: mug } }
+        expect: { rejects: unknown-product, params: { key: mug } }
       - name: says at once that the lines together exceed the stock
         actor: *ada
         state: *shop
@@ -113,14 +114,20 @@ commands:
       orderId: Id
       reason: { $type: string(1..200), $default: no reason given }
     reads:
-      order: { from: orders, key: input.orderId }
+      order:
+        &own-order {
+          from: orders,
+          key: input.orderId,
+          or: order-not-found,
+          owner: { field: customerId, unless: [admin] },
+        }
     examples:
       - name: lets the owner cancel
         actor: *ada
         state: { order: *reserved }
         input: { orderId: o1 }
         expect:
-          records: { orders/o1: { status: cancelled, cancelReason: no reason given } }
+          records: { orders/o1: { status: cancelled, cancelReason: no reason given, cancelledBy: ada } }
           emits: [OrderCancelled]
       - name: lets the owner cancel within a day of paying
         actor: *ada
@@ -140,10 +147,11 @@ commands:
         state: { order: *paid }
         input: { orderId: o1, reason: damaged }
         expect: { emits: [OrderCancelled] }
-      - name: lets a policy cancel
+      - name: lets a policy cancel, and notes whose command led to that
+        meta: { by: ada }
         state: { order: *placed }
         input: { orderId: o1, reason: out of stock }
-        expect: { records: { orders/o1: { status: cancelled, cancelReason: out of stock } } }
+        expect: { records: { orders/o1: { status: cancelled, cancelReason: out of stock, cancelledBy: ada } } }
       - name: hides the orders of others
         actor: *bob
         state: { order: *reserved }
@@ -161,7 +169,7 @@ commands:
     input: { orderId: Id }
     output: { expiresAt: instant }
     reads:
-      order: { from: orders, key: input.orderId }
+      order: *own-order
     examples:
       - name: arms a timer of the next generation
         actor: *ada
@@ -192,7 +200,7 @@ commands:
     access: internal
     input: { orderId: Id, gen: int }
     reads:
-      order: { from: orders, key: input.orderId }
+      order: { from: orders, key: input.orderId, or: timer-stale }
     examples:
       - name: expires an unpaid order
         state: { order: *reserved }
@@ -272,7 +280,7 @@ queries:
     input: { orderId: Id }
     output: { lines: [PricedLine], total: Cents, status: OrderStatus, expiresAt: instant, cancelReason?: string }
     reads:
-      order: { from: orders, key: input.orderId }
+      order: *own-order
     examples:
       - name: shows the owner their order
         actor: *ada

@@ -24,8 +24,7 @@ const refundIfTaken: OnOrderCancelledHandler = ({ fact: { orderId }, state: { pa
 
 export default {
   commands: {
-    PayOrder({ input: { orderId, cardToken }, state: { order, payment }, actor }, d) {
-      if (order?.customerId !== actor.id) return d.reject('order-not-found', { orderId });
+    PayOrder({ input: { orderId, cardToken }, state: { order, payment } }, d) {
       if (order.status !== 'reserved') return d.reject('order-not-payable', { status: order.status });
       if (payment && !HOLDS_NO_MONEY.includes(payment.status)) {
         return d.reject('already-paying', { status: payment.status });
@@ -115,10 +114,7 @@ export default {
   },
 
   queries: {
-    GetPayment({ state: { order, payment }, actor }, d) {
-      const maySee = order?.customerId === actor.id || actor.roles.includes('admin');
-      return payment && maySee ? d.answer(payment) : d.reject('payment-not-found');
-    },
+    GetPayment: ({ state: { payment } }, d) => d.answer(payment),
     StuckRefunds({ state: { page } }, d) {
       const items = page.items.map(({ amount }, at) => ({ orderId: page.keys[at] as string, amount }));
       return d.answer({ items, next: page.next });

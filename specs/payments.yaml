@@ -38,6 +38,15 @@ sends:
   RecordVoid:
   FlagRefund:
 
+# Each rejects only news of a charge that has moved on, as when a task runs twice.
+onRejected:
+  RecordCharge: ignore
+  RecordDecline: ignore
+  AbandonCharge: ignore
+  RecordRefund: ignore
+  RecordVoid: ignore
+  FlagRefund: ignore
+
 statuses: { order-not-found: 404, payment-not-found: 404, already-paying: 409 }
 
 fixtures:
@@ -59,7 +68,12 @@ commands:
     access: user
     input: { orderId: Id, cardToken: sensitive string(1..200) }
     reads:
-      order: { from: orders, key: input.orderId, shape: { customerId: string, status: string, total: Cents } }
+      order:
+        from: orders
+        key: input.orderId
+        shape: { customerId: string, status: string, total: Cents }
+        or: order-not-found
+        owner: customerId
       payment: &payment { from: payments, key: input.orderId }
     examples:
       - name: starts a charge for the order's total
@@ -240,8 +254,13 @@ queries:
     input: { orderId: Id }
     output: { amount: Cents, status: PaymentStatus }
     reads:
-      order: { from: orders, key: input.orderId, shape: { customerId: string } }
-      payment: *payment
+      order:
+        from: orders
+        key: input.orderId
+        shape: { customerId: string }
+        or: payment-not-found
+        owner: { field: customerId, unless: [admin] }
+      payment: { <<: *payment, or: payment-not-found }
     examples:
       - name: shows the owner their payment
         actor: *ada

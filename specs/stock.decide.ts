@@ -10,7 +10,6 @@ function adjusted(level: StockRecord | null | undefined, by: number): StockRecor
 
 // An order's facts arrive in the order in which they happened, so a release never overtakes its reservation.
 const release: OnOrderCancelledHandler = ({ fact: { orderId }, state: { reservation, stock } }, d) => {
-  if (!reservation) return d.reject('nothing-reserved');
   return d.accept({
     write: reservation.lines.map(({ sku, quantity }) => d.write('stock', sku, adjusted(stock[sku], quantity))),
     remove: [d.remove('reservations', orderId)],

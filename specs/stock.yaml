@@ -81,7 +81,7 @@ reactions:
     intent: Put back what the order held.
     needs: { orderId: Id }
     reads: &held
-      reservation: { from: reservations, key: fact.orderId }
+      reservation: { from: reservations, key: fact.orderId, or: nothing-reserved }
       stock: { from: stock, key: state.reservation.lines.*.sku }
     examples:
       - name: releases the reservation

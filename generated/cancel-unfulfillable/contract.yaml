@@ -20,3 +20,6 @@ reactions:
           status: string
     rejects: [order-closed]
     sends: [CancelOrder]
+
+onRejected:
+  CancelOrder: ignore

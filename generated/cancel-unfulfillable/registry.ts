@@ -8,7 +8,7 @@ export const capability: Capability = {
   name: 'cancel-unfulfillable',
   collections: [],
   facts: [],
-  sends: [{ name: 'CancelOrder', payload: codecs.CancelOrderPayload }],
+  sends: [{ name: 'CancelOrder', payload: codecs.CancelOrderPayload, onRejected: 'ignore' }],
   statuses: {},
   commands: [],
   reactions: [

@@ -35,7 +35,7 @@ commands:
       categoryId: string(1..64)
       name: string(1..100)
     reads:
-      existing: { from: categories, key: input.categoryId }
+      existing: { from: categories, key: input.categoryId, absent: category-exists }
     rejects:
       category-exists: 409
 
@@ -47,8 +47,8 @@ commands:
       categoryId: string(1..64)
       price: int(1..100000000)
     reads:
-      existing: { from: products, key: input.sku }
-      category: { from: categories, key: input.categoryId }
+      existing: { from: products, key: input.sku, absent: product-exists }
+      category: { from: categories, key: input.categoryId, or: category-not-found }
     rejects:
       category-merged: 422
       category-not-found: 404
@@ -62,7 +62,7 @@ commands:
       sku: string(1..64)
       price: int(1..100000000)
     reads:
-      product: { from: products, key: input.sku }
+      product: { from: products, key: input.sku, or: product-not-found }
     rejects:
       product-not-found: 404
 
@@ -73,8 +73,8 @@ commands:
       from: string(1..64)
       into: string(1..64)
     reads:
-      source: { from: categories, key: input.from }
-      target: { from: categories, key: input.into }
+      source: { from: categories, key: input.from, or: category-not-found }
+      target: { from: categories, key: input.into, or: category-not-found }
     rejects:
       category-merged: 422
       category-not-found: 404
@@ -99,7 +99,6 @@ commands:
         order: [name]
         after: input.after
         limit: 100
-      products: { from: products, key: [state.page.keys] }
     sends: [RemapProducts]
 
 queries:

@@ -100,7 +100,7 @@ describe('command MergeCategories', () => {
   test('refuses an unknown category', ({ task }) => check(task.name, {
     state: { source: { name: 'Kitchen', mergedInto: null } },
     input: { from: 'kitchen', into: 'home' },
-    expect: { rejects: 'category-not-found', params: { categoryId: 'home' } },
+    expect: { rejects: 'category-not-found' },
   }));
 
   test('merges a category once', ({ task }) => check(task.name, {
@@ -130,10 +130,6 @@ describe('command RemapProducts', () => {
         ],
         next: 'page-2',
       },
-      products: {
-        mug: { name: 'Mug', categoryId: 'kitchen', price: 900 },
-        pan: { name: 'Pan', categoryId: 'kitchen', price: 3500 },
-      },
     },
     input: { from: 'kitchen', into: 'home', after: null },
     expect: {
@@ -142,21 +138,10 @@ describe('command RemapProducts', () => {
     },
   }));
 
-  test('trusts the records over the page, and stops on the last one', ({ task }) => check(task.name, {
+  test('stops on the last page', ({ task }) => check(task.name, {
     state: {
       target: { name: 'Home', mergedInto: null },
-      page: {
-        keys: ['mug', 'pan'],
-        items: [
-          { name: 'Mug', categoryId: 'kitchen', price: 900 },
-          { name: 'Pan', categoryId: 'kitchen', price: 3500 },
-        ],
-        next: null,
-      },
-      products: {
-        mug: { name: 'Mug', categoryId: 'kitchen', price: 900 },
-        pan: { name: 'Pan', categoryId: 'garden', price: 3500 },
-      },
+      page: { keys: ['mug'], items: [{ name: 'Mug', categoryId: 'kitchen', price: 900 }], next: null },
     },
     input: { from: 'kitchen', into: 'home', after: 'page-2' },
     expect: { writes: ['products/mug'], sends: [] },
@@ -166,7 +151,6 @@ describe('command RemapProducts', () => {
     state: {
       target: { name: 'Home', mergedInto: 'living' },
       page: { keys: ['mug'], items: [{ name: 'Mug', categoryId: 'kitchen', price: 900 }], next: null },
-      products: { mug: { name: 'Mug', categoryId: 'kitchen', price: 900 } },
     },
     input: { from: 'kitchen', into: 'home', after: 'page-2' },
     expect: { writes: [], sent: [{ type: 'RemapProducts', from: 'kitchen', into: 'living', after: 'page-2' }] },

@@ -82,7 +82,7 @@ export type AddCategoryInput = {
   name: string;
 };
 
-export type AddCategoryState = { existing: CategoriesRecord | null };
+export type AddCategoryState = {};
 export type AddCategoryContext = atlas.InputContext<AddCategoryInput, AddCategoryState, Actor>;
 export type AddCategoryDecider = atlas.Decider<Effects, { rejects: 'category-exists' }>;
 export type AddCategoryHandler = atlas.DecisionHandler<AddCategoryContext, AddCategoryDecider>;
@@ -95,7 +95,7 @@ export type AddProductInput = {
   price: Price;
 };
 
-export type AddProductState = { existing: ProductsRecord | null; category: CategoriesRecord | null };
+export type AddProductState = { category: CategoriesRecord };
 export type AddProductContext = atlas.InputContext<AddProductInput, AddProductState, Actor>;
 export type AddProductDecider = atlas.Decider<Effects, {
   rejects: 'category-merged' | 'category-not-found' | 'product-exists';
@@ -109,7 +109,7 @@ export type ChangePriceInput = {
   price: Price;
 };
 
-export type ChangePriceState = { product: ProductsRecord | null };
+export type ChangePriceState = { product: ProductsRecord };
 export type ChangePriceContext = atlas.InputContext<ChangePriceInput, ChangePriceState, Actor>;
 export type ChangePriceDecider = atlas.Decider<Effects, { rejects: 'product-not-found' }>;
 /** Later orders pay a new price. Those already placed keep theirs. */
@@ -121,7 +121,7 @@ export type MergeCategoriesInput = {
   into: Id;
 };
 
-export type MergeCategoriesState = { source: CategoriesRecord | null; target: CategoriesRecord | null };
+export type MergeCategoriesState = { source: CategoriesRecord; target: CategoriesRecord };
 export type MergeCategoriesContext = atlas.InputContext<MergeCategoriesInput, MergeCategoriesState, Actor>;
 export type MergeCategoriesDecider = atlas.Decider<Effects, {
   rejects: 'category-merged' | 'category-not-found' | 'same-category';
@@ -138,11 +138,7 @@ export type RemapProductsInput = {
   after: string | null;
 };
 
-export type RemapProductsState = {
-  target: CategoriesRecord | null;
-  page: atlas.RecordPage<ProductsRecord>;
-  products: { [key: string]: ProductsRecord | null };
-};
+export type RemapProductsState = { target: CategoriesRecord | null; page: atlas.RecordPage<ProductsRecord> };
 export type RemapProductsContext = atlas.InputContext<RemapProductsInput, RemapProductsState, Actor>;
 export type RemapProductsDecider = atlas.Decider<Effects, { sends: 'RemapProducts' }>;
 /** Move one page of a merged category's products, then send itself for the next. */

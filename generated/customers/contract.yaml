@@ -9,6 +9,7 @@ owns:
     record:
       name: sensitive string
       email: sensitive email
+    unique: [{ fields: [email], fold: true, or: email-taken }]
 
 emits:
   CustomerErased:
@@ -26,8 +27,9 @@ commands:
     input:
       email: sensitive email
     reads:
-      me: { from: customers, key: actor.id }
+      me: { from: customers, key: actor.id, or: not-registered }
     rejects:
+      email-taken: 409
       not-registered: 404
 
   EraseCustomer:
@@ -36,8 +38,9 @@ commands:
     input:
       customerId: string(1..200)
     reads:
-      customer: { from: customers, key: input.customerId }
+      customer: { from: customers, key: input.customerId, or: not-registered }
     rejects:
+      email-taken: 409
       not-registered: 404
     emits: [CustomerErased]
 
@@ -48,9 +51,10 @@ commands:
       name: sensitive string(1..100)
       email: sensitive email
     reads:
-      me: { from: customers, key: actor.id }
+      me: { from: customers, key: actor.id, absent: already-registered }
     rejects:
       already-registered: 409
+      email-taken: 409
     emits: [CustomerRegistered]
 
 queries:
@@ -62,6 +66,6 @@ queries:
       name: sensitive string
       email: sensitive email
     reads:
-      me: { from: customers, key: actor.id }
+      me: { from: customers, key: actor.id, or: not-registered }
     rejects:
       not-registered: 404

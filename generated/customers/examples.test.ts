@@ -66,6 +66,13 @@ describe('command RegisterCustomer', () => {
     expect: { rejects: 'already-registered' },
   }));
 
+  test('refuses an address that another customer has, in any case', ({ task }) => check(task.name, {
+    actor: { id: 'bob', roles: [] },
+    others: { 'customers/ada': { name: 'Ada', email: 'ada@example.com' } },
+    input: { name: 'Bob', email: 'ADA@example.com' },
+    expect: { rejects: 'email-taken' },
+  }));
+
   test('refuses what is no email address', ({ task }) => check(task.name, {
     actor: { id: 'ada', roles: [] },
     input: { name: 'Ada', email: 'ada at home' },

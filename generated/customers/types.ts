@@ -58,9 +58,9 @@ export type ChangeEmailInput = {
   email: string;
 };
 
-export type ChangeEmailState = { me: CustomersRecord | null };
+export type ChangeEmailState = { me: CustomersRecord };
 export type ChangeEmailContext = atlas.InputContext<ChangeEmailInput, ChangeEmailState, Actor>;
-export type ChangeEmailDecider = atlas.Decider<Effects, { rejects: 'not-registered' }>;
+export type ChangeEmailDecider = atlas.Decider<Effects, { rejects: 'email-taken' | 'not-registered' }>;
 /** A customer's receipts go to a new address. */
 export type ChangeEmailHandler = atlas.DecisionHandler<ChangeEmailContext, ChangeEmailDecider>;
 
@@ -69,9 +69,9 @@ export type EraseCustomerInput = {
   customerId: string;
 };
 
-export type EraseCustomerState = { customer: CustomersRecord | null };
+export type EraseCustomerState = { customer: CustomersRecord };
 export type EraseCustomerContext = atlas.InputContext<EraseCustomerInput, EraseCustomerState, Actor>;
-export type EraseCustomerDecider = atlas.Decider<Effects, { rejects: 'not-registered'; emits: 'CustomerErased' }>;
+export type EraseCustomerDecider = atlas.Decider<Effects, { rejects: 'email-taken' | 'not-registered'; emits: 'CustomerErased' }>;
 /** A customer, or an admin for them, has their name and address erased. Their orders stay, under their id. */
 export type EraseCustomerHandler = atlas.DecisionHandler<EraseCustomerContext, EraseCustomerDecider>;
 
@@ -81,9 +81,9 @@ export type RegisterCustomerInput = {
   email: string;
 };
 
-export type RegisterCustomerState = { me: CustomersRecord | null };
+export type RegisterCustomerState = {};
 export type RegisterCustomerContext = atlas.InputContext<RegisterCustomerInput, RegisterCustomerState, Actor>;
-export type RegisterCustomerDecider = atlas.Decider<Effects, { rejects: 'already-registered'; emits: 'CustomerRegistered' }>;
+export type RegisterCustomerDecider = atlas.Decider<Effects, { rejects: 'already-registered' | 'email-taken'; emits: 'CustomerRegistered' }>;
 /** A signed-in person becomes a customer. */
 export type RegisterCustomerHandler = atlas.DecisionHandler<RegisterCustomerContext, RegisterCustomerDecider>;
 
@@ -95,7 +95,7 @@ export type MyRecordOutput = {
   email: string;
 };
 
-export type MyRecordState = { me: CustomersRecord | null };
+export type MyRecordState = { me: CustomersRecord };
 export type MyRecordContext = atlas.InputContext<MyRecordInput, MyRecordState, Actor>;
 export type MyRecordDecider = atlas.Answerer<MyRecordOutput, 'not-registered'>;
 /** A customer sees what the shop holds about them. The key is the actor, so there is no other record to ask for. */
@@ -108,17 +108,17 @@ export type Api = {
     ChangeEmail: {
       input: atlas.Given<ChangeEmailInput>;
       result: undefined;
-      code: 'not-registered';
+      code: 'email-taken' | 'not-registered';
     };
     EraseCustomer: {
       input: atlas.Given<EraseCustomerInput>;
       result: undefined;
-      code: 'not-registered';
+      code: 'email-taken' | 'not-registered';
     };
     RegisterCustomer: {
       input: atlas.Given<RegisterCustomerInput>;
       result: undefined;
-      code: 'already-registered';
+      code: 'already-registered' | 'email-taken';
     };
   };
   queries: {

@@ -17,6 +17,7 @@ owns:
       gen: int(1..)
       paidAt?: instant
       cancelReason?: string
+      cancelledBy?: string | null
 
 emits:
   OrderCancelled:
@@ -54,7 +55,11 @@ commands:
       orderId: string(1..64)
       reason: { $type: string(1..200), $default: no reason given }
     reads:
-      order: { from: orders, key: input.orderId }
+      order:
+        from: orders
+        key: input.orderId
+        or: order-not-found
+        owner: { field: customerId, unless: [admin] }
     rejects:
       order-closed: 422
       order-not-found: 404
@@ -68,7 +73,7 @@ commands:
       orderId: string(1..64)
       gen: int
     reads:
-      order: { from: orders, key: input.orderId }
+      order: { from: orders, key: input.orderId, or: timer-stale }
     rejects:
       timer-stale: 422
     emits: [OrderExpired]
@@ -81,7 +86,11 @@ commands:
     output:
       expiresAt: instant
     reads:
-      order: { from: orders, key: input.orderId }
+      order:
+        from: orders
+        key: input.orderId
+        or: order-not-found
+        owner: { field: customerId, unless: [admin] }
     rejects:
       order-not-found: 404
       order-not-open: 422
@@ -102,16 +111,18 @@ commands:
       total: int(0..)
       expiresAt: instant
     reads:
-      existing: { from: orders, key: input.orderId }
       customer:
         from: customers
         key: actor.id
         shape: {}
+        or: not-registered
+      existing: { from: orders, key: input.orderId, absent: order-exists }
       products:
         from: products
         key: [input.lines.*.sku]
         shape:
           price: int(0..)
+        or: unknown-product
       stock:
         from: stock
         key: [input.lines.*.sku]
@@ -194,7 +205,11 @@ queries:
       expiresAt: instant
       cancelReason?: string
     reads:
-      order: { from: orders, key: input.orderId }
+      order:
+        from: orders
+        key: input.orderId
+        or: order-not-found
+        owner: { field: customerId, unless: [admin] }
     rejects:
       order-not-found: 404
 

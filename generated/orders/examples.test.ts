@@ -22,7 +22,7 @@ describe('command CancelOrder', () => {
     },
     input: { orderId: 'o1' },
     expect: {
-      records: { 'orders/o1': { status: 'cancelled', cancelReason: 'no reason given' } },
+      records: { 'orders/o1': { status: 'cancelled', cancelReason: 'no reason given', cancelledBy: 'ada' } },
       emits: ['OrderCancelled'],
     },
   }));
@@ -81,7 +81,8 @@ describe('command CancelOrder', () => {
     expect: { emits: ['OrderCancelled'] },
   }));
 
-  test('lets a policy cancel', ({ task }) => check(task.name, {
+  test('lets a policy cancel, and notes whose command led to that', ({ task }) => check(task.name, {
+    meta: { by: 'ada' },
     state: {
       order: {
         customerId: 'ada',
@@ -93,7 +94,7 @@ describe('command CancelOrder', () => {
       },
     },
     input: { orderId: 'o1', reason: 'out of stock' },
-    expect: { records: { 'orders/o1': { status: 'cancelled', cancelReason: 'out of stock' } } },
+    expect: { records: { 'orders/o1': { status: 'cancelled', cancelReason: 'out of stock', cancelledBy: 'ada' } } },
   }));
 
   test('hides the orders of others', ({ task }) => check(task.name, {
@@ -323,7 +324,7 @@ describe('command PlaceOrder', () => {
     actor: { id: 'ada', roles: [] },
     state: { customer: {}, products: {}, stock: { mug: { available: 5 } } },
     input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
-    expect: { rejects: 'unknown-product', params: { sku: 'mug' } },
+    expect: { rejects: 'unknown-product', params: { key: 'mug' } },
   }));
 
   test('says at once that the lines together exceed the stock', ({ task }) => check(task.name, {

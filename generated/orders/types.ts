@@ -93,6 +93,8 @@ export type OrdersRecord = {
   gen: number;
   paidAt?: string;
   cancelReason?: string;
+  /** Who began the chain of commands that cancelled it. */
+  cancelledBy?: string | null;
 };
 
 // Facts
@@ -128,7 +130,7 @@ export type CancelOrderInput = {
 };
 export type CancelOrderInputDraft = atlas.Draft<CancelOrderInput, { reason?: string }>;
 
-export type CancelOrderState = { order: OrdersRecord | null };
+export type CancelOrderState = { order: OrdersRecord };
 export type CancelOrderContext = atlas.InputContext<CancelOrderInput, CancelOrderState, Actor>;
 export type CancelOrderDecider = atlas.Decider<Effects, {
   rejects: 'order-closed' | 'order-not-found' | 'too-late-to-cancel';
@@ -143,7 +145,7 @@ export type ExpireOrderInput = {
   gen: number;
 };
 
-export type ExpireOrderState = { order: OrdersRecord | null };
+export type ExpireOrderState = { order: OrdersRecord };
 export type ExpireOrderContext = atlas.InputContext<ExpireOrderInput, ExpireOrderState, Actor>;
 export type ExpireOrderDecider = atlas.Decider<Effects, { rejects: 'timer-stale'; emits: 'OrderExpired' }>;
 /** The time to pay is up. A timer is never cancelled, so this one checks that it still counts. */
@@ -158,7 +160,7 @@ export type ExtendOrderOutput = {
   expiresAt: string;
 };
 
-export type ExtendOrderState = { order: OrdersRecord | null };
+export type ExtendOrderState = { order: OrdersRecord };
 export type ExtendOrderContext = atlas.InputContext<ExtendOrderInput, ExtendOrderState, Actor>;
 export type ExtendOrderDecider = atlas.Decider<Effects, {
   rejects: 'order-not-found' | 'order-not-open' | 'too-many-extensions';
@@ -190,9 +192,8 @@ export type PlaceOrderStock = {
 };
 
 export type PlaceOrderState = {
-  existing: OrdersRecord | null;
-  customer: PlaceOrderCustomer | null;
-  products: { [key: string]: PlaceOrderProducts | null };
+  customer: PlaceOrderCustomer;
+  products: { [key: string]: PlaceOrderProducts };
   stock: { [key: string]: PlaceOrderStock | null };
 };
 export type PlaceOrderContext = atlas.InputContext<PlaceOrderInput, PlaceOrderState, Actor>;
@@ -238,7 +239,7 @@ export type GetOrderOutput = {
   cancelReason?: string;
 };
 
-export type GetOrderState = { order: OrdersRecord | null };
+export type GetOrderState = { order: OrdersRecord };
 export type GetOrderContext = atlas.InputContext<GetOrderInput, GetOrderState, Actor>;
 export type GetOrderDecider = atlas.Answerer<GetOrderOutput, 'order-not-found'>;
 /** The owner or an admin looks at one order. */

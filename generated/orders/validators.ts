@@ -60,10 +60,11 @@ export const OrdersRecord: atlas.Codec = shapes.codec(
       { name: 'gen', shape: { kind: 'int', min: 1 } },
       { name: 'paidAt', shape: { kind: 'string', format: 'instant' }, optional: true },
       { name: 'cancelReason', shape: { kind: 'string' }, optional: true },
+      { name: 'cancelledBy', shape: { kind: 'string', nullable: true }, optional: true },
     ],
   },
   (value) =>
-    is.object(value, 6, ['paidAt', 'cancelReason']) &&
+    is.object(value, 6, ['paidAt', 'cancelReason', 'cancelledBy']) &&
     is.string(value['customerId']) &&
     is.list(value['lines'], (item) => isPricedLine(item)) &&
     isCents(value['total']) &&
@@ -71,7 +72,8 @@ export const OrdersRecord: atlas.Codec = shapes.codec(
     is.formatted(value['expiresAt'], formats.instant) &&
     is.int(value['gen'], 1) &&
     (value['paidAt'] === undefined || is.formatted(value['paidAt'], formats.instant)) &&
-    (value['cancelReason'] === undefined || is.string(value['cancelReason'])),
+    (value['cancelReason'] === undefined || is.string(value['cancelReason'])) &&
+    (value['cancelledBy'] === undefined || (value['cancelledBy'] === null || is.string(value['cancelledBy']))),
 );
 
 export const OrderCancelledFact: atlas.Codec = shapes.codec(

@@ -77,6 +77,8 @@ commands:
           customerId: string
           status: string
           total: int(0..)
+        or: order-not-found
+        owner: { field: customerId }
       payment: { from: payments, key: input.orderId }
     rejects:
       already-paying: 409
@@ -182,7 +184,9 @@ queries:
         key: input.orderId
         shape:
           customerId: string
-      payment: { from: payments, key: input.orderId }
+        or: payment-not-found
+        owner: { field: customerId, unless: [admin] }
+      payment: { from: payments, key: input.orderId, or: payment-not-found }
     rejects:
       payment-not-found: 404
 
@@ -224,3 +228,16 @@ tasks:
     attempts: 10
     timeout: 10s
     onFailure: FlagRefund
+
+onRejected:
+  AbandonCharge: ignore
+
+  FlagRefund: ignore
+
+  RecordCharge: ignore
+
+  RecordDecline: ignore
+
+  RecordRefund: ignore
+
+  RecordVoid: ignore

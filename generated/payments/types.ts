@@ -160,7 +160,7 @@ export type PayOrderOrder = {
   total: Cents;
 };
 
-export type PayOrderState = { order: PayOrderOrder | null; payment: PaymentsRecord | null };
+export type PayOrderState = { order: PayOrderOrder; payment: PaymentsRecord | null };
 export type PayOrderContext = atlas.InputContext<PayOrderInput, PayOrderState, Actor>;
 export type PayOrderDecider = atlas.Decider<Effects, {
   rejects: 'already-paying' | 'order-not-found' | 'order-not-payable';
@@ -255,7 +255,7 @@ export type GetPaymentOrder = {
   customerId: string;
 };
 
-export type GetPaymentState = { order: GetPaymentOrder | null; payment: PaymentsRecord | null };
+export type GetPaymentState = { order: GetPaymentOrder; payment: PaymentsRecord };
 export type GetPaymentContext = atlas.InputContext<GetPaymentInput, GetPaymentState, Actor>;
 export type GetPaymentDecider = atlas.Answerer<GetPaymentOutput, 'payment-not-found'>;
 /** The owner or an admin sees how a payment stands, such as that the card was declined. */

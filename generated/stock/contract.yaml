@@ -49,7 +49,7 @@ reactions:
     needs:
       orderId: string(1..64)
     reads:
-      reservation: { from: reservations, key: fact.orderId }
+      reservation: { from: reservations, key: fact.orderId, or: nothing-reserved }
       stock: { from: stock, key: [state.reservation.lines.*.sku] }
     rejects: [nothing-reserved]
     emits: [StockReleased]
@@ -59,7 +59,7 @@ reactions:
     needs:
       orderId: string(1..64)
     reads:
-      reservation: { from: reservations, key: fact.orderId }
+      reservation: { from: reservations, key: fact.orderId, or: nothing-reserved }
       stock: { from: stock, key: [state.reservation.lines.*.sku] }
     rejects: [nothing-reserved]
     emits: [StockReleased]

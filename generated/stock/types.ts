@@ -100,7 +100,7 @@ export type OnOrderCancelledNeeds = {
 };
 
 export type OnOrderCancelledState = {
-  reservation: ReservationsRecord | null;
+  reservation: ReservationsRecord;
   stock: { [key: string]: StockRecord | null };
 };
 export type OnOrderCancelledContext = atlas.FactContext<OnOrderCancelledNeeds, OnOrderCancelledState, Actor>;
@@ -114,7 +114,7 @@ export type OnOrderExpiredNeeds = {
 };
 
 export type OnOrderExpiredState = {
-  reservation: ReservationsRecord | null;
+  reservation: ReservationsRecord;
   stock: { [key: string]: StockRecord | null };
 };
 export type OnOrderExpiredContext = atlas.FactContext<OnOrderExpiredNeeds, OnOrderExpiredState, Actor>;

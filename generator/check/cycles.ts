@@ -42,6 +42,10 @@ function buildGraph(capabilities: readonly Capability[]): Node[] {
       if (target && !(paged && target === node)) link(node, target);
     }
   }
+  for (const { name, onRejected } of capabilities.flatMap(({ sends }) => sends)) {
+    const [from, to] = [nodes.get(`command ${name}`), nodes.get(`command ${onRejected}`)];
+    if (from && to) link(from, to);
+  }
   return handlers;
 }
 

@@ -4,7 +4,9 @@ import {
   type EffectContract,
   guardCodes,
   isChecked,
+  pathsOf,
   type ScopedShape,
+  sourcesOf,
 } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
@@ -19,7 +21,7 @@ import { type ExampleSubject, factSubject, type HandlerExamples, readHandlerExam
 import { ACCESS, ACCESS_CHOICES, COMMAND, QUERY, REACTION } from './language/members.js';
 import type { Command, Handler, Query, Reaction, Read } from './model.js';
 import { sortedNames } from './names.js';
-import { readOverwrites } from './overwrites.js';
+import { checkBlindWrites, readOverwrites } from './overwrites.js';
 import { type Reads, readReads } from './reads/reads.js';
 import type { CapabilityScope } from './scope.js';
 import { UNKNOWN } from './shapes/inspect.js';
@@ -72,10 +74,23 @@ function checkCoverage(findings: Findings, head: Named, { expectations }: Handle
 
 function checkPagedWrite(findings: Findings, handler: string, { state }: Reads, shown: HandlerExamples): void {
   const entries = [...(state?.values() ?? [])];
-  const page = entries.find(({ read }) => read?.kind === 'page');
+  const page = entries.find(({ read, isMarked }) => read?.kind === 'page' && isMarked);
   const [written] = shown.expectations.flatMap(({ collections }) => collections);
   if (!page || !written || entries.some(({ read }) => !read || isChecked(read))) return;
   findings.report(rules.uncheckedPage, page.at, { handler, writes: written.at });
+}
+
+function checkViewsMarked(findings: Findings, handler: string, { list, state }: Reads, hasCallers: boolean): void {
+  const entries = [...(state?.values() ?? [])];
+  const keyPaths = list.flatMap((read) => (read.kind === 'record' && read.checked ? pathsOf(read) : []));
+  // A read with a mistake may be the one that the page gives its keys to.
+  const givesKeys = (page: string): boolean =>
+    list.length < entries.length || keyPaths.some(([root, name]) => root === 'state' && name === page);
+  for (const { read, at, isMarked } of entries) {
+    if (!read || isMarked || (read.kind === 'page' && !hasCallers && givesKeys(read.name))) continue;
+    for (const source of sourcesOf(read))
+      if ('view' in source) findings.report(rules.unmarkedView, at, { handler, view: source.view });
+  }
 }
 
 function readBody(scope: CapabilityScope, member: Member<HandlerKey>, handler: Omit<ExampleSubject, 'state'>): Body {
@@ -90,6 +105,7 @@ function readBody(scope: CapabilityScope, member: Member<HandlerKey>, handler: O
   const shown = readHandlerExamples(scope, member.get('examples'), { ...handler, state });
   if (kind === 'command' && member.whole && shown.clear)
     checkCoverage(findings, member.head, shown, guarded.length > 0);
+  if (kind !== 'query') checkViewsMarked(findings, member.head.name, reads, subject.hasCallers === true);
   checkPagedWrite(findings, member.head.name, reads, shown);
   findings.allowed = [];
   const contract = readContract(scope, member, shown.expectations);
@@ -119,9 +135,10 @@ export function startCommand(scope: CapabilityScope, entry: Entry): Receiver<Com
     const schedule = member.entry('every');
     const every = schedule && readEvery(findings, schedule, { name: entry.key, access, input });
     const subject = { label: 'input', shape: input, hasCallers: access !== 'internal' } as const;
+    const errors = findings.errors;
     const body = readBody(scope, member, { kind: 'command', subject, output });
     const overwrites = readOverwrites(scope, member.get('overwrites'));
-    return {
+    const command = {
       ...body,
       access,
       input,
@@ -130,6 +147,10 @@ export function startCommand(scope: CapabilityScope, entry: Entry): Receiver<Com
       ...(every && { every }),
       upgrades: [],
     };
+    // A read with a mistake is left out, and may be the one that guards the write.
+    if (member.whole && findings.errors === errors && body.reads.length === body.readsAt.size)
+      checkBlindWrites(scope, command);
+    return command;
   };
   return { name: entry.key, input, finish };
 }

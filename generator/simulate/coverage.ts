@@ -1,5 +1,6 @@
+import { isObject } from '../../runtime/spec-entry.js';
 import { type HandledMessage, handlerLabel, type TraceEntry } from '../../runtime/tools-entry.js';
-import type { System } from '../model/model.js';
+import type { Exemplified, System } from '../model/model.js';
 
 export interface HandlerCoverage {
   readonly label: string;
@@ -15,6 +16,10 @@ function keyOf({ kind, capability, type }: Place): string {
   return `${kind === 'sent' ? 'command' : kind} ${capability} ${type}`;
 }
 
+function expects({ examples }: Exemplified, code: string): boolean {
+  return examples.some(({ data: { expect } }) => isObject(expect) && expect.rejects === code);
+}
+
 export class Coverage {
   /** How often a command's, reaction's or query's handler has run. */
   decisions = 0;
@@ -23,7 +28,8 @@ export class Coverage {
   private readonly byPlace = new Map<string, HandlerCoverage>();
 
   constructor({ capabilities }: System) {
-    for (const { name: capability, commands, reactions, queries, views, tasks } of capabilities) {
+    for (const { name: capability, collections, commands, reactions, queries, views, tasks } of capabilities) {
+      const repeats = collections.flatMap(({ unique = [] }) => unique.map(({ or }) => or));
       const kinds = {
         command: commands,
         reaction: reactions,
@@ -34,7 +40,11 @@ export class Coverage {
       for (const [kind, handlers] of Object.entries(kinds)) {
         for (const handler of handlers) {
           const place = { kind: kind as Place['kind'], capability, type: handler.name };
-          const codes = 'rejects' in handler ? handler.rejects : [];
+          // Every command has the codes of `unique`, but only one whose examples show it is known to write the collection.
+          const codes =
+            'rejects' in handler
+              ? handler.rejects.filter((code) => !repeats.includes(code) || expects(handler, code))
+              : [];
           this.byPlace.set(keyOf(place), {
             label: handlerLabel(place),
             reached: false,
@@ -60,6 +70,7 @@ export class Coverage {
       handler.reached = true;
       handler.accepted ||= entry.outcome === 'accepted';
       if (decision?.accepted === false) handler.unseenCodes.delete(decision.code);
+      else if (entry.code) handler.unseenCodes.delete(entry.code);
     }
   }
 }

@@ -48,13 +48,14 @@ export interface Subject {
 function sentTypes({ capabilities }: System, endings: Subject['endings']): Set<string | undefined> {
   return new Set([
     ...[...endings.values()].flat(2).map(({ type }) => type),
-    ...capabilities.flatMap(({ commands, reactions, tasks }) => [
+    ...capabilities.flatMap(({ commands, reactions, tasks, sends }) => [
       // A command that only sends or schedules itself must still be started from outside.
       ...[...commands, ...reactions].flatMap(({ name, sends, schedules }) =>
         [...sends, ...schedules].filter((type) => type !== name),
       ),
       ...commands.flatMap(({ name, every }) => (every ? [name] : [])),
       ...tasks.map(({ onFailure }) => onFailure),
+      ...sends.map(({ onRejected }) => onRejected),
     ]),
   ]);
 }

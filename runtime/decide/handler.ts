@@ -18,6 +18,7 @@ export interface Handler extends EffectContract {
   readonly views: readonly string[];
   /** False for a query that reads its views as they stand. */
   readonly fresh?: boolean;
+  readonly overwrites?: readonly string[] | undefined;
   readonly run: UserFunction | undefined;
 }
 

@@ -12,6 +12,7 @@ import { type Graph, type Module, ModuleFinder, moduleOf } from './module.js';
 import { isEmpty, type ModuleOutline, outlinesOf } from './outline.js';
 import { checkPurity } from './purity.js';
 import { reportLeak, traceOf } from './state/state.js';
+import { checkReadsUsed } from './unused-reads.js';
 
 interface CachedResult extends Effects {
   /** The result stays valid for as long as these modules are unchanged. */
@@ -110,5 +111,5 @@ function checkAgainstSpec(capability: Capability, outline: ModuleOutline, entry:
   const match = matchHandlers(flow, entry, outline);
   if (outline.type === 'Tasks') return { diagnostics: match.diagnostics, foreign: [] };
   const { diagnostics, foreign } = checkEffects(capability, flow, graph, match.handlers);
-  return { diagnostics: [...match.diagnostics, ...diagnostics], foreign };
+  return { diagnostics: [...match.diagnostics, ...diagnostics, ...checkReadsUsed(match.handlers)], foreign };
 }

@@ -2,13 +2,14 @@
 import { type KeySpec, keyOf } from '../../../runtime/spec-entry.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
 import { quote } from '../../diagnostics/wording.js';
-import type { Capability, Declared, Handler, Upgradable } from '../../model/model.js';
+import type { Capability, Declared, Handler, Read, Upgradable } from '../../model/model.js';
 import { propertyKey, stringLiteral } from '../../print/encode.js';
 import type { FunctionNode } from './syntax.js';
 
 export interface DecidingHandler extends Handler {
   readonly name: string;
   readonly rejects: readonly string[];
+  readonly reads: readonly Read[];
 }
 
 interface Part {

@@ -1,4 +1,5 @@
-import { errorRule, type Span } from '../diagnostic.js';
+import { errorRule, type Span, warningRule } from '../diagnostic.js';
+import { quote } from '../wording.js';
 
 export const notUtf8 = errorRule<void>({
   code: 'ATLAS100',
@@ -109,4 +110,15 @@ export const machineSetting = errorRule<{ readonly what: string; readonly settin
   explanation:
     'Local-time methods such as `getHours`, and `toLocaleString`, `localeCompare` and `Intl` without a locale, answer differently on a laptop and on a server. Use the UTC methods or `time`, and name the locale and the `timeZone`.',
   word: ({ what, setting, fix }) => ({ message: `${what} depends on the ${setting} of the machine`, help: fix }),
+});
+
+export const unusedRead = warningRule<{ readonly handler: string; readonly read: string }>({
+  code: 'ATLAS110',
+  title: 'Nothing uses a read',
+  explanation:
+    'The read has no guard, no later read starts at it, and its handler never takes it from `state`. Usually a test of the record was forgotten: reading a record does not keep it from being replaced.',
+  word: ({ handler, read }) => ({
+    message: `${quote(handler)} never looks at its read ${quote(read)}`,
+    help: `Give it a guard such as \`absent: already-exists\` or \`or: not-found\`, use ${quote(`state.${read}`)} in the handler, or remove it.`,
+  }),
 });

@@ -53,12 +53,12 @@ export const rules = {
   }),
   uncheckedPage: warningRule<{ handler: string; writes: Span }>({
     code: 'ATLAS065',
-    title: 'A handler writes on the strength of a page alone',
+    title: 'A handler writes on the strength of an unchecked page alone',
     explanation:
-      'A page is never version-checked, so its rows may have changed by the commit. Chain a checked read on its items, and decide from those records.',
+      'The rows of a view, or of a page with `checked: false`, may have changed by the commit. Read a checked page of a collection, or chain a checked read on the items and decide from those records.',
     word: ({ handler, writes }) => ({
-      message: `${quote(handler)} reads a page and writes, with no checked read`,
-      help: 'The rows may change before the commit. Read the records too, with a key such as `state.page.items.*.id`, and decide from those.',
+      message: `${quote(handler)} reads an unchecked page and writes, with no checked read`,
+      help: 'The rows may change before the commit. Page a collection without `checked: false`, or read the records too, with a key such as `state.page.items.*.id`, and decide from those.',
       related: [{ at: writes, label: 'it writes here' }],
     }),
   }),
@@ -73,6 +73,16 @@ export const rules = {
     title: 'A unique value is declared or read wrongly',
     explanation:
       "Each entry of a collection's `unique` has a set of fields of its own, and `fold` needs a text among them. A read's `by` gives one value for every field of one entry.",
+  }),
+  unmarkedView: errorRule<{ handler: string; view: string }>({
+    code: 'ATLAS069',
+    title: 'A command or reaction reads a view without `checked: false`',
+    explanation:
+      'A view lags behind the records and cannot be checked at commit, so two commands may both find a value or a slot free in it. Rest a rule on `unique:`, a record or a page of a collection, and mark a read that is only advice. In an `internal` command or a reaction, a page that gives the keys of a checked read needs no mark.',
+    word: ({ handler, view }) => ({
+      message: `${quote(handler)} reads the view ${quote(view)}, which cannot be checked at commit`,
+      help: 'To keep a value from repeating, declare `unique:` on its collection. For a limit or an overlap, read a page of a collection. If no rule rests on this read, add `checked: false`.',
+    }),
   }),
   optionalActor: errorRule<{ path: readonly string[]; field: string }>({
     code: 'ATLAS066',

@@ -12,7 +12,7 @@ export interface FlowNode {
   readonly capability: string;
 }
 
-export type ArrowKind = 'emits' | 'delivers' | 'sends' | 'timer' | 'failure' | 'feeds';
+export type ArrowKind = 'emits' | 'delivers' | 'sends' | 'timer' | 'failure' | 'rejection' | 'feeds';
 
 export interface Arrow {
   readonly from: FlowNode;
@@ -64,6 +64,9 @@ function linksOf({ name: capability, commands, tasks, reactions, views, queries,
         .map((it): Link => [`command ${name}`, 'sends', `command ${it}`]),
       ...(onFailure ? [[`command ${name}`, 'failure', `command ${onFailure}`] as const] : []),
     ]),
+    ...all.flatMap(({ name, onRejected = 'ignore' }): Link[] =>
+      onRejected === 'ignore' ? [] : [[`command ${name}`, 'rejection', `command ${onRejected}`]],
+    ),
     ...reactions.flatMap((reaction): Link[] => [
       [`fact ${reaction.name}`, 'delivers', `on ${capability} ${reaction.name}`],
       ...effectLinks(`on ${capability} ${reaction.name}`, reaction),

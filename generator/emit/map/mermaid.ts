@@ -29,6 +29,7 @@ const LINES: Readonly<Record<ArrowKind, string>> = {
   sends: '==>',
   timer: '-. timer .->',
   failure: '-. fails .->',
+  rejection: '-. rejected .->',
   feeds: '-->',
 };
 

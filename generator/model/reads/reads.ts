@@ -30,7 +30,7 @@ export interface StateEntry {
   readonly shape: ScopedShape;
   /** Set when the read declares a `shape`. */
   readonly claim?: Claim | undefined;
-  /** Whether it gives `checked` a value. */
+  /** Whether a page or a row gives `checked` a value, or may have been meant to. */
   readonly isMarked?: boolean | undefined;
 }
 
@@ -135,7 +135,7 @@ function readOne(scope: PathScope, reader: Reader, { key: name, at, value }: Ent
       'A view may lag behind. Read the record from its collection, and guard that.',
     );
   else refuseGuards(findings, block, 'a page', 'Test its `items` in the handler, or guard a read by `key` or `by`.');
-  const common = { item: table?.shape, isMarked: checked !== undefined || !block.whole };
+  const common = { item: table?.shape, isMarked: checked !== undefined || !block.whole || !table };
   if (paging) {
     const isChecked = !view && mark !== false && (reader === 'command' || reader === 'reaction');
     return { ...common, read: { ...readPage(scope, { name, at }, block, table), ...(isChecked && { checked: true }) } };

@@ -4,9 +4,12 @@ import { Failure } from '../../decide/failure.js';
 import type { Handler } from '../../decide/handler.js';
 import { readState } from '../../decide/reads.js';
 import type { ScopedShape } from '../../spec/shapes/shape.js';
+import { copy } from '../../support/objects.js';
+import { findBlindWrite } from '../blind-writes.js';
 import { type Observed, unmet } from '../expect/expectation.js';
 import { listed } from '../expect/match.js';
 import { Leaks } from '../leaks/leaks.js';
+import type { Finding } from '../scenarios/finding.js';
 import { type HandlerExample, instantOf, metaOf, problem, type Report } from './example.js';
 import { repeatedValue } from './repeats.js';
 import { ExampleState } from './state.js';
@@ -35,6 +38,8 @@ export function runHandler(handler: Handler, example: HandlerExample, actorShape
   const leaks = new Leaks(actorShape);
   const state = new ExampleState(handler.capability, example.state ?? {});
 
+  let blindWrite: Finding | undefined;
+
   function observe(): Observed {
     const isDelivered = handler.kind === 'reaction';
     const actor = admitActor(example.actor === undefined || isDelivered ? SYSTEM : example.actor, actorShape);
@@ -46,8 +51,10 @@ export function runHandler(handler: Handler, example: HandlerExample, actorShape
     const reads = readState(handler, scope, state) ?? [];
     // The reads after a guard that rejects are never made.
     state.refuseUnasked(handler.reads.filter(({ name }) => Object.hasOwn(scope.state, name)));
+    const asRead = copy(scope);
     const decision = leaks.decide(handler, scope, reads, idAt);
     if (!decision.accepted) return decision;
+    if (decision.effects.records.length > 0) blindWrite = findBlindWrite(handler, asRead);
     const code = repeatedValue(handler.capability, state.stored(example.others ?? {}), decision.effects.records);
     return code
       ? { accepted: false, code, params: {} }
@@ -66,7 +73,12 @@ export function runHandler(handler: Handler, example: HandlerExample, actorShape
   const found = unmet(example.expect, observed);
   const isSurprise = found.some(({ key }) => key === 'outcome') && !explainsItself(observed);
   return {
-    unmet: [...found, ...leaks.found.map(({ headline, detail }) => problem(`${headline}. ${detail}`))],
+    unmet: [
+      ...found,
+      ...[...leaks.found, ...(blindWrite ? [blindWrite] : [])].map(({ headline, detail }) =>
+        problem(`${headline}. ${detail}`),
+      ),
+    ],
     cause,
     footer: isSurprise ? assumptions(handler, example, state) : undefined,
   };

@@ -1,4 +1,5 @@
 import type { TraceEntry } from '../../api/runtime.js';
+import type { Decision } from '../../decide/decide.js';
 
 /** A fault of the system under test, whatever a scenario expects. It is thrown. */
 export class Finding {
@@ -29,13 +30,19 @@ export function neverSettles(detail: string): Finding {
 }
 
 /** What is wrong with how a message ended, if anything. A caller who is properly refused is no fault. */
-export function findingIn(entry: TraceEntry, thrown: unknown): Finding | undefined {
+export function findingIn(entry: TraceEntry, thrown: unknown, decision?: Decision): Finding | undefined {
   const { kind, outcome, code, reason } = entry;
   const isDead = outcome === 'dead-letter';
   const crash = CRASHES.get(code ?? '');
   if (!isDead && !(crash && outcome === 'failed' && kind !== 'task')) return undefined;
   const label = handlerLabel(entry);
   if (code === 'depth-exceeded') return neverSettles(`${label} became a dead letter: ${reason}`);
+  if (isDead && decision?.accepted === false && decision.code === code) {
+    return new Finding(
+      `${label} was sent, rejected with ${code}, and left a dead letter`,
+      `Its sender may have acted as if it would succeed. In the sender's spec, say what a rejection means: \`onRejected: { ${label}: ignore }\`, or in place of \`ignore\` an internal command that makes up for it.`,
+    );
+  }
   const headline = isDead ? `${label} ${crash ? `${crash}, and ` : ''}left a dead letter` : `${label} ${crash}`;
   return new Finding(headline, reason ?? '', thrown);
 }

@@ -3,6 +3,7 @@ import type { Decision, decide } from '../../decide/decide.js';
 import { asFailure } from '../../decide/failure.js';
 import type { KeysRead } from '../../decide/reads.js';
 import { deriveId } from '../../support/ids.js';
+import { findBlindWrite, unreadChanges } from '../blind-writes.js';
 import type { Leaks } from '../leaks/leaks.js';
 import { type Finding, findingIn } from './finding.js';
 import type { Change } from './ledger.js';
@@ -23,6 +24,10 @@ export interface HandledMessage {
 /** All that has happened in a world. It relies on one message being handled at a time. */
 export class Journal {
   readonly handled: HandledMessage[] = [];
+  /** The first write that a caller could steer to a record that was not read. */
+  blindWrite: Finding | undefined;
+  /** The commands whose unread writes have been looked into. Once in a story keeps a search quick. */
+  private readonly searched = new Set<string>();
   private idsDrawn = 0;
   private last: { decision?: Decision; reads?: readonly KeysRead[]; thrown?: unknown; freshIds: string[] } | undefined;
 
@@ -39,6 +44,13 @@ export class Journal {
         freshIds.push(deriveId('scenario', this.idsDrawn + count));
         return freshIds[count - 1] as string;
       });
+      if (decision.accepted && !this.searched.has(handler.name)) {
+        const ids = scope.actor ? [...freshIds, scope.actor.id] : freshIds;
+        if (unreadChanges(handler, decision.effects.records, reads, ids).length > 0) {
+          this.searched.add(handler.name);
+          this.blindWrite ??= findBlindWrite(handler, scope);
+        }
+      }
       this.last = { decision, reads, freshIds: decision.accepted ? freshIds : [] };
       return decision;
     } catch (error) {
@@ -51,7 +63,7 @@ export class Journal {
     const { decision, reads = [], thrown, freshIds = [] } = this.last ?? {};
     this.last = undefined;
     this.idsDrawn += freshIds.length;
-    const message = { entry, at, decision, reads, changes, freshIds, finding: findingIn(entry, thrown) };
+    const message = { entry, at, decision, reads, changes, freshIds, finding: findingIn(entry, thrown, decision) };
     this.handled.push(message);
     return message;
   }

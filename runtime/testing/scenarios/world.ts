@@ -181,6 +181,7 @@ export class World {
     for (let deliveries = 0; ; deliveries++) {
       const [leak] = this.leaks.found;
       if (leak) throw new Finding(leak.headline, leak.detail);
+      if (this.journal.blindWrite) throw this.journal.blindWrite;
       if (this.deadLetter) throw this.deadLetter;
       const party = this.nextParty();
       if (party === undefined) break;
