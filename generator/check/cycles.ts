@@ -44,7 +44,7 @@ function buildGraph(capabilities: readonly Capability[]): Node[] {
   }
   for (const { name, onRejected } of capabilities.flatMap(({ sends }) => sends)) {
     const [from, to] = [nodes.get(`command ${name}`), nodes.get(`command ${onRejected}`)];
-    if (from && to) link(from, to);
+    if (from && to && from !== to) link(from, to);
   }
   return handlers;
 }

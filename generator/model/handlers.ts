@@ -21,7 +21,6 @@ import { type ExampleSubject, factSubject, type HandlerExamples, readHandlerExam
 import { ACCESS, ACCESS_CHOICES, COMMAND, QUERY, REACTION } from './language/members.js';
 import type { Command, Handler, Query, Reaction, Read } from './model.js';
 import { sortedNames } from './names.js';
-import { checkBlindWrites, readOverwrites } from './overwrites.js';
 import { type Reads, readReads } from './reads/reads.js';
 import type { CapabilityScope } from './scope.js';
 import { UNKNOWN } from './shapes/inspect.js';
@@ -116,6 +115,12 @@ function readBody(scope: CapabilityScope, member: Member<HandlerKey>, handler: O
   return { ...member.head, ...contract, rejects, readsAt, reads: reads.list, examples: shown.examples, allow };
 }
 
+function readOverwrites({ findings, collections, links }: CapabilityScope, node: YamlNode | undefined): string[] {
+  const listed = readNames(findings, node, '`overwrites`');
+  for (const each of listed) if (!collections.has(each.name)) links.strays.push({ ...each, use: 'write' });
+  return sortedNames(listed);
+}
+
 /** A command or task of which only the input has been read, because `sends` needs it before examples are checked. */
 export interface Receiver<T> {
   readonly name: string;
@@ -135,10 +140,9 @@ export function startCommand(scope: CapabilityScope, entry: Entry): Receiver<Com
     const schedule = member.entry('every');
     const every = schedule && readEvery(findings, schedule, { name: entry.key, access, input });
     const subject = { label: 'input', shape: input, hasCallers: access !== 'internal' } as const;
-    const errors = findings.errors;
     const body = readBody(scope, member, { kind: 'command', subject, output });
     const overwrites = readOverwrites(scope, member.get('overwrites'));
-    const command = {
+    return {
       ...body,
       access,
       input,
@@ -147,10 +151,6 @@ export function startCommand(scope: CapabilityScope, entry: Entry): Receiver<Com
       ...(every && { every }),
       upgrades: [],
     };
-    // A read with a mistake is left out, and may be the one that guards the write.
-    if (member.whole && findings.errors === errors && body.reads.length === body.readsAt.size)
-      checkBlindWrites(scope, command);
-    return command;
   };
   return { name: entry.key, input, finish };
 }

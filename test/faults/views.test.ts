@@ -117,7 +117,7 @@ describePostgres('a view', () => {
   it('holds every earlier fact for a page that is read in delivery', async () => {
     const { open } = rig();
     const reaction = `reactions:
-  Changed: { needs: { key: string }, reads: { page: { view: latest, order: [text], limit: 100 } } }
+  Changed: { needs: { key: string }, reads: { page: { view: latest, order: [text], limit: 100, checked: false } } }
 views:`;
     const seen: number[] = [];
     const Changed = ({ state }, d) => {

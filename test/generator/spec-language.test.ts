@@ -23,7 +23,14 @@ test('the samples form a project with nothing to report', () => {
   const files = codeBlocks('docs/spec-language.md').map(({ title, code }) => ({ path: title, text: code }));
   const { system, diagnostics } = analyse(files);
   expect(diagnostics.map(({ message }) => message)).toEqual([]);
-  expect(system.capabilities.map(({ name }) => name)).toEqual(['loans', 'members', 'reminders', 'reports', 'shelf']);
+  expect(system.capabilities.map(({ name }) => name)).toEqual([
+    'fines',
+    'loans',
+    'members',
+    'reminders',
+    'reports',
+    'shelf',
+  ]);
 });
 
 test('every form in the table of shapes is accepted', () => {

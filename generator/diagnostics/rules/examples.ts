@@ -2,12 +2,6 @@ import { errorRule, warningRule } from '../diagnostic.js';
 import { quote } from '../wording.js';
 
 export const rules = {
-  blindWrite: errorRule({
-    code: 'ATLAS073',
-    title: 'A caller can replace or remove a record that the command has not read',
-    explanation:
-      "`d.write` replaces whatever is under its key. If a `user` or `public` command takes that key from its input and does not read the record, any caller can destroy another's. Read it with `absent` or `owner`, put `actor.id` in the key, or list the collection under `overwrites`. This check goes by what the examples expect; running them finds the other cases.",
-  }),
   missingExample: errorRule<{ command: string; lacks: 'accepting' | 'rejecting' }>({
     code: 'ATLAS009',
     title: 'A command lacks an accepting or a rejecting example',

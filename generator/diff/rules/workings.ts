@@ -230,7 +230,7 @@ export const workingRules = [
         return [...new Set([...old.onRejected.keys(), ...sender.onRejected.keys()])].flatMap((name) => {
           const [was, is] = [old, sender].map(({ onRejected }) => afterRejection(onRejected.get(name)));
           const isNew = ![old.sends, old.commands].some((table) => table.has(name));
-          const message = `When ${name} from ${sender.capability} is rejected, it now ${is}, also if it is already pending. The earlier contract had it that it ${was}. Check that nothing is left owing.`;
+          const message = `When ${name} from ${sender.capability} is rejected, it now ${is}, also if it is already pending. Check that this settles whatever its sender has done for it.`;
           return was === is || isNew ? [] : [{ subject: `${sender.capability}.onRejected.${name}`, message }];
         });
       }),

@@ -11,8 +11,8 @@ const MOST_LEGIBLE = 150;
 const SHORT_FLOW = 5;
 
 const LEGEND = `Commands are blue boxes (dashed if internal), facts are orange, a capability's reaction to a fact is a purple hexagon,
-tasks are pink, and views and their queries are green. A thick arrow sends a command; a dotted one is a timer, or a
-task's failure.`;
+tasks are pink, and views and their queries are green. A thick arrow sends a command; a dotted one is a timer, a
+task's failure or a command's rejection.`;
 
 const OVERVIEW_LEGEND = `The system is too large for one picture of its messages, so an arrow here stands for all the facts (thin) or commands
 (thick) that go from one capability to another. \`atlas map --capability NAME\` draws the messages of one.`;

@@ -24,6 +24,10 @@ const query = (more = '') => `queries: { Ask: { access: user, input: {}, output:
 const reaction = (needs = '{}', more = '') => `reactions: { Lent: { needs: ${needs}, ${more} } }`;
 const view = (row: string, more = '') => `views: { list: { key: id, row: ${row}, ${more} } }`;
 const renamed = (name: string, first: string) => `owns: { ${name}: { renamedFrom: ${first}, record: {} } }`;
+const scheduled = (more: string) => command(`input: {}, every: { cron: 0 3 * * *, zone: UTC${more} }`, 'internal');
+const unique = (entry: string) => `owns: { loans: { record: { a: string, b: string }, unique: [${entry}] } }`;
+const owned = (owner: string) => query(`reads: { loan: { from: loans, key: input.id, or: none, ${owner} } }`);
+const paged = (more: string) => command(`input: {}, reads: { page: { from: loans, limit: 1${more} } }`);
 const inB = (text: string) => `capability: b\n${text}`;
 const inC = (text: string) => `capability: c\n${text}`;
 /** A fact with a command that emits it, a reaction and a view. */
@@ -205,6 +209,19 @@ export const CASES: Case[] = [
   one('an unchecked read', reaction('{}', 'reads: { r: { from: loans } }'), reaction('{}', 'reads: { r: { from: loans, checked: false } }'), 'read-unchecked:a.Lent.reads.r'),
   one('other effects', reaction('{}', 'emits: [A]'), reaction('{}', 'emits: [B], schedules: [C]'), 'effects-changed:a.Lent.emits effects-changed:a.Lent.schedules', 'gains B and loses A'),
   one('a schedule', access('internal'), command('input: {}, every: { cron: 0 3 * * *, zone: UTC }', 'internal'), 'schedule-changed:Do.every'),
+  one('missed ticks', scheduled(''), scheduled(', missed: each'), 'schedule-changed:Do.every', 'each missed tick'),
+  one('a unique value', unique(''), unique('{ fields: [a], or: taken }'), 'unique-added:loans.unique.a'),
+  one('no unique value', unique('{ fields: [a], or: taken }'), unique(''), 'unique-removed:loans.unique.a'),
+  one('a unique value that folds', unique('{ fields: [a], or: taken }'), unique('{ fields: [a], fold: true, or: taken }'), 'unique-added:loans.unique.a', 'whatever the case'),
+  one('a unique value of more fields', unique('{ fields: [a], or: taken }'), unique('{ fields: [a, b], or: taken }'), 'unique-removed:loans.unique.a'),
+  one('a unique value in another order', unique('{ fields: [a, b], or: taken }'), unique('{ fields: [b, a], or: taken }'), ''),
+  one('an owner dropped', owned('owner: { field: a }'), owned(''), 'access-widened:Ask.reads.loan.owner read-changed:Ask.reads.loan'),
+  one('an owner widened', owned('owner: { field: a }'), owned('owner: { field: a, unless: [staff] }'), 'access-widened:Ask.reads.loan.owner read-changed:Ask.reads.loan', 'the role staff'),
+  one('an owner added', owned(''), owned('owner: { field: a }'), 'owner-added:Ask.reads.loan.owner read-changed:Ask.reads.loan'),
+  one('overwrites', input('{}'), command('input: {}, overwrites: [loans]'), 'access-widened:Do.overwrites'),
+  one('a page no longer checked', paged(', checked: true'), paged(''), 'read-unchecked:Do.reads.page'),
+  one('a page of 0.1.0 that is now checked', paged(''), paged(', checked: true'), 'read-changed:Do.reads.page'),
+  one('a rejection that is ignored', 'sends: { Credit: {} }', 'sends: { Credit: {} }\nonRejected: { Credit: ignore }', 'on-rejected-changed:a.onRejected.Credit', 'is ignored'),
   one('a concurrency', task('{}'), task('{}, concurrency: 3'), 'task-policy-changed:Do.concurrency', 'from none to 3'),
   one('more attempts', task('{}'), task('{}', 12), 'task-policy-changed:Do.attempts'),
 ];

@@ -22,8 +22,8 @@ commands:
     access: public
     input: CountInput
     reads:
-      rows: { view: totals, key: input.ids }
-      first: { view: totals, key: { const: '1' } }
+      rows: { view: totals, key: input.ids, checked: false }
+      first: { view: totals, key: { const: '1' }, checked: false }
     examples: [{ name: counts, input: { ids: [1] }, expect: { emits: [Counted] } }]
 upgrades:
   Counted:

@@ -33,6 +33,7 @@ commands:
     input: { loanId: string }
     reads:
       loan: { from: loans, key: { fn: loanKey } }
+    allow: [ATLAS110]
     rejects: [too-long]
     examples:
       - { name: lends, input: { loanId: l1 }, expect: { emits: [Lent], sends: [Remind] } }
@@ -54,6 +55,7 @@ queries:
     output: { found: boolean }
     reads:
       row: { view: lent, key: input.loanId }
+    allow: [ATLAS110]
 tasks:
   Remind:
     input: { loanId: string }
