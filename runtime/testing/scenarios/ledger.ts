@@ -22,6 +22,11 @@ const reaches = new WeakMap<Handler, ReadonlySet<string>>();
 function successorsOf({ recipients, reactions }: Catalog, handler: Handler): Handler[] {
   const onFailure = handler.kind === 'task' ? recipients.get(handler.name)?.task?.onFailure : undefined;
   const sent = [...handler.sends, ...handler.schedules, ...(onFailure ? [onFailure] : [])];
+  // What follows a rejection is sent in the same capability's name, and may be rejected in its turn.
+  for (const type of sent) {
+    const next = handler.capability.sends.find(({ name }) => name === type)?.onRejected;
+    if (next && !sent.includes(next)) sent.push(next);
+  }
   return [
     ...sent.flatMap((type) => recipients.get(type)?.handler ?? []),
     ...handler.emits.flatMap((fact) => [...reactions.values()].flatMap((byFact) => byFact.get(fact) ?? [])),

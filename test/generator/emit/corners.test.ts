@@ -49,6 +49,39 @@ views:
   upgrades: { Counted: [(v1) => ({ id: Number(v1.id) }), (v2) => ({ ids: [v2.id] })] },
 }`,
   ),
+  'specs/users.yaml': `
+capability: users
+owns:
+  users: { record: { email: email, visits: int }, unique: [{ fields: [email], or: email-taken }] }
+commands:
+  Visit:
+    access: internal
+    input: { email: email, ids: [string] }
+    reads:
+      user: { from: users, by: { email: input.email }, or: no-user }
+      maybe: { from: users, by: { email: input.email }, shape: { visits: int } }
+      none: { from: users, key: meta.rootId, absent: exists }
+      friends: { from: users, key: { fn: friends, many: true }, or: no-friend }
+    examples: [{ name: visits, input: { email: a@example.com, ids: [] }, expect: { emits: [] } }]
+`,
+  'specs/users.decide.ts': decide(
+    'users',
+    `{
+  commands: {
+    Visit({ state, meta }, d) {
+      // @ts-expect-error A read with \`absent\` is not in the state.
+      state.none;
+      // @ts-expect-error A read without \`or\` may find nothing.
+      state.maybe.$key;
+      // @ts-expect-error No other field than \`$key\` may come along.
+      d.write('users', 'a', { ...state.user, $id: 'a' });
+      const visits = Object.values(state.friends).reduce((sum, friend) => sum + friend.visits, meta.by ? 1 : 0);
+      return d.accept({ write: [d.write('users', state.user.$key, { ...state.user, visits })] });
+    },
+  },
+  keys: { friends: (input, { state, meta }) => [...input.ids, state.user.$key, meta.by] },
+}`,
+  ),
   'main.ts': `import { createRuntime, memory } from 'atlas-spec/runtime';
 import { registry } from './generated/registry.js';
 const runtime = createRuntime({ registry, store: memory() });
@@ -58,7 +91,7 @@ console.log(ok, (await runtime.status()).deadLetters);
 await runtime.stop();`,
 };
 
-test('capabilities without handlers, chains of upgrades and key functions of views compile and run', async () => {
+test('capabilities without handlers, guards, chains of upgrades and key functions of views compile and run', async () => {
   const noCapabilities = Object.entries(generatedCode({ 'specs/common.shapes.yaml': 'shapes: { A: int }' }));
   const empty = Object.fromEntries(noCapabilities.map(([path, text]) => [`empty/${path}`, text]));
   const project = await userProject({ ...FILES, ...generatedCode(FILES), ...empty });

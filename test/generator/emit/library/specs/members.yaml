@@ -21,6 +21,7 @@ commands:
   Join:
     access: public
     input: { memberId: string, email: sensitive email }
+    overwrites: [members]
     allow: [ATLAS009]
     examples:
       - { name: joins, input: { memberId: m1, email: a@example.com }, expect: { writes: [members/m1] } }
