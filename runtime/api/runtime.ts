@@ -71,6 +71,9 @@ export interface TraceNode {
   readonly at: string;
   /** Null for the root, whose input is never stored, for a pruned command, and past 4 MiB of payloads in one tree. */
   readonly payload: Json;
+  /** Of a sent command that is still in the log or a dead letter. `code` goes with a rejection or a dead letter. */
+  readonly outcome?: 'waiting' | 'accepted' | 'rejected' | 'dead-letter';
+  readonly code?: string;
   readonly deadLetters: readonly { readonly id: string; readonly capability: string; readonly code: string }[];
   readonly children: readonly TraceNode[];
 }

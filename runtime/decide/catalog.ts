@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import type {
   Capability,
   CollectionSpec,
   FactSpec,
   ProjectionSpec,
+  Read,
   Registry,
   TaskSpec,
   ViewSpec,
@@ -18,12 +20,15 @@ import {
 } from '../stores/table.js';
 import { cached } from '../support/objects.js';
 import { type Handler, handlersOf } from './handler.js';
+import { type DeclaredRule, pageRule, uniqueRule } from './rules.js';
 import { type Lineage, lineageOf } from './upgrade.js';
 
 export interface Collection {
   readonly spec: CollectionSpec;
   readonly table: RecordTable;
   readonly lineage: Lineage;
+  /** By digest: its unique entries, and the prefixes of its checked pages. */
+  readonly rules: Map<string, DeclaredRule>;
 }
 
 export interface View {
@@ -57,6 +62,10 @@ export class Catalog {
   readonly followed = new Set<string>();
   readonly collections = new Map<string, Collection>();
   readonly views = new Map<string, View>();
+  /** The rule that each checked page, or read by a unique value, rests on. */
+  readonly ruleOfRead = new Map<Read, DeclaredRule>();
+
+  readonly hasUnique: boolean;
 
   private readonly factSpecs: ReadonlyMap<string, FactSpec>;
   private readonly capabilityNames: ReadonlyMap<string, string>;
@@ -65,6 +74,10 @@ export class Catalog {
     this.factSpecs = new Map(registry.capabilities.flatMap(({ facts }) => facts.map((spec) => [spec.name, spec])));
     this.capabilityNames = new Map(registry.capabilities.map((capability) => [firstName(capability), capability.name]));
     for (const capability of registry.capabilities) this.add(capability);
+    this.hasUnique = [...this.collections.values()].some(({ rules }) => rules.size > 0);
+    for (const { commands, reactions, queries, tasks } of registry.capabilities)
+      for (const read of [...commands, ...reactions, ...queries, ...tasks].flatMap(({ reads }) => reads))
+        this.addRuleOf(read);
   }
 
   /** From a fact's name to its first name. */
@@ -98,6 +111,20 @@ export class Catalog {
     return found(this.views, name, 'view');
   }
 
+  private addRuleOf(read: Read): void {
+    if (read.kind === 'unique') {
+      const fields = Object.keys(read.by).sort();
+      const rules = [...this.collection(read.collection).rules.values()];
+      const rule = rules.find((one) => one.kind === 'unique' && isDeepStrictEqual(one.fields, fields));
+      this.ruleOfRead.set(read, rule as DeclaredRule);
+    } else if (read.kind === 'page' && read.checked && 'collection' in read.source) {
+      const { spec, table, rules } = this.collection(read.source.collection);
+      const rule = pageRule(spec, table, read);
+      rules.set(rule.digest, rule);
+      this.ruleOfRead.set(read, rule);
+    }
+  }
+
   private add(capability: Capability): void {
     const reactions = new Map<string, Handler>();
     this.reactions.set(firstName(capability), reactions);
@@ -113,9 +140,12 @@ export class Catalog {
       this.followed.add(this.storedFact(name));
     for (const spec of capability.facts) this.facts.set(firstName(spec), lineageOf(capability, spec, spec.payload));
     for (const spec of capability.collections) {
+      const table = collectionTable(spec);
+      const rules = (spec.unique ?? []).map((entry) => uniqueRule(spec, table, entry));
       this.collections.set(spec.name, {
         spec,
-        table: collectionTable(spec),
+        table,
+        rules: new Map(rules.map((rule) => [rule.digest, rule])),
         lineage: lineageOf(capability, spec, spec.record),
       });
     }

@@ -2,7 +2,7 @@ import { firstName, type View } from '../decide/catalog.js';
 import { asFailure, Failure } from '../decide/failure.js';
 import { indexedFieldsOf, type Projection, project, rowKeys } from '../decide/project.js';
 import { type Opened, openPayload } from '../jobs/inbound.js';
-import { DONE, type Verdict } from '../jobs/job.js';
+import { DONE, metaOf, type Verdict } from '../jobs/job.js';
 import { type Handled, reportHandled, settle } from '../jobs/letters.js';
 import { noteDuration } from '../jobs/slow-handlers.js';
 import { GapLog } from '../reads/gaps.js';
@@ -66,8 +66,7 @@ export class Projector extends Follower<Work> {
     );
     if (!('value' in opened)) return opened;
     try {
-      const [projection, at] = [{ capability, view, spec }, new Date(message.at).toISOString()];
-      const meta = { id: message.id, at, rootId: message.rootId, by: null };
+      const [projection, meta] = [{ capability, view, spec }, metaOf(message)];
       return { value: { projection, fact: opened.value, meta, keys: rowKeys(projection, opened.value, meta) } };
     } catch (error) {
       return { failure: asFailure(error) };

@@ -1,7 +1,7 @@
 // Which commands of a batch need which records.
 import type { Catalog } from '../decide/catalog.js';
 import { keyNeedsState, keysOf } from '../decide/keys.js';
-import type { Job, Verdict } from '../jobs/job.js';
+import { type Job, metaOf, type Verdict } from '../jobs/job.js';
 import { keyOf, sourcesOf } from '../spec/reads.js';
 import { OUTBOX, OWN } from '../stores/own-tables.js';
 import type { Lock } from '../stores/store.js';
@@ -20,7 +20,7 @@ export function claimsOf({ handler, input, actor, message }: Job, now: number): 
         input,
         actor,
         now: at,
-        meta: { id: message.id, at, rootId: message.rootId, by: null },
+        meta: metaOf(message, at),
         state: {},
       };
       return keysOf(spec, scope, handler.capability, read.name).map((key) => `${source.collection}/${key}`);

@@ -1,6 +1,7 @@
 import { admitActor, admitInput, checkAccess } from '../decide/admit.js';
 import { asFailure, Failure } from '../decide/failure.js';
 import type { Handler } from '../decide/handler.js';
+import { storableKey } from '../decide/keys.js';
 import { Secrets } from '../decide/secrets.js';
 import type { Views } from '../delivery/views.js';
 import { type Cause, describeRefusal, type Job, trace, type Verdict } from '../jobs/job.js';
@@ -102,11 +103,23 @@ export class Dispatcher {
     const { actor: extras } = this.services.catalog.registry;
     const actor = admitActor(options?.actor, extras);
     checkAccess(handler, actor);
+    // The id travels in every message that the command causes, and the log could never take in one that it cannot store.
+    if (kind === 'command' && actor) storableKey(actor.id, "the actor's id");
     const input = admitInput(handler, given);
     secrets.collect(handler.input, input);
     if (extras) secrets.collect(extras, actor);
     const id = kind === 'command' ? (options?.id ?? undefined) : undefined;
     const receipt = id === undefined ? undefined : claimReceipt(id, actor, handler.name, input, given);
-    return { handler, message, input, actor, secrets, receipt, signal: options?.signal, attempts: 0, checked: [] };
+    return {
+      handler,
+      message: { ...message, by: actor?.id },
+      input,
+      actor,
+      secrets,
+      receipt,
+      signal: options?.signal,
+      attempts: 0,
+      checked: [],
+    };
   }
 }

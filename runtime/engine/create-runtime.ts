@@ -86,9 +86,7 @@ export function runtimeOf(engine: Engine): Runtime {
       use(
         async () =>
           pruning ? dropUnused(services, engine.presence).then((dropped) => onPruned?.(dropped)) : undefined,
-        services.stopping.aborted
-          ? engine.opening()
-          : engine.migrate('deploy', () => (onProgress ? engine.views.build(onProgress) : engine.build())),
+        services.stopping.aborted ? engine.opening() : engine.migrate('deploy', true, onProgress),
       ),
     rebuild: (view, options) =>
       use(() => engine.views.rebuild(view, (done, total) => options?.onProgress?.({ done, total }))),

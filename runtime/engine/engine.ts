@@ -1,10 +1,11 @@
-import type { RuntimeOptions } from '../api/runtime.js';
+import type { BuildProgress, RuntimeOptions } from '../api/runtime.js';
 import { Delivery } from '../delivery/delivery.js';
 import { createViews } from '../delivery/rebuild.js';
 import { Views } from '../delivery/views.js';
 import { Dispatcher } from '../dispatch/dispatcher.js';
 import { migrate, type Role } from '../releases/migrate.js';
 import { Presence } from '../releases/presence.js';
+import { deployRules } from '../rules/deploy.js';
 import { createServices, type Seams, type Services } from '../services/services.js';
 import { StoreFailed } from '../stores/errors.js';
 import { within } from '../support/waiting.js';
@@ -65,10 +66,15 @@ export class Engine {
     return within(timeoutMs, opening, () => new StoreFailed(`the database was not ready within ${timeoutMs} ms`, true));
   }
 
-  /** With `building`, that comes before the release is recorded, since from then on old processes wait for its reactions. */
-  migrate(role: Role, building?: () => Promise<void>): Promise<void> {
+  /** With `builds`, views are built before the release is recorded, since from then on old processes wait for its reactions. */
+  migrate(role: Role, builds = false, onProgress = this.progressLogger()): Promise<void> {
+    const prepare = async (): Promise<void> => {
+      await deployRules(this.services, onProgress);
+      await createViews(this.services);
+      if (builds) await this.views.build(onProgress);
+    };
     const run = async (): Promise<void> => {
-      const isNew = await migrate(this.services, this.presence, role, () => createViews(this.services).then(building));
+      const isNew = await migrate(this.services, this.presence, role, prepare);
       if (role === 'deploy') await this.ticks.deploy();
       if (isNew) await this.views.removeOutdatedLetters();
       await this.delivery.open();
@@ -81,24 +87,26 @@ export class Engine {
     return migrating;
   }
 
-  /** Builds new views and indexes upgraded records, once. A long build is logged now and then. */
+  /** Builds new views and indexes upgraded records, once. */
   build(): Promise<void> {
-    let loggedAt = performance.now();
-    this.building ??= this.views
-      .build(({ kind, name, done, total }) => {
-        if (performance.now() - loggedAt < LOG_PROGRESS_EVERY_MS) return;
-        loggedAt = performance.now();
-        this.services.log({
-          level: 'warn',
-          message: `the ${kind} ${name} is still being prepared`,
-          details: { done, total },
-        });
-      })
-      .catch((error: unknown) => {
-        this.building = undefined;
-        throw error;
-      });
+    this.building ??= this.views.build(this.progressLogger()).catch((error: unknown) => {
+      this.building = undefined;
+      throw error;
+    });
     return this.building;
+  }
+
+  private progressLogger(): (progress: BuildProgress) => void {
+    let loggedAt = performance.now();
+    return ({ kind, name, done, total }) => {
+      if (performance.now() - loggedAt < LOG_PROGRESS_EVERY_MS) return;
+      loggedAt = performance.now();
+      this.services.log({
+        level: 'warn',
+        message: `the ${kind} ${name} is still being prepared`,
+        details: { done, total },
+      });
+    };
   }
 
   /** Stops intake. What is in flight goes on. */

@@ -3,8 +3,9 @@
 import type { RecordEffect } from '../decide/effects.js';
 import { asFailure, Failure } from '../decide/failure.js';
 import { readAsStored } from '../decide/upgrade.js';
+import { Repeated, RuleKeeper } from '../rules/keeper.js';
 import type { Services } from '../services/services.js';
-import { sourcesOf } from '../spec/reads.js';
+import { LIMITS } from '../spec/limits.js';
 import { OWN } from '../stores/own-tables.js';
 import { BATCH_BYTES } from '../stores/scan.js';
 import { LOAD_BYTES } from '../stores/store.js';
@@ -33,7 +34,7 @@ interface Turn {
 class Batch {
   private readonly turns: Turn[];
   private bytes = 0;
-  private changed = false;
+  private readonly keeper: RuleKeeper;
   private readonly pace = new Pace();
   /** Changes to records that were not loaded yet. */
   private readonly blind = new Map<Entry, RecordEffect>();
@@ -43,6 +44,7 @@ class Batch {
     private readonly transaction: Transaction,
     jobs: readonly Job[],
   ) {
+    this.keeper = new RuleKeeper(services, transaction);
     const clock = services.clock();
     const instant = new Date(clock).toISOString();
     this.turns = jobs.map((job) => {
@@ -55,7 +57,7 @@ class Batch {
   async run(endsBatch: (failure: Failure) => boolean): Promise<Verdict[]> {
     const verdicts: Verdict[] = [];
     for (const turn of this.turns) {
-      if (verdicts.length > 0 && this.isFullFor(turn.job)) break;
+      if (verdicts.length > 0 && this.isFull) break;
       const pause = this.pace.pause();
       if (pause) await pause;
       turn.job.attempts++;
@@ -68,6 +70,7 @@ class Batch {
         if (!this.hasLoadedEnough) this.lookAhead(verdicts.length + 1);
         try {
           await turn.state.fetch();
+          await this.keeper.fetch();
           verdict = this.takeTimed(turn);
         } catch (error) {
           if (!(error instanceof Failure)) throw error;
@@ -81,9 +84,9 @@ class Batch {
     return verdicts;
   }
 
-  /** Whether the records that were changed unread turn out to be ones that this code may overwrite. */
-  async blindChangesAreSafe(): Promise<boolean> {
-    if (this.blind.size === 0) return true;
+  /** Whether all that the jobs hoped for is so: that they may overwrite what they did not read, and take the values that they claimed. */
+  async confirm(): Promise<boolean> {
+    if (this.blind.size === 0 && !this.keeper.hasWork) return true;
     const isUnsafe = (entry: Entry): boolean => {
       const change = this.blind.get(entry);
       try {
@@ -93,21 +96,24 @@ class Batch {
         return true;
       }
     };
-    await this.transaction.fetchOverwritten(isUnsafe);
-    return ![...this.blind.keys()].some((entry) => !entry.readable && isUnsafe(entry));
+    await this.transaction.fetchOverwritten((entry) => {
+      this.keeper.noteChanged(entry);
+      return entry.table === OWN.claims || isUnsafe(entry);
+    });
+    return ![...this.blind.keys()].some((entry) => !entry.readable && isUnsafe(entry)) && this.keeper.finish();
   }
 
   private get hasLoadedEnough(): boolean {
     return this.transaction.loadedBytes >= LOAD_BYTES;
   }
 
-  private isFullFor({ handler }: Job): boolean {
-    if (this.pace.isSpent || this.bytes > BATCH_BYTES || this.transaction.entries.length > BATCH_RECORDS * 2)
-      return true;
-    // A page is read from the store, so it would miss what this batch has written. Its job waits for the next batch.
+  private get isFull(): boolean {
+    const { entries, loadedBytes } = this.transaction;
     return (
-      this.changed &&
-      handler.reads.some((read) => read.kind === 'page' && sourcesOf(read).some((source) => 'collection' in source))
+      this.pace.isSpent ||
+      this.bytes > BATCH_BYTES ||
+      entries.length > BATCH_RECORDS * 2 ||
+      loadedBytes > LIMITS.pageBytes / 2
     );
   }
 
@@ -156,11 +162,13 @@ class Batch {
       const read = state.tryRead();
       return read && receiptKnown ? this.decide(job, read, now) : undefined;
     } catch (error) {
+      if (error instanceof Repeated && job.message.causeId === null)
+        return { kind: 'rejected', code: error.code, params: {} };
       return receiptKnown ? { kind: 'failed', failure: asFailure(error) } : undefined;
     }
   }
 
-  private decide(job: Job, { scope, reads }: State, now: number): Verdict {
+  private decide(job: Job, { scope, reads }: State, now: number): Verdict | undefined {
     const { services, transaction } = this;
     const { handler, message } = job;
     let freshIds: Set<string> | undefined;
@@ -177,15 +185,20 @@ class Batch {
       const { table } = services.catalog.collection(change.collection);
       if (freshIds?.has(change.key) && job.attempts === 1) transaction.assume(table, change.key);
       const entry = transaction.entry(table, change.key);
-      if (!entry.isLoaded) this.blind.set(entry, change);
-      else if (!entry.readable) this.checkOverwrite(change);
+      if (entry.isLoaded && !entry.readable) this.checkOverwrite(change);
     }
+    const keepRules = this.keeper.admit(effects.records, job.checked);
+    if (!keepRules) return undefined;
     // Nothing fails from here on, so a job leaves all of its effects or none.
-    for (const { collection, key, value } of effects.records)
-      transaction.set(services.catalog.collection(collection).table, key, value);
+    keepRules();
+    for (const change of effects.records) {
+      const { table } = services.catalog.collection(change.collection);
+      transaction.set(table, change.key, change.value);
+      const entry = transaction.entry(table, change.key);
+      if (!entry.isLoaded) this.blind.set(entry, change);
+    }
     this.bytes += effects.bytes + keepReceipt(services, transaction, job, result, now);
     job.changed = effects.records;
-    this.changed ||= effects.records.length > 0;
     return { kind: 'accepted', result, produced: post(transaction, messages) };
   }
 
@@ -212,8 +225,8 @@ export async function decideBatch(
   for (;;) {
     const batch = new Batch(services, transaction, jobs);
     const verdicts = await batch.run(endsBatch);
-    if (await batch.blindChangesAreSafe()) return verdicts;
-    // A job overwrote, unread, a record that newer code wrote. That record is loaded now, so in a second pass only that job fails.
+    if (await batch.confirm()) return verdicts;
+    // What a job was wrong about is loaded now, so in a second pass only that job fails.
     transaction.forgetChanges();
   }
 }

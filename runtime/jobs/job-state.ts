@@ -1,24 +1,26 @@
+import type { Collection } from '../decide/catalog.js';
 import { Failure } from '../decide/failure.js';
 import type { Scope } from '../decide/keys.js';
 import { type KeysRead, readState, type Source } from '../decide/reads.js';
 import { readStored } from '../decide/upgrade.js';
+import { indexUpgraded } from '../reads/backfill.js';
 import { refusePageOverGap, refuseRowInGap } from '../reads/gaps.js';
 import { pageQuery } from '../reads/page-query.js';
-import { type PageValue, readPage } from '../reads/read-page.js';
+import { readPage } from '../reads/read-page.js';
+import { holderOf, vouchersOf } from '../rules/reads.js';
 import type { Services } from '../services/services.js';
 import { LIMITS } from '../spec/limits.js';
-import { uniqueEntry } from '../spec/reads.js';
 import type { PageRead, RecordRead, RowRead, UniqueRead } from '../spec/registry.js';
 import { describeIssues } from '../spec/shapes/issue.js';
 import { parse } from '../spec/shapes/parse.js';
 import type { Surplus } from '../spec/shapes/shape.js';
 import type { Cursor } from '../stores/own-tables.js';
-import { bytesOf, mayPass, type PageQuery } from '../stores/store.js';
+import { bytesOf, mayPass, type PageQuery, type Stored } from '../stores/store.js';
 import { tableOfBuild, type ViewTable } from '../stores/table.js';
 import { copy } from '../support/objects.js';
 import type { Entry } from '../transaction/entry.js';
 import type { Transaction } from '../transaction/transaction.js';
-import type { Job } from './job.js';
+import { type Job, metaOf } from './job.js';
 
 export interface State {
   readonly scope: Scope;
@@ -27,10 +29,9 @@ export interface State {
 
 /** One job's reads, served from a transaction: it sees what the jobs before it in the batch have written. */
 export class JobState implements Source {
-  private pages: Map<PageRead, PageValue> | undefined;
   /** The records and rows that the latest `tryRead` met. */
   private read: Entry[] = [];
-  private wantedPage: { read: PageRead; query: PageQuery } | undefined;
+  private toIndex: { readonly collection: Collection; readonly records: readonly Stored[] } | undefined;
 
   constructor(
     private readonly services: Services,
@@ -42,10 +43,11 @@ export class JobState implements Source {
   /** The state, if everything is at hand. Otherwise what is missing is now wanted. */
   tryRead(): State | undefined {
     const { handler, input, actor, message } = this.job;
-    const meta = { id: message.id, at: this.now, rootId: message.rootId, by: null };
+    const meta = metaOf(message, this.now);
     const scope = { input, actor, now: this.now, meta, state: {} };
     this.job.checked = [];
     this.read = [];
+    this.toIndex = undefined;
     const reads = readState(handler, scope, this);
     if (mayPass(this.read.length, LIMITS.stateBytes)) this.refuseTooMuch();
     return reads && { scope, reads };
@@ -53,36 +55,47 @@ export class JobState implements Source {
 
   /** Loads what `tryRead` missed. */
   async fetch(): Promise<void> {
-    await this.transaction.fetch();
-    if (!this.wantedPage) return;
-    const { read, query } = this.wantedPage;
-    this.wantedPage = undefined;
-    const collection =
-      'collection' in read.source ? this.services.catalog.collection(read.source.collection) : undefined;
-    this.pages ??= new Map();
-    this.pages.set(
-      read,
-      await readPage(this.transaction.session, this.services.secret, read, query, collection, this.job.secrets),
-    );
+    const { transaction, toIndex } = this;
+    this.toIndex = undefined;
+    if (toIndex && (await indexUpgraded(transaction.session, toIndex.collection, toIndex.records)) === 0) {
+      const { lineage } = toIndex.collection;
+      for (const { shapeVersion, value } of toIndex.records)
+        readStored(lineage, shapeVersion, value, 'exact', this.job.secrets);
+      throw new Failure('record-unreadable', `upgraded records of ${lineage.name} are too long for its indexes`);
+    }
+    if (toIndex) transaction.pages.forget();
+    await transaction.fetchWithPages();
   }
 
   keyed(read: RecordRead | RowRead, key: string): unknown {
     return read.kind === 'row' ? this.row(read, key) : this.record(read, key);
   }
 
-  unique(read: UniqueRead, _value: string): never {
-    throw new Error(`The read ${read.name} is by a unique value, which no store serves yet.`);
+  folds(read: UniqueRead): boolean {
+    return this.services.catalog.ruleOfRead.get(read)?.fold === true;
   }
 
-  folds({ collection, by }: UniqueRead): boolean {
-    return uniqueEntry(this.services.catalog.collection(collection).spec.unique, Object.keys(by))?.fold === true;
+  unique(read: UniqueRead, value: string): { key: string; value: unknown } | null | undefined {
+    const { services, transaction, job } = this;
+    const key = holderOf(services, transaction, services.catalog.collection(read.collection), read, value, job.checked);
+    return typeof key === 'string' ? { key, value: this.record({ ...read, checked: true }, key) } : key;
   }
 
   page(read: PageRead, scope: Scope): unknown {
-    const page = this.pages?.get(read);
-    if (page) return copy(page);
-    this.wantedPage = { read, query: this.queryOf(read, scope) };
-    return undefined;
+    const { services, transaction, job } = this;
+    const query = this.queryOf(read, scope);
+    const collection = 'collection' in read.source ? services.catalog.collection(read.source.collection) : undefined;
+    const vouchers = collection && read.checked ? vouchersOf(services, transaction, collection, read, query) : [];
+    const page = readPage(services.secret, read, query, collection, {
+      get: (wanted) => transaction.pages.get(wanted, vouchers),
+      index: (records) => {
+        this.toIndex = collection && { collection, records };
+      },
+      changes: transaction.changesOf(query.table),
+      secrets: job.secrets,
+    });
+    if (page) for (const entry of vouchers) job.checked.push(entry);
+    return page;
   }
 
   private refuseTooMuch(): void {
@@ -121,7 +134,7 @@ export class JobState implements Source {
     return this.transaction.want(entry) ? copy(entry.value ?? null) : undefined;
   }
 
-  private record(read: RecordRead, key: string): unknown {
+  private record(read: Pick<RecordRead, 'collection' | 'checked' | 'shape'>, key: string): unknown {
     const { table, lineage } = this.services.catalog.collection(read.collection);
     const entry = this.transaction.entry(table, key);
     this.read.push(entry);

@@ -5,7 +5,7 @@ import type { Handler } from '../decide/handler.js';
 import { Secrets } from '../decide/secrets.js';
 import type { Services } from '../services/services.js';
 import type { Params, Rejected } from '../spec/outcome.js';
-import type { Actor } from '../spec/registry.js';
+import type { Actor, Meta } from '../spec/registry.js';
 import type { Cursor } from '../stores/own-tables.js';
 import { oneLine } from '../support/text.js';
 import type { Entry } from '../transaction/entry.js';
@@ -18,6 +18,14 @@ export interface Cause {
   readonly rootId: string;
   readonly chainId?: string | undefined;
   readonly depth: number;
+  readonly by?: string | undefined;
+  /** A caller's command has none: it is decided at `now`. */
+  readonly at?: number;
+}
+
+/** Only a caller's command or query needs `now`. */
+export function metaOf({ id, at, rootId, by }: Cause, now = ''): Meta {
+  return { id, at: at === undefined ? now : new Date(at).toISOString(), rootId, by: by ?? null };
 }
 
 export interface ReceiptClaim {
@@ -52,11 +60,21 @@ export interface Job {
 export type Verdict =
   | { readonly kind: 'accepted'; readonly result: unknown; readonly produced: TraceEntry['produced'] }
   | { readonly kind: 'replayed'; readonly id: string; readonly result: unknown }
-  | { readonly kind: 'rejected'; readonly code: string; readonly params: Params }
+  | {
+      readonly kind: 'rejected';
+      readonly code: string;
+      readonly params: Params;
+      /** The command that `onRejected:` sent. */
+      readonly produced?: TraceEntry['produced'];
+    }
   | { readonly kind: 'failed'; readonly failure: Failure };
 
 /** The verdict on work that has no result and sends nothing. */
 export const DONE: Verdict = { kind: 'accepted', result: undefined, produced: [] };
+
+export function producedBy(verdict: Verdict): TraceEntry['produced'] {
+  return ('produced' in verdict && verdict.produced) || [];
+}
 
 export type Refusal = Extract<Verdict, { kind: 'rejected' | 'failed' }>;
 
@@ -88,7 +106,7 @@ export function trace(services: Services, traced: Traced, verdict: Verdict, outc
   const refusal =
     verdict.kind === 'rejected' || verdict.kind === 'failed' ? describeRefusal(verdict, secrets, true) : undefined;
   const { catalog } = services;
-  const produced = verdict.kind === 'accepted' ? verdict.produced : [];
+  const produced = producedBy(verdict);
   services.trace({
     kind,
     capability: capability && catalog.capabilityName(capability),

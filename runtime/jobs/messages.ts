@@ -60,6 +60,7 @@ export function toMessages(
       causeId: cause.id,
       causeType: cause.type,
       rootId: cause.rootId,
+      by: cause.by,
     };
     return due > now || chain === cause.rootId ? message : { ...message, chainId: chain };
   });

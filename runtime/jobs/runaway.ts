@@ -5,9 +5,10 @@ import { type Letter, OWN } from '../stores/own-tables.js';
 import { groupBy } from '../support/objects.js';
 import { transact } from '../transaction/transact.js';
 import type { Transaction } from '../transaction/transaction.js';
-import type { Cause, Verdict } from './job.js';
+import { type Cause, producedBy, type Verdict } from './job.js';
 import { chainLetterId, type Handled, letterOf, settle } from './letters.js';
 import { chainOf, Runaway } from './messages.js';
+import { followRejection } from './rejections.js';
 
 /** Counts what decisions have caused. It is called after their commit, so that a run which is repeated counts once. */
 export async function countCaused(
@@ -17,9 +18,10 @@ export async function countCaused(
   const { chains } = services;
   const toSave = new Map<string, number>();
   for (const { message, verdict } of decided) {
-    if (verdict.kind !== 'accepted' || verdict.produced.length === 0) continue;
+    const { length } = producedBy(verdict);
+    if (length === 0) continue;
     const chain = chainOf(message);
-    const unsaved = chains.add(chain, verdict.produced.length);
+    const unsaved = chains.add(chain, length);
     if (unsaved > 0) toSave.set(chain, (toSave.get(chain) ?? 0) + unsaved);
   }
   if (toSave.size === 0) return;
@@ -78,7 +80,7 @@ export async function settleOrHold(
   decided: readonly Handled[],
 ): Promise<Handled[]> {
   const [settled, held]: [Handled[], Handled[]] = [[], []];
-  for (const one of decided) {
+  for (const one of decided.map((handled) => followRejection(services, transaction, handled))) {
     const { message, verdict } = one;
     if (verdict.kind === 'failed' && (await isHeld(transaction, message, verdict.failure))) held.push(one);
     else settled.push(settle(services, transaction, one));

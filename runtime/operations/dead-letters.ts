@@ -6,6 +6,7 @@ import { type Opened, openJob, Unhandled } from '../jobs/inbound.js';
 import { DONE, describeRefusal, type Verdict } from '../jobs/job.js';
 import { settle, traceHandled } from '../jobs/letters.js';
 import { enqueueTask } from '../jobs/messages.js';
+import { followRejection } from '../jobs/rejections.js';
 import type { Services } from '../services/services.js';
 import { LIMITS } from '../spec/limits.js';
 import type { Outcome } from '../spec/outcome.js';
@@ -120,7 +121,8 @@ export async function retryLetter(delivery: Delivery, id: string): Promise<Outco
       if (job?.handler.kind === 'task') enqueueTask(transaction, message, services.clock());
       const [decided = DONE] = 'value' in opened ? await decideBatch(services, transaction, jobs) : [unopened(opened)];
       transaction.set(OWN.letters, id, undefined);
-      return settle(services, transaction, { addressee, message: letter.message, verdict: decided, job }).verdict;
+      const { verdict } = followRejection(services, transaction, { addressee, message, verdict: decided, job });
+      return settle(services, transaction, { addressee, message: letter.message, verdict, job }).verdict;
     }),
   );
   if (!verdict) return UNKNOWN;

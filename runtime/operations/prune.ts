@@ -82,6 +82,11 @@ export async function prune(
       await remove(services, table, rows);
     }
   }
+  const old = { field: 'at', is: 'lt', value: now - services.retentionMs } as const;
+  for await (const rows of scan(store, OWN.rejections, { by: 'at', where: old, limit: PRUNED_AT_ONCE })) {
+    if (stopping.aborted) return;
+    await remove(services, OWN.rejections, rows);
+  }
   await shortenSealed(services);
   await pruneChains(services, now - services.retentionMs);
   const longGone = services.storeTime() - DAY_MS;

@@ -3,8 +3,8 @@ import type { Services } from '../services/services.js';
 import { formats } from '../spec/shapes/formats.js';
 import type { Json } from '../spec/shapes/shape.js';
 import { OWN } from '../stores/own-tables.js';
-import { scan } from '../stores/scan.js';
-import { LOAD_BYTES, type Message, type Store, type Stored } from '../stores/store.js';
+import { readAll, scan } from '../stores/scan.js';
+import { commandTopic, LOAD_BYTES, type Message, type Store, type Stored } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
 import { groupBy, plain } from '../support/objects.js';
 
@@ -39,14 +39,17 @@ export async function traceTree(services: Services, id: string): Promise<TraceNo
   // Timers first: one that is released meanwhile is then found in the log.
   const timers = await causedBy(store, OWN.timers, rootId, ({ value }, trim) => trim(value));
   await services.head();
+  // The cursors come before the letters and rejections, so that a command which they have passed is among those if it failed.
+  const cursors = await readAll(store, OWN.cursors);
   const letters = await causedBy(store, OWN.letters, rootId, ({ key, value }, trim) => {
     return { id: key, ...value, message: trim(value.message) };
   });
-  const found = [
-    ...(await store.descendants(rootId, MOST_MESSAGES)),
-    ...timers,
-    ...letters.map(({ message }) => message),
-  ];
+  const discarded = new Map(
+    await causedBy(store, OWN.discarded, rootId, ({ value: { message, code } }) => [message.id, { code }] as const),
+  );
+  const logged = await store.descendants(rootId, MOST_MESSAGES);
+  const rejections = await causedBy(store, OWN.rejections, rootId, ({ key, value }) => [key, value.code] as const);
+  const found = [...logged, ...timers, ...letters.map(({ message }) => message)];
   const messages = [...new Map(found.map((message) => [message.id, message])).values()];
   const lettersOf = groupBy(letters, ({ message }) => message.id);
 
@@ -74,6 +77,19 @@ export async function traceTree(services: Services, id: string): Promise<TraceNo
   const nodes = new Map<string, Node>();
   for (const { id, type, recipient, scheduled, sender, at, payload } of messages) {
     nodes.set(id, node(id, scheduled ? 'timer' : recipient === null ? 'fact' : 'command', type, sender, at, payload));
+  }
+  const rejected = new Map(rejections);
+  const positions = new Map(logged.map(({ id, position }) => [id, position]));
+  for (const { id, recipient } of messages) {
+    const sent = nodes.get(id) as Node;
+    if (sent.kind !== 'command') continue;
+    const letter = sent.deadLetters[0] ?? discarded.get(id);
+    const code = letter?.code ?? rejected.get(id);
+    const isDelivered = (positions.get(id) ?? 0) <= (cursors.get(commandTopic(recipient ?? ''))?.position ?? 0);
+    Object.assign(
+      sent,
+      code ? { outcome: letter ? 'dead-letter' : 'rejected', code } : { outcome: isDelivered ? 'accepted' : 'waiting' },
+    );
   }
   // A caller's command is not in the log, nor is a pruned one: each is known by what it caused.
   const unlogged: Node[] = [];

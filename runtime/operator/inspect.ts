@@ -25,9 +25,10 @@ export async function status({ runtime, show, colours }: Session): Promise<void>
   ]);
 }
 
-function labelOf({ kind, type, capability, at, payload }: TraceNode, { bold, dim }: Colours): string {
+function labelOf({ kind, type, capability, at, payload, outcome, code }: TraceNode, { bold, dim }: Colours): string {
   const data = payload === null ? '' : `  ${printable(oneLine(JSON.stringify(payload), LONGEST_PAYLOAD))}`;
-  return `${dim(kind)} ${bold(type)} ${dim(`(${capability}, ${kind === 'timer' ? 'due ' : ''}${formatInstant(at)})`)}${data}`;
+  const ending = outcome ? ` ${outcome}${outcome === 'rejected' ? `: ${printable(code ?? '')}` : ''}` : '';
+  return `${dim(kind)} ${bold(type)}${ending} ${dim(`(${capability}, ${kind === 'timer' ? 'due ' : ''}${formatInstant(at)})`)}${data}`;
 }
 
 function treeOf(node: TraceNode, colours: Colours): Tree {

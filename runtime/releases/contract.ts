@@ -42,11 +42,12 @@ function describe({ collections, facts, recipients, reactions, views, registry, 
       return [subject, { lineage, written: { version, shape, hash: sha256(version + shape).slice(0, 16) } }];
     }),
   );
+  const rules = [...collections.values()].flatMap((collection) => [...collection.rules.keys()]).sort();
   const contract: Contract = {
     reactions: Object.fromEntries([...reactions].map(([capability, handlers]) => [capability, [...handlers.keys()]])),
     shapes: Object.fromEntries([...subjects].map(([subject, { written }]) => [subject, written.hash])),
     views: [...views.values()].map(({ table }) => table.name),
-    indexes: sha256(JSON.stringify(tables.map(({ name, indexes }) => [name, indexes]))).slice(0, 16),
+    indexes: sha256(JSON.stringify([tables.map(({ name, indexes }) => [name, indexes]), rules])).slice(0, 16),
     schedules: Object.fromEntries(
       registry.capabilities.flatMap(({ commands }) =>
         commands.flatMap(({ name, every }) => (every ? [[name, every]] : [])),

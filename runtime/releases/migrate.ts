@@ -1,7 +1,9 @@
 // Brings a release into a database, or makes sure that it has been brought in. Any number of processes may do so at once.
+import { endUnwantedRules, lackingRules } from '../rules/deploy.js';
+import { searchForDuplicates } from '../rules/duplicates.js';
 import type { Services } from '../services/services.js';
 import { Refused } from '../stores/errors.js';
-import { type Contract, type Cursor, type Deployed, type KnownShape, OWN } from '../stores/own-tables.js';
+import { type Contract, type Cursor, type Deployed, type KnownShape, LATEST, OWN } from '../stores/own-tables.js';
 import { loadOne, readAll, scan } from '../stores/scan.js';
 import type { Stored } from '../stores/store.js';
 import { DatabaseSecret } from '../support/secret.js';
@@ -23,7 +25,6 @@ interface Checked extends Stock {
   readonly spent: ReadonlyMap<string, readonly string[]>;
 }
 
-const LATEST = 'latest';
 const MIGRATE = 'Run `atlas migrate`, or call migrate().';
 
 /** The last release of storage format 1, for as long as no later one has been deployed. Only later ones list their views. */
@@ -158,7 +159,9 @@ export async function migrate(
   role: Role,
   beforeRecording: () => Promise<void>,
 ): Promise<boolean> {
-  const from = await services.store.open(role === 'deploy', () => checkAndPrepare(services, presence));
+  const from = await services.store.open(role === 'deploy', () =>
+    checkAndPrepare(services, presence).then(() => searchForDuplicates(services)),
+  );
   if (from) {
     const message = `the database has moved on from storage format ${from}, and earlier versions of Atlas can no longer use it`;
     services.log({ level: 'warn', message });
@@ -168,6 +171,9 @@ export async function migrate(
   services.secret = await databaseSecret(services);
   // This comes before any cursor changes, so that a process which sees the change also sees who handles what.
   await presence.announce(checked.ranBefore);
+  await services.rules.reload();
+  const lacking = role === 'deploy' ? [] : await lackingRules(services);
+  if (lacking.length > 0) throw new Refused(`The rules of ${lacking.join(', ')} are not in force. ${MIGRATE}`);
   if (role === 'deploy') await beforeRecording();
   const peers = await presence.peers();
   await recordShapes(services, checked, peers);
@@ -178,5 +184,6 @@ export async function migrate(
       [...peers.contracts, ...(await lastOfFormat1(services))],
       !checked.ranBefore,
     );
+  if (role === 'deploy') await endUnwantedRules(services);
   return !checked.ranBefore;
 }

@@ -57,7 +57,8 @@ export class Presence {
     code?: string,
   ) {
     this.release = releaseOf(services.catalog);
-    this.identity = { contract: this.release.hash, code };
+    const rules = [...services.catalog.collections.values()].flatMap((collection) => [...collection.rules.keys()]);
+    this.identity = { contract: this.release.hash, code, rules };
     this.lastSeen = new Peers(this.release.contract, []);
     this.id = crypto.randomUUID();
   }

@@ -7,6 +7,7 @@ import { mintId } from '../support/ids.js';
 import { DatabaseSecret } from '../support/secret.js';
 import { oneLine } from '../support/text.js';
 import { coalesce } from '../support/waiting.js';
+import { KnownRules } from '../transaction/known-rules.js';
 import { RecentRecords } from '../transaction/recent-records.js';
 import { ChainCounts } from './chain-counts.js';
 import { CheckedClock, CLOCK_TOLERANCE_MS } from './clock.js';
@@ -27,6 +28,7 @@ export interface Services extends Seams {
   readonly store: Store;
   readonly hints: Hints;
   readonly recent: RecentRecords;
+  readonly rules: KnownRules;
   readonly retry: RetryPolicy;
   readonly maxDepth: number;
   readonly chains: ChainCounts;
@@ -113,6 +115,10 @@ export function createServices(options: RuntimeOptions, stopping: AbortSignal, s
     store,
     hints: new Hints(store, catalog),
     recent,
+    rules: new KnownRules(
+      store,
+      [...catalog.collections.values()].map(({ table }) => table),
+    ),
     retry: {
       attempts: atLeast(1, 'retry.attempts', retry.attempts ?? 5),
       baseMs: atLeast(0, 'retry.baseMs', retry.baseMs ?? 10),

@@ -18,6 +18,9 @@ export class Locked extends Conflict {
   }
 }
 
+/** Nothing was committed, because a table has rules that its writer did not know of. */
+export class RulesChanged extends Error {}
+
 /** Nothing was committed, because the database cannot hold one of the values. */
 export class StoreRejected extends Error {
   constructor(readonly sqlState: string) {

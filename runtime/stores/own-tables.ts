@@ -132,7 +132,7 @@ export interface Contract {
   /** The tables of its views, and its schedules by command. Storage format 1 kept neither. */
   readonly views?: readonly string[];
   readonly schedules?: Readonly<Record<string, Every>>;
-  /** A digest of its indexes, so that pruning can tell whether a running process uses others. */
+  /** A digest of its indexes and rules, so that pruning can tell whether a running process uses others. */
   readonly indexes?: string;
 }
 
@@ -148,6 +148,36 @@ export interface Deployed {
   readonly contract: string;
   /** A digest of all its code, which only the `atlas` command can take. */
   readonly code?: string | undefined;
+  /** The digests of the rules that it declares. */
+  readonly rules?: readonly string[];
+}
+
+/** What every writer of a collection must do for a unique entry or a checked page, whichever release declares it. */
+export interface Rule {
+  /** The same for the same declaration. */
+  readonly digest: string;
+  /** Random, so that a rule which comes again shares nothing with its earlier self. */
+  readonly id: string;
+  readonly kind: 'unique' | 'page';
+  /** The shape version whose fields it names. For a page, they are those that it filters by equality. */
+  readonly version: number;
+  readonly fields: readonly string[];
+  readonly defaults: Fields;
+  readonly fold?: boolean | undefined;
+  /** While the claims of existing records are made, writers only note which records they wrote. */
+  readonly isBuilding?: true | undefined;
+}
+
+/** A rule is `ready` once it holds for all records, and `broken`, for good, once a writer has passed it by. */
+export interface RuleStatus {
+  readonly state?: 'ready' | 'broken';
+}
+
+/** A sent command that was rejected, as its sender allowed for. */
+export interface Rejection {
+  readonly rootId: string;
+  readonly code: string;
+  readonly at: number;
 }
 
 export interface Heartbeat extends Deployed {
@@ -190,7 +220,15 @@ export const OWN = {
   held: table<Held>('held_messages', { chain: 'text' }),
   letters: table<Letter>('dead_letters', { at: 'int', rootId: 'text', code: 'text', view: 'text' }),
   /** Dead letters that an operator gave up on. They stay for good. */
-  discarded: table<Letter>('discarded_letters', { at: 'int' }),
+  discarded: table<Letter>('discarded_letters', { at: 'int', rootId: 'text' }),
+  /** By the message's id. They are kept as long as delivered commands are. */
+  rejections: table<Rejection>('rejections', { rootId: 'text', at: 'int' }),
+  /** By a rule's id. Every checked page checks it, and a writer who cannot work out a record's prefix touches it. */
+  rules: table<RuleStatus>('rules'),
+  /** By a rule's id and a keyed digest of a unique value: the record that has it, unless that has changed since. */
+  claims: table<{ readonly key: string }>('claims'),
+  /** By a rule's id and a keyed digest of its fields' values. Its version rises with each write to such a record. */
+  prefixes: table<true>('prefixes'),
   /** One record: the release that was deployed last. */
   deploys: table<Deployed>('deploys'),
   /** By the release's hash. */
@@ -202,6 +240,9 @@ export const OWN = {
   /** By a random id for each process. */
   processes: table<Heartbeat>('processes'),
 } as const;
+
+/** The key of the one record in `deploys`. */
+export const LATEST = 'latest';
 
 /** The table into which a commit puts its messages, as a `Lock` names it. */
 export const OUTBOX = 'atlas$outbox';

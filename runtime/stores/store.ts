@@ -29,7 +29,8 @@ export interface Stored<Value = unknown> {
 export interface RecordChange extends Ref<RecordTable> {
   /** The version that the record must still have; 0 if it must still be absent. */
   readonly expect: number;
-  readonly action: 'check' | 'write' | 'remove';
+  /** `touch` expects nothing. It gives the record a new version, and `value` only if it was absent. */
+  readonly action: 'check' | 'write' | 'remove' | 'touch';
   readonly value?: unknown;
 }
 
@@ -56,6 +57,8 @@ export interface Message {
   readonly causeId: string;
   readonly causeType: string;
   readonly rootId: string;
+  /** The id of the actor whose command is the root, if there was one. */
+  readonly by?: string | undefined;
   /** Set where its chain began after its root: with a timer for the future, or the retry of a dead letter. */
   readonly chainId?: string | undefined;
 }
@@ -71,6 +74,8 @@ export interface Commit {
   readonly clear?: Pick<PageQuery, 'table' | 'where'>;
   readonly rows?: readonly RowChange[];
   readonly messages?: readonly Message[];
+  /** By table: its rules, as the writer has kept them. If one that it changes has others, it throws `RulesChanged`. */
+  readonly rules?: ReadonlyMap<string, { readonly text: string }> | undefined;
 }
 
 /** By table: the version that a commit gave the records that it wrote. */
@@ -159,6 +164,8 @@ export interface Session {
   load(refs: readonly Wanted[], use?: Use): Promise<(Stored | undefined | null)[]>;
   /** From one snapshot. */
   page(query: PageQuery, use?: Use): Promise<Page>;
+  /** Several at once, in the order asked; or none of them, if together they pass `LOAD_BYTES`. */
+  pages(queries: readonly PageQuery[], use?: Use): Promise<Page[] | undefined>;
   /** Lets the table's indexes find records of an earlier shape by their upgraded values, without rewriting them. */
   index(table: RecordTable, upgraded: readonly Stored[]): Promise<void>;
   /** All or nothing. Throws `Conflict` if a record is not as expected. */
@@ -180,6 +187,10 @@ export interface Store extends Session {
   prepare(tables: readonly Table[], create: boolean): Promise<string[]>;
   /** Drops the indexes of `kept` that they no longer declare, and the tables that are `dropped`. Names what it dropped. */
   drop(kept: readonly Table[], dropped: readonly string[]): Promise<{ tables: string[]; indexes: string[] }>;
+  /** For each table, the text of the rules that its writers must keep. It is empty at first. */
+  rulesOf(tables: readonly RecordTable[]): Promise<string[]>;
+  /** Changes that text, and returns once no commit that went by an earlier one can still arrive. */
+  changeRules(table: RecordTable, change: (text: string) => string): Promise<void>;
   /** Roughly how many records a table has, at no cost. */
   estimate(table: Table): Promise<number>;
   /** Runs `work` while nobody else can change these records, present or absent. It may commit once. */

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Failure } from '../decide/failure.js';
 import type { Views } from '../delivery/views.js';
 import { type Obstacle, openJob, Unhandled } from '../jobs/inbound.js';
-import type { Job } from '../jobs/job.js';
+import { type Job, metaOf } from '../jobs/job.js';
 import { JobState } from '../jobs/job-state.js';
 import { chainOf, Runaway } from '../jobs/messages.js';
 import type { Presence } from '../releases/presence.js';
@@ -166,7 +166,7 @@ export class Tasks {
     const since = services.clock();
     const lease = { since, dueAt: since + spec.timeoutMs + LEASE_MARGIN_MS, claim: randomUUID() };
     if (!(await this.claim(stored, { message, attempts: number, ...lease }, permit))) return;
-    const meta = { id: message.id, at: new Date(message.at).toISOString(), rootId: message.rootId, by: null };
+    const meta = metaOf(message);
     const result: TaskResult = await perform(
       job.handler,
       { input: job.input, state, meta, id: message.id, attempt: number },

@@ -12,6 +12,7 @@ import { Schedule } from './schedule.js';
 
 /** How soon to look again at a schedule that the processes of another release are keeping. */
 const RECHECK_MS = 5000;
+const TICKS_AT_ONCE = 500;
 
 interface Ticker {
   readonly type: string;
@@ -112,10 +113,10 @@ export class Ticks {
         if (peers && isKeptBy(peers, type, tick)) return { dueAt: now + RECHECK_MS };
         tick = rescheduled(tick, schedule, from);
       }
-      const at = schedule.after(tick.last);
-      if (peers && at <= now) {
-        transaction.messages.push(this.messageOf(ticker, at));
-        tick = { last: now, every: schedule.every };
+      const sendsEach = schedule.every.missed === 'each';
+      for (let at = schedule.after(tick.last); peers && at <= now; at = schedule.after(tick.last)) {
+        tick = { last: sendsEach ? at : now, every: schedule.every };
+        if (transaction.messages.push(this.messageOf(ticker, at)) === TICKS_AT_ONCE) break;
       }
       if (tick !== stored) transaction.set(OWN.ticks, type, tick);
       // While the store's clock is ahead as well, a record that is far ahead cannot be told from a right one.

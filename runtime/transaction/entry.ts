@@ -8,6 +8,8 @@ export class Entry<Value = unknown> implements Ref {
   change: 'none' | 'remove' | { readonly write: Value } = 'none';
   /** Whether the commit holds only if the record is still as it was found. That is always so for a changed one. */
   checked = false;
+  /** Set when the commit is to give it a new version, whatever it holds: the value for an absent one. */
+  touch: Value | undefined;
   /** Whether its owner has read the stored value without meeting an unknown field, and so may overwrite it. */
   readable = false;
   private hasValue = true;
@@ -42,7 +44,8 @@ export class Entry<Value = unknown> implements Ref {
 
   forgetChange(): void {
     this.change = 'none';
-    if (!this.hasValue) [this.found, this.hasValue, this.readable] = ['unknown', true, false];
+    this.touch = undefined;
+    if (!this.hasValue) [this.found, this.hasValue, this.readable, this.checked] = ['unknown', true, false, false];
   }
 
   /** What the transaction will leave; undefined for no record. */

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LogEntry, RetryPolicy } from '../api/runtime.js';
-import { Conflict, Locked, StoreFailed } from '../stores/errors.js';
+import { Conflict, Locked, RulesChanged, StoreFailed } from '../stores/errors.js';
+import { OWN } from '../stores/own-tables.js';
 import type { Commit, Ref, Session, Store, Use } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
 import { backoffMs } from '../support/backoff.js';
+import type { KnownRules } from './known-rules.js';
 import type { RecentRecords } from './recent-records.js';
 import { Transaction } from './transaction.js';
 import { reportLock } from './warnings.js';
@@ -12,6 +14,7 @@ import { reportLock } from './warnings.js';
 export interface Committer {
   readonly store: Store;
   readonly recent: RecentRecords;
+  readonly rules: KnownRules;
   readonly retry: RetryPolicy;
   readonly hints: { committed(commit: Commit): void };
   log(entry: LogEntry): void;
@@ -33,6 +36,7 @@ function usedFor(store: Store, use: Use): Session {
   return {
     load: (refs) => store.load(refs, use),
     page: (query) => store.page(query, use),
+    pages: (queries) => store.pages(queries, use),
     index: (table, upgraded) => store.index(table, upgraded),
     commit: (commit) => store.commit(commit, use),
   };
@@ -43,7 +47,7 @@ function usedFor(store: Store, use: Use): Session {
  * what the earlier runs touched and only then reads, so that it gets through even if a record changes all the time.
  */
 export async function transact<T>(
-  { store, recent, retry, hints, log }: Committer,
+  { store, recent, rules, retry, hints, log }: Committer,
   work: (transaction: Transaction) => Promise<T>,
   { onConflict, guessing = false, use }: Tactics = {},
 ): Promise<T> {
@@ -51,7 +55,7 @@ export async function transact<T>(
   for (let conflicts = 0, mayGuess = guessing; ; mayGuess = false) {
     let transaction: Transaction | undefined;
     const run = async (session: Session) => {
-      const current = new Transaction(session, mayGuess ? recent : undefined);
+      const current = new Transaction(session, rules.byTable, mayGuess ? recent : undefined);
       transaction = current;
       for (const { table, key } of locks.values()) current.wantAll(table, [key]);
       const result = await work(current);
@@ -66,6 +70,10 @@ export async function transact<T>(
       if (committed || guessing) recent.learn(entries, committed?.versions);
       return result;
     } catch (error) {
+      if (error instanceof RulesChanged) {
+        await rules.reload();
+        continue;
+      }
       if (error instanceof StoreFailed) recent.distrust();
       if (!(error instanceof Conflict) || (error instanceof Locked && use?.lane)) throw error;
       if (error instanceof Locked && error.locks.some(({ isReleased }) => !isReleased)) reportLock(log, error);
@@ -76,7 +84,10 @@ export async function transact<T>(
       conflicts++;
       if (onConflict) onConflict(error, conflicts);
       else if (conflicts >= retry.attempts + SPARE_ROUNDS) throw error;
-      for (const { table, key } of transaction?.footprint ?? []) locks.set(`${table.name}/${key}`, { table, key });
+      for (const { table, key } of transaction?.footprint ?? []) {
+        // All who read a rule's pages check its status, and would wait for this lock.
+        if (table !== OWN.rules || error.stale?.table === table) locks.set(`${table.name}/${key}`, { table, key });
+      }
       // The first time, waiting for the locks is backoff enough.
       if (conflicts > 1) await sleep(backoffMs(retry, conflicts - 1));
     }

@@ -5,6 +5,8 @@ import type { Commit, Message, RecordChange, Ref, RowChange, Session, Stored, Ve
 import type { RecordTable, Table, ViewTable } from '../stores/table.js';
 import { cached, groupBy } from '../support/objects.js';
 import { Entry } from './entry.js';
+import type { TableRules } from './known-rules.js';
+import { PageCache } from './page-cache.js';
 import type { RecentRecords } from './recent-records.js';
 
 /** A view was rebuilt, or got a gap, while it was being read, so what was read may be wrong. */
@@ -22,20 +24,28 @@ export class Transaction {
   private viewsRead: Map<Cursor, ViewTable> | undefined;
   private wanted: Entry[] = [];
   private snapshots = 0;
+  private pageCache: PageCache | undefined;
+  private readonly changed = new Map<Table, Entry[]>();
 
   constructor(
     readonly session: Session,
+    readonly rules: ReadonlyMap<string, TableRules>,
     private readonly recent?: RecentRecords,
   ) {}
 
   get hasWanted(): boolean {
-    return this.wanted.length > 0;
+    return this.wanted.length > 0 || this.pageCache?.hasWanted === true;
+  }
+
+  get pages(): PageCache {
+    this.pageCache ??= new PageCache(this.session);
+    return this.pageCache;
   }
 
   /** The records whose versions the commit checks. */
   get footprint(): (Entry & Ref<RecordTable>)[] {
     return this.entries.filter((entry): entry is Entry & Ref<RecordTable> => {
-      return entry.table.kind === 'records' && (entry.checked || entry.isChanged);
+      return entry.table.kind === 'records' && (entry.checked || entry.isChanged || entry.touch !== undefined);
     });
   }
 
@@ -62,6 +72,20 @@ export class Transaction {
   /** Has the next `fetch` load these records together. */
   wantAll(table: Table, keys: Iterable<string>): void {
     for (const key of keys) this.want(this.entry(table, key));
+  }
+
+  /** The entries of a table that have been changed so far. */
+  changesOf(table: Table): readonly Entry[] {
+    return this.changed.get(table) ?? [];
+  }
+
+  /** Loads the pages that are wanted. They come after the records, which include those that vouch for a checked page. */
+  async fetchWithPages(): Promise<void> {
+    await this.fetch();
+    if (!this.pageCache?.hasWanted) return;
+    const { bytes, isChecked } = await this.pageCache.fetch();
+    this.loadedBytes += bytes;
+    this.snapshots += Number(isChecked);
   }
 
   /** Loads what is wanted or, if that is large, only the first of it. The rest must then be wanted again. */
@@ -96,7 +120,9 @@ export class Transaction {
 
   /** Undefined removes. */
   set<Value>(table: Table<Value>, key: string, value: NoInfer<Value> | undefined): void {
-    this.entry(table, key).change = value === undefined ? 'remove' : { write: value };
+    const entry = this.entry(table, key);
+    if (!entry.isChanged) cached(this.changed, table, () => []).push(entry);
+    entry.change = value === undefined ? 'remove' : { write: value };
   }
 
   /** Writes under a key that nothing can have yet, and so saves loading it. */
@@ -126,16 +152,21 @@ export class Transaction {
 
   forgetChanges(): void {
     this.messages = [];
+    this.changed.clear();
     for (const entry of this.entries) entry.forgetChange();
   }
 
   /** Gives what was committed, if anything. Throws `Conflict` when a checked record has changed. */
   async commit(): Promise<{ commit: Commit; versions: Versions } | undefined> {
     if (this.viewsRead) await this.checkViews([...this.viewsRead]);
-    if (this.messages.length === 0 && !this.entries.some(({ isChanged }) => isChanged)) return this.verify();
+    if (this.messages.length === 0 && this.changed.size === 0) return this.verify();
     await this.fetchOverwritten();
-    const records = this.footprint.map(({ table, key, stored, change }): RecordChange => {
-      const expect = stored?.version ?? 0;
+    const records = this.footprint.map((entry): RecordChange => {
+      const { table, key, change, touch } = entry;
+      if (!entry.checked && !entry.isChanged) return { table, key, expect: 0, action: 'touch', value: touch };
+      const expect = entry.stored?.version ?? 0;
+      if (touch !== undefined && !entry.isChanged)
+        return { table, key, expect, action: 'write', value: entry.value ?? touch };
       if (typeof change === 'object') return { table, key, expect, action: 'write', value: change.write };
       return { table, key, expect, action: change === 'remove' ? 'remove' : 'check', value: undefined };
     });
@@ -143,7 +174,7 @@ export class Transaction {
       const { table, key } = entry;
       return table.kind === 'view' && entry.isChanged ? [{ table, key, row: entry.value ?? null }] : [];
     });
-    const commit = { records, rows, messages: this.messages };
+    const commit = { records, rows, messages: this.messages, rules: this.rules };
     return { commit, versions: await this.session.commit(commit) };
   }
 

@@ -66,7 +66,7 @@ describePostgres('a migration of the storage format', () => {
 
   it('waits for no writer of records or messages', async () => {
     const { starter, format, begin } = await inFormat1();
-    await begin('LOCK $$.notes, $$."atlas$outbox", $$."atlas$log" IN ROW EXCLUSIVE MODE');
+    await begin('LOCK $$.notes, $$."atlas$outbox" IN ROW EXCLUSIVE MODE');
     await starter().store.open(true);
     expect(await format()).toBe(FORMAT_VERSION);
   });

@@ -8,7 +8,10 @@ export function sourcesOf(files: Record<string, string>) {
 /** The model of specs given as text by path. Throws on errors; warnings are fine. */
 export function systemOf(files: Record<string, string>) {
   const { system, diagnostics } = analyse(sourcesOf(files));
-  if (!system) throw new Error(`The specs have errors:\n${renderText(diagnostics)}`);
+  if (!system)
+    throw new Error(
+      `The specs have errors:\n${renderText(diagnostics.filter(({ severity }) => severity === 'error'))}`,
+    );
   return system;
 }
 

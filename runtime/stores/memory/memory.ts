@@ -16,6 +16,7 @@ export function memory(): Store {
   const session: Session = {
     load: async (refs) => refs.map((ref) => tables.get(ref)),
     page: async (query) => tables.page(query),
+    pages: async (queries) => queries.map((query) => tables.page(query)),
     index: async (table, upgraded) => tables.index(table, upgraded),
     async commit(changes) {
       const versions = tables.apply(changes);
@@ -49,6 +50,10 @@ export function memory(): Store {
       return wanted.filter((table) => !tables.has(table)).map(({ name }) => name);
     },
     drop: async (_kept, dropped) => ({ tables: dropped.filter((name) => tables.drop(name)), indexes: [] }),
+    rulesOf: async (wanted) => wanted.map(({ name }) => tables.rules.get(name) ?? ''),
+    async changeRules({ name }, change) {
+      tables.rules.set(name, change(tables.rules.get(name) ?? ''));
+    },
     estimate: async (table) => tables.rowsOf(table).size,
     sequence: async () => ({ head: log.head, now: Date.now(), incarnation: '' }),
     readLog: async (query) => log.read(query),

@@ -1,6 +1,6 @@
 import { cached } from '../../support/objects.js';
 import { compareText } from '../../support/text.js';
-import { Conflict } from '../errors.js';
+import { Conflict, RulesChanged } from '../errors.js';
 import { matches, slicePage } from '../page-order.js';
 import {
   bytesOf,
@@ -28,6 +28,8 @@ export class MemoryTables {
   /** By later shape version: a record's value as that version reads it. */
   private readonly upgraded = new WeakMap<Stored, Map<number, unknown>>();
   private lastVersion = 0;
+  /** By table. */
+  readonly rules = new Map<string, string>();
 
   has(table: Table): boolean {
     return this.tables.has(table.name);
@@ -70,6 +72,7 @@ export class MemoryTables {
   }
 
   drop(name: string): boolean {
+    this.rules.delete(name);
     return this.tables.delete(name);
   }
 
@@ -81,12 +84,22 @@ export class MemoryTables {
     }
   }
 
-  apply({ records, clear, rows = [] }: Commit): Versions {
-    const stale = records.find((change) => (this.get(change)?.version ?? 0) !== change.expect);
+  apply({ records, clear, rows = [], rules }: Commit): Versions {
+    const stale = records.find(
+      (change) => change.action !== 'touch' && (this.get(change)?.version ?? 0) !== change.expect,
+    );
     if (stale) throw new Conflict(stale);
+    for (const {
+      table: { name },
+      action,
+    } of this.rules.size > 0 ? records : [])
+      if (action !== 'check' && (this.rules.get(name) ?? '') !== (rules?.get(name)?.text ?? ''))
+        throw new RulesChanged();
     const version = ++this.lastVersion;
     for (const { table, key, action, value } of records) {
       if (action === 'write') this.rowsOf(table).set(key, { key, version, shapeVersion: table.shapeVersion, value });
+      if (action === 'touch')
+        this.rowsOf(table).set(key, { key, shapeVersion: 1, value, ...this.get({ table, key }), version });
       if (action === 'remove') this.rowsOf(table).delete(key);
     }
     for (const row of clear ? this.rowsOf(clear.table).values() : [])

@@ -27,7 +27,7 @@ async function applyChanges(
   connection: Connection,
   schema: string,
   unordered: readonly Change[],
-  messages: readonly Message[],
+  { messages = [], rules }: Pick<Commit, 'messages' | 'rules'>,
   lockTimeoutMs?: number,
 ): Promise<Versions> {
   const changes = unordered.toSorted(inLockOrder);
@@ -38,9 +38,9 @@ async function applyChanges(
   let first = 0;
   for (const [table, group] of groups) {
     const list = parameters.json(group.map(({ key, expect, action, value }) => [key, expect, action, value]));
-    calls.push(
-      `${qualified(schema, applyName(table.name))}(${list}, ${table.shapeVersion}, ${first}, ${FORMAT_VERSION})::text`,
-    );
+    const kept = rules?.get(table.name)?.text;
+    const given = `${list}, ${table.shapeVersion}, ${first}, ${FORMAT_VERSION}${kept ? `, ${parameters.add(kept, 'text')}` : ''}`;
+    calls.push(`${qualified(schema, applyName(table.name))}(${given})::text`);
     first += group.length;
   }
   if (messages.length > 0) calls.push(appendCall(schema, messages, parameters));
@@ -103,7 +103,7 @@ export async function lock(
     connection,
     schema,
     refs.map(({ table, key }) => ({ table, key, action: 'lock', expect: 0 })),
-    [],
+    {},
     lockTimeoutMs,
   );
 }
@@ -119,7 +119,7 @@ export async function commit(
   changes: Commit,
   lockTimeoutMs?: number,
 ): Promise<Versions> {
-  const versions = await applyChanges(connection, schema, changes.records, changes.messages ?? [], lockTimeoutMs);
+  const versions = await applyChanges(connection, schema, changes.records, changes, lockTimeoutMs);
   if (changes.clear) await clearRows(connection, schema, changes.clear);
   for (const [table, rows] of groupBy(changes.rows ?? [], ({ table }) => table))
     await changeRows(connection, schema, table, rows);

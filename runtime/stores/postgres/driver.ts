@@ -1,5 +1,5 @@
 import { messageOf } from '../../support/text.js';
-import { Conflict, Refused, StoreFailed, StoreRejected, Unwritable } from '../errors.js';
+import { Conflict, Refused, RulesChanged, StoreFailed, StoreRejected, Unwritable } from '../errors.js';
 import type { Value } from './sql.js';
 import { tlsFailure } from './tls.js';
 
@@ -40,6 +40,8 @@ export const STALE_SQLSTATE = 'AT409';
 /** Raised when the database has moved to a storage format that this process may not write. */
 export const OUTDATED_SQLSTATE = 'AT426';
 
+export const RULES_SQLSTATE = 'AT428';
+
 export class StaleChange extends Conflict {
   constructor(readonly place: number) {
     super();
@@ -77,6 +79,7 @@ export function storeError(error: unknown): Error {
   if (error instanceof StoreFailed || error instanceof Refused) return error;
   const code = String((error as { code?: unknown } | undefined)?.code ?? '');
   if (code === STALE_SQLSTATE) return new StaleChange(Number(messageOf(error)));
+  if (code === RULES_SQLSTATE) return new RulesChanged();
   if (code === OUTDATED_SQLSTATE) return new Refused(messageOf(error));
   if (code === LOCK_TIMEOUT) return new LockTimeout();
   if ([SERIALIZATION_FAILURE, DEADLOCK].includes(code)) return new Conflict();

@@ -1,7 +1,7 @@
 // Drops what only earlier releases used.
 import type { Store } from '../store.js';
 import type { Table } from '../table.js';
-import { applyName } from './apply.js';
+import { applyName, rulesName } from './apply.js';
 import { indexesOf } from './ddl.js';
 import type { Driver } from './driver.js';
 import { objectsIn } from './prepare.js';
@@ -21,7 +21,7 @@ export function dropUnused(
     const tables = dropped.filter((name) => present.has(name));
     for (const name of tables) {
       await connection.query(
-        `DROP TABLE ${qualified(schema, name)}; DROP FUNCTION IF EXISTS ${qualified(schema, applyName(name))}`,
+        `DROP TABLE ${qualified(schema, name)}; DROP FUNCTION IF EXISTS ${qualified(schema, applyName(name))}, ${qualified(schema, rulesName(name))}`,
       );
     }
     const declared = new Map(kept.map((table) => [table.name, indexesOf(schema, table).map(({ name }) => name)]));

@@ -25,6 +25,7 @@ function toMessage(row: Row): LoggedMessage {
     causeType: text(11),
     rootId: text(12),
     scheduled: text(13) === 'true',
+    ...(typeof row[15] === 'string' ? { by: text(15) } : undefined),
     ...(row[14] ? { chainId: text(14) } : undefined),
   };
 }
@@ -71,7 +72,7 @@ export async function readLog(
 ): Promise<LoggedMessage[]> {
   const parameters = new Parameters();
   const rows = await connection.query(
-    `SELECT ${MESSAGE}${format === 1 ? '' : ', chain_id::text'} FROM (
+    `SELECT ${MESSAGE}${format === 1 ? '' : ', chain_id::text, actor_id'} FROM (
        SELECT *, sum(bytes) OVER (ORDER BY position) - bytes AS ahead FROM (
          SELECT * FROM ${ownName(schema, 'log')} WHERE position > ${query.after} AND position <= ${query.upTo}
          AND topic = ANY (${parameters.list(query.topics, 'text')}) ORDER BY position LIMIT ${query.limit}

@@ -1,9 +1,10 @@
 import { LIMITS } from '../../spec/limits.js';
 import type { Ordering, Scalar } from '../../spec/registry.js';
+import { groupBy } from '../../support/objects.js';
 import { servingIndex, withKey } from '../indexes.js';
-import { type Condition, mayPass, type Page, type PageQuery, type Stored } from '../store.js';
+import { type Condition, LOAD_BYTES, mayPass, type Page, type PageQuery, type Stored } from '../store.js';
 import { columnOf, type Table } from '../table.js';
-import type { Connection } from './driver.js';
+import type { Connection, Row } from './driver.js';
 import { selectStored, toStored, upToBytes } from './rows.js';
 import { comparedAs, fieldExpression, Parameters, qualified, unindexedPredicate, type Value } from './sql.js';
 
@@ -80,9 +81,12 @@ function alternativesOf(where: readonly Condition[]): Condition[][] {
   return alternatives;
 }
 
-export function pageStatement(schema: string, query: PageQuery): { text: string; values: Value[] } {
+export function pageStatement(
+  schema: string,
+  query: PageQuery,
+  parameters: Parameters = new Parameters(),
+): { text: string; values: Value[] } {
   const { table, order, limit, offset = 0, maxBytes = Infinity } = query;
-  const parameters = new Parameters();
   const from = `${qualified(schema, table.name)} "atlas$row"`;
   const unindexed = table.kind === 'records' && query.unindexed ? unindexedPredicate(table) : undefined;
   const filter = (where: readonly Condition[]): string =>
@@ -125,14 +129,46 @@ export function pageStatement(schema: string, query: PageQuery): { text: string;
   return { text: parts.join(' UNION ALL '), values: parameters.values };
 }
 
-export async function page(connection: Connection, schema: string, query: PageQuery): Promise<Page> {
-  const { text, values } = pageStatement(schema, query);
+function toPage(table: Table, rows: readonly Row[]): Page {
   const found = { rows: [] as Stored[], count: 0, unindexed: [] as Stored[], isCut: false };
-  for (const [place, json, passes] of await connection.query(text, values)) {
+  for (const [place, json, passes] of rows) {
     if (place === 'count') found.count = Number(json);
-    else if (place === 'unindexed') found.unindexed.push(toStored(query.table, json as string));
-    else found.rows[Number(place) - 1] = toStored(query.table, json as string);
+    else if (place === 'unindexed') found.unindexed.push(toStored(table, json as string));
+    else found.rows[Number(place) - 1] = toStored(table, json as string);
     found.isCut ||= passes === 'true';
   }
   return found;
+}
+
+export async function page(connection: Connection, schema: string, query: PageQuery): Promise<Page> {
+  const { text, values } = pageStatement(schema, query);
+  return toPage(query.table, await connection.query(text, values));
+}
+
+/** Takes a page's values from an element of a JSON list, so that pages which differ only in those have the same text. */
+class GivenInList extends Parameters {
+  override add(value: string | number | boolean, type: string): string {
+    return `("atlas$given" ->> ${this.values.push(String(value))})::${type}`;
+  }
+}
+
+/** Planning a page costs more than reading it, so those of one form are planned once. */
+export async function pages(
+  connection: Connection,
+  schema: string,
+  queries: readonly PageQuery[],
+): Promise<Page[] | undefined> {
+  const statements = queries.map((query, at) => ({ at, ...pageStatement(schema, query, new GivenInList()) }));
+  const parameters = new Parameters();
+  const selects = [...groupBy(statements, ({ text }) => text)].map(([text, group]) => {
+    const given = parameters.json(group.map(({ at, values }) => [at, ...values]));
+    return `SELECT "atlas$given" ->> 0 AS page, one.* FROM jsonb_array_elements(${given}) "atlas$given", LATERAL (${text}) one (slot, json, cut)`;
+  });
+  const rows = await connection.query(
+    `SELECT slot, json, cut, page, passes::text FROM ${upToBytes(selects.join(' UNION ALL '), LOAD_BYTES)}`,
+    parameters.values,
+  );
+  if (rows.some((row) => row[4] === 'true')) return undefined;
+  const byPage = groupBy(rows, (row) => Number(row[3]));
+  return queries.map(({ table }, at) => toPage(table, byPage.get(at) ?? []));
 }

@@ -21,11 +21,11 @@ const SMALLEST_POOL_THAT_QUEUES = 4;
 export interface Pooled {
   /** For everything else that the store does. */
   readonly background: Driver;
-  readonly methods: Pick<Store, 'load' | 'page' | 'commit' | 'locked'>;
+  readonly methods: Pick<Store, 'load' | 'page' | 'pages' | 'commit' | 'locked'>;
   settle(): Promise<void>;
 }
 
-function tablesOf(refs: readonly Ref[]): string[] {
+function tablesOf(refs: readonly Pick<Ref, 'table'>[]): string[] {
   const tables: string[] = [];
   for (const { table } of refs) if (!tables.includes(table.name)) tables.push(table.name);
   return tables;
@@ -103,6 +103,7 @@ export function pooled(driver: Driver, schema: string, sessionOn: (connection: C
   const methods: Pooled['methods'] = {
     load: (refs, use) => read(use, tablesOf(refs), (session) => session.load(refs)),
     page: (query, use) => read(use, [query.table.name], (session) => session.page(query)),
+    pages: (queries, use) => read(use, tablesOf(queries), (session) => session.pages(queries)),
     commit: (changes, use) =>
       aroundLocks(
         use,
@@ -124,6 +125,10 @@ export function pooled(driver: Driver, schema: string, sessionOn: (connection: C
         page(query) {
           needed = () => toRead([query.table.name]);
           return inner.page(query);
+        },
+        pages(queries) {
+          needed = () => toRead(tablesOf(queries));
+          return inner.pages(queries);
         },
         commit(changes) {
           needed = () => toCommit(changes);

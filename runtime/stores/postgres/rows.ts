@@ -48,7 +48,7 @@ export function toStored(table: Table, json: string): Stored {
  */
 export function upToBytes(source: string, maxBytes: number, orderBy = ''): string {
   return `(WITH weighed AS MATERIALIZED (
-      SELECT json, row_number() OVER so_far AS place, sum(length(json)) OVER so_far >= ${maxBytes} AS passes
+      SELECT *, row_number() OVER so_far AS place, sum(length(json)) OVER so_far >= ${maxBytes} AS passes
       FROM (${source}) source WINDOW so_far AS (${orderBy} ROWS UNBOUNDED PRECEDING)
     ) SELECT * FROM weighed LIMIT (SELECT place FROM weighed WHERE passes LIMIT 1)) bounded`;
 }

@@ -5,16 +5,18 @@ import { dropUnused } from './drop.js';
 import { formatOf, openSchema, refuseCachedOutbox } from './format.js';
 import { descendants, pruneLog, readLog, sequence, topics } from './log.js';
 import { FORMAT_VERSION } from './migrations.js';
-import { page } from './page.js';
+import { page, pages } from './page.js';
 import { pooled } from './pooled.js';
 import { prepareTables } from './prepare.js';
 import { estimate, load } from './rows.js';
+import { changeRules, rulesOf } from './rules.js';
 import { checkWritable } from './writable.js';
 
 function session(connection: Connection, schema: string): Session {
   return {
     load: (refs) => load(connection, schema, refs),
     page: (query) => page(connection, schema, query),
+    pages: (queries) => pages(connection, schema, queries),
     index: (table, upgraded) => indexUpgraded(connection, schema, table, upgraded),
     commit: (changes) => commit(connection, schema, changes),
   };
@@ -61,6 +63,8 @@ export function sqlStore(base: Driver, schema: string): Store {
     open,
     prepare: (tables, create) => prepareTables(driver, schema, tables, create, format === FORMAT_VERSION),
     drop: (kept, dropped) => dropUnused(driver, schema, kept, dropped),
+    rulesOf: (tables) => rulesOf(driver, schema, tables),
+    changeRules: (table, change) => changeRules(driver, schema, table, change),
     estimate: (table) => estimate(driver, schema, table),
     sequence: () => sequence(driver, schema, format),
     checkWritable: () => checkWritable(driver, schema),

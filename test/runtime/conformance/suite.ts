@@ -7,9 +7,11 @@ import { gaps } from './gaps.js';
 import type { MakeStore } from './harness.js';
 import { pages } from './pages.js';
 import { releases } from './releases.js';
+import { rules } from './rules.js';
 import { runaway } from './runaway.js';
 import { schedules } from './schedules.js';
 import { secrets } from './secrets.js';
+import { senders } from './senders.js';
 import { sizes } from './sizes.js';
 import { seam } from './store.js';
 import { taskShares } from './task-shares.js';
@@ -28,6 +30,8 @@ export function conformance(name: string, makeStore: MakeStore) {
       releases,
       deploys,
       gaps,
+      senders,
+      rules,
       builds,
       sizes,
       secrets,

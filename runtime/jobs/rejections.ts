@@ -1,0 +1,47 @@
+// What becomes of a sent command that its handler rejects. Its sender may have taken money for it.
+import { storable } from '../decide/effects.js';
+import { asFailure, Failure, invalidInput } from '../decide/failure.js';
+import type { Services } from '../services/services.js';
+import { parse } from '../spec/shapes/parse.js';
+import { OWN } from '../stores/own-tables.js';
+import type { Transaction } from '../transaction/transaction.js';
+import { describeRefusal } from './job.js';
+import type { Handled } from './letters.js';
+import { post, toMessages } from './messages.js';
+
+/** Does what the sender says under `onRejected:`. If it says nothing, the verdict becomes a failure, and so a dead letter. */
+export function followRejection(services: Services, transaction: Transaction, handled: Handled): Handled {
+  const { message, verdict, job } = handled;
+  if (verdict.kind !== 'rejected' || !job || message.recipient === null || message.scheduled) return handled;
+  const { catalog } = services;
+  const { type, id, rootId } = message;
+  const sender = catalog.registry.capabilities.find(({ name, renamedFrom }) =>
+    [name, renamedFrom].includes(message.sender),
+  );
+  const next = sender?.sends.find(({ name }) => name === type)?.onRejected;
+  try {
+    if (!sender || next === undefined) {
+      const { params } = describeRefusal(verdict, job.secrets, true);
+      const given = Object.keys(params).length > 0 ? ` with ${JSON.stringify(params)}` : '';
+      throw new Failure(
+        verdict.code,
+        `${type} was rejected${given}, and ${message.sender} has no \`onRejected:\` for it`,
+      );
+    }
+    const target = next === 'ignore' ? undefined : catalog.recipients.get(next)?.handler;
+    const parsed = target && parse(target.input, job.input, 'drop');
+    if (parsed && !parsed.ok) throw invalidInput(parsed.issues);
+    const effects = target && parsed ? [storable(target, target.input, parsed.value, 'an input')] : [];
+    const commands = effects.map(
+      ({ value: payload, bytes }) => ({ kind: 'command', type: next, payload, bytes }) as const,
+    );
+    const produced = post(
+      transaction,
+      toMessages(services, { ...job.handler, capability: sender }, message, commands, services.clock()),
+    );
+    transaction.set(OWN.rejections, id, { rootId, code: verdict.code, at: services.clock() });
+    return { ...handled, verdict: { ...verdict, produced } };
+  } catch (error) {
+    return { ...handled, verdict: { kind: 'failed', failure: asFailure(error) } };
+  }
+}
