@@ -7,8 +7,9 @@ import { isRefusal, misfits } from '../spec/shapes/fits.js';
 import { describeIssues } from '../spec/shapes/issue.js';
 import { parse } from '../spec/shapes/parse.js';
 import type { ScopedShape } from '../spec/shapes/shape.js';
-import type { Cursor, KnownShape } from '../stores/own-tables.js';
+import type { Contract, Cursor, KnownShape } from '../stores/own-tables.js';
 import { fitIdentifier } from '../stores/table.js';
+import { own } from '../support/objects.js';
 import { type Release, SURPLUS, splitSubject } from './contract.js';
 import type { Peers } from './presence.js';
 import { storedValues } from './stored-values.js';
@@ -20,6 +21,8 @@ export interface Stock {
   /** Whether this very release has run here before, as an old process or a rollback has. */
   readonly ranBefore: boolean;
   readonly peers: Peers;
+  /** The release that was deployed last. */
+  readonly latest: Contract | undefined;
 }
 
 const STORED_AS = {
@@ -54,11 +57,20 @@ function changeFrom(
   return `in version ${known.version}, ${describeIssues(found)}. ${ranBefore ? 'Deploy the code that wrote them' : UPGRADE}`;
 }
 
+/** A fact that goes while another comes may have been renamed. Without its first name, views and reactions would miss its past. */
+function possibleRename({ catalog }: Services, name: string, { shapes, ranBefore, latest }: Stock): string | undefined {
+  const added = [...catalog.facts].flatMap(([stored, lineage]) => (shapes.has(`fact:${stored}`) ? [] : [lineage.name]));
+  if (ranBefore || added.length === 0 || !own(latest?.shapes, `fact:${name}`)) return undefined;
+  const renamed = `If it was renamed to ${added.join(' or ')}, give that \`renamedFrom: ${name}\``;
+  return `it has no such fact. ${renamed}. If it was removed on purpose, add \`retired: [${name}]\` to a capability`;
+}
+
 /** For a subject that this release lacks. Undefined if its values do no harm. */
-function removal(services: Services, subject: string, { ranBefore, peers }: Stock): string | undefined {
+function removal(services: Services, subject: string, stock: Stock): string | undefined {
+  const { ranBefore, peers } = stock;
   const { kind, name } = splitSubject(subject);
-  if (kind === 'fact' || services.catalog.registry.retired?.some((retired) => fitIdentifier(retired) === name))
-    return undefined;
+  if (services.catalog.registry.retired?.some((retired) => fitIdentifier(retired) === name)) return undefined;
+  if (kind === 'fact') return possibleRename(services, name, stock);
   // An old process may restart beside the release that added the subject.
   if (ranBefore && (kind === 'collection' || peers.shapesOf(subject).length > 0)) return undefined;
   const advice =

@@ -4,7 +4,7 @@ import { searchForDuplicates } from '../rules/duplicates.js';
 import type { Services } from '../services/services.js';
 import { Refused } from '../stores/errors.js';
 import { type Contract, type Cursor, type Deployed, type KnownShape, LATEST, OWN } from '../stores/own-tables.js';
-import { loadOne, readAll, scan } from '../stores/scan.js';
+import { countAll, loadOne, readAll, scan } from '../stores/scan.js';
 import type { Stored } from '../stores/store.js';
 import { DatabaseSecret } from '../support/secret.js';
 import { transact } from '../transaction/transact.js';
@@ -37,14 +37,21 @@ async function lastOfFormat1({ store }: Services): Promise<Contract[]> {
   return last ? [last.value] : [];
 }
 
+async function lastDeployed({ store }: Services): Promise<Contract | undefined> {
+  // A database that has only ever had storage format 1 lacks the table.
+  if ((await countAll(store, OWN.contracts)) === 0) return undefined;
+  const latest = await loadOne(store, OWN.deploys, LATEST);
+  return latest && (await loadOne(store, OWN.contracts, latest.value.contract))?.value;
+}
+
 /** It only reads, so code that is refused changes nothing. */
 async function requireDeployed({ store, catalog }: Services, presence: Presence, role: Role): Promise<void> {
-  const missing = await store.prepare(catalog.tables, false);
-  if (missing.length > 0)
-    throw new Refused(`The database lacks tables or indexes for ${missing.join(', ')}. ${MIGRATE}`);
   const { contract, code } = presence.identity;
   if (!(await loadOne(store, OWN.contracts, contract)))
     throw new Refused(`The database has not been migrated for this release. ${MIGRATE}`);
+  const missing = await store.prepare(catalog.tables, false);
+  if (missing.length > 0)
+    throw new Refused(`The database lacks tables or indexes for ${missing.join(', ')}. ${MIGRATE}`);
   const views = [...catalog.views.values()].map(({ table }) => ({ table: OWN.cursors, key: table.name }));
   if ((await store.load(views.map((ref) => ({ ...ref, versionOnly: true })))).includes(undefined))
     throw new Refused(`A view of this release has been pruned. ${MIGRATE}`);
@@ -67,6 +74,7 @@ async function check(services: Services, presence: Presence): Promise<Checked> {
     cursors: await readAll(store, OWN.cursors),
     ranBefore: (await loadOne(store, OWN.contracts, release.hash)) !== undefined,
     peers: await presence.peers(),
+    latest: (await lastOfFormat1(services))[0] ?? (await lastDeployed(services)),
   };
   return { ...stock, spent: await checkCompatibility(services, release, stock) };
 }

@@ -208,6 +208,8 @@ export interface CapabilitySpec<S extends ScopedShape = Codec> {
   readonly name: string;
   /** The capability's first name, under which its cursor stays. */
   readonly renamedFrom?: string;
+  /** Set when all that it has lies within one tenant: with `tenancy:`, unless it says `scope: global`. */
+  readonly perTenant?: boolean;
   readonly collections: readonly CollectionSpec<S>[];
   readonly facts: readonly FactSpec<S>[];
   readonly sends: readonly SendSpec<S>[];
@@ -271,10 +273,14 @@ export interface Api {
   readonly collections: Readonly<Record<string, unknown>>;
 }
 
+/** Who is a member: an actor whose id is a key of this collection, or one whose field of this name equals the tenant. */
+export type Tenancy = { readonly members: string } | { readonly actor: string };
+
 export interface Registry<A extends Api = Api> {
   readonly capabilities: readonly Capability[];
   /** An object of the actor's extra fields, without `id` and `roles`. Absent when the specs declare none. */
   readonly actor?: ScopedShape;
+  readonly tenancy?: Tenancy;
   /** Collections, facts and commands that were removed on purpose, though values of them may still be stored. */
   readonly retired?: readonly string[];
   /** Never set: it carries the types from the generated registry to `createRuntime`. */

@@ -125,6 +125,14 @@ export function deploys(makeStore: MakeStore) {
       expect(reacted('points')).toEqual([0]);
     });
 
+    it.each([undefined, 'Sodl'])('refuses a fact that seems renamed, with a renamedFrom of %s', async (first) => {
+      const { deploy } = await deployments(makeStore);
+      await (await deploy()).sell();
+      await expect(deploy({ fact: ['Bought', first] })).rejects.toThrow(
+        /renamed to Bought, give that `renamedFrom: Sold`/,
+      );
+    });
+
     it("gives a renamed fact's reactions and views the facts of its first name", async () => {
       const { deploy, reacted } = await deployments(makeStore);
       const old = await deploy({ reacting: ['points'] });

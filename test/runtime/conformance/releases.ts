@@ -325,7 +325,7 @@ queries: { All: { access: public, output: { items: [{ size: int }] }, reads: { p
       );
       const renamed = release({ collection: 'goods', more: 'retired: [items]' });
       await expect(open(store, renamed, { migrate: false }).runtime.start()).rejects.toThrow(
-        /lacks tables or indexes for goods/,
+        /not been migrated for this release/,
       );
     });
   });
