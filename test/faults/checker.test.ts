@@ -14,6 +14,14 @@ function sound() {
     rounds: [0, 4],
     visits: ['p', 'p'],
     tips: [{ op: '4', profile: 'p' }],
+    races: [
+      { type: 'Register', op: '5', winners: ['5/0'] },
+      { type: 'Register', op: '6', winners: ['6/1'] },
+      { type: 'Book', op: '7', winners: ['7/0'] },
+      { type: 'Book', op: '8', winners: ['8/0'] },
+      { type: 'Book', op: '9', winners: ['9/1'] },
+    ],
+    counts: { flood: 3 },
   };
   const evidence: Evidence = {
     audit: entries('fact 1', 'fact 2', 'fact 3', 'policy 1', 'timer 2', 'tipped 4', 'tip 4'),
@@ -28,6 +36,13 @@ function sound() {
     profiles: { p: { visits: 2, tips: 1 } },
     statements: { a: { count: 2, inversions: 0 }, d: { count: 1, inversions: 0 } },
     items: Object.fromEntries(ITEMS.map((item) => [item, { rounds: [0, 4] }])),
+    guests: { '5/0': { email: 'ada' }, '6/1': { email: 'bo' } },
+    bookings: {
+      '7/0': { room: 'r', from: 5, to: 9 },
+      '8/0': { room: 'r', from: 0, to: 5 },
+      '9/1': { room: 's', from: 0, to: 9 },
+    },
+    counters: { flood: { n: 3 } },
   };
   return { history, evidence };
 }
@@ -52,6 +67,10 @@ const DOCTORED: [string, string, (evidence: Evidence, history: History) => unkno
   ['lost', "a view's row", ({ statements }) => delete statements.d],
   ['lost', 'a page of a fan-out', ({ items }) => items.item7.rounds.pop()],
   ['lost', 'a commit that a query missed', (_, { staleReads }) => staleReads.push('1')],
+  ['lost', 'a booking', ({ bookings }) => delete bookings['7/0']],
+  ['lost', 'a free value that nobody got', (_, { races }) => races.push({ type: 'Register', op: '10', winners: [] })],
+  ['doubled', 'a refused command that took effect', ({ counters }) => counters.flood.n++],
+  ['doubled', 'a rejected guest', ({ guests }) => Object.assign(guests, { '5/1': { email: 'cy' } })],
   ['doubled', 'a fact', ({ audit }) => audit.push(audit[0])],
   ['doubled', 'a fact of no accepted command', ({ policy }) => policy.push({ kind: 'fact', op: '9' })],
   ['doubled', 'a command', ({ profiles }) => profiles.p.visits++],
@@ -64,6 +83,9 @@ const DOCTORED: [string, string, (evidence: Evidence, history: History) => unkno
   ['reordered', 'an early timer', ({ audit }) => Object.assign(audit[4], { kind: 'early' })],
   ['reordered', 'a projection', ({ statements }) => statements.a.inversions++],
   ['reordered', 'two fan-outs', ({ items }) => items.item3.rounds.reverse()],
+  ['duplicate', 'a value in another case', ({ guests }) => Object.assign(guests['6/1'], { email: 'ADA' })],
+  ['overlapping', 'two bookings of a room', ({ bookings }) => bookings['8/0'].to++],
+  ['misanswered', 'an unrelated call', (_, { misanswered }) => misanswered.push('a query')],
 ];
 
 it.each(DOCTORED)('counts as %s: %s', (fault, _, doctor) => {

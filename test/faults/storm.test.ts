@@ -6,7 +6,7 @@ import { FAULTS, storm } from './workload/storm.js';
 describePostgres('three workers under load', () => {
   it('lose, double and reorder nothing through every kind of fault', { timeout: 900_000 }, async () => {
     const kinds = Object.keys(FAULTS);
-    const { found, deadLetters, crashes, struck } = await storm({
+    const { found, history, deadLetters, crashes, struck } = await storm({
       seed: 1,
       commands: 1000,
       faults: kinds.length,
@@ -14,5 +14,6 @@ describePostgres('three workers under load', () => {
     });
     expect([found, deadLetters, crashes]).toEqual([NOTHING_WRONG, [], []]);
     expect(Object.keys(struck).sort()).toEqual(kinds.sort());
+    expect(new Set(history.races.map(({ type }) => type))).toEqual(new Set(['Register', 'Book']));
   });
 });

@@ -8,6 +8,7 @@ import { ITEMS } from './shelves.js';
 /** `unknown-command` and `record-unreadable` are an old process's answers during a release. */
 const TRY_AGAIN = new Set(['no-answer', 'store-failed', 'unavailable', 'conflict']);
 const TRY_AGAIN_IN_A_RELEASE = new Set([...TRY_AGAIN, 'unknown-command', 'record-unreadable']);
+const REJECTIONS = new Set(['insufficient-funds', 'email-taken', 'slot-taken']);
 
 /** Gives whole numbers below a bound, the same ones for the same seed. */
 export function seeded(seed: string) {
@@ -73,7 +74,24 @@ export class Callers {
     } else if (choice === 1 && this.tipping) {
       await this.command('Tip', { op, profile }, op);
       history.tips.push({ op, profile });
+    } else if (choice === 2) {
+      await this.race('Register', op, [{ email: `guest${op}` }, { email: `GUEST${op}` }]);
+    } else if (choice === 3) {
+      // The rooms are shared, but no other race wants this stretch of time.
+      const [room, from] = [`room${draw(3)}`, (lane * 1_000_000 + n) * 10];
+      const slots = [0, 3].map((shift) => ({ room, from: from + shift, to: from + shift + 5 }));
+      await this.race('Book', op, slots);
     } else await this.transfer(op, draw);
+  }
+
+  /** Sends rivals at once, to different workers. A rule lets exactly one of them in. */
+  private async race(type: 'Register' | 'Book', op: string, rivals: object[]) {
+    const ops = rivals.map((_, at) => `${op}/${at}`);
+    const answers = await Promise.all(
+      rivals.map((input, at) => this.ask('dispatch', type, { op: ops[at], ...input }, ops[at])),
+    );
+    this.answered += rivals.length;
+    this.history.races.push({ type, op, winners: ops.filter((_, at) => answers[at].ok) });
   }
 
   private async transfer(op: string, draw: (below: number) => number) {
@@ -94,7 +112,7 @@ export class Callers {
     if (result.lastSeq < accepted.result.fromSeq) this.history.staleReads.push(op);
   }
 
-  private async command(type: string, input: object, id: string) {
+  async command(type: string, input: object, id: string) {
     await this.ask('dispatch', type, input, id);
     this.answered++;
   }
@@ -103,7 +121,7 @@ export class Callers {
     const tryOnce = async () => {
       const { serving } = this.fleet;
       const answer = await serving[this.turn++ % serving.length]?.call(method, type, input, id?.padEnd(32, '.'));
-      if (!answer || answer.ok || answer.code === 'insufficient-funds') return answer;
+      if (!answer || answer.ok || REJECTIONS.has(answer.code as string)) return answer;
       const code = answer.code as string;
       if (!(this.isRelease ? TRY_AGAIN_IN_A_RELEASE : TRY_AGAIN).has(code))
         throw new Error(`${type}: ${answer.reason}`);

@@ -18,6 +18,12 @@ export interface History {
   rounds: number[];
   visits: string[];
   tips: { op: string; profile: string }[];
+  /** Each time that rivals wanted one value or one slot, and those of them that were accepted. */
+  races: { type: 'Register' | 'Book'; op: string; winners: string[] }[];
+  /** What each counter must come to. */
+  counts: Record<string, number>;
+  /** Calls during a trouble that did not get the answer they were owed. */
+  misanswered: string[];
   /** Queries that lacked a transfer which had been accepted before they were asked. */
   staleReads: string[];
   /** Ids that got two different accepted answers. */
@@ -31,12 +37,27 @@ export interface Evidence {
   profiles: Record<string, { visits: number; tips?: number }>;
   statements: Record<string, { count: number; inversions: number }>;
   items: Record<string, { rounds: number[] }>;
+  guests: Record<string, { email: string }>;
+  bookings: Record<string, { room: string; from: number; to: number }>;
+  counters: Record<string, { n: number }>;
 }
 
-export const NOTHING_WRONG = { lost: 0, doubled: 0, reordered: 0, examples: [] };
+const NO_FAULTS = { lost: 0, doubled: 0, reordered: 0, duplicate: 0, overlapping: 0, misanswered: 0 };
+
+export const NOTHING_WRONG = { ...NO_FAULTS, examples: [] };
 
 export function emptyHistory(): History {
-  return { transfers: [], rounds: [], visits: [], tips: [], staleReads: [], twoAnswers: [] };
+  return {
+    transfers: [],
+    rounds: [],
+    visits: [],
+    tips: [],
+    races: [],
+    counts: {},
+    misanswered: [],
+    staleReads: [],
+    twoAnswers: [],
+  };
 }
 
 function counts(ids: readonly (string | number)[]) {
@@ -46,9 +67,9 @@ function counts(ids: readonly (string | number)[]) {
 }
 
 class Tally {
-  readonly found = { lost: 0, doubled: 0, reordered: 0, examples: [] as string[] };
+  readonly found = { ...NO_FAULTS, examples: [] as string[] };
 
-  add(fault: 'lost' | 'doubled' | 'reordered', what: string, times = 1) {
+  add(fault: keyof typeof NO_FAULTS, what: string, times = 1) {
     if (times <= 0) return;
     this.found[fault] += times;
     if (this.found.examples.length < 10) this.found.examples.push(`${fault}: ${what}`);
@@ -122,10 +143,30 @@ function checkAccounts(tally: Tally, { transfers }: History, { accounts, stateme
   }
 }
 
+function checkRules(tally: Tally, { races }: History, { guests, bookings }: Evidence) {
+  const winnersOf = (type: string) => races.flatMap((race) => (race.type === type ? race.winners : []));
+  tally.each('guests', winnersOf('Register'), Object.keys(guests));
+  tally.each('bookings', winnersOf('Book'), Object.keys(bookings));
+  for (const { type, op, winners } of races)
+    if (winners.length === 0) tally.add('lost', `every rival of ${type} ${op}`);
+  const emails = Object.values(guests).map(({ email }) => email.toLowerCase());
+  for (const [email, holders] of counts(emails)) tally.add('duplicate', `the email ${email}`, holders - 1);
+  const takenUntil = new Map<string, number>();
+  for (const { room, from, to } of Object.values(bookings).sort((a, b) => a.from - b.from)) {
+    const end = takenUntil.get(room) ?? from;
+    if (from < end) tally.add('overlapping', `${room} at ${from}`);
+    takenUntil.set(room, Math.max(end, to));
+  }
+}
+
 export function check(history: History, evidence: Evidence) {
   const tally = new Tally();
   checkJournals(tally, history, evidence);
   checkAccounts(tally, history, evidence);
+  checkRules(tally, history, evidence);
+  for (const [key, n] of Object.entries(history.counts))
+    tally.number(`counter ${key}`, n, evidence.counters[key]?.n ?? 0);
+  for (const call of history.misanswered) tally.add('misanswered', call);
   for (const item of ITEMS) {
     const rounds = evidence.items[item]?.rounds ?? [];
     tally.each(item, history.rounds, rounds);

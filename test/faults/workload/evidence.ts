@@ -31,6 +31,9 @@ export async function settle({ url, schema }: Database, release = 1, longestMs?:
       policy: (await all('policy')).map(([, entry]) => entry),
       profiles: Object.fromEntries(await all('profiles')),
       items: Object.fromEntries(await all('items')),
+      guests: Object.fromEntries(await all('guests')),
+      bookings: Object.fromEntries(await all('bookings')),
+      counters: Object.fromEntries(await all('counters')),
       accounts: {},
       statements: {},
     };

@@ -33,6 +33,12 @@ views:
     key: item
     on:
       Stocked: { needs: { item: string }, key: fact.item }
+queries:
+  InStock:
+    access: public
+    input: { item: string }
+    output: { inStock: boolean }
+    reads: { row: { view: stock, key: input.item } }
 `,
   handlers: {
     commands: {
@@ -49,5 +55,6 @@ views:
         }),
     },
     views: { stock: { Stocked: ({ fact }) => fact } },
+    queries: { InStock: ({ state }, d) => d.answer({ inStock: state.row !== null }) },
   },
 };

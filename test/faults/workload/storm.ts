@@ -7,8 +7,9 @@ import { Callers, seeded } from './callers.js';
 import { check } from './checker.js';
 import { settle } from './evidence.js';
 import { Fleet, type Worker } from './fleet.js';
+import { TROUBLES } from './troubles.js';
 
-interface Stage {
+export interface Stage {
   cluster: Cluster;
   proxy: FaultyProxy;
   fleet: Fleet;
@@ -67,6 +68,7 @@ export const FAULTS: Record<string, (stage: Stage) => Promise<unknown>> = {
   },
   'a view rebuilt': ({ victim }) =>
     until('the view is rebuilt', async () => (await victim.call('rebuild', 'statements')).ok),
+  ...TROUBLES,
   'PostgreSQL restarted': (stage) => restart('fast', stage),
   'PostgreSQL crashed': (stage) => restart('immediate', stage),
 };
@@ -77,10 +79,12 @@ export interface StormOptions {
   commands: number;
   faults: number;
   lanes: number;
+  /** Some of the names in `FAULTS`. */
+  kinds?: string[];
   onFault?: (progress: { fault: string; faults: number; commands: number }) => void;
 }
 
-export async function storm({ seed, commands, faults, lanes, onFault }: StormOptions) {
+export async function storm({ seed, commands, faults, lanes, kinds = Object.keys(FAULTS), onFault }: StormOptions) {
   // A crash of the server loses nothing that the operating system still holds, so fsync would only cost time.
   const cluster = await startCluster({ fsync: 'off', deadlock_timeout: '100ms' });
   const proxy = await startProxy(cluster.url);
@@ -96,7 +100,7 @@ export async function storm({ seed, commands, faults, lanes, onFault }: StormOpt
     let deck: string[] = [];
     for (let count = 1; count <= faults; count++) {
       await callers.progress(Math.max(10, (commands * count) / faults - callers.answered) + draw(10));
-      if (deck.length === 0) deck = Object.keys(FAULTS);
+      if (deck.length === 0) deck = [...kinds];
       const [fault] = deck.splice(draw(deck.length), 1);
       const victim = fleet.serving[draw(fleet.serving.length)];
       const striking = watch(FAULTS[fault]({ cluster, proxy, fleet, callers, victim }));
@@ -110,7 +114,7 @@ export async function storm({ seed, commands, faults, lanes, onFault }: StormOpt
     await callers.stop();
     const { evidence, deadLetters } = await settle({ url: cluster.url, schema: 'atlas' }, 1, 600_000);
     const { answered, repeats, history } = callers;
-    return { found: check(history, evidence), deadLetters, crashes: fleet.crashes, answered, repeats, struck };
+    return { found: check(history, evidence), history, deadLetters, crashes: fleet.crashes, answered, repeats, struck };
   } finally {
     await fleet.close();
     await proxy.close();

@@ -2,6 +2,8 @@
 import { time } from '../../../runtime/index.js';
 import { registryOf } from '../../support/registry.js';
 import { bank } from './bank.js';
+import { chores } from './chores.js';
+import { hotel } from './hotel.js';
 import { shelves } from './shelves.js';
 
 /** What a transfer of each amount leads to, beside its fact. */
@@ -97,5 +99,5 @@ tasks:
 
 /** Release 2 adds a field, an upgrade, a reaction and two commands, and changes a view. */
 export function workload(release = 1) {
-  return registryOf(bank(release), audit(release), policy(), shelves);
+  return registryOf(bank(release), audit(release), policy(), shelves, hotel, chores);
 }
