@@ -1,4 +1,4 @@
-// `npm run bench [-- section …] [--only contender,…]`. It prints the tables of docs/performance.md.
+// `npm run bench [-- section …] [--only contender,…] [--records N]`. It prints the tables of docs/performance.md.
 import { execFileSync } from 'node:child_process';
 import { cpus } from 'node:os';
 import { fileURLToPath } from 'node:url';
@@ -9,9 +9,22 @@ import { generateProject } from './project.js';
 import { CONTENDERS, commands, MODES } from './sections/commands.js';
 import { delivery } from './sections/delivery.js';
 import { generator } from './sections/generator.js';
+import { heap } from './sections/heap.js';
+import { overload } from './sections/overload.js';
+import { rules } from './sections/rules.js';
 import { scale } from './sections/scale.js';
+import { trouble } from './sections/trouble.js';
+import { unique } from './sections/unique.js';
 
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { only: { type: 'string' } } });
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { only: { type: 'string' }, records: { type: 'string' } },
+});
+if (values.records !== undefined && !/^[1-9]\d{3,}$/.test(values.records)) {
+  console.error(`--records must be a whole number of at least 1000, not "${values.records}".`);
+  process.exit(2);
+}
+const records = values.records === undefined ? undefined : Number(values.records);
 
 /** Each section has a new cluster, with room for every contender's pools and otherwise default settings, so durable commits. */
 async function onCluster(section: (url: string) => Promise<void>) {
@@ -37,6 +50,11 @@ const SECTIONS = {
   ),
   delivery: () => onCluster(delivery),
   scale: () => onCluster(scale),
+  trouble: () => onCluster((url) => trouble(url, records)),
+  overload: () => onCluster(overload),
+  heap: () => onCluster(heap),
+  rules: () => onCluster(rules),
+  unique: () => onCluster((url) => unique(url, records)),
   generator,
   simulate,
 };

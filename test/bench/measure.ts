@@ -24,6 +24,13 @@ export async function seconds(work: () => unknown) {
   return (performance.now() - start) / 1000;
 }
 
+export const peakMegabytes = () => process.resourceUsage().maxRSS / 1024;
+
+export const names = (prefix: string, from: number, count: number) =>
+  Array.from({ length: count }, (_, at) => prefix + (from + at));
+
+export const pick = (prefix: string, count: number) => prefix + Math.floor(Math.random() * count);
+
 export interface Load {
   callers: number;
   records: number;
@@ -43,7 +50,7 @@ export async function drive(
   async function caller() {
     for (let began = performance.now(); began < start + ms && sent++ < commands; began = performance.now()) {
       try {
-        await send(`a${Math.floor(Math.random() * records)}`);
+        await send(pick('a', records));
         latencies.push(performance.now() - began);
       } catch {
         failed++;
@@ -77,18 +84,29 @@ export function verify(what: string, found: unknown, expected: number) {
 }
 
 /** A process of its own, so that no contender shares a heap or a compiler's guesses. `call` runs an export of `module` there. */
-export function spawnHost(module: URL) {
-  const child = fork(new URL('host.ts', import.meta.url), [module.href], { serialization: 'advanced' });
+export function spawnHost(module: URL, flags: string[] = []) {
+  const child = fork(new URL('host.ts', import.meta.url), [module.href], {
+    serialization: 'advanced',
+    execArgv: [...process.execArgv, ...flags],
+  });
+  const exited = once(child, 'exit');
+  const died = exited.then(([code, signal]) => [{ error: `The process for ${module} ended with ${signal ?? code}.` }]);
   return {
     async call(name: string, ...parameters: unknown[]) {
       child.send({ name, parameters });
-      const [{ result, error }] = await once(child, 'message');
+      const [{ result, error }] = await Promise.race([once(child, 'message'), died]);
       if (error) throw new Error(error);
       return result;
     },
     async end() {
-      child.disconnect();
-      await once(child, 'exit');
+      if (child.connected) child.disconnect();
+      await exited;
     },
   };
+}
+
+/** One call in a fresh process. */
+export function inHost(module: URL, name: string, ...parameters: unknown[]) {
+  const host = spawnHost(module);
+  return host.call(name, ...parameters).finally(host.end);
 }

@@ -1,6 +1,6 @@
 import { createHandler } from '../../../dist/runtime/http/index.js';
 import { sql } from '../measure.js';
-import { CALLER, openAtlas } from '../project.js';
+import { CALLER, fillTable, openAtlas } from '../project.js';
 import { type Contender, RECORDS } from './contender.js';
 
 export function depositOn(runtime) {
@@ -14,11 +14,7 @@ export function depositOn(runtime) {
 /** It is started, so it also numbers its facts into the log, which is work that no other contender does. */
 export async function open(url: string): Promise<Contender> {
   const runtime = await openAtlas(url, ['accounts']);
-  await sql(
-    url,
-    `INSERT INTO atlas.accounts SELECT 'a' || n, nextval('atlas."atlas$versions"'), 1, '{"balance":0}'
-    FROM generate_series(0, ${RECORDS - 1}) n ON CONFLICT DO NOTHING`,
-  );
+  await fillTable(url, 'accounts', 'a', RECORDS, `'{"balance":0}'`);
   await runtime.start();
   return {
     deposit: depositOn(runtime),

@@ -1,13 +1,9 @@
 // How fast a consumer clears a backlog, how soon it reacts when idle, and what idleness costs.
-import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { depositOn } from '../contenders/atlas.js';
 import { RECORDS } from '../contenders/contender.js';
 import { drive, figure, median, newDatabase, printTable, seconds, spawnHost, sql, verify } from '../measure.js';
-import { BYSTANDERS, openAtlas } from '../project.js';
-
-// The runtime's copy, and not the one beside the peers.
-const pg = createRequire(new URL('../../../package.json', import.meta.url))('pg');
+import { BYSTANDERS, openAtlas, runtimePg as pg } from '../project.js';
 
 const BACKLOG = 100_000;
 const ROUNDS = 3;

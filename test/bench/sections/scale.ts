@@ -1,7 +1,19 @@
 // The same work on a database and on one ten times its size, and the memory that the long jobs take.
 import { SYSTEM } from '../../../dist/runtime/index.js';
 import { depositOn } from '../contenders/atlas.js';
-import { drive, figure, median, newDatabase, printTable, seconds, spawnHost, sql, verify } from '../measure.js';
+import {
+  drive,
+  figure,
+  inHost,
+  median,
+  names,
+  newDatabase,
+  peakMegabytes,
+  printTable,
+  seconds,
+  sql,
+  verify,
+} from '../measure.js';
 import { CALLER, openAtlas } from '../project.js';
 
 const SIZES = [100_000, 1_000_000];
@@ -9,9 +21,6 @@ const CAPABILITIES = ['accounts', 'statements', 'archive'];
 const ROUNDS = 5;
 const COMMANDS_A_ROUND = 30_000;
 const TIMERS_A_ROUND = 10_000;
-
-const names = (prefix: string, from: number, count: number) =>
-  Array.from({ length: count }, (_, at) => prefix + (from + at));
 
 async function file(runtime, prefix: string, count: number, reviewAt: string) {
   for (let from = 0; from < count; from += 1000) {
@@ -32,7 +41,7 @@ export async function longJob(url: string, name: string) {
   const runtime = await openAtlas(url, CAPABILITIES, { maxDepth: 2000 });
   const took = await seconds(() => JOBS[name](runtime));
   await runtime.stop();
-  return { took, megabytes: process.resourceUsage().maxRSS / 1024 };
+  return { took, megabytes: peakMegabytes() };
 }
 
 /** So many accounts, statements, files, view rows and pending timers, and twice as many facts. */
@@ -40,9 +49,7 @@ async function fill(serverUrl: string, size: number) {
   const url = await newDatabase(serverUrl);
   const jobs = {};
   async function measure(name: string) {
-    const host = spawnHost(new URL(import.meta.url));
-    const { took, megabytes } = await host.call('longJob', url, name);
-    await host.end();
+    const { took, megabytes } = await inHost(new URL(import.meta.url), 'longJob', url, name);
     jobs[name] = { rate: size / took, megabytes };
   }
   const runtime = await openAtlas(url, CAPABILITIES);

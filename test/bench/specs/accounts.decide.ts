@@ -11,4 +11,5 @@ export default {
       });
     },
   },
+  queries: { Balance: ({ state }, d) => d.answer({ balance: state.account?.balance ?? 0 }) },
 } satisfies Handlers;

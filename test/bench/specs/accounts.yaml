@@ -20,3 +20,11 @@ commands:
       - name: adds the amount
         input: { account: a1, amount: 1 }
         expect: { emits: [Deposited] }
+
+queries:
+  Balance:
+    access: user
+    input: { account: string(1..64) }
+    output: { balance: int }
+    reads:
+      account: { from: accounts, key: input.account }

@@ -16,4 +16,5 @@ export default {
       }),
   },
   views: { files: { Filed: ({ fact }) => fact } },
+  queries: { Locate: ({ state }, d) => d.answer({ shelf: state.row?.shelf ?? null }) },
 } satisfies Handlers;

@@ -23,7 +23,7 @@ commands:
         expect: { emits: [Filed], schedules: [Review] }
   Review:
     access: internal
-    allow: [ATLAS009]
+    allow: [ATLAS009, ATLAS110]
     input: { file: string }
     reads:
       file: { from: files, key: input.file }
@@ -51,3 +51,11 @@ views:
     indexes: [[shelf]]
     on:
       Filed: { needs: { file: string, shelf: string }, key: fact.file }
+
+queries:
+  Locate:
+    access: user
+    input: { file: string }
+    output: { shelf: string | null }
+    reads:
+      row: { view: files, key: input.file }

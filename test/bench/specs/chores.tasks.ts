@@ -1,0 +1,3 @@
+import type { Tasks } from '../generated/chores/types.js';
+
+export default { Hang: () => new Promise(() => {}) } satisfies Tasks;
