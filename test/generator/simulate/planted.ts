@@ -38,8 +38,8 @@ export const PLANTED: PlantedBug[] = [
     name: 'a timer that fires before the reservation is lost',
     needsBadLuck: true,
     module: 'orders',
-    from: 'order?.gen !== gen || !awaitsPayment(order)',
-    to: "order?.gen !== gen || order.status !== 'reserved'",
+    from: 'order.gen !== gen || !awaitsPayment(order)',
+    to: "order.gen !== gen || order.status !== 'reserved'",
   },
   {
     name: 'a cancellation that overtakes the reservation is not announced',
