@@ -56,8 +56,8 @@ async function story(): Promise<void> {
   await accepted(runtime.dispatch('AddCategory', { categoryId, name: 'Kitchen' }, admin));
   await accepted(runtime.dispatch('AddProduct', { sku, name: 'Mug', categoryId, price: 900 }, admin));
   await accepted(runtime.dispatch('ReceiveStock', { sku, quantity: 3 }, admin));
-  await accepted(runtime.dispatch('RegisterCustomer', { name: 'Ada', email: 'ada@example.com' }, ada));
-  await accepted(runtime.dispatch('RegisterCustomer', { name: 'Bob', email: 'bob@example.com' }, bob));
+  await accepted(runtime.dispatch('RegisterCustomer', { name: 'Ada', email: `${ada.actor.id}@example.com` }, ada));
+  await accepted(runtime.dispatch('RegisterCustomer', { name: 'Bob', email: `${bob.actor.id}@example.com` }, bob));
   console.log('It has 3 mugs, and Ada and Bob each want 2.');
 
   // Nothing is delivered between the two, so both pass the unchecked look at the stock.

@@ -48,13 +48,13 @@ test.each(Object.entries(COMPILERS))(
   },
 );
 
-test('the SQL runs, twice over, and makes a table for each collection and view', async () => {
+test('the SQL runs, twice over, and makes a table for each collection and two for each view', async () => {
   const database = new PGlite();
   for (const output of outputs) {
     const scripts = [...output].flatMap(([path, text]) => (path.endsWith('.sql') ? text : []));
     for (const script of [...scripts, ...scripts]) await database.exec(script);
     const { rows } = await database.query("SELECT FROM pg_tables WHERE schemaname = 'atlas'");
-    expect(rows).toHaveLength(6);
+    expect(rows).toHaveLength(9);
     await database.exec('DROP SCHEMA atlas CASCADE');
   }
   await database.close();
