@@ -82,7 +82,13 @@ export interface Status {
   /** `lag` counts the messages that wait for the consumer or view. */
   readonly consumers: readonly { readonly capability: string; readonly lag: number }[];
   /** A view is `incomplete` while it lacks a fact whose projection failed. */
-  readonly views: readonly { readonly name: string; readonly lag: number; readonly incomplete?: true }[];
+  readonly views: readonly {
+    readonly name: string;
+    readonly lag: number;
+    readonly incomplete?: true;
+    /** How far in the log a rebuild has come that is under way, or was cut short. */
+    readonly rebuild?: RebuildProgress;
+  }[];
   readonly timers: number;
   readonly tasks: number;
   readonly deadLetters: number;

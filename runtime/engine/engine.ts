@@ -119,6 +119,7 @@ export class Engine {
     this.halt();
     this.services.hints.close();
     await this.views.stopped();
+    this.services.repeats.close();
     await Promise.allSettled([this.delivery.saveProgress(), this.presence.withdraw()]);
     await this.leaveStore();
   }

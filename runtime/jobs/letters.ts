@@ -50,11 +50,11 @@ export function settle(services: Services, transaction: Transaction, handled: Ha
   return { ...handled, letter };
 }
 
-export function logLetter({ log, catalog }: Services, letter: Letter): void {
+export function logLetter({ repeats, catalog }: Services, letter: Letter): void {
   const { message, code, reason, rootId } = letter;
   const [capability, type] = [catalog.capabilityName(letter.capability), catalog.typeOf(message)];
   const details = { id: letterId(letter), capability, type, code, reason, rootId };
-  log({ level: 'error', message: 'a message became a dead letter', details });
+  repeats.log({ level: 'error', message: 'a message became a dead letter', details }, { capability, type, code });
 }
 
 export function traceHandled(

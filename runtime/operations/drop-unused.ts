@@ -2,10 +2,11 @@
 import type { Dropped } from '../api/runtime.js';
 import { splitSubject } from '../releases/contract.js';
 import type { Presence } from '../releases/presence.js';
+import { overseerOf } from '../services/overseer.js';
 import type { Services } from '../services/services.js';
 import { Refused } from '../stores/errors.js';
-import { OWN } from '../stores/own-tables.js';
-import { readAll } from '../stores/scan.js';
+import { LATEST, OWN } from '../stores/own-tables.js';
+import { loadOne, readAll } from '../stores/scan.js';
 import { recipientOf } from '../stores/store.js';
 import { fitIdentifier, twinName } from '../stores/table.js';
 import { transact } from '../transaction/transact.js';
@@ -13,12 +14,24 @@ import { transact } from '../transaction/transact.js';
 /** A collection's records cannot be made again, so its table goes only if the specs list it as `retired`. */
 export async function dropUnused(services: Services, presence: Presence): Promise<Dropped> {
   const { store, catalog } = services;
-  if ((await presence.alive()).some(({ contract }) => contract !== presence.identity.contract)) {
-    throw new Refused(
-      'The release was migrated, but nothing was pruned: a process of another release is running, or was killed less ' +
-        'than 30 seconds ago. Prune again once it is gone.',
-    );
+  const deployed = await loadOne(store, OWN.deploys, LATEST);
+  async function confirm(outcome = 'the pruning was not finished'): Promise<void> {
+    const { contract: mine } = presence.identity;
+    if ((await presence.alive()).some(({ contract }) => contract !== mine)) {
+      throw new Refused(
+        `The release was migrated, but ${outcome}: a process of another release is running, or was killed less ` +
+          'than 30 seconds ago. Prune again once it is gone.',
+      );
+    }
+    const latest = await loadOne(store, OWN.deploys, LATEST);
+    if (latest?.value.contract !== mine || latest.version !== deployed?.version) {
+      throw new Refused(
+        `The release was migrated, but ${outcome}: another release has been migrated since, and may use what is left. ` +
+          'Prune from the release that is to stay.',
+      );
+    }
   }
+  await confirm('nothing was pruned');
   const kept = new Set(catalog.tables.map(({ name }) => name));
   const cursors = [...(await readAll(store, OWN.cursors)).keys()].filter((key) => !recipientOf(key) && !kept.has(key));
   const listed = [...(await readAll(store, OWN.contracts)).values()].flatMap(({ views = [] }) => views);
@@ -28,13 +41,19 @@ export async function dropUnused(services: Services, presence: Presence): Promis
     const { kind, name } = splitSubject(subject);
     return kind === 'collection' && retired.has(name) && !kept.has(name);
   });
-  // What points to a table goes first. A table that a kill then leaves behind is emptied before a view uses it again.
+  // A view's cursor goes first. A table that a kill then leaves behind is emptied before a view uses it again.
   await transact(services, async (transaction) => {
+    await transaction.get(OWN.deploys, LATEST);
+    await confirm('nothing was pruned');
     for (const key of cursors) transaction.set(OWN.cursors, key, undefined);
-    for (const subject of subjects) transaction.set(OWN.shapes, subject, undefined);
   });
   return store.drop(
     catalog.tables,
     [...new Set([...views, ...retired])].filter((name) => !kept.has(name)),
+    {
+      ...overseerOf(services),
+      confirm,
+      subjects: new Map(subjects.map((subject) => [splitSubject(subject).name, subject])),
+    },
   );
 }

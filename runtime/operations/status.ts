@@ -3,6 +3,7 @@ import type { Delivery } from '../delivery/delivery.js';
 import type { Follower } from '../delivery/follower.js';
 import { type Cursor, OWN } from '../stores/own-tables.js';
 import { countAll, LOG_WINDOW, readAll } from '../stores/scan.js';
+import { twinName } from '../stores/table.js';
 import { groupBy } from '../support/objects.js';
 
 /** Counts, for each follower, the messages of its topics between its position and the head, in one pass over the log. */
@@ -37,6 +38,16 @@ async function lags(
   return lag;
 }
 
+/** The table that is not in use has the later build from the start of a rebuild until the swap. */
+function rebuildOf(
+  view: string,
+  cursors: ReadonlyMap<string, Cursor>,
+  head: number,
+): Pick<Status['views'][number], 'rebuild'> {
+  const { build = 0, position = 0 } = cursors.get(twinName(view)) ?? {};
+  return build > (cursors.get(view)?.build ?? 1) ? { rebuild: { done: Math.min(position, head), total: head } } : {};
+}
+
 export async function status(delivery: Delivery): Promise<Status> {
   const { services, views } = delivery;
   const { store } = services;
@@ -55,6 +66,7 @@ export async function status(delivery: Delivery): Promise<Status> {
         name: projector.view.spec.name,
         lag: lag.get(projector) ?? 0,
         ...(cursors.get(projector.key)?.gaps && { incomplete: true }),
+        ...rebuildOf(projector.key, cursors, head),
       })),
       timers,
       tasks: await countAll(store, OWN.tasks),

@@ -1,7 +1,7 @@
 // `atlas status` and `atlas trace`.
 import type { TraceNode } from '../api/runtime.js';
 import { oneLine } from '../support/text.js';
-import { formatInstant, printable, type Tree, table, treeLines } from '../terminal/layout.js';
+import { formatCount, formatInstant, printable, type Tree, table, treeLines } from '../terminal/layout.js';
 import { type Colours, UserError } from '../terminal/terminal.js';
 import type { Session } from './session.js';
 
@@ -21,6 +21,14 @@ export async function status({ runtime, show, colours }: Session): Promise<void>
     ...views
       .filter(({ incomplete }) => incomplete)
       .map(({ name }) => colours.red(`The view ${name} lacks a fact. Mend the cause, then \`atlas rebuild ${name}\`.`)),
+    ...views.flatMap(({ name, rebuild }) =>
+      rebuild
+        ? colours.yellow(
+            `A rebuild of ${name} is at ${formatCount(rebuild.done)} of ${formatCount(rebuild.total)} messages. ` +
+              `If that stands still, it was cut short: run \`atlas rebuild ${name}\` again.`,
+          )
+        : [],
+    ),
     ...(deadLetters > 0 ? ['', colours.yellow('`atlas dead-letters` says what went wrong.')] : []),
   ]);
 }

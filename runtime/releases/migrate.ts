@@ -1,6 +1,7 @@
 // Brings a release into a database, or makes sure that it has been brought in. Any number of processes may do so at once.
 import { endUnwantedRules, lackingRules } from '../rules/deploy.js';
 import { searchForDuplicates } from '../rules/duplicates.js';
+import { overseerOf } from '../services/overseer.js';
 import type { Services } from '../services/services.js';
 import { Refused } from '../stores/errors.js';
 import { type Contract, type Cursor, type Deployed, type KnownShape, LATEST, OWN } from '../stores/own-tables.js';
@@ -85,7 +86,7 @@ async function checkAndPrepare(services: Services, presence: Presence): Promise<
   const { cursors, ranBefore, peers } = checked;
   const others = [...peers.contracts, ...(await lastOfFormat1(services))];
   deploySubscriptions(cursors, { contract: releaseOf(services.catalog).contract, ranBefore, head: 0, others });
-  await services.store.prepare(services.catalog.tables, true);
+  await services.store.prepare(services.catalog.tables, true, overseerOf(services));
   return checked;
 }
 
@@ -167,8 +168,10 @@ export async function migrate(
   role: Role,
   beforeRecording: () => Promise<void>,
 ): Promise<boolean> {
-  const from = await services.store.open(role === 'deploy', () =>
-    checkAndPrepare(services, presence).then(() => searchForDuplicates(services)),
+  const from = await services.store.open(
+    role === 'deploy',
+    () => checkAndPrepare(services, presence).then(() => searchForDuplicates(services)),
+    overseerOf(services),
   );
   if (from) {
     const message = `the database has moved on from storage format ${from}, and earlier versions of Atlas can no longer use it`;
@@ -179,6 +182,9 @@ export async function migrate(
   services.secret = await databaseSecret(services);
   // This comes before any cursor changes, so that a process which sees the change also sees who handles what.
   await presence.announce(checked.ranBefore);
+  // A prune drops nothing once it can see this process, but may have done so until now.
+  if ((await services.store.prepare(services.catalog.tables, false)).length > 0)
+    return migrate(services, presence, role, beforeRecording);
   await services.rules.reload();
   const lacking = role === 'deploy' ? [] : await lackingRules(services);
   if (lacking.length > 0) throw new Refused(`The rules of ${lacking.join(', ')} are not in force. ${MIGRATE}`);

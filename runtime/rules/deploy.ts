@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import type { BuildProgress } from '../api/runtime.js';
 import type { Collection } from '../decide/catalog.js';
 import type { DeclaredRule } from '../decide/rules.js';
+import { overseerOf } from '../services/overseer.js';
 import type { Services } from '../services/services.js';
 import { Refused } from '../stores/errors.js';
 import { LATEST, OWN, type Rule, type RuleStatus } from '../stores/own-tables.js';
@@ -18,10 +19,14 @@ function storedRules({ rules }: Services, { table }: Collection): readonly Rule[
 }
 
 async function change(services: Services, { table }: Collection, edit: (rules: Rule[]) => Rule[]): Promise<void> {
-  await services.store.changeRules(table, (text) => {
-    const rules = edit(parseRules(text));
-    return rules.length > 0 ? JSON.stringify(rules) : '';
-  });
+  await services.store.changeRules(
+    table,
+    (text) => {
+      const rules = edit(parseRules(text));
+      return rules.length > 0 ? JSON.stringify(rules) : '';
+    },
+    overseerOf(services),
+  );
   await services.rules.reload();
 }
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Refused, StoreFailed, Unwritable } from '../stores/errors.js';
+import { Denied, MayNotMigrate, Refused, StoreFailed, Unwritable } from '../stores/errors.js';
 import { embedded } from '../stores/postgres/pglite-driver.js';
 import { postgres } from '../stores/postgres/postgres.js';
 import { TlsFailed } from '../stores/postgres/tls.js';
@@ -85,14 +85,26 @@ export function adviceOnRelease(refusal: string): string | undefined {
   return 'Migrating deploys this release. To work with one that is already deployed, run this from its checkout.';
 }
 
+function helpFor(error: StoreFailed): string | undefined {
+  if (error instanceof TlsFailed || error instanceof Unwritable) return undefined;
+  if (error instanceof MayNotMigrate) {
+    return (
+      'Run `atlas migrate` as the role that owns the schema and its tables; a first migration needs CREATE on the ' +
+      'database, or a schema made for that role. Under any other role, use `atlas serve --no-migrate`.'
+    );
+  }
+  if (error instanceof Denied)
+    return 'Have an administrator GRANT this role that right. "Roles" in docs/operating.md lists all that it needs.';
+  return 'Check DATABASE_URL, and that the server is running.';
+}
+
 /** The driver's "connect ECONNREFUSED" does not say what was being connected to. */
 export function withDatabaseAdvice<T>({ description, isEmbedded }: Database, work: Promise<T>): Promise<T> {
   return work.catch((error: unknown) => {
     const advice = error instanceof Refused && adviceOnRelease(error.message);
     if (advice) throw new UserError(`cannot use ${description}: ${error.message}`, advice);
     if (!(error instanceof StoreFailed)) throw error;
-    const hasCause = isEmbedded || error instanceof TlsFailed || error instanceof Unwritable;
-    const help = hasCause ? undefined : 'Check DATABASE_URL, and that the server is running.';
+    const help = isEmbedded ? undefined : helpFor(error);
     throw new UserError(`cannot use ${description}: ${error.message}`, help);
   });
 }

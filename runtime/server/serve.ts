@@ -13,7 +13,10 @@ import { type Application, DEFAULT_PORT, type ServeOptions, STALE, STALE_HELP } 
 import { logStrayErrors } from './strays.js';
 import { byBearer, tokenVerifier } from './tokens.js';
 
-const NOT_READY = new Refusal('unavailable', 'the server is starting or stopping, or its database is away');
+const NOT_READY = new Refusal(
+  'unavailable',
+  'the server is starting, building a view or stopping, or its database is away or takes no writes; its log says which',
+);
 
 const CONSUMERS_ONLY = new Refusal('unknown-route', 'this process runs consumers only');
 

@@ -12,6 +12,7 @@ import { RecentRecords } from '../transaction/recent-records.js';
 import { ChainCounts } from './chain-counts.js';
 import { CheckedClock, CLOCK_TOLERANCE_MS } from './clock.js';
 import { Hints } from './hints.js';
+import { Repeats } from './repeats.js';
 
 const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
 
@@ -40,6 +41,8 @@ export interface Services extends Seams {
   /** Migration replaces it with the database's own. */
   secret: DatabaseSecret;
   log(entry: LogEntry): void;
+  /** The log, for what can happen to each of a million messages. */
+  readonly repeats: Repeats;
   /** The injected clock, or else the real time, checked against the database's. */
   clock(): number;
   /** A promise while `clock` is in doubt, which a caller's command waits for. */
@@ -131,6 +134,7 @@ export function createServices(options: RuntimeOptions, stopping: AbortSignal, s
     stopping,
     trace: onTrace && harmless(onTrace, () => log({ level: 'error', message: 'onTrace threw' })),
     log,
+    repeats: new Repeats(log),
     clock: clock ? () => Math.floor(clock()) : () => checked.now(),
     clockSettling: () => (checksClock ? checked.settling() : undefined),
     mintId: seams.mintId ?? (() => mintId(checked.now())),

@@ -41,5 +41,14 @@ export class StoreFailed extends Error {
 /** The database can be read but takes no writes: it is read-only or full, or guards against wraparound. */
 export class Unwritable extends StoreFailed {}
 
+/** The role that is connected lacks a right. */
+export class Denied extends StoreFailed {}
+
+export class MayNotMigrate extends Denied {
+  constructor(cause: string) {
+    super(`this role may not migrate (${cause})`);
+  }
+}
+
 /** This code may not run on this database. Trying again does not help. */
 export class Refused extends Error {}

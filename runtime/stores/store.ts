@@ -156,6 +156,29 @@ export interface Use {
   readonly onLocked?: ((locked: Locked) => void) | undefined;
 }
 
+/** A session of the database that a change of the schema waits for. */
+export interface Blocker {
+  readonly pid: number;
+  readonly application: string | null;
+  /** Of its transaction. Null where this role may not see that. */
+  readonly ageSeconds: number | null;
+}
+
+/** Who oversees a change of the schema, which may have to wait for other sessions for any length of time. */
+export interface Overseer {
+  /** Ends such a wait with a failure. */
+  readonly stopping: AbortSignal;
+  /** Called every few seconds of a wait. `what` completes "waiting to". */
+  onWait(what: string, blockedBy: readonly Blocker[], waitedSeconds: number): void;
+}
+
+export interface Pruning extends Overseer {
+  /** Throws if another release has come. No process can announce itself between this and the drop that follows. */
+  confirm(): Promise<void>;
+  /** By table: the key of its record in `OWN.shapes`, which goes when the table does. */
+  readonly subjects: ReadonlyMap<string, string>;
+}
+
 export interface Session {
   /**
    * From one snapshot, in the order asked; undefined for an absent one. Once a table's values pass `LOAD_BYTES`, the rest
@@ -182,15 +205,19 @@ export interface Store extends Session {
    * back from a new format, so `beforeUpgrade` may first read, number and prepare in the old one, and throw to refuse.
    * Gives the format that it moved from, if any.
    */
-  open(create: boolean, beforeUpgrade?: () => Promise<unknown>): Promise<number | undefined>;
+  open(create: boolean, beforeUpgrade?: () => Promise<unknown>, overseer?: Overseer): Promise<number | undefined>;
   /** Creates what is missing of these tables and their indexes, or with `create` false only names it. */
-  prepare(tables: readonly Table[], create: boolean): Promise<string[]>;
+  prepare(tables: readonly Table[], create: boolean, overseer?: Overseer): Promise<string[]>;
   /** Drops the indexes of `kept` that they no longer declare, and the tables that are `dropped`. Names what it dropped. */
-  drop(kept: readonly Table[], dropped: readonly string[]): Promise<{ tables: string[]; indexes: string[] }>;
+  drop(
+    kept: readonly Table[],
+    dropped: readonly string[],
+    pruning: Pruning,
+  ): Promise<{ tables: string[]; indexes: string[] }>;
   /** For each table, the text of the rules that its writers must keep. It is empty at first. */
   rulesOf(tables: readonly RecordTable[]): Promise<string[]>;
   /** Changes that text, and returns once no commit that went by an earlier one can still arrive. */
-  changeRules(table: RecordTable, change: (text: string) => string): Promise<void>;
+  changeRules(table: RecordTable, change: (text: string) => string, overseer?: Overseer): Promise<void>;
   /** Roughly how many records a table has, at no cost. */
   estimate(table: Table): Promise<number>;
   /** Runs `work` while nobody else can change these records, present or absent. It may commit once. */

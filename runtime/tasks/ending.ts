@@ -107,12 +107,15 @@ export async function endAttempt(services: Services, attempt: Attempt, result: T
   const secrets = job?.secrets ?? new Secrets();
   if (letter) logLetter(services, letter);
   if (note && verdict.kind === 'failed') {
-    const { reason } = describeRefusal(verdict, secrets, true);
-    services.log({
-      level: 'warn',
-      message: note,
-      details: { type: message.type, id: message.id, attempt: number, reason },
-    });
+    const { code, reason } = describeRefusal(verdict, secrets, true);
+    services.repeats.log(
+      {
+        level: 'warn',
+        message: note,
+        details: { type: message.type, id: message.id, attempt: number, reason },
+      },
+      { type: message.type, code },
+    );
   }
   trace(
     services,

@@ -30,6 +30,16 @@ export class Shares {
     return (this.young()[0]?.startedAt ?? Infinity) + SLOW_AFTER_MS - performance.now();
   }
 
+  /** How long the latest attempt has run, if every slot is taken. Otherwise 0. */
+  get fullForMs(): number {
+    return this.turns.size < this.size ? 0 : performance.now() - ([...this.turns].at(-1)?.startedAt ?? Infinity);
+  }
+
+  /** By type: how many attempts are running. */
+  get running(): Record<string, number> {
+    return Object.fromEntries(this.counts);
+  }
+
   /** Of the types that have due tasks, the one with the fewest running, and of those the one that has waited longest. */
   next(waiting: readonly string[]): string | undefined {
     const waited = (type: string): number => this.lastStarted.get(type) ?? 0;

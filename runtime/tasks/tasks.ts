@@ -25,6 +25,9 @@ import { Shares } from './shares.js';
 const CHECK_POSTPONED_MS = 60_000;
 /** How long a task that only other code can run is left alone. */
 const SET_ASIDE_MS = 5000;
+/** After this long with every slot held by the same attempts, the tasks that wait are worth a line in the log. */
+const STALLED_AFTER_MS = 5000;
+const LOG_STALL_EVERY_MS = 60_000;
 
 /** Newer code or a mended view may yet serve the task's reads, and a task that waits holds up nothing else. */
 const WORTH_WAITING = ['record-unreadable', 'view-incomplete'];
@@ -46,6 +49,7 @@ export class Tasks {
   private readonly permits = new Set<string>();
   private readonly loggedWaits = new Set<string>();
   private checkedPostponedAt = -Infinity;
+  private loggedStallAt = -Infinity;
   private round: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -91,7 +95,20 @@ export class Tasks {
       // A round among quick tasks could go on for as long as their backlog, and never see another type arrive.
       if (started >= room) break;
     }
+    if (waiting.size > 0) this.logStall(waiting);
     return waiting.size > 0 ? Math.min(nextAt, services.clock() + shares.nextSlowInMs) : nextAt;
+  }
+
+  private logStall(waiting: ReadonlySet<string>): void {
+    const { services, shares } = this;
+    const heldMs = shares.fullForMs;
+    if (heldMs < STALLED_AFTER_MS || performance.now() - this.loggedStallAt < LOG_STALL_EVERY_MS) return;
+    this.loggedStallAt = performance.now();
+    services.log({
+      level: 'warn',
+      message: 'tasks wait, because slow or hanging attempts hold every slot of taskConcurrency',
+      details: { running: shares.running, heldSeconds: Math.floor(heldMs / 1000), waiting: [...waiting] },
+    });
   }
 
   private async heads(): Promise<Map<string, number>> {

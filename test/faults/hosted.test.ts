@@ -400,6 +400,15 @@ describePostgres('TLS', () => {
     await until('the statement is cancelled', async () => (await sql(sleeping, [], url)).length === 0, 20_000);
   });
 
+  it('names a file that is missing or holds something else, and takes `system` for no file', async () => {
+    const naming = (parameter: string, name: string) => failure(urlWith(`${trusted()}&${parameter}=${file(name)}`));
+    expect(await naming('sslrootcert', 'none')).toContain(`sslrootcert names ${file('none')}, which does not exist`);
+    expect(await naming('sslrootcert', 'ca.key')).toMatch(/ca.key, which has no valid .*CA certificate, in PEM/);
+    expect(await naming('sslcert', '.')).toMatch(/sslcert names .*cannot be read \(EISDIR/);
+    expect(await naming('sslkey', 'ca.pem')).toMatch(/sslkey names .*private key/);
+    expect(await failure(urlWith('sslrootcert=system'))).toContain('TLS certificate is not signed by');
+  });
+
   it('that fails names the certificate and the cure', async () => {
     expect(await failure(urlWith('sslmode=verify-full'))).toMatch(/TLS certificate is not signed by .*sslrootcert=/);
     expect(await failure(cluster.url)).toMatch(/refuses this connection without TLS.*sslmode=verify-full/);

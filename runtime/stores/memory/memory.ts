@@ -1,5 +1,6 @@
 import { Refused } from '../errors.js';
 import { LocalHints } from '../local-hints.js';
+import { OWN } from '../own-tables.js';
 import type { Session, Store } from '../store.js';
 import { MemoryLog } from './log.js';
 import { MemoryTables } from './tables.js';
@@ -49,7 +50,13 @@ export function memory(): Store {
       if (create) for (const table of wanted) tables.rowsOf(table);
       return wanted.filter((table) => !tables.has(table)).map(({ name }) => name);
     },
-    drop: async (_kept, dropped) => ({ tables: dropped.filter((name) => tables.drop(name)), indexes: [] }),
+    async drop(_kept, dropped, { subjects }) {
+      const refs = [...subjects.values()].map((key) => ({ table: OWN.shapes, key }));
+      tables.apply({
+        records: refs.map((ref) => ({ ...ref, expect: tables.get(ref)?.version ?? 0, action: 'remove' })),
+      });
+      return { tables: dropped.filter((name) => tables.drop(name)), indexes: [] };
+    },
     rulesOf: async (wanted) => wanted.map(({ name }) => tables.rules.get(name) ?? ''),
     async changeRules({ name }, change) {
       tables.rules.set(name, change(tables.rules.get(name) ?? ''));

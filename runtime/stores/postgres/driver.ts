@@ -1,5 +1,6 @@
 import { messageOf } from '../../support/text.js';
-import { Conflict, Refused, RulesChanged, StoreFailed, StoreRejected, Unwritable } from '../errors.js';
+import { Conflict, Denied, Refused, RulesChanged, StoreFailed, StoreRejected, Unwritable } from '../errors.js';
+import type { Overseer } from '../store.js';
 import type { Value } from './sql.js';
 import { tlsFailure } from './tls.js';
 
@@ -9,6 +10,13 @@ export type Row = readonly (string | null)[];
 export interface Connection {
   /** Without `values`, the text may hold several statements, and no rows come back. */
   query(text: string, values?: readonly Value[]): Promise<Row[]>;
+}
+
+export interface Maintainer extends Connection {
+  /** Says what the next statements are for, in case they have to wait. It completes "waiting to". */
+  intend?(what: string): void;
+  /** For a wait that takes no lock: says which sessions it is for, and throws if it is to end. */
+  waitsFor?(pids: readonly unknown[]): Promise<void>;
 }
 
 /** What `pg` and PGlite each provide. `query` is a transaction of its own. */
@@ -27,7 +35,7 @@ export interface Driver extends Connection {
    * Runs `work` in one process at a time, outside any transaction and with no time limit.
    * `shared` says whether other connections may be writing meanwhile.
    */
-  maintenance<T>(work: (connection: Connection, shared: boolean) => Promise<T>): Promise<T>;
+  maintenance<T>(work: (connection: Maintainer, shared: boolean) => Promise<T>, overseer?: Overseer): Promise<T>;
   notify(subject: string): void;
   listen(hear: (subject: string) => void): () => void;
   /** The next use opens it again. */
@@ -54,6 +62,7 @@ export class LockTimeout extends Conflict {}
 const SERIALIZATION_FAILURE = '40001';
 const DEADLOCK = '40P01';
 const LOCK_TIMEOUT = '55P03';
+const INSUFFICIENT_PRIVILEGE = '42501';
 export const READ_ONLY = '25006';
 export const DISK_FULL = '53100';
 export const CANCELLED = '57014';
@@ -71,6 +80,7 @@ function failureOf(code: string, message: string, isWraparound: boolean): StoreF
   if (isWraparound) return new Unwritable(`the database takes no writes until it is vacuumed: ${message}`);
   if (code === READ_ONLY) return new Unwritable(`the database is read-only: ${message}`);
   if (code === DISK_FULL) return new Unwritable(`the database is full: ${message}`);
+  if (code === INSUFFICIENT_PRIVILEGE) return new Denied(message);
   return tlsFailure(code, message) ?? new StoreFailed(message, code === CANCELLED);
 }
 

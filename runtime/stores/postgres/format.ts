@@ -1,15 +1,13 @@
 // Brings a schema to the present storage format. Any number of processes may do so at once, and any may be killed.
-import { setTimeout as sleep } from 'node:timers/promises';
-import { Conflict, Refused } from '../errors.js';
+import { Refused } from '../errors.js';
 import { OWN } from '../own-tables.js';
+import type { Overseer } from '../store.js';
 import { createSchema } from './ddl.js';
-import type { Connection, Driver } from './driver.js';
+import type { Connection, Driver, Maintainer } from './driver.js';
 import { createFunctions } from './functions.js';
 import { FORMAT_VERSION, MIGRATIONS, type Migration } from './migrations.js';
-import { BRIEF_LOCK_WAIT, createMissing, incompleteTables, objectsIn } from './prepare.js';
+import { BRIEF_LOCK_WAIT, createMissing, incompleteTables, objectsIn, untilUnlocked } from './prepare.js';
 import { dollarQuoted, ownName } from './sql.js';
-
-const BETWEEN_TRIES_MS = 100;
 
 /** 0 for a schema that Atlas has not used. */
 export async function formatOf(
@@ -51,13 +49,12 @@ async function recordTablesIn(connection: Connection, schema: string): Promise<s
 }
 
 /** Runs the migrations that are due, as one transaction. The caller holds the maintenance lock. */
-export async function upgrade(connection: Connection, schema: string, migrations: readonly Migration[]): Promise<void> {
+export async function upgrade(connection: Maintainer, schema: string, migrations: readonly Migration[]): Promise<void> {
   const latest = migrations.length;
-  for (
-    let format = await formatOf(connection, schema, latest);
-    format < latest;
-    format = await formatOf(connection, schema, latest)
-  ) {
+  connection.intend?.(`move the schema to storage format ${latest}`);
+  await untilUnlocked(async () => {
+    const format = await formatOf(connection, schema, latest);
+    if (format === latest) return;
     const tables = await recordTablesIn(connection, schema);
     // A killed process loses the maintenance lock at once, while the server may still be running its migration.
     const claim = `BEGIN
@@ -71,11 +68,8 @@ export async function upgrade(connection: Connection, schema: string, migrations
       ...migrations.slice(format).flatMap((migration) => migration(schema, tables)),
       ...createFunctions(schema, tables),
     ];
-    await connection.query(statements.join(';\n')).catch((error: unknown) => {
-      if (!(error instanceof Conflict)) throw error;
-      return sleep(BETWEEN_TRIES_MS);
-    });
-  }
+    await connection.query(statements.join(';\n'));
+  });
 }
 
 /** With a cache, each connection takes its ids from a range of its own, and an effect can be logged before its cause. */
@@ -92,7 +86,13 @@ export async function refuseCachedOutbox(connection: Connection, schema: string)
 }
 
 /** With `create` false it only checks. A schema that lacks nothing is only read. */
-export async function openSchema(driver: Driver, schema: string, format: number, create: boolean): Promise<void> {
+export async function openSchema(
+  driver: Driver,
+  schema: string,
+  format: number,
+  create: boolean,
+  overseer?: Overseer,
+): Promise<void> {
   const tables = Object.values(OWN);
   if (format === FORMAT_VERSION && (await incompleteTables(driver, schema, tables)).length === 0) return;
   if (!create) {
@@ -102,5 +102,5 @@ export async function openSchema(driver: Driver, schema: string, format: number,
   await driver.maintenance(async (connection, shared) => {
     await upgrade(connection, schema, MIGRATIONS);
     await createMissing(connection, schema, tables, shared);
-  });
+  }, overseer);
 }

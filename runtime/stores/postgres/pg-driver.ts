@@ -1,21 +1,25 @@
 import './bundle-require.js';
 import pg from 'pg';
-import { StoreFailed } from '../errors.js';
+import { Denied, MayNotMigrate, StoreFailed } from '../errors.js';
+import type { Overseer } from '../store.js';
 import { fitIdentifier } from '../table.js';
 import {
   CANCELLED,
   type Connection,
   DISK_FULL,
   type Driver,
+  type Maintainer,
   READ_ONLY,
   type Row,
   refusalOf,
   storeError,
 } from './driver.js';
+import { Checkout } from './pg-checkout.js';
 import { cancel, clientBeside, hangUp, ignore, inTime, run } from './pg-client.js';
 import { listen } from './pg-listener.js';
 import { maintain } from './pg-maintenance.js';
 import type { Value } from './sql.js';
+import { withUsableTls } from './tls.js';
 
 /** A session stays read-only after a failover, or after its role's setting is undone. Only a new one shows the change. */
 const READ_ONLY_KEPT_MS = 5000;
@@ -35,6 +39,7 @@ export class PgDriver implements Driver {
   private readonly firstUsed = new WeakMap<pg.PoolClient, number>();
   private readonly channel: string;
   private readonly maintaining = new Set<pg.Client>();
+  private readonly checkout = new Checkout();
   private opened: pg.Pool | undefined;
 
   constructor(private readonly settings: PgSettings) {
@@ -82,14 +87,17 @@ export class PgDriver implements Driver {
     });
   }
 
-  async maintenance<T>(work: (connection: Connection, shared: boolean) => Promise<T>): Promise<T> {
+  async maintenance<T>(work: (connection: Maintainer, shared: boolean) => Promise<T>, overseer?: Overseer): Promise<T> {
     const { pool } = this;
     const [guard, worker] = [clientBeside(pool), clientBeside(pool)];
     this.maintaining.add(guard).add(worker);
     try {
-      return await maintain({ pool, guard, worker, lock: this.channel, timeoutMs: this.timeoutMs }, (connection) =>
-        work(connection, true),
+      return await maintain(
+        { pool, guard, worker, lock: this.channel, timeoutMs: this.timeoutMs, overseer },
+        (connection) => work(connection, true),
       );
+    } catch (error) {
+      throw error instanceof Denied ? new MayNotMigrate(error.message) : error;
     } finally {
       this.endMaintenance([guard, worker]);
     }
@@ -113,19 +121,18 @@ export class PgDriver implements Driver {
 
   private get pool(): pg.Pool {
     const { pool } = this.settings;
-    this.opened ??= ('connect' in pool ? pool : new pg.Pool(pool)).on('error', ignore);
+    this.opened ??= (
+      'connect' in pool ? pool : new pg.Pool({ ...pool, connectionString: withUsableTls(pool.connectionString) })
+    ).on('error', ignore);
     return this.opened;
   }
 
   private async withClient<T>(work: (client: pg.PoolClient, since: number) => Promise<T>): Promise<T> {
     const since = performance.now();
     const { pool } = this;
-    // The callback, because an error can arrive with the connection, before a promise would let anyone listen.
-    const connecting = new Promise<pg.PoolClient>((resolve, reject) => {
-      pool.connect((error, client) => (client ? resolve(client.on('error', ignore)) : reject(error)));
-    });
+    const connecting = this.checkout.take(pool, since + this.timeoutMs);
     const client = await inTime(this.timeoutMs, connecting).catch((error: unknown) => {
-      connecting.then((late) => late.off('error', ignore).release(), ignore);
+      connecting.then((late) => this.giveBack(pool, late, undefined), ignore);
       throw storeError(error);
     });
     if (!this.firstUsed.has(client)) this.firstUsed.set(client, performance.now());
@@ -144,9 +151,15 @@ export class PgDriver implements Driver {
     const refusal = refusalOf(failure);
     if (refusal === DISK_FULL) this.fullAt = performance.now();
     const isStale = refusal === READ_ONLY && performance.now() - (this.firstUsed.get(client) ?? 0) > READ_ONLY_KEPT_MS;
-    const discard = (): void => client.release(true);
-    if (!failure || (refusal && !isStale)) client.off('error', ignore).release();
-    else if (failure.timedOut) void cancel(pool, client).then(discard, discard);
+    const release = (isBroken: boolean): void => {
+      client.release(isBroken);
+      this.checkout.done();
+    };
+    const discard = (): void => release(true);
+    if (!failure || (refusal && !isStale)) {
+      client.off('error', ignore);
+      release(false);
+    } else if (failure.timedOut) void cancel(pool, client).then(discard, discard);
     else discard();
   }
 

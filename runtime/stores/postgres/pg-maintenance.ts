@@ -4,11 +4,15 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type pg from 'pg';
 import { StoreFailed } from '../errors.js';
-import { type Connection, storeError } from './driver.js';
-import { connectBeside, inTime, run } from './pg-client.js';
+import type { Overseer } from '../store.js';
+import { LockTimeout, type Maintainer, type Row, storeError } from './driver.js';
+import { cancel, connectBeside, ignore, inTime, run } from './pg-client.js';
 import { liftedLocally, limitsOf, runUnlimited } from './pg-limits.js';
+import { LOCK_HOLDERS, SESSIONS, STATEMENT_BLOCKERS, waitingTo } from './pg-waits.js';
 
 const LOCK_POLL_MS = 50;
+/** Shorter than a brief wait for a lock, so that each is seen. */
+const WATCH_MS = 100;
 
 export interface Maintenance {
   readonly pool: pg.Pool;
@@ -16,17 +20,26 @@ export interface Maintenance {
   readonly worker: pg.Client;
   readonly lock: string;
   readonly timeoutMs: number;
+  readonly overseer: Overseer | undefined;
+}
+
+function stopped(): StoreFailed {
+  return new StoreFailed('the runtime was stopped while its migration waited for another session');
 }
 
 export async function maintain<T>(
-  { pool, guard, worker, lock, timeoutMs }: Maintenance,
-  work: (connection: Connection) => Promise<T>,
+  { pool, guard, worker, lock, timeoutMs, overseer }: Maintenance,
+  work: (connection: Maintainer) => Promise<T>,
 ): Promise<T> {
   /** The second statement releases the first one's snapshots. */
-  async function holds(condition: string, value: string): Promise<boolean> {
-    const [[answer] = []] = await inTime(timeoutMs, run(guard, `SELECT (${condition})::text`, [value]));
+  async function look(text: string, value: string): Promise<Row[]> {
+    const rows = await inTime(timeoutMs, run(guard, text, [value]));
     await inTime(timeoutMs, run(guard, 'SELECT pg_stat_clear_snapshot()'));
-    return answer === 'true';
+    return rows;
+  }
+
+  async function holds(condition: string, value: string): Promise<boolean> {
+    return (await look(`SELECT (${condition})::text`, value))[0]?.[0] === 'true';
   }
 
   function connect(client: pg.Client): Promise<void> {
@@ -41,35 +54,65 @@ export async function maintain<T>(
   // Only the role that logged in may see what the worker is running.
   const begin = `BEGIN ISOLATION LEVEL READ COMMITTED; ${liftedLocally(limits)} SET LOCAL ROLE NONE;
     SET LOCAL idle_in_transaction_session_timeout = ${timeoutMs * 3}`;
+  let blocked = waitingTo('take its turn after another migration', overseer);
   for (;;) {
     await inTime(timeoutMs, run(guard, begin));
     if (await holds('pg_try_advisory_xact_lock(hashtext($1))', lock)) break;
+    blocked(await look(LOCK_HOLDERS, lock));
     await inTime(timeoutMs, run(guard, 'ROLLBACK'));
+    if (overseer?.stopping.aborted) throw stopped();
     await sleep(LOCK_POLL_MS);
   }
 
   // No sooner, as `idle_session_timeout` would end a connection that waited for the lock.
   await connect(worker);
 
-  // A statement may take any time, for as long as the server is seen to be running it.
-  let current = '';
-  const query: Connection['query'] = (text, values) => {
-    current = `/* atlas ${randomUUID()} */`;
-    return runUnlimited(worker, limits, `${current} ${text}`, values);
+  let current: string | undefined;
+  const maintainer: Maintainer = {
+    intend(what) {
+      blocked = waitingTo(what, overseer);
+    },
+    async waitsFor(pids) {
+      if (overseer?.stopping.aborted) throw stopped();
+      blocked(await look(SESSIONS, `{${pids.join()}}`));
+    },
+    async query(text, values) {
+      current = `/* atlas ${randomUUID()} */`;
+      try {
+        return await runUnlimited(worker, limits, timeoutMs, `${current} ${text}`, values);
+      } catch (error) {
+        throw error instanceof LockTimeout && overseer?.stopping.aborted ? stopped() : error;
+      } finally {
+        current = undefined;
+      }
+    },
   };
+  maintainer.intend?.('read the schema');
+
+  // A statement may take any time, for as long as the server is seen to be running it.
   const over = new AbortController();
   async function watch(): Promise<never> {
-    for (let missed: string | undefined; ; ) {
-      await sleep(timeoutMs / 2, undefined, { signal: over.signal });
+    for (let last = { statement: current, seenAt: 0 }; ; ) {
+      await sleep(Math.min(WATCH_MS, timeoutMs / 2), undefined, { signal: over.signal });
       const statement = current;
       const running = await holds(
-        `current_setting('track_activities') = 'off' OR EXISTS (SELECT FROM pg_stat_activity WHERE state <> 'idle' AND starts_with(query, $1))`,
-        statement,
+        `current_setting('track_activities') = 'off' OR EXISTS (SELECT FROM pg_stat_activity WHERE state = 'active' AND starts_with(query, $1))`,
+        statement ?? '',
       );
-      if (!running && missed === statement && current === statement)
+      if (!statement || statement !== current) continue;
+      if (running || statement !== last.statement) last = { statement, seenAt: performance.now() };
+      else if (performance.now() - last.seenAt > timeoutMs)
         throw new StoreFailed('the database stopped answering during a migration', true);
-      missed = running ? undefined : statement;
+      const blockers = await look(STATEMENT_BLOCKERS, statement);
+      if (blockers.length === 0) continue;
+      if (overseer?.stopping.aborted) throw stopped();
+      blocked(blockers);
     }
   }
-  return Promise.race([work({ query }), watch()]).finally(() => over.abort());
+  try {
+    return await Promise.race([work(maintainer), watch()]);
+  } finally {
+    over.abort();
+    if (current) await cancel(pool, worker).catch(ignore);
+  }
 }

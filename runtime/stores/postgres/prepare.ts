@@ -1,15 +1,34 @@
 // Creates the tables, functions and indexes that are missing, and drops nothing.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Conflict, Refused, StoreRejected } from '../errors.js';
+import type { Overseer } from '../store.js';
 import type { Table } from '../table.js';
 import { applyName, createApply } from './apply.js';
 import { createIndex, createTable, type IndexDefinition, indexesOf } from './ddl.js';
-import type { Connection, Driver } from './driver.js';
+import type { Connection, Driver, Maintainer } from './driver.js';
+import { refuseMissingRights } from './rights.js';
 import { qualified } from './sql.js';
 
 /** A table below this size is indexed in milliseconds, without waiting for other transactions to end. */
 const SMALL_TABLE_BYTES = 2 * 1024 * 1024;
 /** Writers queue behind a statement that waits for a lock, so it gives up soon and is tried again. */
 export const BRIEF_LOCK_WAIT = 'SET LOCAL lock_timeout = 200';
+
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 1000;
+
+/** Repeats an attempt that waits only briefly for its locks. The pauses grow, so that others mostly find no queue. */
+export async function untilUnlocked(attempt: () => Promise<unknown>): Promise<void> {
+  for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
+    try {
+      await attempt();
+      return;
+    } catch (error) {
+      if (!(error instanceof Conflict)) throw error;
+    }
+    await sleep(pauseMs);
+  }
+}
 
 /** The names of the schema's tables, usable indexes and functions. A function without `format` is of no use. */
 export async function objectsIn(connection: Connection, schema: string): Promise<Set<string | null | undefined>> {
@@ -73,7 +92,7 @@ async function addIndex(
 
 /** The caller holds the maintenance lock. */
 export async function createMissing(
-  connection: Connection,
+  connection: Maintainer,
   schema: string,
   tables: readonly Table[],
   shared: boolean,
@@ -82,6 +101,7 @@ export async function createMissing(
   const present = await objectsIn(connection, schema);
   for (const table of tables) {
     const indexes = indexesOf(schema, table).filter(({ name }) => !present.has(name));
+    connection.intend?.(`create or index the table ${table.name}`);
     const isNew = !present.has(table.name);
     const statements = isNew ? [createTable(schema, table), ...indexes.map((index) => createIndex(index))] : [];
     if (withFunctions && lacksFunction(table, present)) statements.push(createApply(schema, table.name));
@@ -100,12 +120,15 @@ export async function prepareTables(
   tables: readonly Table[],
   create: boolean,
   withFunctions: boolean,
+  overseer?: Overseer,
 ): Promise<string[]> {
+  await refuseMissingRights(driver, schema, tables);
   const incomplete = await incompleteTables(driver, schema, tables);
   if (!create) return incomplete.map(({ name }) => name);
   if (incomplete.length > 0)
-    await driver.maintenance((connection, shared) =>
-      createMissing(connection, schema, incomplete, shared, withFunctions),
+    await driver.maintenance(
+      (connection, shared) => createMissing(connection, schema, incomplete, shared, withFunctions),
+      overseer,
     );
   return [];
 }

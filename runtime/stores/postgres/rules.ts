@@ -1,8 +1,9 @@
 // Reads and changes the text of collections' rules, which `$apply` compares with what its caller has kept.
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Overseer } from '../store.js';
 import type { RecordTable } from '../table.js';
 import { defineRules, rulesName } from './apply.js';
-import type { Connection, Driver } from './driver.js';
+import type { Connection, Driver, Row } from './driver.js';
 import { qualified } from './sql.js';
 
 const WRITERS_POLL_MS = 10;
@@ -24,19 +25,25 @@ export function changeRules(
   schema: string,
   table: RecordTable,
   change: (text: string) => string,
+  overseer?: Overseer,
 ): Promise<void> {
   return driver.maintenance(async (connection) => {
+    connection.intend?.(`change the rules of ${table.name}`);
     const [text = ''] = await rulesOf(connection, schema, [table]);
     await connection.query(`CREATE OR REPLACE ${defineRules(schema, table.name, change(text))}`);
-    async function writers(): Promise<unknown[]> {
-      const rows = await connection.query(
-        `SELECT virtualtransaction FROM pg_locks WHERE relation = $1::text::regclass AND mode = 'RowExclusiveLock'
+    function writers(): Promise<Row[]> {
+      return connection.query(
+        `SELECT virtualtransaction, coalesce(pid, 0)::text FROM pg_locks WHERE relation = $1::text::regclass AND mode = 'RowExclusiveLock'
          AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`,
         [qualified(schema, table.name)],
       );
-      return rows.flat();
     }
-    const earlier = new Set(await writers());
-    while (earlier.size > 0 && (await writers()).some((writer) => earlier.has(writer))) await sleep(WRITERS_POLL_MS);
-  });
+    const earlier = new Set((await writers()).map(([writer]) => writer));
+    while (earlier.size > 0) {
+      const left = (await writers()).filter(([writer]) => earlier.has(writer));
+      if (left.length === 0) return;
+      await connection.waitsFor?.(left.map(([, pid]) => pid));
+      await sleep(WRITERS_POLL_MS);
+    }
+  }, overseer);
 }

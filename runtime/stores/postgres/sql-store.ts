@@ -1,4 +1,4 @@
-import type { Commit, Session, Store } from '../store.js';
+import type { Commit, Overseer, Session, Store } from '../store.js';
 import { commit, indexUpgraded, isOneStatement, lock } from './commit.js';
 import type { Connection, Driver } from './driver.js';
 import { dropUnused } from './drop.js';
@@ -8,6 +8,7 @@ import { FORMAT_VERSION } from './migrations.js';
 import { page, pages } from './page.js';
 import { pooled } from './pooled.js';
 import { prepareTables } from './prepare.js';
+import { refuseMissingRights } from './rights.js';
 import { estimate, load } from './rows.js';
 import { changeRules, rulesOf } from './rules.js';
 import { checkWritable } from './writable.js';
@@ -30,7 +31,12 @@ export function sqlStore(base: Driver, schema: string): Store {
   /** The format that the schema is known to be in. */
   let format = FORMAT_VERSION;
 
-  async function open(create: boolean, beforeUpgrade?: () => Promise<unknown>): Promise<number | undefined> {
+  async function open(
+    create: boolean,
+    beforeUpgrade?: () => Promise<unknown>,
+    overseer?: Overseer,
+  ): Promise<number | undefined> {
+    await refuseMissingRights(driver, schema);
     const found = await formatOf(driver, schema);
     if (found > 0) await refuseCachedOutbox(driver, schema);
     const isUpgrade = create && found > 0 && found < FORMAT_VERSION;
@@ -41,7 +47,7 @@ export function sqlStore(base: Driver, schema: string): Store {
         if ((await formatOf(driver, schema)) === found) throw error;
       });
     }
-    await openSchema(driver, schema, found, create);
+    await openSchema(driver, schema, found, create, overseer);
     format = FORMAT_VERSION;
     return isUpgrade ? found : undefined;
   }
@@ -61,10 +67,11 @@ export function sqlStore(base: Driver, schema: string): Store {
     ...pool?.methods,
     connections: base.connections,
     open,
-    prepare: (tables, create) => prepareTables(driver, schema, tables, create, format === FORMAT_VERSION),
-    drop: (kept, dropped) => dropUnused(driver, schema, kept, dropped),
+    prepare: (tables, create, overseer) =>
+      prepareTables(driver, schema, tables, create, format === FORMAT_VERSION, overseer),
+    drop: (kept, dropped, pruning) => dropUnused(driver, schema, kept, dropped, pruning),
     rulesOf: (tables) => rulesOf(driver, schema, tables),
-    changeRules: (table, change) => changeRules(driver, schema, table, change),
+    changeRules: (table, change, overseer) => changeRules(driver, schema, table, change, overseer),
     estimate: (table) => estimate(driver, schema, table),
     sequence: () => sequence(driver, schema, format),
     checkWritable: () => checkWritable(driver, schema),
