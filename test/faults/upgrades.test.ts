@@ -112,7 +112,7 @@ describePostgres('a migration of the storage format', () => {
   it('replaces the function of every collection, also of one that this release lacks', async () => {
     const { open, query, url, schema } = rig();
     const one = await open();
-    await query(`CREATE OR REPLACE FUNCTION $$."cells$apply"(changes jsonb, shape integer, first integer, format integer DEFAULT 1)
+    await query(`CREATE OR REPLACE FUNCTION $$."cells$apply"(changes jsonb, shape integer, first integer, format integer DEFAULT 1, rules text DEFAULT '')
       RETURNS bigint LANGUAGE plpgsql AS 'BEGIN RAISE EXCEPTION ''a bug''; END'`);
     expect(await one.run('Add')).toMatchObject({ code: 'store-failed' });
     await migrateUnlocked(url, schema, [...MIGRATIONS, () => []]);
