@@ -10,7 +10,7 @@ export type { Accepted, Outcome, Params, Rejected, RuntimeCode } from './spec/ou
 export type { Actor, Api, Capability, Operation, Registry } from './spec/registry.js';
 export { formats } from './spec/shapes/formats.js';
 export type { Codec, Json, NamedShapes, ScopedShape, Shape } from './spec/shapes/shape.js';
-export { memory } from './stores/memory/memory.js';
+export { type MemoryOptions, memory } from './stores/memory/memory.js';
 export { type EmbeddedOptions, embedded } from './stores/postgres/pglite-driver.js';
 export { type PostgresOptions, postgres } from './stores/postgres/postgres.js';
 export type { Store } from './stores/store.js';

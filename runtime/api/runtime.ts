@@ -99,6 +99,7 @@ export interface DeadLetter {
   readonly kind: 'sent' | 'reaction' | 'projection' | 'task';
   readonly capability: string;
   readonly type: string;
+  readonly tenant?: string;
   /** Set for a projection. */
   readonly view?: string;
   readonly code: string;
@@ -114,6 +115,7 @@ export interface LetterListing {
   readonly limit?: number;
   /** The last letter of the list before. A list ends early once it holds 32 MiB, so go on until one is empty. */
   readonly after?: Pick<DeadLetter, 'id' | 'at'> | undefined;
+  readonly tenant?: string | undefined;
   /** Lists the copies of discarded letters instead. */
   readonly discarded?: boolean;
 }
@@ -153,6 +155,37 @@ export interface Dropped {
   readonly indexes: readonly string[];
 }
 
+export interface ExportEntry {
+  readonly kind: 'record' | 'fact' | 'command' | 'timer' | 'task' | 'dead-letter';
+  /** Of a record. */
+  readonly collection?: string;
+  readonly key?: string;
+  /** Of a message. */
+  readonly type?: string;
+  readonly id?: string;
+  readonly at?: string;
+  readonly by?: string | null;
+  /** The record or payload, in today's shape, with its sensitive fields. */
+  readonly value: Json;
+  /** Give it as `after` to go on from here. */
+  readonly place: string;
+}
+
+export interface EraseProgress {
+  /** The table from which the last step removed something, and how many such steps there have been. */
+  readonly table: string;
+  readonly steps: number;
+}
+
+/** `export` and `erase` throw an error with the code `unknown-tenant` for a name that never had a commit. */
+export interface Tenants {
+  /** In order. One whose erasure has not ended is among them. */
+  list(): Promise<string[]>;
+  export(tenant: string, options?: { readonly after?: string | undefined }): AsyncIterable<ExportEntry>;
+  /** The name can never be used again. */
+  erase(tenant: string, options?: { readonly onProgress?: (progress: EraseProgress) => void }): Promise<void>;
+}
+
 export interface Runtime<A extends Api = Api> {
   readonly registry: Registry<A>;
   dispatch<Type extends keyof A['commands'] & string>(
@@ -161,17 +194,23 @@ export interface Runtime<A extends Api = Api> {
     options: {
       readonly actor: A['actor'] | null;
       readonly id?: string | undefined;
+      readonly tenant?: string | undefined;
       readonly signal?: AbortSignal | undefined;
     },
   ): Promise<Outcome<A['commands'][Type]['result'], A['commands'][Type]['code']>>;
   query<Type extends keyof A['queries'] & string>(
     type: Type,
     input: A['queries'][Type]['input'],
-    options: { readonly actor: A['actor'] | null; readonly signal?: AbortSignal | undefined },
+    options: {
+      readonly actor: A['actor'] | null;
+      readonly tenant?: string | undefined;
+      readonly signal?: AbortSignal | undefined;
+    },
   ): Promise<Outcome<A['queries'][Type]['result'], A['queries'][Type]['code']>>;
   read<Name extends keyof A['collections'] & string>(
     collection: Name,
     key: string | number,
+    options?: { readonly tenant?: string | undefined },
   ): Promise<A['collections'][Name] | null>;
   start(): Promise<void>;
   drain(): Promise<void>;
@@ -179,6 +218,7 @@ export interface Runtime<A extends Api = Api> {
   /** Whether the database answers and this code may run on it. It never throws. */
   ready(): Promise<boolean>;
   readonly deadLetters: DeadLetters;
+  readonly tenants: Tenants;
   migrate(options?: MigrateOptions): Promise<void>;
   rebuild(view: string, options?: { readonly onProgress?: (progress: RebuildProgress) => void }): Promise<void>;
   /** Null when the id is unknown or its command produced no message. */

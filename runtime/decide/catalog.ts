@@ -60,6 +60,9 @@ export class Catalog {
   readonly facts = new Map<string, Lineage>();
   /** The facts that have a reaction or a projection. */
   readonly followed = new Set<string>();
+  /** With tenancy: the capabilities that are global, and the facts that are tenants'. */
+  readonly globals = new Set<string>();
+  readonly tenantFacts = new Set<string>();
   readonly collections = new Map<string, Collection>();
   readonly views = new Map<string, View>();
   /** The rule that each checked page, or read by a unique value, rests on. */
@@ -67,6 +70,7 @@ export class Catalog {
 
   readonly hasUnique: boolean;
 
+  private readonly perTenant = new Set<string>();
   private readonly factSpecs: ReadonlyMap<string, FactSpec>;
   private readonly capabilityNames: ReadonlyMap<string, string>;
 
@@ -92,6 +96,11 @@ export class Catalog {
 
   capabilityName(stored: string): string {
     return this.capabilityNames.get(stored) ?? stored;
+  }
+
+  /** `name` is a capability's, of today or its first. */
+  isPerTenant(name: string): boolean {
+    return this.perTenant.has(name);
   }
 
   typeOf({ type, recipient }: Message): string {
@@ -126,6 +135,10 @@ export class Catalog {
   }
 
   private add(capability: Capability): void {
+    const isGlobal = this.registry.tenancy !== undefined && !capability.perTenant;
+    if (capability.perTenant) this.perTenant.add(capability.name).add(firstName(capability));
+    if (isGlobal) this.globals.add(firstName(capability));
+    if (capability.perTenant) for (const spec of capability.facts) this.tenantFacts.add(firstName(spec));
     const reactions = new Map<string, Handler>();
     this.reactions.set(firstName(capability), reactions);
     for (const handler of handlersOf(capability)) {
@@ -140,7 +153,7 @@ export class Catalog {
       this.followed.add(this.storedFact(name));
     for (const spec of capability.facts) this.facts.set(firstName(spec), lineageOf(capability, spec, spec.payload));
     for (const spec of capability.collections) {
-      const table = collectionTable(spec);
+      const table = { ...collectionTable(spec, capability.perTenant), isGlobal };
       const rules = (spec.unique ?? []).map((entry) => uniqueRule(spec, table, entry));
       this.collections.set(spec.name, {
         spec,
@@ -152,7 +165,12 @@ export class Catalog {
     for (const spec of capability.views) {
       const upgrades = spec.on.flatMap(({ name }) => this.factSpecs.get(name)?.code ?? []);
       const projections = new Map(spec.on.map((projection) => [this.storedFact(projection.name), projection]));
-      this.views.set(spec.name, { capability, spec, table: viewTable(spec, upgrades), projections });
+      this.views.set(spec.name, {
+        capability,
+        spec,
+        table: { ...viewTable(spec, upgrades, capability.perTenant), isGlobal },
+        projections,
+      });
     }
   }
 }

@@ -27,6 +27,8 @@ export interface MessageEffect {
   readonly bytes: number;
   /** A timer's instant. */
   readonly at?: string;
+  /** The tenant into which a global capability sends it. */
+  readonly tenant?: string | undefined;
 }
 
 export interface Effects {

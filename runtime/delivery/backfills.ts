@@ -1,6 +1,7 @@
 import type { Collection } from '../decide/catalog.js';
 import type { Job } from '../jobs/job.js';
 import { backfill, needsBackfill } from '../reads/backfill.js';
+import { localCollections } from '../rules/records.js';
 import type { Services } from '../services/services.js';
 import { WaitingRoom } from './waiting-room.js';
 
@@ -65,5 +66,7 @@ export class Backfill {
 }
 
 export function backfillsOf(services: Services): Backfill[] {
-  return [...services.catalog.collections.values()].filter(needsBackfill).map((one) => new Backfill(services, one));
+  return localCollections(services)
+    .filter(needsBackfill)
+    .map((one) => new Backfill(services, one));
 }

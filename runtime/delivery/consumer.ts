@@ -13,8 +13,15 @@ import { type Cursor, OWN } from '../stores/own-tables.js';
 import { commandTopic, type LoggedMessage } from '../stores/store.js';
 import { own } from '../support/objects.js';
 import type { Transaction } from '../transaction/transaction.js';
+import { copyType, original } from './copies.js';
 import { Follower, type Item, type Run } from './follower.js';
 import type { Views } from './views.js';
+
+/** The partition of a tenant, which is given one if it has none. */
+export type Locate = (tenant: string) => Promise<number>;
+
+/** A job or, for a message whose handler runs in another partition, that partition's number. */
+type Work = Job | number;
 
 interface Decided {
   readonly end: number;
@@ -23,8 +30,10 @@ interface Decided {
 }
 
 /** A task is only queued here, and decides nothing. */
-function jobsToDecide(items: readonly Item<Job>[]): Job[] {
-  return items.flatMap(({ value: job, failure }) => (job && !failure && job.handler.kind !== 'task' ? [job] : []));
+function jobsToDecide(items: readonly Item<Work>[]): Job[] {
+  return items.flatMap(({ value: job, failure }) =>
+    typeof job === 'object' && !failure && job.handler.kind !== 'task' ? [job] : [],
+  );
 }
 
 /** Newer code may yet read the record, so the message waits. Any other failure would only repeat. */
@@ -45,7 +54,7 @@ async function markDelivered(
 }
 
 /** Delivers to one capability: the facts that it reacts to, and the commands and tasks that are sent to it. */
-export class Consumer extends Follower<Job> {
+export class Consumer extends Follower<Work> {
   /** By fact. A capability that this code lacks has none, and its consumer only clears the commands that were sent to it. */
   private readonly reactions: ReadonlyMap<string, Handler>;
 
@@ -54,6 +63,7 @@ export class Consumer extends Follower<Job> {
     services: Services,
     readonly capability: string,
     private readonly views: Views,
+    private readonly locate: Locate,
   ) {
     super(services, commandTopic(capability), services.catalog.capabilityName(capability));
     this.reactions = services.catalog.reactions.get(capability) ?? new Map();
@@ -76,13 +86,26 @@ export class Consumer extends Follower<Job> {
     return Math.min(cursor.position, ...[...this.reactions.keys()].map((fact) => deliveredUpTo(cursor, fact)));
   }
 
-  protected open(message: LoggedMessage, peers: Peers): Opened<Job> {
-    const { maxDepth, catalog } = this.services;
-    if (message.recipient === null && !this.reactions.has(message.type) && !peers.handle(this.capability, message)) {
+  protected open(logged: LoggedMessage, peers: Peers): Opened<Work> | Promise<Opened<Work>> {
+    const { catalog, partition } = this.services;
+    const message = original(logged);
+    if (logged.recipient === null && !this.reactions.has(message.type) && !peers.handle(this.capability, message)) {
       const cure = 'Start one, or roll back by running `atlas migrate` from this release';
       const cause = `a later release reacts to ${catalog.typeOf(message)}, and none of its processes is running. ${cure}`;
       return { obstacle: new Unhandled(cause) };
     }
+    const isGlobal = catalog.globals.has(this.capability);
+    if (isGlobal && partition > 0 && (message.recipient !== null || this.reactions.has(message.type)))
+      return { value: 0 };
+    // Only what a global capability sent may be for a tenant of another partition.
+    const { tenant, sender } = message;
+    if (isGlobal || partition > 0 || tenant === undefined || catalog.isPerTenant(sender))
+      return this.openHere(message, peers);
+    return this.locate(tenant).then((home) => (home === 0 ? this.openHere(message, peers) : { value: home }));
+  }
+
+  private openHere(message: LoggedMessage, peers: Peers): Opened<Job> {
+    const { maxDepth } = this.services;
     const opened = openJob(this.services, this.capability, message, peers);
     if ('obstacle' in opened || message.depth <= maxDepth) return opened;
     return {
@@ -90,7 +113,7 @@ export class Consumer extends Follower<Job> {
     };
   }
 
-  protected async handle(run: Run<Job>): Promise<Obstacle | undefined> {
+  protected async handle(run: Run<Work>): Promise<Obstacle | undefined> {
     const startedAt = performance.now();
     const jobs = jobsToDecide(run.items);
     const guessing = jobs.every(({ handler }) => checksAllReads(handler));
@@ -117,13 +140,21 @@ export class Consumer extends Follower<Job> {
 
   private async decide(
     transaction: Transaction,
-    { from, items, end }: Run<Job>,
+    { from, items, end }: Run<Work>,
     jobs: readonly Job[],
   ): Promise<Decided> {
     const verdicts = (await decideBatch(this.services, transaction, jobs, mustWait)).values();
     const handled: Handled[] = [];
     for (const item of items) {
-      const { message, value: job, failure } = item;
+      const { message, value, failure } = item;
+      const shared = message.recipient === null ? own(from.value.reactions, message.type)?.shared : undefined;
+      if (typeof value === 'number' && !failure) {
+        const asCommand = { ...message, type: copyType('', message.type), recipient: this.capability };
+        transaction.forward(value, message.recipient === null ? asCommand : message);
+        if (shared) await markDelivered(transaction, shared, message);
+        continue;
+      }
+      const job = typeof value === 'object' ? value : undefined;
       if (job?.handler.kind === 'task' && !failure) {
         enqueueTask(transaction, message, this.services.clock());
         continue;
@@ -137,7 +168,6 @@ export class Consumer extends Follower<Job> {
         capability: this.capability,
       } as const;
       handled.push({ addressee, message, verdict, job });
-      const shared = message.recipient === null ? own(from.value.reactions, message.type)?.shared : undefined;
       if (shared) await markDelivered(transaction, shared, message);
     }
     return { end, handled };

@@ -6,7 +6,7 @@ import { LOG_WINDOW, readAll } from '../stores/scan.js';
 import { recipientOf } from '../stores/store.js';
 import { groupBy } from '../support/objects.js';
 import { transact } from '../transaction/transact.js';
-import { Consumer } from './consumer.js';
+import { Consumer, type Locate } from './consumer.js';
 import type { Follower, Progress } from './follower.js';
 import type { Views } from './views.js';
 
@@ -35,6 +35,7 @@ export class Delivery {
     readonly services: Services,
     readonly presence: Presence,
     readonly views: Views,
+    private readonly locate: Locate,
   ) {
     this.followers = new Set(views.projectors.values());
     for (const capability of services.catalog.reactions.keys()) this.addConsumer(capability);
@@ -50,8 +51,12 @@ export class Delivery {
     }
   }
 
-  async backlog(ready: (follower: Follower) => boolean): Promise<Backlog> {
-    const head = await this.services.head();
+  isBehind(head: number): boolean {
+    return [...this.followers].some((follower) => follower.isBehind(head));
+  }
+
+  async backlog(ready: (follower: Follower) => boolean, upTo = Infinity): Promise<Backlog> {
+    const head = Math.min(await this.services.head(), upTo);
     const isBehind = (follower: Follower): boolean => follower.isBehind(head) && ready(follower);
     if (![...this.followers].some(isBehind)) return { head, peers: this.presence.lastSeen, behind: [] };
 
@@ -64,11 +69,11 @@ export class Delivery {
     return { head, peers, behind: concerned.length > 0 ? concerned : behind.slice(0, 1) };
   }
 
-  async step(follower: Follower, { head, peers }: Backlog): Promise<Obstacle | undefined> {
+  async step(follower: Follower, { head, peers }: Backlog, yields = false): Promise<Obstacle | undefined> {
     this.followers.delete(follower);
     this.followers.add(follower);
-    const obstacle = await follower.step(head, peers);
-    if (obstacle) this.noteWait(follower, obstacle);
+    const obstacle = await follower.step(head, peers, yields);
+    if (obstacle && !yields) this.noteWait(follower, obstacle);
     return obstacle;
   }
 
@@ -141,7 +146,7 @@ export class Delivery {
 
   private addConsumer(capability: string): void {
     if (this.consumers.has(capability)) return;
-    const consumer = new Consumer(this.services, capability, this.views);
+    const consumer = new Consumer(this.services, capability, this.views, this.locate);
     this.consumers.set(capability, consumer);
     this.followers.add(consumer);
   }

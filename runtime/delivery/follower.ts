@@ -10,6 +10,7 @@ import { Pace } from '../support/pace.js';
 import { commitOrHalve, RunLength } from '../transaction/retry.js';
 import { transact } from '../transaction/transact.js';
 import type { Transaction } from '../transaction/transaction.js';
+import { original } from './copies.js';
 
 /** What a process knows of a follower's place in the log. */
 export interface Progress {
@@ -75,10 +76,10 @@ export abstract class Follower<Work = unknown> {
   /** The cursor once everything up to `position` is handled. */
   abstract moved(cursor: Cursor, position: number): Cursor;
 
-  /** Handles one run of messages, or joins the run that is under way. */
-  step(head: number, peers: Peers): Promise<Obstacle | undefined> {
+  /** Handles one run of messages, or joins the run that is under way. If it `yields`, it leaves the work to whoever else is doing it. */
+  step(head: number, peers: Peers, yields = false): Promise<Obstacle | undefined> {
     this.running ??= this.runLength
-      .run((limit) => this.stepAlone(head, peers, limit))
+      .run((limit) => this.stepAlone(head, peers, limit, yields))
       .finally(() => {
         this.running = undefined;
         this.metLock = false;
@@ -150,14 +151,17 @@ export abstract class Follower<Work = unknown> {
     return result;
   }
 
-  private async stepAlone(head: number, peers: Peers, limit: number): Promise<Obstacle | undefined> {
+  private async stepAlone(head: number, peers: Peers, limit: number, yields: boolean): Promise<Obstacle | undefined> {
     const [before, timeline] = [this.knowledge, this.services.timeline()];
     const from = await loadOne(this.services.store, OWN.cursors, this.key);
     if (!from) throw new Refused(`The cursor of ${this.label} is gone from the database. Restart this process.`);
     // A rebuild or a restore was noticed during the load, which may have come before it.
     const wasForgotten = this.knowledge !== before && this.knowledge.state === 'unknown';
     if (wasForgotten || timeline !== this.services.timeline()) return undefined;
+    const known = this.progress?.cursor.position ?? from.value.position;
     const { position } = this.adopt(from.value);
+    // The partition's owner is at work on it, and would only have its runs decided twice.
+    if (yields && from.value.position > known) return 'peer';
     if (position >= head) return undefined;
 
     const topics = this.topics(from.value, peers);
@@ -181,7 +185,7 @@ export abstract class Follower<Work = unknown> {
         [end, obstacle] = [message.position - 1, opened.obstacle];
         break;
       }
-      items.push({ message, ...opened });
+      items.push({ message: original(message), ...opened });
     }
     if (items.length === 0) {
       this.skipTo(end);

@@ -15,7 +15,9 @@ import { BATCH_BYTES } from '../stores/scan.js';
 import type { LoggedMessage } from '../stores/store.js';
 import { tableOfBuild, type ViewTable } from '../stores/table.js';
 import { Pace } from '../support/pace.js';
+import type { Entry } from '../transaction/entry.js';
 import type { Transaction } from '../transaction/transaction.js';
+import { copyType, original } from './copies.js';
 import { Follower, type Item, type Run } from './follower.js';
 
 /** A run ends once its facts concern this many rows. */
@@ -35,7 +37,7 @@ interface Projected {
 }
 
 /** Keeps one view. It has a cursor of its own, so a new view, a rebuild and a rolling deploy all just replay the log. */
-export class Projector extends Follower<Work> {
+export class Projector extends Follower<Work | undefined> {
   constructor(
     services: Services,
     private readonly presence: Presence,
@@ -45,17 +47,27 @@ export class Projector extends Follower<Work> {
     super(services, key, `the view ${view.spec.name}`);
   }
 
+  /** Outside the base, a global view's projector only copies its facts there. */
+  get isRelay(): boolean {
+    return this.view.table.isGlobal === true && this.services.partition > 0;
+  }
+
   topics({ position, filling }: Cursor): Map<string, number> {
     // The table that is not in use takes no fact until it has been emptied.
     if (this.key !== this.view.table.name && !filling) return new Map();
-    return new Map([...this.view.projections.keys()].map((fact) => [fact, position]));
+    const facts = [...this.view.projections.keys()];
+    const copies =
+      this.view.table.isGlobal && !this.isRelay ? facts.map((fact) => copyType(this.view.table.name, fact)) : [];
+    return new Map([...facts, ...copies].map((fact) => [fact, position]));
   }
 
   moved(cursor: Cursor, position: number): Cursor {
     return { ...cursor, position };
   }
 
-  protected async open(message: LoggedMessage): Promise<Opened<Work>> {
+  protected async open(logged: LoggedMessage): Promise<Opened<Work | undefined>> {
+    if (this.isRelay) return { value: undefined };
+    const message = original(logged);
     const { capability, spec: view } = this.view;
     const spec = this.view.projections.get(message.type);
     const lineage = this.services.catalog.facts.get(message.type);
@@ -73,29 +85,37 @@ export class Projector extends Follower<Work> {
     }
   }
 
-  protected async handle(run: Run<Work>): Promise<undefined> {
+  protected async handle(run: Run<Work | undefined>): Promise<undefined> {
+    if (this.isRelay)
+      return void (await this.commitMove(run.from, async (transaction) => this.relay(transaction, run)));
     const startedAt = performance.now();
     const { handled } = await this.commitMove(run.from, (transaction) => this.project(transaction, run));
     for (const one of handled) reportHandled(this.services, one, startedAt);
   }
 
-  private async project(transaction: Transaction, { from, items, end }: Run<Work>): Promise<Projected> {
+  private relay(transaction: Transaction, { items, end }: Run<unknown>): { readonly end: number } {
+    for (const { message } of items) transaction.forward(0, { ...message, type: copyType(this.key, message.type) });
+    return { end };
+  }
+
+  private async project(transaction: Transaction, { from, items, end }: Run<Work | undefined>): Promise<Projected> {
     const { capability, spec } = this.view;
     const table = tableOfBuild(this.view.table, from.value.build);
     const build = `${this.view.table.name}/${from.value.build}`;
     const addressee = { kind: 'projection', capability: firstName(capability), view: spec.name, build } as const;
-    for (const { value } of items)
-      if (transaction.entries.length < MOST_ROWS) transaction.wantAll(table, value?.keys ?? []);
+    for (const { value, message } of items)
+      if (transaction.entries.length < MOST_ROWS) transaction.wantAll(table, value?.keys ?? [], message.tenant);
     await transaction.fetch();
 
-    const gaps = new GapLog(from.value);
+    const gaps = new GapLog(table, from.value);
     const pace = new Pace();
     const handled: Handled[] = [];
     let bytes = 0;
     for (const item of items) {
       const { message } = item;
       const lacksRows = (): boolean =>
-        (item.value?.keys ?? []).filter((key) => !transaction.want(transaction.entry(table, key))).length > 0;
+        (item.value?.keys ?? []).filter((key) => !transaction.want(transaction.entry(table, key, message.tenant)))
+          .length > 0;
       if (handled.length > 0 && (bytes > BATCH_BYTES || pace.isSpent || lacksRows()))
         return { end: message.position - 1, handled, changes: gaps.changes };
       while (handled.length === 0 && transaction.loadedBytes <= LIMITS.stateBytes && lacksRows())
@@ -119,23 +139,24 @@ export class Projector extends Follower<Work> {
   private projectFact(
     transaction: Transaction,
     table: ViewTable,
-    { value: work, failure }: Item<Work>,
+    { value: work, failure, message: { tenant } }: Item<Work | undefined>,
     gaps: GapLog,
   ): number {
     if (!work) {
-      gaps.addEverywhere();
+      gaps.addEverywhere(tenant);
       throw failure;
     }
     const { spec } = this.view;
     const { projection, fact, meta, keys } = work;
-    if (keys.some((key) => !transaction.entry(table, key).isLoaded)) {
-      for (const key of keys) gaps.add(key);
+    const entryOf = (key: string): Entry => transaction.entry(table, key, tenant);
+    if (keys.some((key) => !entryOf(key).isLoaded)) {
+      for (const key of keys) gaps.add(entryOf(key).key);
       throw new Failure(
         'decide-failed',
         `one fact concerns more than ${LIMITS.stateBytes} bytes of rows of ${spec.name}`,
       );
     }
-    const rowAt = (key: string): unknown => transaction.entry(table, key).value ?? null;
+    const rowAt = (key: string): unknown => entryOf(key).value ?? null;
     const returned = new Map<string, unknown>();
     try {
       const rows = keys.map((key) =>
@@ -143,15 +164,15 @@ export class Projector extends Follower<Work> {
       );
       if (failure) throw failure;
       for (const [place, key] of keys.entries()) {
-        transaction.set(table, key, rows[place]?.value);
-        gaps.noteProjected(key);
+        transaction.set(table, key, rows[place]?.value, tenant);
+        gaps.noteProjected(entryOf(key).key);
       }
       return rows.reduce((sum, row) => sum + (row?.bytes ?? 0), 0);
     } catch (error) {
       for (const key of keys) {
         const versions = [rowAt(key), returned.get(key)].filter((row) => row !== null);
         gaps.add(
-          key,
+          entryOf(key).key,
           versions.map((row) => indexedFieldsOf(spec, row)),
         );
       }

@@ -2,16 +2,14 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Presence } from '../releases/presence.js';
 import type { Services } from '../services/services.js';
+import { clearRows } from '../stores/clear.js';
 import { Conflict, StoreFailed } from '../stores/errors.js';
 import { type Cursor, OWN } from '../stores/own-tables.js';
-import { sortKey } from '../stores/page-order.js';
 import { loadOne } from '../stores/scan.js';
-import type { Condition, Stored } from '../stores/store.js';
+import type { Stored } from '../stores/store.js';
 import { tableOfBuild, twinName, type ViewTable } from '../stores/table.js';
 import { transact } from '../transaction/transact.js';
 import { Projector, stepTowards } from './projector.js';
-
-const CLEARED_AT_ONCE = 5000;
 
 /** Empties a table, for as long as the cursor that says what it is for stays as it was `seen`. Gives whether it did. */
 async function clear(
@@ -22,32 +20,23 @@ async function clear(
 ): Promise<boolean> {
   const { store, stopping } = services;
   const records = [{ table: OWN.cursors, key: cursorKey, expect: seen?.version ?? 0, action: 'check' }] as const;
-  const field = table.keyField;
-  for (let where: Condition[] = []; !stopping.aborted; await yieldToEventLoop()) {
-    const query = { table, where, order: [{ field }], limit: 1 };
-    if ((await store.page(query)).rows.length === 0) return true;
-    const [last] = (await store.page({ ...query, offset: CLEARED_AT_ONCE })).rows;
-    const [value = null] = last ? sortKey(query, last) : [];
-    try {
-      await store.commit({ records, clear: { table, where: last ? [...where, { field, is: 'lt', value }] : where } });
-    } catch (error) {
-      if (error instanceof Conflict) return false;
-      throw error;
-    }
-    if (last) where = [{ field, is: 'gte', value }];
+  try {
+    for await (const _ of clearRows(store, table, [], records)) if (stopping.aborted) return false;
+    return true;
+  } catch (error) {
+    if (error instanceof Conflict) return false;
+    throw error;
   }
-  return false;
 }
 
 /** Gives each new view its cursor. A pruning that was cut short may have left rows in a table that has none. */
-export async function createViews(services: Services): Promise<void> {
-  for (const { table } of services.catalog.views.values()) {
-    while (!(await loadOne(services.store, OWN.cursors, table.name)) && !services.stopping.aborted) {
-      if (!(await clear(services, table, table.name, undefined))) continue;
-      const wholeAt = await services.head();
+export async function createViews(services: Services, projectors: Iterable<Projector>): Promise<void> {
+  for (const { key, view, isRelay } of projectors) {
+    while (!(await loadOne(services.store, OWN.cursors, key)) && !services.stopping.aborted) {
+      if (!isRelay && !(await clear(services, view.table, key, undefined))) continue;
+      const cursor = { position: 0, build: 1, wholeAt: await services.head(), ...(isRelay && { isRelay }) };
       await transact(services, async (transaction) => {
-        if (!(await transaction.get(OWN.cursors, table.name)))
-          transaction.set(OWN.cursors, table.name, { position: 0, build: 1, wholeAt });
+        if (!(await transaction.get(OWN.cursors, key))) transaction.set(OWN.cursors, key, cursor);
       });
     }
   }

@@ -1,4 +1,5 @@
 import type { BuildProgress } from '../api/runtime.js';
+import type { Catalog, View } from '../decide/catalog.js';
 import { Failure } from '../decide/failure.js';
 import type { Job } from '../jobs/job.js';
 import { buildOf } from '../jobs/letters.js';
@@ -17,6 +18,12 @@ import { WaitingRoom } from './waiting-room.js';
 interface Kept {
   readonly catchUp: CatchUp;
   readonly room: WaitingRoom;
+  /** Of a global view: a position up to which it has had the facts that the partitions held when it was new. */
+  fedAt?: number;
+}
+
+function isFedByTenants({ tenantFacts }: Catalog, { table, projections }: View): boolean {
+  return table.isGlobal === true && [...projections.keys()].some((fact) => tenantFacts.has(fact));
 }
 
 /** Only a caller gives up. Delivery has nothing else to do. */
@@ -33,10 +40,13 @@ export class Views {
   constructor(
     private readonly services: Services,
     private readonly presence: Presence,
+    /** For the base: the views of the other partitions, which copy their tenants' facts here for global views. */
+    private readonly others: () => readonly Views[] = () => [],
   ) {
     this.backfills = backfillsOf(services);
     for (const [name, view] of services.catalog.views) {
       const projector = new Projector(services, presence, view);
+      if (projector.isRelay && !isFedByTenants(services.catalog, view)) continue;
       this.projectors.set(name, projector);
       const room = new WaitingRoom(services, `${projector.label} is catching up with the log`);
       this.kept.set(name, { catchUp: new CatchUp(services, presence, projector), room });
@@ -68,9 +78,10 @@ export class Views {
       );
     }
     for (const [name, { catchUp }] of this.kept) {
-      if (catchUp.cursorAt(0)) continue;
+      const position = await this.feed(name, false);
+      if (catchUp.cursorAt(position)) continue;
       await catchUp
-        .reach(0, (done, total) => total > 0 && onProgress?.({ kind: 'view', name, done, total }))
+        .reach(position, (done, total) => total > 0 && onProgress?.({ kind: 'view', name, done, total }))
         .catch((error: unknown) => {
           // A view that waits for another release's code is no reason to keep the rest from serving.
           if (!(error instanceof Failure)) throw error;
@@ -81,6 +92,7 @@ export class Views {
   async rebuild(name: string, onProgress?: (done: number, total: number) => void): Promise<void> {
     const { catchUp } = this.of(name);
     const { projector } = catchUp;
+    await this.feed(name, true);
     const rebuild = new Rebuild(this.services, this.presence, projector, (position) => catchUp.reach(position));
     const build = await rebuild.run(onProgress ?? (() => {}));
     await catchUp.reach(0);
@@ -127,7 +139,9 @@ export class Views {
       const cursors = new Map<string, Cursor>();
       for (const name of names) {
         const kept = this.of(name);
-        cursors.set(name, kept.catchUp.cursorAt(target) ?? (await this.waitFor(kept, target, callerOf(jobs))));
+        const isFed = this.others().length > 0 && isFedByTenants(this.services.catalog, kept.catchUp.projector.view);
+        const needed = isFed ? Math.max(target, await this.feed(name, position !== 0, callerOf(jobs))) : target;
+        cursors.set(name, kept.catchUp.cursorAt(needed) ?? (await this.waitFor(kept, needed, callerOf(jobs))));
       }
       for (const job of jobs) job.views = cursors;
       try {
@@ -137,6 +151,22 @@ export class Views {
         for (const name of names) this.of(name).catchUp.projector.forget();
       }
     }
+  }
+
+  /** Has the other partitions copy a global view's facts: all of them if it must be `fresh`. Gives the position that includes those. */
+  private async feed(name: string, fresh: boolean, caller?: Job): Promise<number> {
+    const [kept, others] = [this.of(name), this.others()];
+    if (others.length === 0 || !isFedByTenants(this.services.catalog, kept.catchUp.projector.view)) return 0;
+    if (!fresh && kept.fedAt !== undefined) return kept.fedAt;
+    await Promise.all(
+      others.map(async (other) => {
+        const [relay, head] = [other.of(name), fresh ? await other.services.head() : 0];
+        if (!relay.catchUp.cursorAt(head)) await other.waitFor(relay, head, caller);
+      }),
+    );
+    const head = await this.services.head();
+    kept.fedAt ??= head;
+    return head;
   }
 
   private waitFor({ catchUp, room }: Kept, position: number, caller: Job | undefined): Promise<Cursor> {

@@ -5,12 +5,14 @@ import { type Job, metaOf, type Verdict } from '../jobs/job.js';
 import { keyOf, sourcesOf } from '../spec/reads.js';
 import { OUTBOX, OWN } from '../stores/own-tables.js';
 import type { Lock } from '../stores/store.js';
+import type { Table } from '../stores/table.js';
+import { storedKey } from '../stores/tenant-keys.js';
 import { groupBy } from '../support/objects.js';
 
 type Place = readonly [table: string, key?: string];
 
 /** The own records that a command is known to read before it has run. Only a guess: the commit is what checks. */
-export function claimsOf({ handler, input, actor, message }: Job, now: number): readonly string[] {
+export function claimsOf({ handler, input, actor, message, tenant }: Job, now: number): readonly string[] {
   try {
     return handler.reads.flatMap((read) => {
       const [spec, [source]] = [keyOf(read), sourcesOf(read)];
@@ -23,18 +25,19 @@ export function claimsOf({ handler, input, actor, message }: Job, now: number): 
         meta: metaOf(message, at),
         state: {},
       };
-      return keysOf(spec, scope, handler.capability, read.name).map((key) => `${source.collection}/${key}`);
+      return keysOf(spec, scope, handler.capability, read.name).map((key) => `${source.collection}/${tenant}/${key}`);
     });
   } catch {
     return [];
   }
 }
 
-function written(catalog: Catalog, { changed = [], receipt }: Job, verdict: Verdict | undefined): Place[] {
+function written(catalog: Catalog, { changed = [], receipt, tenant }: Job, verdict: Verdict | undefined): Place[] {
   const produced = verdict?.kind === 'accepted' ? verdict.produced : [];
+  const at = (table: Table, key: string): Place => [table.name, storedKey(table, key, tenant)];
   return [
-    ...changed.map(({ collection, key }): Place => [catalog.collection(collection).table.name, key]),
-    ...(receipt ? [OWN.receipts, OWN.sealedResults].map(({ name }): Place => [name, receipt.key]) : []),
+    ...changed.map(({ collection, key }) => at(catalog.collection(collection).table, key)),
+    ...(receipt ? [OWN.receipts, OWN.sealedResults].map((table) => at(table, receipt.key)) : []),
     ...produced.map(({ kind }): Place => [kind === 'timer' ? OWN.timers.name : OUTBOX]),
   ];
 }

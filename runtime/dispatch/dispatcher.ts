@@ -1,24 +1,28 @@
-import { admitActor, admitInput, checkAccess } from '../decide/admit.js';
+import { admitActor, admitInput, checkAccess, isSystem } from '../decide/admit.js';
 import { asFailure, Failure } from '../decide/failure.js';
 import type { Handler } from '../decide/handler.js';
 import { storableKey } from '../decide/keys.js';
 import { Secrets } from '../decide/secrets.js';
-import type { Views } from '../delivery/views.js';
 import { type Cause, describeRefusal, type Job, trace, type Verdict } from '../jobs/job.js';
 import { claimReceipt } from '../jobs/receipts.js';
 import type { Services } from '../services/services.js';
 import type { Outcome } from '../spec/outcome.js';
+import { own } from '../support/objects.js';
 import { oneLine } from '../support/text.js';
-import { GroupCommit } from './group-commit.js';
+import { admitToTenant, tenantOfCall } from '../tenants/members.js';
 import { GAVE_UP } from './line.js';
-import { Queries } from './queries.js';
 
 export interface Call {
   readonly kind: 'command' | 'query';
   readonly type: string;
   readonly input: unknown;
   readonly options:
-    | { readonly actor?: unknown; readonly id?: unknown; readonly signal?: AbortSignal | undefined }
+    | {
+        readonly actor?: unknown;
+        readonly id?: unknown;
+        readonly tenant?: unknown;
+        readonly signal?: AbortSignal | undefined;
+      }
     | undefined;
 }
 
@@ -38,18 +42,12 @@ function unlessGivenUp(opening: Promise<void>, signal: AbortSignal | undefined):
 
 /** The path of a caller's command or query, from its handler to its outcome. */
 export class Dispatcher {
-  private readonly groupCommit: GroupCommit;
-  private readonly queries: Queries;
-
-  /** `opening` gives a promise for as long as the runtime is not ready for use. */
+  /** `opening` gives a promise for as long as the runtime is not ready for use. `run` takes a job to its partition. */
   constructor(
     private readonly services: Services,
-    private readonly views: Views,
     private readonly opening: () => Promise<void> | undefined,
-  ) {
-    this.groupCommit = new GroupCommit(services);
-    this.queries = new Queries(services);
-  }
+    private readonly run: (job: Job) => Promise<Verdict>,
+  ) {}
 
   /** It never throws. */
   async answer(call: Call): Promise<Outcome> {
@@ -71,9 +69,7 @@ export class Dispatcher {
       if (admitted.signal?.aborted) throw GAVE_UP;
       const opening = this.opening();
       if (opening) await unlessGivenUp(opening, admitted.signal);
-      verdict = await this.views.reading([admitted], handler.fresh === false ? 0 : 'head', () =>
-        kind === 'query' ? this.queries.submit(admitted) : this.groupCommit.submit(admitted),
-      );
+      verdict = await this.run(admitted);
     } catch (error) {
       verdict = { kind: 'failed', failure: asFailure(error) };
     }
@@ -100,26 +96,42 @@ export class Dispatcher {
   }
 
   private admit(handler: Handler, { kind, input: given, options }: Call, message: Cause, secrets: Secrets): Job {
-    const { actor: extras } = this.services.catalog.registry;
-    const actor = admitActor(options?.actor, extras);
-    checkAccess(handler, actor);
+    const { actor: extras, tenancy } = this.services.catalog.registry;
+    let actor = admitActor(options?.actor, extras);
+    const mustBeLookedUp =
+      tenancy && handler.capability.perTenant && actor && !isSystem(actor) && handler.access !== 'internal';
+    if (!mustBeLookedUp) checkAccess(handler, actor);
+    const tenant =
+      tenancy && handler.capability.perTenant ? tenantOfCall(tenancy, handler, actor, options?.tenant) : undefined;
+    const members = mustBeLookedUp && 'members' in tenancy ? tenancy.members : undefined;
+    if (mustBeLookedUp && actor && 'actor' in tenancy)
+      actor = admitToTenant(handler, actor, own({ ...actor }, tenancy.actor) === tenant ? actor.roles : undefined);
     // The id travels in every message that the command causes, and the log could never take in one that it cannot store.
-    if (kind === 'command' && actor) storableKey(actor.id, "the actor's id");
-    const input = admitInput(handler, given);
-    secrets.collect(handler.input, input);
+    if (actor && (kind === 'command' || members)) storableKey(actor.id, "the actor's id");
     if (extras) secrets.collect(extras, actor);
-    const id = kind === 'command' ? (options?.id ?? undefined) : undefined;
-    const receipt = id === undefined ? undefined : claimReceipt(id, actor, handler.name, input, given);
-    return {
+    const cause = { ...message, by: actor?.id, tenant };
+    const job = {
       handler,
-      message: { ...message, by: actor?.id },
-      input,
+      message: cause,
       actor,
+      tenant,
+      members,
       secrets,
-      receipt,
       signal: options?.signal,
       attempts: 0,
       checked: [],
     };
+    try {
+      const input = admitInput(handler, given);
+      secrets.collect(handler.input, input);
+      const id = kind === 'command' ? (options?.id ?? undefined) : undefined;
+      return Object.assign(job, {
+        input,
+        receipt: id === undefined ? undefined : claimReceipt(id, actor, handler.name, input, given),
+      });
+    } catch (error) {
+      if (members) return { ...job, input: undefined, invalid: asFailure(error) };
+      throw error;
+    }
   }
 }

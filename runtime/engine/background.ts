@@ -1,133 +1,103 @@
-// The loops that run between `start` and `stop`. A hint wakes a loop at once, and polling covers for a lost hint.
-import { setTimeout as sleep, setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { asFailure } from '../decide/failure.js';
-import { FOLLOWERS_AT_ONCE } from '../delivery/delivery.js';
-import type { Follower } from '../delivery/follower.js';
+// The loops that run between `start` and `stop`. Processes share the partitions out among themselves by their heartbeats.
+// Two may believe that they own one, which wastes work and does no harm: a cursor's commit lets only one of them through.
 import { prune } from '../operations/prune.js';
-import { oneLine } from '../support/text.js';
-import { InFlight, Signal } from '../support/waiting.js';
-import { nextTimerAt, releaseTimers } from '../timers/timers.js';
+import { Signal } from '../support/waiting.js';
 import type { Engine } from './engine.js';
+import { Loops } from './loops.js';
+import { Worker } from './worker.js';
 
-const POLL_MS = { log: 500, timers: 1000, tasks: 1000, progress: 60_000, prune: 60_000 };
-/** How long a follower rests after a failure, or at a message that it cannot pass. */
-const REST_MS = 250;
-/** A step that takes this long gives up its place to other followers. */
-const STALLED_AFTER_MS = 1000;
-/** When callers commit this often between two looks at the log, the next waits a moment, and takes a longer run. */
-const BUSY = { commits: 2, pauseMs: 20 };
-const SAME_ERROR_EVERY_MS = 30_000;
+const EVERY_MS = { glance: 500, sharing: 2500, chores: 60_000 };
+/** A process that has not been heard for this long is given no partition. */
+const SILENT_MS = 12_000;
+/** A partition has its chores done every time for this long after it had work. The others take turns. */
+const ACTIVE_MS = 15 * 60_000;
+const SHARING = 'sharing';
 
 export class Background {
-  private readonly work = new InFlight();
-  /** By follower: when its step began. */
-  private readonly stepping = new Map<Follower, number>();
-  private readonly restingUntil = new Map<Follower, number>();
-  private readonly loggedAt = new Map<string, number>();
-  private commitsSeen = 0;
-  /** Whether the last look left work undone, which no pause should delay. */
-  private backlogged = false;
-  /** Whether it found a follower behind, but still in an earlier step. */
-  private passedOver = false;
+  private readonly loops: Loops;
+  private readonly workers: Worker[] = [];
+  private readonly resharing = new Signal();
+  private stopListening: (() => void) | undefined;
+  private isSharing = false;
+  private turn = 0;
 
-  constructor(private readonly engine: Engine) {}
+  constructor(private readonly engine: Engine) {
+    this.loops = new Loops(engine.services);
+  }
 
   start(): void {
-    const { services, delivery, tasks, ticks, presence } = this.engine;
-    const { signals } = services.hints;
-    services.hints.listen();
-    this.loop('delivery', signals.log, () => this.deliver());
-    this.loop('releasing timers', signals.timers, () => this.release());
-    if (services.catalog.registry.capabilities.some((capability) => capability.tasks.length > 0)) {
-      this.loop('running tasks', signals.tasks, async () => {
-        const dueAt = await tasks.startDue((error) => this.report('running a task', error));
-        return Math.min(POLL_MS.tasks, dueAt - services.clock());
-      });
-    }
-    this.loop('saving progress', new Signal(), () => delivery.saveProgress().then(() => POLL_MS.progress));
-    this.loop('ending old schedules', new Signal(), async () =>
-      ticks.endOthers(await presence.peers()).then(() => POLL_MS.progress),
-    );
-    this.loop('pruning', new Signal(), () => prune(services).then(() => POLL_MS.prune));
+    this.addWorkers();
+    this.stopListening = this.engine.services.store.listen((hint) => {
+      const [subject = '', partition = '0'] = hint.split(' ');
+      if (subject === SHARING) this.resharing.raise();
+      else this.workers[Number(partition)]?.partition.services.hints.hear(subject);
+    });
+    this.loops.add('pruning and saving progress', new Signal(), () => this.doChores());
   }
 
   /** Once `stopping` has aborted. */
   async stopped(): Promise<void> {
-    await this.work.settled();
+    this.stopListening?.();
+    await this.loops.work.settled();
   }
 
-  /** `round` says how long to wait for the signal before the next one. */
-  private loop(what: string, signal: Signal, round: () => Promise<number>): void {
-    const { stopping } = this.engine.services;
-    stopping.addEventListener('abort', () => signal.raise());
-    const run = async (): Promise<void> => {
-      while (!stopping.aborted) {
-        const waitMs = await round().catch((error: unknown) => {
-          this.report(what, error);
-          return REST_MS * 2;
-        });
-        if (waitMs > 0) await signal.wait(waitMs);
-        // The embedded and memory stores never yield to the event loop by themselves.
-        await yieldToEventLoop();
-      }
-    };
-    void this.work.track(run());
-  }
-
-  private async deliver(): Promise<number> {
-    const { delivery, services } = this.engine;
-    const isReady = (follower: Follower): boolean => {
-      this.passedOver ||= this.stepping.has(follower);
-      return !this.stepping.has(follower) && (this.restingUntil.get(follower) ?? 0) <= performance.now();
-    };
-    if (services.hints.callersCommits - this.commitsSeen >= BUSY.commits && !this.backlogged) await sleep(BUSY.pauseMs);
-    this.commitsSeen = services.hints.callersCommits;
-    [this.backlogged, this.passedOver] = [false, false];
-    const backlog = await delivery.backlog(isReady);
-    const moving = [...this.stepping].filter(
-      ([{ metLock }, since]) => !metLock && performance.now() - since < STALLED_AFTER_MS,
-    ).length;
-    this.backlogged ||= backlog.behind.length > FOLLOWERS_AT_ONCE - moving;
-    for (const follower of services.stopping.aborted
-      ? []
-      : backlog.behind.slice(0, Math.max(0, FOLLOWERS_AT_ONCE - moving))) {
-      this.stepping.set(follower, performance.now());
-      const step = delivery
-        .step(follower, backlog)
-        .catch((error: unknown) => {
-          this.report(`delivery to ${follower.label}`, error);
-          return 'failed';
-        })
-        .then((obstacle) => {
-          this.stepping.delete(follower);
-          if (obstacle) this.restingUntil.set(follower, performance.now() + REST_MS);
-          else this.backlogged ||= follower.isBehind(backlog.head);
-          // The last look left work undone, and no new commit may come to wake the loop for it.
-          if (this.backlogged || this.passedOver) services.hints.signals.log.raise();
-        });
-      void this.work.track(step);
+  /** The engine may have opened more partitions since the last call. */
+  private addWorkers(): void {
+    const { partitions } = this.engine;
+    for (const partition of partitions.slice(this.workers.length)) {
+      partition.services.hints.role = partitions.length > 1 ? 'standby' : 'owner';
+      const worker = new Worker(partition, this.loops, () => this.isSharing);
+      this.workers.push(worker);
+      worker.start();
     }
-    return POLL_MS.log;
+    if (partitions.length === 1 || this.isSharing) return;
+    this.isSharing = true;
+    this.loops.add('sharing out partitions', this.resharing, () => this.share());
+    this.loops.add('looking for work', new Signal(), () => this.glance());
   }
 
-  private async release(): Promise<number> {
-    const { services, ticks, timerRun } = this.engine;
-    await ticks.sendDue();
-    const nextAt = await nextTimerAt(services);
-    if (nextAt <= services.clock()) await timerRun.run((length) => releaseTimers(services, length));
-    return Math.min(POLL_MS.timers, Math.min(nextAt, ticks.nextAt) - services.clock());
+  private async glance(): Promise<number> {
+    const glances = await this.engine.services.store.glance(this.workers.length);
+    for (const [number, glance] of glances.entries()) this.workers[number]?.see(glance);
+    return EVERY_MS.glance;
   }
 
-  /** An outage is logged now and then, and not at every try. */
-  private report(what: string, error: unknown): void {
-    const now = performance.now();
-    if (now - (this.loggedAt.get(what) ?? -Infinity) < SAME_ERROR_EVERY_MS) return;
-    this.loggedAt.set(what, now);
-    const { code, detail } = asFailure(error);
-    this.engine.services.log({
-      level: 'error',
-      message: `${what} failed, and will be tried again`,
-      details: { code, reason: oneLine(detail) },
-    });
+  private async share(): Promise<number> {
+    const { presence, services } = this.engine;
+    if (!presence.delivers) {
+      presence.delivers = true;
+      await presence.announce(true);
+      services.store.notify(SHARING);
+    }
+    // It also keeps the estimate of the store's time fresh, as the base's own polling would.
+    await services.head([]);
+    const heard = (await presence.alive()).filter(({ seenAt }) => seenAt > services.storeTime() - SILENT_MS);
+    const ids = [...new Set([presence.id, ...heard.flatMap(({ deliverer }) => deliverer ?? [])])].sort();
+    this.addWorkers();
+    for (const [number, { partition }] of this.workers.entries()) {
+      const { hints } = partition.services;
+      const role = ids[number % ids.length] === presence.id ? 'owner' : 'standby';
+      if (role === hints.role) continue;
+      hints.role = role;
+      hints.hear('log');
+      hints.hear('timers');
+    }
+    return EVERY_MS.sharing;
+  }
+
+  private async doChores(): Promise<number> {
+    this.addWorkers();
+    const turn = this.turn++ % this.workers.length;
+    for (const [number, { partition, activeAt }] of this.workers.entries()) {
+      if (number !== turn && performance.now() - activeAt > ACTIVE_MS) continue;
+      const chores = [
+        () => partition.delivery.saveProgress(),
+        async () => partition.ticks.endOthers(await this.engine.presence.peers()),
+        () => prune(partition.services),
+      ];
+      for (const chore of chores)
+        await chore().catch((error: unknown) => this.loops.report('pruning and saving progress', error));
+    }
+    return EVERY_MS.chores;
   }
 }

@@ -1,34 +1,64 @@
-import type { Runtime, RuntimeOptions } from '../api/runtime.js';
+import type { RebuildProgress, Runtime, RuntimeOptions } from '../api/runtime.js';
 import { Failure } from '../decide/failure.js';
 import { isKey, storableKey } from '../decide/keys.js';
 import { readStored } from '../decide/upgrade.js';
 import { discardLetter, getLetter, listLetters, retryUnhandled } from '../operations/dead-letters.js';
 import { dropUnused } from '../operations/drop-unused.js';
 import { prune } from '../operations/prune.js';
-import { Retries } from '../operations/retries.js';
-import { status } from '../operations/status.js';
+import { addUp, status } from '../operations/status.js';
 import { traceTree } from '../operations/trace-tree.js';
+import type { Services } from '../services/services.js';
 import type { Api } from '../spec/registry.js';
+import { storedKey } from '../stores/tenant-keys.js';
 import { plain } from '../support/objects.js';
 import { InFlight } from '../support/waiting.js';
 import { Background } from './background.js';
 import { drain } from './drain.js';
 import { Engine, type Origin } from './engine.js';
+import type { Partition } from './partition.js';
 import { readiness } from './readiness.js';
+import { homeOf, tenantsOf } from './tenants.js';
 
-async function readRecord({ services }: Engine, collection: string, key: string | number): Promise<unknown> {
-  const { table, lineage } = services.catalog.collection(collection);
+async function readRecord(engine: Engine, collection: string, key: string | number, tenant?: string): Promise<unknown> {
+  const { table, lineage } = engine.services.catalog.collection(collection);
   if (!isKey(key)) throw new TypeError(`A key of ${collection} must be a string.`);
-  const [stored] = await services.store.load([{ table, key: storableKey(String(key), 'the key') }]);
+  const home = table.tenancy ? (await homeOf(engine, tenant))?.home : engine.services;
+  const [stored] =
+    (await home?.store.load([{ table, key: storedKey(table, storableKey(String(key), 'the key'), tenant) }])) ?? [];
   return stored ? plain(readStored(lineage, stored.shapeVersion, stored.value, 'drop')) : null;
 }
 
+/** One after another, so that many partitions do not take all connections. */
+async function inEach<T>({ partitions }: Engine, work: (partition: Partition) => Promise<T>): Promise<T[]> {
+  const results: T[] = [];
+  for (const partition of partitions) results.push(await work(partition));
+  return results;
+}
+
+/** The base, if no other partition has the letter. */
+async function holderOf({ partitions, base }: Engine, id: string): Promise<Partition> {
+  for (const partition of partitions.slice(1)) if (await partition.retries.knows(id)) return partition;
+  return base;
+}
+
+async function rebuild(engine: Engine, view: string, onProgress?: (progress: RebuildProgress) => void): Promise<void> {
+  const partitions = engine.services.catalog.view(view).table.tenancy ? engine.partitions : [engine.base];
+  const heads = await Promise.all(partitions.map(({ services }) => services.head()));
+  const sum = (numbers: readonly number[]): number => numbers.reduce((total, number) => total + number, 0);
+  for (const [at, { views }] of partitions.entries()) {
+    await views.rebuild(view, (done, total) => {
+      heads[at] = total;
+      onProgress?.({ done: sum(heads.slice(0, at)) + done, total: sum(heads) });
+    });
+  }
+}
+
 export function runtimeOf(engine: Engine): Runtime {
-  const { services, dispatcher, delivery } = engine;
+  const { services, dispatcher } = engine;
   const inFlight = new InFlight();
-  const retries = new Retries(delivery);
+  const allServices = (): Services[] => engine.partitions.map((partition) => partition.services);
   let background: Background | undefined;
-  let resumed: Promise<void> | undefined;
+  let resumed: Promise<unknown> | undefined;
   let stopped: Promise<void> | undefined;
 
   /** An operation that throws, unlike `dispatch` and `query`. */
@@ -43,8 +73,8 @@ export function runtimeOf(engine: Engine): Runtime {
   }
 
   /** Runs once, before this process first delivers. */
-  function resume(): Promise<void> {
-    resumed ??= retryUnhandled(delivery).catch((error: unknown) => {
+  function resume(): Promise<unknown> {
+    resumed ??= inEach(engine, ({ delivery }) => retryUnhandled(delivery)).catch((error: unknown) => {
       resumed = undefined;
       throw error;
     });
@@ -54,7 +84,7 @@ export function runtimeOf(engine: Engine): Runtime {
   async function stop(): Promise<void> {
     engine.halt();
     await Promise.all([inFlight.settled(), background?.stopped()]);
-    await Promise.all(engine.tasks.running.values());
+    await Promise.all(engine.partitions.flatMap(({ tasks }) => [...tasks.running.values()]));
     await engine.close();
   }
 
@@ -62,7 +92,7 @@ export function runtimeOf(engine: Engine): Runtime {
     registry: services.catalog.registry,
     dispatch: (type, input, options) => inFlight.track(dispatcher.answer({ kind: 'command', type, input, options })),
     query: (type, input, options) => inFlight.track(dispatcher.answer({ kind: 'query', type, input, options })),
-    read: (collection, key) => use(() => readRecord(engine, collection, key)),
+    read: (collection, key, options) => use(() => readRecord(engine, collection, key, options?.tenant)),
     start: () =>
       use(async () => {
         await resume();
@@ -74,24 +104,25 @@ export function runtimeOf(engine: Engine): Runtime {
         await engine.build().catch((error: unknown) => (services.stopping.aborted ? undefined : Promise.reject(error)));
       }),
     drain: () => use(() => resume().then(() => drain(engine, () => !background))),
-    status: () => use(() => status(delivery)),
+    status: () => use(() => inEach(engine, ({ delivery }) => status(delivery)).then(addUp)),
     ready: readiness(engine, use),
     deadLetters: {
-      list: (options) => use(() => listLetters(delivery, options)),
-      get: (id) => use(() => getLetter(delivery, id)),
-      retry: (id) => use(() => retries.retry(id)),
-      discard: (id) => use(() => discardLetter(delivery, id)),
+      list: (options) => use(() => listLetters(allServices(), options)),
+      get: (id) => use(async () => getLetter((await holderOf(engine, id)).delivery, id)),
+      retry: (id) => use(async () => (await holderOf(engine, id)).retries.retry(id)),
+      discard: (id) => use(async () => discardLetter((await holderOf(engine, id)).delivery, id)),
     },
+    tenants: tenantsOf(engine, use),
     migrate: ({ prune: pruning, onPruned, onProgress } = {}) =>
       use(
         async () =>
-          pruning ? dropUnused(services, engine.presence).then((dropped) => onPruned?.(dropped)) : undefined,
+          pruning ? dropUnused(allServices(), engine.presence).then((dropped) => onPruned?.(dropped)) : undefined,
         services.stopping.aborted ? engine.opening() : engine.migrate('deploy', true, onProgress),
       ),
-    rebuild: (view, options) =>
-      use(() => engine.views.rebuild(view, (done, total) => options?.onProgress?.({ done, total }))),
-    trace: (id) => use(() => traceTree(services, id)),
-    prune: () => use(() => prune(services, services.clock())),
+    rebuild: (view, options) => use(() => rebuild(engine, view, options?.onProgress)),
+    trace: (id) => use(() => traceTree(allServices(), id)),
+    prune: () =>
+      use(async () => void (await inEach(engine, (partition) => prune(partition.services, services.clock())))),
     stop() {
       stopped ??= stop();
       return stopped;

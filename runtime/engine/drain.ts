@@ -3,10 +3,11 @@ import type { Follower } from '../delivery/follower.js';
 import { nextTimerAt, releaseTimers } from '../timers/timers.js';
 import { retryThroughOutage } from '../transaction/retry.js';
 import type { Engine } from './engine.js';
+import type { Partition } from './partition.js';
 
 /** Whether there was anything to do. `blocked` holds the followers that wait for other code. Tasks run with `onTaskError`. */
 async function round(
-  { services, delivery, ticks, timerRun, tasks }: Engine,
+  { services, delivery, ticks, timerRun, tasks }: Partition,
   blocked: Set<Follower>,
   onTaskError: ((error: unknown) => void) | undefined,
 ): Promise<boolean> {
@@ -38,10 +39,13 @@ export async function drain(engine: Engine, withTasks: () => boolean): Promise<v
   const errors: unknown[] = [];
   const onTaskError = (error: unknown): void => void errors.push(error);
   for (let hasWork = true; hasWork && errors.length === 0 && !services.stopping.aborted; await yieldToEventLoop()) {
-    hasWork = await retryThroughOutage(services.stopping, () =>
-      round(engine, blocked, withTasks() ? onTaskError : undefined),
-    );
+    // Work in one partition may make work in another, so it ends only after a pass in which none had any.
+    hasWork = false;
+    for (const partition of engine.partitions) {
+      const next = (): Promise<boolean> => round(partition, blocked, withTasks() ? onTaskError : undefined);
+      if (await retryThroughOutage(services.stopping, next)) hasWork = true;
+    }
   }
-  if (withTasks()) await Promise.all(engine.tasks.running.values());
+  if (withTasks()) await Promise.all(engine.partitions.flatMap(({ tasks }) => [...tasks.running.values()]));
   if (errors.length > 0) throw errors[0];
 }

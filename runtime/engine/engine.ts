@@ -1,18 +1,19 @@
+import { setMaxListeners } from 'node:events';
 import type { BuildProgress, RuntimeOptions } from '../api/runtime.js';
-import { Delivery } from '../delivery/delivery.js';
 import { createViews } from '../delivery/rebuild.js';
-import { Views } from '../delivery/views.js';
 import { Dispatcher } from '../dispatch/dispatcher.js';
+import type { Job, Verdict } from '../jobs/job.js';
 import { migrate, type Role } from '../releases/migrate.js';
 import { Presence } from '../releases/presence.js';
 import { deployRules } from '../rules/deploy.js';
-import { createServices, type Seams, type Services } from '../services/services.js';
+import { createServices, partitionServices, type Seams, type Services } from '../services/services.js';
 import { StoreFailed } from '../stores/errors.js';
 import { within } from '../support/waiting.js';
-import { Tasks } from '../tasks/tasks.js';
-import { Ticks } from '../timers/ticks.js';
-import { RunLength } from '../transaction/retry.js';
+import { Shares } from '../tasks/shares.js';
+import { firstChoice, Moved, place } from '../tenants/directory.js';
+import { type Common, Partition } from './partition.js';
 
+const MOST_HOMES = 500_000;
 const LOG_PROGRESS_EVERY_MS = 5000;
 
 /** What the `atlas` command knows of the code that it runs, and a plain `createRuntime` does not. */
@@ -25,14 +26,17 @@ export interface Origin {
 
 /** The parts of one runtime. `createRuntime` is its public face; scenarios and simulation step the parts themselves. */
 export class Engine {
+  /** The base's. */
   readonly services: Services;
   readonly presence: Presence;
-  readonly views: Views;
-  readonly delivery: Delivery;
-  readonly ticks: Ticks;
-  readonly timerRun = new RunLength();
-  readonly tasks: Tasks;
+  readonly base: Partition;
+  /** By number. Once the runtime has opened, they are all that the database had then. */
+  partitions: readonly Partition[];
   readonly dispatcher: Dispatcher;
+  private readonly made: Partition[];
+  private readonly common: Common;
+  /** The tenants that are not where a new one would be put, as the number of partitions has grown. */
+  private readonly homes = new Map<string, number>();
   private readonly stopping = new AbortController();
   private readonly leaveStore: () => Promise<void>;
   private readonly role: Role;
@@ -41,15 +45,43 @@ export class Engine {
   private building: Promise<void> | undefined;
 
   constructor(options: RuntimeOptions, { code, operates, ...seams }: Partial<Seams> & Origin = {}) {
-    this.services = createServices(options, this.stopping.signal, seams);
-    this.presence = new Presence(this.services, code);
-    this.views = new Views(this.services, this.presence);
-    this.delivery = new Delivery(this.services, this.presence, this.views);
-    this.ticks = new Ticks(this.services, this.presence);
-    this.tasks = new Tasks(this.services, this.presence, this.views);
-    this.dispatcher = new Dispatcher(this.services, this.views, () => this.openingInTime());
+    const services = createServices(options, this.stopping.signal, seams);
+    // Each partition has loops that listen for it.
+    setMaxListeners(0, this.stopping.signal);
+    this.services = services;
+    this.presence = new Presence(services, code);
+    const locate = async (tenant: string): Promise<number> =>
+      (await place(services, tenant, this.partitions.length)).partition;
+    this.common = { presence: this.presence, shares: new Shares(services.taskConcurrency), locate };
+    this.base = new Partition(services, this.common, () => this.made.slice(1).map(({ views }) => views));
+    this.made = [this.base];
+    this.partitions = [this.base];
+    this.dispatcher = new Dispatcher(
+      services,
+      () => this.openingInTime(),
+      (job) => (job.tenant === undefined ? this.base.run(job) : this.route(job, job.tenant)),
+    );
     this.role = (options.migrate ?? true) ? 'deploy' : operates ? 'operate' : 'join';
     this.leaveStore = options.store.retain();
+  }
+
+  /** It opens again for a partition that another process has added since. */
+  async partition(number: number): Promise<Partition> {
+    if (!this.partitions[number]) await (this.migrating ?? this.migrate('join'));
+    const partition = this.partitions[number];
+    if (!partition) throw new Moved(number);
+    return partition;
+  }
+
+  /** Tries the partition in which the tenant is likely to be. That checks it in any case, and knows where else to go. */
+  private async route(job: Job, tenant: string): Promise<Verdict> {
+    const likely = this.homes.get(tenant) ?? firstChoice(tenant, this.partitions.length);
+    const verdict = await (this.partitions[likely] as Partition).run(job);
+    if (verdict.kind !== 'failed' || !(verdict.failure instanceof Moved)) return verdict;
+    const home = await this.partition(verdict.failure.partition);
+    if (this.homes.size >= MOST_HOMES) this.homes.clear();
+    this.homes.set(tenant, verdict.failure.partition);
+    return home.run(job);
   }
 
   /** Undefined once the runtime is ready for use. After a failure, the next use tries again. */
@@ -68,16 +100,24 @@ export class Engine {
 
   /** With `builds`, views are built before the release is recorded, since from then on old processes wait for its reactions. */
   migrate(role: Role, builds = false, onProgress = this.progressLogger()): Promise<void> {
-    const prepare = async (): Promise<void> => {
-      await deployRules(this.services, onProgress);
-      await createViews(this.services);
-      if (builds) await this.views.build(onProgress);
+    const { services: base, presence, made } = this;
+    const partitions = (count: number): Services[] => {
+      while (made.length < count) made.push(new Partition(partitionServices(base, made.length), this.common));
+      return made.map(({ services }) => services);
+    };
+    const beforeRecording = async (): Promise<void> => {
+      await deployRules(partitions(0), onProgress);
+      for (const { services, views } of made) await createViews(services, views.projectors.values());
+      for (const { views } of builds ? made.toReversed() : []) await views.build(onProgress);
     };
     const run = async (): Promise<void> => {
-      const isNew = await migrate(this.services, this.presence, role, prepare);
-      if (role === 'deploy') await this.ticks.deploy();
-      if (isNew) await this.views.removeOutdatedLetters();
-      await this.delivery.open();
+      const isNew = await migrate({ base, presence, partitions, beforeRecording }, role);
+      for (const { ticks, views, delivery } of made) {
+        if (role === 'deploy') await ticks.deploy();
+        if (isNew) await views.removeOutdatedLetters();
+        await delivery.open();
+      }
+      this.partitions = [...made];
       this.opened = true;
     };
     const migrating = (this.migrating?.then(run, run) ?? run()).finally(() => {
@@ -89,7 +129,11 @@ export class Engine {
 
   /** Builds new views and indexes upgraded records, once. */
   build(): Promise<void> {
-    this.building ??= this.views.build(this.progressLogger()).catch((error: unknown) => {
+    const buildAll = async (): Promise<void> => {
+      const onProgress = this.progressLogger();
+      for (const { views } of this.partitions.toReversed()) await views.build(onProgress);
+    };
+    this.building ??= buildAll().catch((error: unknown) => {
       this.building = undefined;
       throw error;
     });
@@ -117,10 +161,10 @@ export class Engine {
   /** To be called once nothing is in flight. Its last writes only save others work, so it succeeds without them too. */
   async close(): Promise<void> {
     this.halt();
-    this.services.hints.close();
-    await this.views.stopped();
+    for (const { services } of this.made) services.hints.close();
+    await Promise.all(this.made.map(({ views }) => views.stopped()));
     this.services.repeats.close();
-    await Promise.allSettled([this.delivery.saveProgress(), this.presence.withdraw()]);
+    await Promise.allSettled([...this.made.map(({ delivery }) => delivery.saveProgress()), this.presence.withdraw()]);
     await this.leaveStore();
   }
 }

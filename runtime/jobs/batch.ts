@@ -10,9 +10,11 @@ import { OWN } from '../stores/own-tables.js';
 import { BATCH_BYTES } from '../stores/scan.js';
 import { LOAD_BYTES } from '../stores/store.js';
 import { Pace } from '../support/pace.js';
+import { found } from '../tenants/directory.js';
 import type { Entry } from '../transaction/entry.js';
 import type { Transaction } from '../transaction/transaction.js';
-import type { Job, Verdict } from './job.js';
+import { enter } from './entrance.js';
+import { DONE, type Job, type Verdict } from './job.js';
 import { JobState, type State } from './job-state.js';
 import { post, toMessages } from './messages.js';
 import { keepReceipt, replay } from './receipts.js';
@@ -90,7 +92,7 @@ class Batch {
     const isUnsafe = (entry: Entry): boolean => {
       const change = this.blind.get(entry);
       try {
-        if (change) this.checkOverwrite(change);
+        if (change) this.checkOverwrite(entry, change);
         return false;
       } catch {
         return true;
@@ -98,7 +100,7 @@ class Batch {
     };
     await this.transaction.fetchOverwritten((entry) => {
       this.keeper.noteChanged(entry);
-      return entry.table === OWN.claims || isUnsafe(entry);
+      return entry.table.name === OWN.claims.name || isUnsafe(entry);
     });
     return ![...this.blind.keys()].some((entry) => !entry.readable && isUnsafe(entry)) && this.keeper.finish();
   }
@@ -126,9 +128,10 @@ class Batch {
       const turn = this.turns[at] as Turn;
       if (turn.foreseen) continue;
       const { receipt } = turn.job;
-      if (receipt) this.transaction.want(this.transaction.entry(OWN.receipts, receipt.key));
+      if (receipt) this.transaction.want(this.transaction.entry(OWN.receipts, receipt.key, turn.job.tenant));
       try {
-        turn.foreseen = turn.state.tryRead() !== undefined;
+        const hasEntered = enter(this.services, this.transaction, turn.job) !== undefined;
+        turn.foreseen = turn.state.tryRead() !== undefined && hasEntered;
       } catch {
         // The same error is thrown again in the job's own turn, and becomes its verdict there.
         turn.foreseen = true;
@@ -148,9 +151,19 @@ class Batch {
   /** The job's verdict, with its effects in the transaction, or undefined while it waits for a load. */
   private take({ job, state, now }: Turn): Verdict | undefined {
     const claim = job.receipt;
-    const entry = claim && this.transaction.entry(OWN.receipts, claim.key);
+    const entry = claim && this.transaction.entry(OWN.receipts, claim.key, job.tenant);
     const receiptKnown = !entry || this.transaction.want(entry);
+    let standing: ReturnType<typeof enter>;
     try {
+      standing = enter(this.services, this.transaction, job);
+    } catch (error) {
+      job.checked = [];
+      return { kind: 'failed', failure: asFailure(error) };
+    }
+    if (standing === 'closed') return DONE;
+    try {
+      // Its reads are asked for all the same, so that one statement loads them too.
+      if (!standing) return void state.tryRead();
       if (claim && entry && receiptKnown) {
         entry.checked = true;
         const receipt = entry.value;
@@ -160,8 +173,12 @@ class Batch {
         }
       }
       const read = state.tryRead();
-      return read && receiptKnown ? this.decide(job, read, now) : undefined;
+      const verdict = read && receiptKnown ? this.decide(job, read, now) : undefined;
+      if (verdict?.kind === 'accepted' && standing === 'new' && job.handler.kind !== 'query')
+        found(this.services, this.transaction, job.tenant as string);
+      return verdict;
     } catch (error) {
+      if (!standing) return undefined;
       if (error instanceof Repeated && job.message.causeId === null)
         return { kind: 'rejected', code: error.code, params: {} };
       return receiptKnown ? { kind: 'failed', failure: asFailure(error) } : undefined;
@@ -170,7 +187,7 @@ class Batch {
 
   private decide(job: Job, { scope, reads }: State, now: number): Verdict | undefined {
     const { services, transaction } = this;
-    const { handler, message } = job;
+    const { handler, message, tenant } = job;
     let freshIds: Set<string> | undefined;
     const decision = services.decide(handler, scope, reads, (count) => {
       const id = services.secret.id(message.id, handler.capability.name, count);
@@ -183,18 +200,18 @@ class Batch {
     const messages = toMessages(services, handler, message, effects.messages, now);
     for (const change of effects.records) {
       const { table } = services.catalog.collection(change.collection);
-      if (freshIds?.has(change.key) && job.attempts === 1) transaction.assume(table, change.key);
-      const entry = transaction.entry(table, change.key);
-      if (entry.isLoaded && !entry.readable) this.checkOverwrite(change);
+      if (freshIds?.has(change.key) && job.attempts === 1) transaction.assume(table, change.key, undefined, tenant);
+      const entry = transaction.entry(table, change.key, tenant);
+      if (entry.isLoaded && !entry.readable) this.checkOverwrite(entry, change);
     }
-    const keepRules = this.keeper.admit(effects.records, job.checked);
+    const keepRules = this.keeper.admit(effects.records, tenant, job.checked);
     if (!keepRules) return undefined;
     // Nothing fails from here on, so a job leaves all of its effects or none.
     keepRules();
     for (const change of effects.records) {
       const { table } = services.catalog.collection(change.collection);
-      transaction.set(table, change.key, change.value);
-      const entry = transaction.entry(table, change.key);
+      transaction.set(table, change.key, change.value, tenant);
+      const entry = transaction.entry(table, change.key, tenant);
       if (!entry.isLoaded) this.blind.set(entry, change);
     }
     this.bytes += effects.bytes + keepReceipt(services, transaction, job, result, now);
@@ -203,9 +220,8 @@ class Batch {
   }
 
   /** Throws for a record that newer code wrote: replacing it unread would lose what that code added. */
-  private checkOverwrite({ collection, key }: RecordEffect): void {
-    const { table, lineage } = this.services.catalog.collection(collection);
-    const entry = this.transaction.entry(table, key);
+  private checkOverwrite(entry: Entry, { collection }: RecordEffect): void {
+    const { lineage } = this.services.catalog.collection(collection);
     // If this throws, the job is refused because of the record. The commit must check that it is still the same.
     entry.checked = true;
     if (entry.stored) readAsStored(lineage, entry.stored.shapeVersion, entry.stored.value, 'exact');

@@ -66,6 +66,7 @@ export function openJob({ catalog }: Services, capability: string, message: Mess
       message,
       input: opened.value,
       actor: SYSTEM,
+      tenant: handler.capability.perTenant ? message.tenant : undefined,
       secrets: new Secrets(),
       notBefore,
       attempts: 0,

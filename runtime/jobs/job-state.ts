@@ -77,7 +77,7 @@ export class JobState implements Source {
 
   unique(read: UniqueRead, value: string): { key: string; value: unknown } | null | undefined {
     const { services, transaction, job } = this;
-    const key = holderOf(services, transaction, services.catalog.collection(read.collection), read, value, job.checked);
+    const key = holderOf(services, transaction, services.catalog.collection(read.collection), read, value, job);
     return typeof key === 'string' ? { key, value: this.record({ ...read, checked: true }, key) } : key;
   }
 
@@ -110,9 +110,9 @@ export class JobState implements Source {
   private queryOf(read: PageRead, scope: Scope): PageQuery {
     const { catalog, secret } = this.services;
     if ('collection' in read.source)
-      return pageQuery(secret, read, catalog.collection(read.source.collection).table, scope);
+      return pageQuery(secret, read, catalog.collection(read.source.collection).table, scope, this.job.tenant);
     const { table, cursor } = this.view(read.source.view);
-    const query = pageQuery(secret, read, table, scope);
+    const query = pageQuery(secret, read, table, scope, this.job.tenant);
     refusePageOverGap(cursor, read.source.view, table, query);
     return query;
   }
@@ -128,15 +128,15 @@ export class JobState implements Source {
 
   private row({ view }: RowRead, key: string): unknown {
     const { table, cursor } = this.view(view);
-    refuseRowInGap(cursor, view, key);
-    const entry = this.transaction.entry(table, key);
+    const entry = this.transaction.entry(table, key, this.job.tenant);
+    refuseRowInGap(cursor, view, entry.key, this.job.tenant);
     this.read.push(entry);
     return this.transaction.want(entry) ? copy(entry.value ?? null) : undefined;
   }
 
   private record(read: Pick<RecordRead, 'collection' | 'checked' | 'shape'>, key: string): unknown {
     const { table, lineage } = this.services.catalog.collection(read.collection);
-    const entry = this.transaction.entry(table, key);
+    const entry = this.transaction.entry(table, key, this.job.tenant);
     this.read.push(entry);
     if (!entry.isChanged && !this.transaction.want(entry)) return undefined;
     if (read.checked) this.job.checked.push(entry);

@@ -19,13 +19,20 @@ export interface Cause {
   readonly chainId?: string | undefined;
   readonly depth: number;
   readonly by?: string | undefined;
+  readonly tenant?: string | undefined;
   /** A caller's command has none: it is decided at `now`. */
   readonly at?: number;
 }
 
 /** Only a caller's command or query needs `now`. */
-export function metaOf({ id, at, rootId, by }: Cause, now = ''): Meta {
-  return { id, at: at === undefined ? now : new Date(at).toISOString(), rootId, by: by ?? null };
+export function metaOf({ id, at, rootId, by, tenant }: Cause, now = ''): Meta {
+  return {
+    id,
+    at: at === undefined ? now : new Date(at).toISOString(),
+    rootId,
+    by: by ?? null,
+    tenant: tenant ?? null,
+  };
 }
 
 export interface ReceiptClaim {
@@ -41,7 +48,14 @@ export interface Job {
   readonly handler: Handler;
   readonly message: Cause;
   readonly input: unknown;
-  readonly actor: Actor | null;
+  /** With `members`, its roles are set each time that its record has been read. */
+  actor: Actor | null;
+  /** Set for a tenant's handler: all that it reads and writes of tenants' data lies in this one. */
+  readonly tenant?: string | undefined;
+  /** The collection in which the caller has to be looked up, before anything else. */
+  readonly members?: string | undefined;
+  /** What is wrong with the input, which only someone with access is told. */
+  readonly invalid?: Failure | undefined;
   readonly secrets: Secrets;
   readonly receipt?: ReceiptClaim | undefined;
   /** A timer's handler never sees a `now` before the timer was due. */

@@ -6,6 +6,7 @@ import type { Handler } from '../decide/handler.js';
 import type { Services } from '../services/services.js';
 import { OWN } from '../stores/own-tables.js';
 import type { Message } from '../stores/store.js';
+import { isTenantName } from '../stores/tenant-keys.js';
 import type { Transaction } from '../transaction/transaction.js';
 import type { Cause } from './job.js';
 
@@ -35,7 +36,7 @@ export function toMessages(
   // A task has done its work by now, so it is stopped before its attempt instead.
   if (cause.depth > 0 && effects.length > 0 && handler.kind !== 'task' && chains.isSpent(chain))
     throw new Runaway(services, handler);
-  return effects.map(({ kind, type: name, payload, bytes, at }): Message => {
+  return effects.map(({ kind, type: name, payload, bytes, at, tenant: into }): Message => {
     const type = kind === 'fact' ? catalog.storedFact(name) : name;
     const recipient = kind === 'fact' ? undefined : catalog.recipients.get(type);
     const lineage = recipient?.lineage ?? catalog.facts.get(type);
@@ -44,6 +45,12 @@ export function toMessages(
     if (kind === 'timer' && recipient?.handler.access !== 'internal') {
       throw effectsInvalid(handler, `schedules ${type}; give that command \`access: internal\``);
     }
+    const tenant = handler.capability.perTenant ? cause.tenant : into;
+    if (recipient?.handler.capability.perTenant && !isTenantName(tenant))
+      throw effectsInvalid(
+        handler,
+        `sends ${type} to a tenant's capability, and must name a valid tenant in \`{ tenant }\``,
+      );
     const due = at === undefined ? now : Date.parse(at);
     const message: Message = {
       id: services.mintId(),
@@ -61,6 +68,7 @@ export function toMessages(
       causeType: cause.type,
       rootId: cause.rootId,
       by: cause.by,
+      tenant,
     };
     return due > now || chain === cause.rootId ? message : { ...message, chainId: chain };
   });

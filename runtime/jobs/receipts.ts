@@ -73,11 +73,16 @@ export function keepReceipt(
   const isSealed = text !== undefined && (hasSensitiveOutput(job) || job.secrets.redact(text) !== text);
   if (isSealed) {
     const sealed = services.secret.with(salt).seal('result', text);
-    transaction.set(OWN.sealedResults, key, { sealed, expiresAt: now + SEALED_FOR_MS });
+    transaction.set(OWN.sealedResults, key, { sealed, expiresAt: now + SEALED_FOR_MS }, job.tenant);
   }
   // Another system may send the same event again after any length of time.
   const expiresAt = job.actor && isSystem(job.actor) ? Number.MAX_SAFE_INTEGER : now + services.retentionMs;
-  transaction.set(OWN.receipts, key, { digests, id: job.message.id, result: isSealed ? SEALED : text, expiresAt });
+  transaction.set(
+    OWN.receipts,
+    key,
+    { digests, id: job.message.id, result: isSealed ? SEALED : text, expiresAt },
+    job.tenant,
+  );
   return text?.length ?? 0;
 }
 
@@ -97,7 +102,7 @@ export function replay(
   // A result that was kept before its field was marked as sensitive is not given out again.
   let text = hasSensitiveOutput(job) ? undefined : receipt.result;
   if (receipt.result === SEALED) {
-    const entry = transaction.entry(OWN.sealedResults, key);
+    const entry = transaction.entry(OWN.sealedResults, key, job.tenant);
     if (!entry.isChanged && !transaction.want(entry)) return undefined;
     const kept = entry.value;
     text = kept && kept.expiresAt > now ? services.secret.with(salt).open('result', kept.sealed) : undefined;

@@ -33,7 +33,7 @@ export function followRejection(services: Services, transaction: Transaction, ha
     if (parsed && !parsed.ok) throw invalidInput(parsed.issues);
     const effects = target && parsed ? [storable(target, target.input, parsed.value, 'an input')] : [];
     const commands = effects.map(
-      ({ value: payload, bytes }) => ({ kind: 'command', type: next, payload, bytes }) as const,
+      ({ value: payload, bytes }) => ({ kind: 'command', type: next, payload, bytes, tenant: message.tenant }) as const,
     );
     const produced = post(
       transaction,

@@ -13,8 +13,8 @@ import type { Outcome } from '../spec/outcome.js';
 import { formats } from '../spec/shapes/formats.js';
 import type { Json } from '../spec/shapes/shape.js';
 import { type HeldMessage, type Letter, OWN } from '../stores/own-tables.js';
-import { firstPage, loadOne, scan } from '../stores/scan.js';
-import { commandTopic, recipientOf } from '../stores/store.js';
+import { loadOne, scan } from '../stores/scan.js';
+import { commandTopic, recipientOf, type Stored } from '../stores/store.js';
 import { cached, own, plain } from '../support/objects.js';
 import { transact } from '../transaction/transact.js';
 import { resumeHeld } from './held.js';
@@ -39,22 +39,47 @@ function describe({ catalog }: Services, id: string, letter: Letter): DeadLetter
     payload: plain(message.payload) as Json,
   };
   const capability = catalog.capabilityName(letter.capability);
-  return { id, kind, capability, ...(view && { view }), code, reason, ...about, at: new Date(at).toISOString() };
+  return {
+    id,
+    kind,
+    capability,
+    ...(view && { view }),
+    ...(message.tenant && { tenant: message.tenant }),
+    code,
+    reason,
+    ...about,
+    at: new Date(at).toISOString(),
+  };
 }
 
+/** The oldest of all partitions together. */
 export async function listLetters(
-  { services }: Delivery,
-  { limit = 1000, discarded = false, after }: LetterListing = {},
+  partitions: readonly Services[],
+  { limit = 1000, discarded = false, after, tenant }: LetterListing = {},
 ): Promise<DeadLetter[]> {
   if (!Number.isSafeInteger(limit) || limit < 0)
     throw new TypeError('deadLetters.list: `limit` must be a whole number.');
-  const rows = await firstPage(services.store, discarded ? OWN.discarded : OWN.letters, {
+  const selection = {
     by: 'at',
-    limit,
-    maxBytes: LIMITS.pageBytes,
+    limit: Math.min(limit, 1000) || 1,
     after: after && [Date.parse(after.at), after.id],
-  });
-  return rows.map(({ key, value }) => describe(services, key, value));
+  } as const;
+  let found: Stored<Letter>[] = [];
+  /** Whether there was room for them all. */
+  function keep(rows: readonly Stored<Letter>[]): boolean {
+    const all = [...found, ...rows].sort((a, b) => a.value.at - b.value.at || (a.key < b.key ? -1 : 1));
+    let bytes = 0;
+    found = all.filter(({ value }, at) => {
+      bytes += value.message.bytes;
+      return at < limit && (at === 0 || bytes <= LIMITS.pageBytes);
+    });
+    return rows.length === 0 || found.includes(rows.at(-1) as Stored<Letter>);
+  }
+  for (const { store } of partitions) {
+    for await (const rows of scan(store, discarded ? OWN.discarded : OWN.letters, selection))
+      if (!keep(rows.filter(({ value }) => tenant === undefined || value.message.tenant === tenant))) break;
+  }
+  return found.map(({ key, value }) => describe(partitions[0] as Services, key, value));
 }
 
 export async function getLetter(delivery: Delivery, id: string): Promise<DeadLetter | null> {

@@ -11,9 +11,9 @@ import { recipientOf } from '../stores/store.js';
 import { fitIdentifier, twinName } from '../stores/table.js';
 import { transact } from '../transaction/transact.js';
 
-/** A collection's records cannot be made again, so its table goes only if the specs list it as `retired`. */
-export async function dropUnused(services: Services, presence: Presence): Promise<Dropped> {
-  const { store, catalog } = services;
+/** What several partitions had is named once. */
+export async function dropUnused(partitions: readonly Services[], presence: Presence): Promise<Dropped> {
+  const { store } = partitions[0] as Services;
   const deployed = await loadOne(store, OWN.deploys, LATEST);
   async function confirm(outcome = 'the pruning was not finished'): Promise<void> {
     const { contract: mine } = presence.identity;
@@ -32,8 +32,22 @@ export async function dropUnused(services: Services, presence: Presence): Promis
     }
   }
   await confirm('nothing was pruned');
+  const dropped: Dropped[] = [];
+  for (const services of partitions) dropped.push(await dropFrom(services, confirm));
+  return {
+    tables: [...new Set(dropped.flatMap(({ tables }) => tables))],
+    indexes: [...new Set(dropped.flatMap(({ indexes }) => indexes))],
+  };
+}
+
+/** A collection's records cannot be made again, so its table goes only if the specs list it as `retired`. */
+async function dropFrom(services: Services, confirm: (outcome?: string) => Promise<void>): Promise<Dropped> {
+  const { store, catalog } = services;
   const kept = new Set(catalog.tables.map(({ name }) => name));
-  const cursors = [...(await readAll(store, OWN.cursors)).keys()].filter((key) => !recipientOf(key) && !kept.has(key));
+  // A relay's cursor stays with the copies that it made, or a rollback would copy those facts again.
+  const cursors = [...(await readAll(store, OWN.cursors))].flatMap(([key, { isRelay }]) =>
+    isRelay || recipientOf(key) || kept.has(key) ? [] : [key],
+  );
   const listed = [...(await readAll(store, OWN.contracts)).values()].flatMap(({ views = [] }) => views);
   const views = [...listed.flatMap((name) => [name, twinName(name)]), ...cursors];
   const retired = new Set(catalog.registry.retired?.map(fitIdentifier));

@@ -16,6 +16,11 @@ export class Retries {
 
   constructor(private readonly delivery: Delivery) {}
 
+  /** Whether the letter is, or was until a rebuild, in this partition. */
+  async knows(id: string): Promise<boolean> {
+    return this.retried.has(id) || (await findLetter(this.delivery, id)) !== undefined;
+  }
+
   async retry(id: string): Promise<Outcome<undefined>> {
     const letter = await findLetter(this.delivery, id);
     const { view } = letter ?? {};

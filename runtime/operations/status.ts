@@ -77,3 +77,24 @@ export async function status(delivery: Delivery): Promise<Status> {
     if (!looksIdle || tries === 3 || (await services.head()) === head) return found;
   }
 }
+
+/** The statuses of all partitions as one. */
+export function addUp(parts: readonly Status[]): Status {
+  const sum = <T>(items: readonly T[], of: (item: T) => number): number =>
+    items.reduce((total, item) => total + of(item), 0);
+  const merged = <T extends { readonly lag: number }>(all: readonly T[], nameOf: (one: T) => string): T[] =>
+    [...groupBy(all, nameOf).values()].map((same) => Object.assign({}, ...same, { lag: sum(same, ({ lag }) => lag) }));
+  return {
+    consumers: merged(
+      parts.flatMap(({ consumers }) => consumers),
+      ({ capability }) => capability,
+    ),
+    views: merged(
+      parts.flatMap(({ views }) => views),
+      ({ name }) => name,
+    ),
+    timers: sum(parts, ({ timers }) => timers),
+    tasks: sum(parts, ({ tasks }) => tasks),
+    deadLetters: sum(parts, ({ deadLetters }) => deadLetters),
+  };
+}

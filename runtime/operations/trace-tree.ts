@@ -1,10 +1,11 @@
 import type { TraceNode } from '../api/runtime.js';
+import { isCopy } from '../delivery/copies.js';
 import type { Services } from '../services/services.js';
 import { formats } from '../spec/shapes/formats.js';
 import type { Json } from '../spec/shapes/shape.js';
-import { OWN } from '../stores/own-tables.js';
+import { type Letter, OWN } from '../stores/own-tables.js';
 import { readAll, scan } from '../stores/scan.js';
-import { commandTopic, LOAD_BYTES, type Message, type Store, type Stored } from '../stores/store.js';
+import { LOAD_BYTES, type Message, type Store, type Stored, topicOf } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
 import { groupBy, plain } from '../support/objects.js';
 
@@ -32,26 +33,59 @@ async function causedBy<Value extends { readonly rootId: string }, T>(
   return found;
 }
 
-export async function traceTree(services: Services, id: string): Promise<TraceNode | null> {
-  const { store, catalog } = services;
-  const rootId = String(id).toLowerCase();
-  if (!formats.uuid(rootId)) return null;
+/** All that one partition holds of a root. */
+interface Traces {
+  readonly messages: readonly Message[];
+  readonly letters: readonly (Letter & { readonly id: string })[];
+  /** The codes of discarded letters and of rejections, by message. */
+  readonly discarded: readonly (readonly [string, { readonly code: string }])[];
+  readonly rejections: readonly (readonly [string, string])[];
+  /** The commands that their recipients have not reached. */
+  readonly waiting: readonly string[];
+}
+
+async function tracesIn({ store, head }: Services, rootId: string): Promise<Traces> {
   // Timers first: one that is released meanwhile is then found in the log.
   const timers = await causedBy(store, OWN.timers, rootId, ({ value }, trim) => trim(value));
-  await services.head();
+  await head();
   // The cursors come before the letters and rejections, so that a command which they have passed is among those if it failed.
   const cursors = await readAll(store, OWN.cursors);
   const letters = await causedBy(store, OWN.letters, rootId, ({ key, value }, trim) => {
     return { id: key, ...value, message: trim(value.message) };
   });
-  const discarded = new Map(
-    await causedBy(store, OWN.discarded, rootId, ({ value: { message, code } }) => [message.id, { code }] as const),
+  const logged = (await store.descendants(rootId, MOST_MESSAGES)).filter((message) => !isCopy(message));
+  return {
+    messages: [...logged, ...timers, ...letters.map(({ message }) => message)],
+    letters,
+    discarded: await causedBy(
+      store,
+      OWN.discarded,
+      rootId,
+      ({ value: { message, code } }) => [message.id, { code }] as const,
+    ),
+    rejections: await causedBy(store, OWN.rejections, rootId, ({ key, value }) => [key, value.code] as const),
+    waiting: logged
+      .filter((message) => message.position > (cursors.get(topicOf(message))?.position ?? 0))
+      .map(({ id }) => id),
+  };
+}
+
+export async function traceTree(partitions: readonly Services[], id: string): Promise<TraceNode | null> {
+  const { catalog } = partitions[0] as Services;
+  const rootId = String(id).toLowerCase();
+  if (!formats.uuid(rootId)) return null;
+  const parts: Traces[] = [];
+  for (const services of partitions.toReversed()) parts.push(await tracesIn(services, rootId));
+  const messages = [
+    ...new Map(parts.flatMap((part) => part.messages).map((message) => [message.id, message])).values(),
+  ];
+  const lettersOf = groupBy(
+    parts.flatMap(({ letters }) => letters),
+    ({ message }) => message.id,
   );
-  const logged = await store.descendants(rootId, MOST_MESSAGES);
-  const rejections = await causedBy(store, OWN.rejections, rootId, ({ key, value }) => [key, value.code] as const);
-  const found = [...logged, ...timers, ...letters.map(({ message }) => message)];
-  const messages = [...new Map(found.map((message) => [message.id, message])).values()];
-  const lettersOf = groupBy(letters, ({ message }) => message.id);
+  const discarded = new Map(parts.flatMap((part) => part.discarded));
+  const rejected = new Map(parts.flatMap(({ rejections }) => rejections));
+  const waiting = new Set(parts.flatMap((part) => part.waiting));
 
   const node = (
     id: string,
@@ -78,17 +112,16 @@ export async function traceTree(services: Services, id: string): Promise<TraceNo
   for (const { id, type, recipient, scheduled, sender, at, payload } of messages) {
     nodes.set(id, node(id, scheduled ? 'timer' : recipient === null ? 'fact' : 'command', type, sender, at, payload));
   }
-  const rejected = new Map(rejections);
-  const positions = new Map(logged.map(({ id, position }) => [id, position]));
-  for (const { id, recipient } of messages) {
+  for (const { id } of messages) {
     const sent = nodes.get(id) as Node;
     if (sent.kind !== 'command') continue;
     const letter = sent.deadLetters[0] ?? discarded.get(id);
     const code = letter?.code ?? rejected.get(id);
-    const isDelivered = (positions.get(id) ?? 0) <= (cursors.get(commandTopic(recipient ?? ''))?.position ?? 0);
     Object.assign(
       sent,
-      code ? { outcome: letter ? 'dead-letter' : 'rejected', code } : { outcome: isDelivered ? 'accepted' : 'waiting' },
+      code
+        ? { outcome: letter ? 'dead-letter' : 'rejected', code }
+        : { outcome: waiting.has(id) ? 'waiting' : 'accepted' },
     );
   }
   // A caller's command is not in the log, nor is a pruned one: each is known by what it caused.

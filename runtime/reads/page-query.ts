@@ -6,7 +6,8 @@ import type { Filter, PageRead, Path, Scalar } from '../spec/registry.js';
 import { withKey } from '../stores/indexes.js';
 import { sortKey } from '../stores/page-order.js';
 import type { Condition, PageQuery, Stored } from '../stores/store.js';
-import { type Column, columnOf, type Table } from '../stores/table.js';
+import { type Column, columnOf, lastField, type Table } from '../stores/table.js';
+import { tenantIn } from '../stores/tenant-keys.js';
 import type { DatabaseSecret } from '../support/secret.js';
 import { unstorable } from '../support/text.js';
 
@@ -25,10 +26,15 @@ function conditionsOf({ field, is, to }: Filter, read: PageRead, scope: Scope): 
   return [is === 'in' ? { field, is, values } : { field, is, value: given as Scalar }];
 }
 
-/** Ties a cursor to the source and order that gave it. A collection goes by its table, which a rename keeps. */
-function purposeOf({ source, order }: PageRead, table: Table): string {
+/** Ties a cursor to the tenant, source and order that gave it. A collection goes by its table, which a rename keeps. */
+function purposeOf({ source, order }: PageRead, { table, tenant }: Pick<PageQuery, 'table' | 'tenant'>): string {
   const orderings = order.map(({ field, descending }) => [field, !descending]);
-  return JSON.stringify([table.kind, 'view' in source ? source.view : table.name, orderings]);
+  return JSON.stringify([
+    table.kind,
+    'view' in source ? source.view : table.name,
+    orderings,
+    ...(tenant ? [tenant] : []),
+  ]);
 }
 
 function suits({ type, nullable, optional }: Column, value: unknown): boolean {
@@ -40,32 +46,40 @@ function suits({ type, nullable, optional }: Column, value: unknown): boolean {
 function openCursor(
   secret: DatabaseSecret,
   read: PageRead,
-  table: Table,
+  place: Pick<PageQuery, 'table' | 'tenant'>,
   columns: readonly Column[],
   cursor: unknown,
 ): Scalar[] {
-  const values: Scalar[] = JSON.parse(secret.open(purposeOf(read, table), String(cursor)) ?? '[]');
+  const values: Scalar[] = JSON.parse(secret.open(purposeOf(read, place), String(cursor)) ?? '[]');
   if (values.length === columns.length && columns.every((column, at) => suits(column, values[at]))) return values;
   throw invalidInput([{ path: read.after?.slice(1).join('.') ?? '', message: 'is not a `next` that this page gave' }]);
 }
 
 /** It holds the last row's key and sort fields. They may be sensitive or outside the contract, so it is encrypted. */
 export function cursorAfter(secret: DatabaseSecret, read: PageRead, query: PageQuery, last: Stored): string {
-  return secret.seal(purposeOf(read, query.table), JSON.stringify(sortKey(query, last)));
+  return secret.seal(purposeOf(read, query), JSON.stringify(sortKey(query, last)));
 }
 
-export function pageQuery(secret: DatabaseSecret, read: PageRead, table: Table, scope: Scope): PageQuery {
-  const amount = (given: number | Path = 0): number =>
-    Number(typeof given === 'object' ? valueAt(given, scope) : given);
-  const full = withKey(read.order, table.keyField);
-  const order = full.slice(0, full.findIndex(({ field }) => field === table.keyField) + 1);
+export function pageQuery(
+  secret: DatabaseSecret,
+  read: PageRead,
+  table: Table,
+  scope: Scope,
+  given: string | undefined,
+): PageQuery {
+  const tenant = tenantIn(table, given);
+  const amount = (declared: number | Path = 0): number =>
+    Number(typeof declared === 'object' ? valueAt(declared, scope) : declared);
+  const full = withKey(read.order, lastField(table));
+  const order = full.slice(0, full.findIndex(({ field }) => field === lastField(table)) + 1);
   const cursor = read.after ? valueAt(read.after, scope) : null;
   const columns = order.map(({ field }) => columnOf(table, field));
   return {
     table,
+    tenant,
     where: read.where.flatMap((filter) => conditionsOf(filter, read, scope)),
     order,
-    after: cursor === null ? undefined : openCursor(secret, read, table, columns, cursor),
+    after: cursor === null ? undefined : openCursor(secret, read, { table, tenant }, columns, cursor),
     offset: amount(read.offset),
     limit: amount(read.limit),
     count: read.count ?? false,

@@ -6,6 +6,7 @@ import { LIMITS } from '../spec/limits.js';
 import type { PageRead } from '../spec/registry.js';
 import { matches, slicePage, sortKey } from '../stores/page-order.js';
 import type { Page, PageQuery, Stored } from '../stores/store.js';
+import { isByKey, splitKey } from '../stores/tenant-keys.js';
 import { copy } from '../support/objects.js';
 import type { DatabaseSecret } from '../support/secret.js';
 import { cursorAfter } from './page-query.js';
@@ -43,8 +44,7 @@ function pageOfRecords({ table, lineage }: Collection, query: PageQuery, pager: 
   const upgrade = ({ key, version, shapeVersion, value }: Stored): Stored => {
     return { key, version, shapeVersion, value: readStored(lineage, shapeVersion, value, 'drop', secrets) };
   };
-  const isByKey = query.where.length === 0 && query.order.length === 1;
-  const asked = isByKey ? query : { ...query, unindexed: { limit: MERGED_AT_MOST + 1 } };
+  const asked = isByKey(query) ? query : { ...query, unindexed: { limit: MERGED_AT_MOST + 1 } };
   const written = changes
     .filter((change) => change.value !== undefined && matches(query, change))
     .map(({ key, value }) => ({ key, value, version: 0, shapeVersion: table.shapeVersion }));
@@ -98,7 +98,7 @@ export function readPage(
   return {
     items: shown.map(({ value }) => (collection ? value : copy(value))),
     next: last && (isCut || rows.length > shown.length) ? cursorAfter(secret, read, query, last) : null,
-    ...(collection && { keys: shown.map(({ key }) => key) }),
+    ...(collection && { keys: shown.map(({ key }) => splitKey(query.table, key)[0]) }),
     ...(read.count && { count }),
   };
 }

@@ -37,6 +37,8 @@ const UPGRADE = 'Declare the earlier shape under `upgrades:`, or deploy the code
 interface Doubt {
   readonly known: KnownShape;
   readonly why: string;
+  /** Set when no value is of any use, however well it fits. */
+  readonly isOfOtherScope?: boolean;
 }
 
 /** Undefined if every value of the stored shape is readable. */
@@ -89,7 +91,14 @@ export async function checkCompatibility(
   const doubts = new Map<string, Doubt[]>();
   for (const [subject, shapes] of stock.shapes) {
     const mine = release.subjects.get(subject);
-    const found = shapes.flatMap((known) => {
+    const found = shapes.flatMap((known): Doubt[] => {
+      if (mine && known.perTenant !== mine.written.perTenant) {
+        const [was, cure] = known.perTenant
+          ? ["tenants'", 'remove `scope: global` from']
+          : ['global', 'add `scope: global` to'];
+        const why = `they are ${was}, and a scope cannot change under stored data. To keep them, ${cure} their capability`;
+        return [{ known, why, isOfOtherScope: true }];
+      }
       const why = mine
         ? known.hash !== mine.written.hash && changeFrom(known, subject, mine.lineage, stock)
         : removal(services, subject, stock);
@@ -110,10 +119,13 @@ export async function checkCompatibility(
     const lineage = release.subjects.get(subject)?.lineage;
     const reads = (shape: ScopedShape | undefined): boolean =>
       shape !== undefined && parse(shape, value, SURPLUS[kind], Infinity).ok;
-    if (reads(lineage?.shapes[shapeVersion - 1])) continue;
     const all = doubts.get(subject) ?? [];
+    const ofScope = all.find(({ isOfOtherScope }) => isOfOtherScope);
+    if (!ofScope && reads(lineage?.shapes[shapeVersion - 1])) continue;
     const doubt =
-      all.findLast(({ known }) => known.version === shapeVersion && reads(JSON.parse(known.shape))) ?? all[0];
+      ofScope ??
+      all.findLast(({ known }) => known.version === shapeVersion && reads(JSON.parse(known.shape))) ??
+      all[0];
     refusals.set(
       subject,
       `This code cannot read the stored ${STORED_AS[kind]} ${lineage?.name ?? name}: ${doubt?.why}.`,

@@ -29,17 +29,31 @@ export function splitSubject(subject: string): { kind: SubjectKind; name: string
   return { kind: subject.slice(0, colon) as SubjectKind, name: subject.slice(colon + 1) };
 }
 
-function describe({ collections, facts, recipients, reactions, views, registry, tables }: Catalog): Release {
+function describe({
+  collections,
+  facts,
+  recipients,
+  reactions,
+  views,
+  registry,
+  tables,
+  tenantFacts,
+}: Catalog): Release {
   const lineages = [
-    ...[...collections.values()].map(({ table, lineage }) => [`collection:${table.name}`, lineage] as const),
-    ...[...facts].map(([name, lineage]) => [`fact:${name}`, lineage] as const),
-    ...[...recipients].map(([name, { lineage }]) => [`command:${name}`, lineage] as const),
+    ...[...collections.values()].map(
+      ({ table, lineage }) => [`collection:${table.name}`, lineage, table.tenancy !== undefined] as const,
+    ),
+    ...[...facts].map(([name, lineage]) => [`fact:${name}`, lineage, tenantFacts.has(name)] as const),
+    ...[...recipients].map(
+      ([name, { lineage, handler }]) => [`command:${name}`, lineage, handler.capability.perTenant] as const,
+    ),
   ];
   const subjects = new Map(
-    lineages.map(([subject, lineage]) => {
+    lineages.map(([subject, lineage, perTenant]) => {
       const version = lineage.shapes.length;
       const shape = JSON.stringify(normalForm(lineage.shapes[version - 1] as Lineage['shapes'][number]));
-      return [subject, { lineage, written: { version, shape, hash: sha256(version + shape).slice(0, 16) } }];
+      const hash = sha256(version + shape + (perTenant ? ' per tenant' : '')).slice(0, 16);
+      return [subject, { lineage, written: { version, shape, hash, perTenant: perTenant || undefined } }];
     }),
   );
   const rules = [...collections.values()].flatMap((collection) => [...collection.rules.keys()]).sort();

@@ -8,6 +8,7 @@ import { type Contract, type Cursor, type Deployed, type KnownShape, LATEST, OWN
 import { countAll, loadOne, readAll, scan } from '../stores/scan.js';
 import type { Stored } from '../stores/store.js';
 import { DatabaseSecret } from '../support/secret.js';
+import { FENCE } from '../tenants/directory.js';
 import { transact } from '../transaction/transact.js';
 import type { Transaction } from '../transaction/transaction.js';
 import { checkCompatibility, type Stock } from './compatibility.js';
@@ -26,6 +27,7 @@ interface Checked extends Stock {
   readonly spent: ReadonlyMap<string, readonly string[]>;
 }
 
+const PARTITIONS = 'partitions';
 const MIGRATE = 'Run `atlas migrate`, or call migrate().';
 
 /** The last release of storage format 1, for as long as no later one has been deployed. Only later ones list their views. */
@@ -46,17 +48,19 @@ async function lastDeployed({ store }: Services): Promise<Contract | undefined> 
 }
 
 /** It only reads, so code that is refused changes nothing. */
-async function requireDeployed({ store, catalog }: Services, presence: Presence, role: Role): Promise<void> {
+async function requireDeployed({ store, catalog, partition }: Services, presence: Presence, role: Role): Promise<void> {
   const { contract, code } = presence.identity;
   if (!(await loadOne(store, OWN.contracts, contract)))
     throw new Refused(`The database has not been migrated for this release. ${MIGRATE}`);
   const missing = await store.prepare(catalog.tables, false);
   if (missing.length > 0)
     throw new Refused(`The database lacks tables or indexes for ${missing.join(', ')}. ${MIGRATE}`);
-  const views = [...catalog.views.values()].map(({ table }) => ({ table: OWN.cursors, key: table.name }));
+  const views = [...catalog.views.values()]
+    .filter(({ table }) => partition === 0 || !table.isGlobal)
+    .map(({ table }) => ({ table: OWN.cursors, key: table.name }));
   if ((await store.load(views.map((ref) => ({ ...ref, versionOnly: true })))).includes(undefined))
     throw new Refused(`A view of this release has been pruned. ${MIGRATE}`);
-  if (role !== 'operate') return;
+  if (role !== 'operate' || partition > 0) return;
   const latest = await loadOne(store, OWN.deploys, LATEST);
   const candidates = [latest?.value, ...(await presence.alive())].filter((other) => other?.contract === contract);
   // A server that calls `createRuntime` itself has no digest of its code, and is known by its contract alone.
@@ -95,7 +99,11 @@ async function recordShapes(
   { shapes, spent, peers: before }: Checked,
   peers: Peers,
 ): Promise<void> {
-  const { subjects } = releaseOf(services.catalog);
+  const elsewhere = [...services.catalog.collections.values()].filter(
+    ({ table }) => services.partition > 0 && table.isGlobal,
+  );
+  const subjects = new Map(releaseOf(services.catalog).subjects);
+  for (const { table } of elsewhere) subjects.delete(`collection:${table.name}`);
   const updated = (subject: string, current: readonly KnownShape[] = []): readonly KnownShape[] => {
     // A shape with no value left is forgotten, unless a running process may still write one.
     const live = [...before.shapesOf(subject), ...peers.shapesOf(subject)];
@@ -145,6 +153,9 @@ async function recordRelease(
       transaction.set(OWN.cursors, key, cursor);
     }
     if (!ranBefore) transaction.set(OWN.contracts, hash, contract);
+    if (catalog.registry.tenancy && !(await loadOne(transaction.session, OWN.rules, FENCE)))
+      transaction.set(OWN.rules, FENCE, {});
+    if (services.partition > 0) return;
     if (latest?.contract !== hash || (identity.code && identity.code !== latest.code))
       transaction.set(OWN.deploys, LATEST, identity);
   }
@@ -161,43 +172,74 @@ function databaseSecret(services: Services): Promise<DatabaseSecret> {
   });
 }
 
-/** Gives whether the release is new to the database. A deploy runs `beforeRecording` once its tables exist. */
-export async function migrate(
-  services: Services,
-  presence: Presence,
-  role: Role,
-  beforeRecording: () => Promise<void>,
-): Promise<boolean> {
-  const from = await services.store.open(
-    role === 'deploy',
-    () => checkAndPrepare(services, presence).then(() => searchForDuplicates(services)),
-    overseerOf(services),
+/** The parts of a runtime that a migration works on. */
+export interface Migrating {
+  readonly base: Services;
+  readonly presence: Presence;
+  /** The first so many partitions, the base among them. */
+  partitions(count: number): readonly Services[];
+  /** A deploy runs it once all tables exist. */
+  beforeRecording(): Promise<void>;
+}
+
+async function countPartitions({ store, catalog }: Services, role: Role): Promise<{ stored: number; wanted: number }> {
+  const stored = Number((await loadOne(store, OWN.keys, PARTITIONS))?.value ?? 1);
+  const wanted = catalog.registry.tenancy ? Math.max(stored, store.partitions) : stored;
+  if (wanted > stored && role !== 'deploy')
+    throw new Refused(`The database has ${stored} of ${wanted} partitions. ${MIGRATE}`);
+  return { stored, wanted };
+}
+
+/**
+ * Gives whether the release is new to the database. Each step is done for all partitions before the next begins, so a
+ * refusal in one changes none. The base is recorded last, so a migration that is killed is not taken for finished.
+ */
+export async function migrate(migrating: Migrating, role: Role): Promise<boolean> {
+  const { base, presence, partitions, beforeRecording } = migrating;
+  const deploys = role === 'deploy';
+  const from = await base.store.open(
+    deploys,
+    () => checkAndPrepare(base, presence).then(() => searchForDuplicates(base)),
+    overseerOf(base),
   );
   if (from) {
     const message = `the database has moved on from storage format ${from}, and earlier versions of Atlas can no longer use it`;
-    services.log({ level: 'warn', message });
+    base.log({ level: 'warn', message });
   }
-  if (role !== 'deploy') await requireDeployed(services, presence, role);
-  const checked = await (role === 'deploy' ? checkAndPrepare : check)(services, presence);
-  services.secret = await databaseSecret(services);
+  if (!deploys) await requireDeployed(base, presence, role);
+  const { stored, wanted } = await countPartitions(base, role);
+  const checks = new Map([[base, await (deploys ? checkAndPrepare : check)(base, presence)]]);
+  base.secret = await databaseSecret(base);
+  for (const services of partitions(wanted).slice(1)) {
+    await services.store.open(deploys, undefined, overseerOf(services));
+    if (!deploys) await requireDeployed(services, presence, role);
+    checks.set(services, await (deploys ? checkAndPrepare : check)(services, presence));
+  }
+  const { ranBefore } = checks.get(base) as Checked;
   // This comes before any cursor changes, so that a process which sees the change also sees who handles what.
-  await presence.announce(checked.ranBefore);
-  // A prune drops nothing once it can see this process, but may have done so until now.
-  if ((await services.store.prepare(services.catalog.tables, false)).length > 0)
-    return migrate(services, presence, role, beforeRecording);
-  await services.rules.reload();
-  const lacking = role === 'deploy' ? [] : await lackingRules(services);
-  if (lacking.length > 0) throw new Refused(`The rules of ${lacking.join(', ')} are not in force. ${MIGRATE}`);
-  if (role === 'deploy') await beforeRecording();
+  await presence.announce(ranBefore);
+  for (const services of checks.keys()) {
+    // A prune drops nothing once it can see this process, but may have done so until now.
+    if ((await services.store.prepare(services.catalog.tables, false)).length > 0) return migrate(migrating, role);
+    await services.rules.reload();
+    const lacking = deploys ? [] : await lackingRules(services);
+    if (lacking.length > 0) throw new Refused(`The rules of ${lacking.join(', ')} are not in force. ${MIGRATE}`);
+  }
+  if (deploys) await beforeRecording();
   const peers = await presence.peers();
-  await recordShapes(services, checked, peers);
-  if (role === 'deploy')
-    await recordRelease(
-      services,
-      presence.identity,
-      [...peers.contracts, ...(await lastOfFormat1(services))],
-      !checked.ranBefore,
-    );
-  if (role === 'deploy') await endUnwantedRules(services);
-  return !checked.ranBefore;
+  for (const [services, checked] of [...checks].reverse()) {
+    await recordShapes(services, checked, peers);
+    if (services === base && wanted > stored) await recordPartitions(base, wanted);
+    const others = [...peers.contracts, ...(await lastOfFormat1(services))];
+    if (deploys) await recordRelease(services, presence.identity, others, !checked.ranBefore);
+  }
+  for (const services of deploys ? checks.keys() : []) await endUnwantedRules(services);
+  return !ranBefore;
+}
+
+function recordPartitions(base: Services, count: number): Promise<void> {
+  return transact(base, async (transaction) => {
+    if (Number((await transaction.get(OWN.keys, PARTITIONS)) ?? 1) < count)
+      transaction.set(OWN.keys, PARTITIONS, String(count));
+  });
 }

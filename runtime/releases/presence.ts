@@ -44,7 +44,9 @@ export class Presence {
   readonly identity: Deployed;
   lastSeen: Peers;
   private readonly release: Release;
-  private readonly id: string;
+  readonly id: string;
+  /** Whether its heartbeats offer to share in the partitions' delivery. */
+  delivers = false;
   private readonly contracts = new Map<string, Contract>();
   /** The last time that anyone is known to have reached the store before a gap, and when the gap was over. */
   private gap: { readonly from: number; readonly to: number } | undefined;
@@ -129,7 +131,7 @@ export class Presence {
 
   private async beat(): Promise<void> {
     const seenAt = this.services.storeTime();
-    await this.write({ ...this.identity, seenAt });
+    await this.write({ ...this.identity, seenAt, deliverer: this.delivers ? this.id : undefined });
     this.noteGap(this.lastBeat ?? seenAt, this.services.storeTime());
     this.lastBeat = seenAt;
   }

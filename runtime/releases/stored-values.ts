@@ -4,7 +4,7 @@ import type { Services } from '../services/services.js';
 import { type Cursor, OWN } from '../stores/own-tables.js';
 import { nextMessages, scan } from '../stores/scan.js';
 import { type Message, recipientOf } from '../stores/store.js';
-import { RECORD_KEY } from '../stores/table.js';
+import { bareTable, type RecordTable } from '../stores/table.js';
 import { type SubjectKind, splitSubject, subjectOf } from './contract.js';
 
 const MESSAGES_AT_ONCE = 2000;
@@ -43,7 +43,7 @@ async function* pending(services: Services, cursors: ReadonlyMap<string, Cursor>
 
 function records({ store }: Services, subject: string): Runs {
   const { name } = splitSubject(subject);
-  const table = { kind: 'records', name, shapeVersion: 1, columns: [], indexes: [], keyField: RECORD_KEY } as const;
+  const table = bareTable(name, 'records') as RecordTable;
   return each(scan(store, table), (stored) => ({ ...stored, subject }));
 }
 

@@ -7,6 +7,7 @@ import { OWN, type Rule } from '../stores/own-tables.js';
 import { scan } from '../stores/scan.js';
 import type { Stored } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
+import { splitKey } from '../stores/tenant-keys.js';
 import { cached } from '../support/objects.js';
 import { transact } from '../transaction/transact.js';
 import type { Transaction } from '../transaction/transaction.js';
@@ -93,8 +94,8 @@ export class ClaimBuilder {
     while (wanted.filter(({ claim }) => !transaction.want(claim)).length > 0) await transaction.fetch();
     // Either record may have changed since it was seen, so where two meet, both are read again and checked.
     const stillHas = async (key: string, claimKey: string): Promise<boolean> => {
-      await transaction.get(table, key);
-      return this.keyOf(transaction.entry(table, key).stored) === claimKey;
+      await transaction.get(table, ...splitKey(table, key));
+      return this.keyOf(transaction.entryAt({ table, key }).stored) === claimKey;
     };
     const duplicates: (readonly [string, string])[] = [];
     for (const { key, claim } of wanted) {

@@ -12,7 +12,9 @@ import type { RecordTable } from '../stores/table.js';
 import { parseRules } from '../transaction/known-rules.js';
 import { transact } from '../transaction/transact.js';
 import { ClaimBuilder, startingWith } from './claims.js';
-import { isWanted } from './records.js';
+import { isWanted, localCollections } from './records.js';
+
+type Begun = readonly [Services, Collection, Rule];
 
 function storedRules({ rules }: Services, { table }: Collection): readonly Rule[] {
   return rules.byTable.get(table.name)?.rules ?? [];
@@ -91,7 +93,7 @@ async function bringIn(
   collection: Collection,
   declared: DeclaredRule,
   onProgress: (done: number) => void,
-  begun: (readonly [Collection, Rule])[],
+  begun: Begun[],
 ): Promise<void> {
   for (;;) {
     const { rule: known, state } = await find(services, collection, declared);
@@ -111,16 +113,21 @@ async function bringIn(
     await transact(services, async (transaction) => {
       if (!(await transaction.get(OWN.rules, rule.id))) transaction.set(OWN.rules, rule.id, {});
     });
-    begun.push([collection, rule]);
+    begun.push([services, collection, rule]);
     if (await build(services, collection, rule, onProgress)) await services.rules.reload();
   }
 }
 
 /** The process must have announced itself. If stored records break a rule it throws `Refused`, and leaves none of the new ones. */
-export async function deployRules(services: Services, onProgress: (progress: BuildProgress) => void): Promise<void> {
-  const begun: (readonly [Collection, Rule])[] = [];
+export async function deployRules(
+  partitions: readonly Services[],
+  onProgress: (progress: BuildProgress) => void,
+): Promise<void> {
+  const begun: Begun[] = [];
   try {
-    for (const collection of services.catalog.collections.values()) {
+    for (const [services, collection] of partitions.flatMap((one) =>
+      localCollections(one).map((local) => [one, local] as const),
+    )) {
       let total: number | undefined;
       const { name } = collection.lineage;
       for (const declared of collection.rules.values()) {
@@ -131,7 +138,7 @@ export async function deployRules(services: Services, onProgress: (progress: Bui
       }
     }
   } catch (error) {
-    for (const [collection, rule] of error instanceof Refused ? begun : []) {
+    for (const [services, collection, rule] of error instanceof Refused ? begun : []) {
       await transact(services, async (transaction) => transaction.set(OWN.rules, rule.id, { state: 'broken' }));
       await end(services, collection, rule);
     }
@@ -142,7 +149,7 @@ export async function deployRules(services: Services, onProgress: (progress: Bui
 /** For a process that may not deploy: the collections whose rules are not in force. It must have announced itself. */
 export async function lackingRules(services: Services): Promise<string[]> {
   const lacking = new Set<string>();
-  for (const collection of services.catalog.collections.values())
+  for (const collection of localCollections(services))
     for (const declared of collection.rules.values())
       if ((await find(services, collection, declared)).state !== 'ready') lacking.add(collection.lineage.name);
   return [...lacking];
@@ -150,7 +157,7 @@ export async function lackingRules(services: Services): Promise<string[]> {
 
 /** To be called once the release is recorded. A rule that a live process declares stays until a later migration. */
 export async function endUnwantedRules(services: Services): Promise<void> {
-  for (const collection of services.catalog.collections.values()) {
+  for (const collection of localCollections(services)) {
     for (const rule of storedRules(services, collection).filter(({ digest }) => !collection.rules.has(digest))) {
       const hasEnded = await transact(services, async (transaction) => {
         const status = await transaction.get(OWN.rules, rule.id);

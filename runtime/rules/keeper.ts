@@ -3,10 +3,11 @@ import type { Collection } from '../decide/catalog.js';
 import type { RecordEffect } from '../decide/effects.js';
 import { Failure } from '../decide/failure.js';
 import type { Services } from '../services/services.js';
-import { OWN, type Rule } from '../stores/own-tables.js';
+import type { Rule } from '../stores/own-tables.js';
+import { storedKey } from '../stores/tenant-keys.js';
 import type { Entry } from '../transaction/entry.js';
 import type { Transaction } from '../transaction/transaction.js';
-import { currentValue, inForce, isWanted, keyOfRecord, noteKey, type Value } from './records.js';
+import { currentValue, hiddenOf, inForce, isWanted, keyOfRecord, noteKey, type Value } from './records.js';
 
 /** A write would repeat a unique value. */
 export class Repeated extends Failure {}
@@ -30,7 +31,7 @@ export class RuleKeeper {
   /** Claims that their records may have given up by the end of the batch. */
   private readonly doubtful: Claim[] = [];
   private readonly changed = new Map<Entry, Collection>();
-  private question: Rule | undefined;
+  private question: readonly [Collection, Rule] | undefined;
 
   constructor(
     private readonly services: Services,
@@ -45,39 +46,42 @@ export class RuleKeeper {
    * Checks a decision's changes, and gives the way to note them once nothing else can fail. Undefined means that it waits
    * for `fetch`. It throws `Repeated`, and adds what that rests on to `checked`.
    */
-  admit(changes: readonly RecordEffect[], checked: Entry[]): (() => void) | undefined {
+  admit(given: readonly RecordEffect[], tenant: string | undefined, checked: Entry[]): (() => void) | undefined {
     const { services, transaction } = this;
     if (transaction.rules.size === 0 && !services.catalog.hasUnique) return NOTHING;
+    const changes = given.map((change) => {
+      return { ...change, key: storedKey(services.catalog.collection(change.collection).table, change.key, tenant) };
+    });
     const taken = new Map<Entry, Claim>();
     const notes: (() => void)[] = [];
     let isComplete = true;
     for (const { collection: name, key, value } of changes) {
       const collection = services.catalog.collection(name);
-      const { table } = collection;
+      const [{ table }, hidden] = [collection, hiddenOf(collection)];
       for (const declared of collection.rules.values())
         if (declared.kind === 'unique') inForce(transaction, collection, declared);
       const rules = transaction.rules.get(table.name)?.rules;
       if (!rules) continue;
-      notes.push(() => this.changed.set(transaction.entry(table, key), collection));
+      notes.push(() => this.changed.set(transaction.entryAt({ table, key }), collection));
       for (const rule of value === undefined ? [] : rules) {
         if (rule.kind !== 'unique' || services.rules.broken.has(rule.id)) continue;
         if (rule.isBuilding) {
           notes.push(() =>
-            Object.assign(transaction.entry(OWN.claims, noteKey(services, rule, key)), { touch: { key } }),
+            Object.assign(transaction.entry(hidden.claims, noteKey(services, rule, key, tenant)), { touch: { key } }),
           );
           continue;
         }
         const claimKey =
           rule.version === table.shapeVersion
-            ? keyOfRecord(services, collection, rule, { shapeVersion: rule.version, value })
+            ? keyOfRecord(services, collection, rule, { key, shapeVersion: rule.version, value })
             : null;
         if (claimKey === undefined || (claimKey && this.hasAlready(collection, rule, key, claimKey))) continue;
-        const claim = claimKey && { collection, rule, key, entry: transaction.entry(OWN.claims, claimKey) };
+        const claim = claimKey && { collection, rule, key, entry: transaction.entry(hidden.claims, claimKey) };
         const isFree = claim ? !taken.has(claim.entry) && this.isFree(claim, changes, checked) : false;
         if (claim && isFree) taken.set(claim.entry, claim);
         else if (isFree === undefined) isComplete = false;
         else if (this.mayBreak(collection, rule))
-          notes.push(() => transaction.set(OWN.rules, rule.id, { state: 'broken' }));
+          notes.push(() => transaction.set(hidden.rules, rule.id, { state: 'broken' }));
         else return undefined;
       }
     }
@@ -87,17 +91,19 @@ export class RuleKeeper {
       for (const claim of taken.values()) {
         if (!claim.entry.isLoaded && !claim.entry.isChanged) this.hopedFor.push(claim);
         this.doubtful.push(claim);
-        transaction.set(OWN.claims, claim.entry.key, { key: claim.key });
+        transaction.set(claim.entry.table, claim.entry.key, { key: claim.key });
       }
     };
   }
 
   /** Answers what `admit` could not. */
   async fetch(): Promise<void> {
-    const { services, transaction, question: rule } = this;
-    if (!rule) return;
+    const { services, transaction, question } = this;
+    if (!question) return;
+    const [collection, rule] = question;
     this.question = undefined;
-    if ((await transaction.get(OWN.rules, rule.id))?.state === 'broken') services.rules.broken.add(rule.id);
+    if ((await transaction.get(hiddenOf(collection).rules, rule.id))?.state === 'broken')
+      services.rules.broken.add(rule.id);
     answers.set(transaction, new Map(answers.get(transaction)).set(rule, await isWanted(services, transaction, rule)));
   }
 
@@ -106,18 +112,19 @@ export class RuleKeeper {
     const { services, transaction } = this;
     const collection = this.changed.get(entry);
     if (!collection || !this.changed.delete(entry)) return;
+    const hidden = hiddenOf(collection);
     for (const rule of transaction.rules.get(collection.table.name)?.rules ?? []) {
       const keyOf = (record: Value | undefined): string | null | undefined =>
         keyOfRecord(services, collection, rule, record);
       const [before, after] = [keyOf(entry.stored), keyOf(currentValue(collection, entry))];
       if (rule.kind === 'unique') {
         if (before && before !== after)
-          this.doubtful.push({ collection, rule, key: entry.key, entry: transaction.entry(OWN.claims, before) });
+          this.doubtful.push({ collection, rule, key: entry.key, entry: transaction.entry(hidden.claims, before) });
         continue;
       }
       for (const key of [before, after]) {
-        if (key === null) transaction.entry(OWN.rules, rule.id).touch = {};
-        else if (key) transaction.entry(OWN.prefixes, key).touch = true;
+        if (key === null) transaction.entry(hidden.rules, rule.id).touch = {};
+        else if (key) transaction.entry(hidden.prefixes, key).touch = true;
       }
     }
   }
@@ -131,19 +138,19 @@ export class RuleKeeper {
     const contested = this.hopedFor.filter(isContested);
     // The next pass loads all the holders at once.
     for (const { collection, entry } of contested)
-      transaction.wantAll(collection.table, [entry.stored?.value.key as string]);
+      transaction.want(transaction.entryAt({ table: collection.table, key: entry.stored?.value.key as string }));
     if (contested.length > 0) return false;
     while (this.doubtful.filter(({ entry }) => !transaction.want(entry)).length > 0) await transaction.fetch();
     for (const { collection, rule, entry, key } of this.doubtful) {
-      const record = currentValue(collection, transaction.entry(collection.table, key));
+      const record = currentValue(collection, transaction.entryAt({ table: collection.table, key }));
       if (entry.value?.key === key && keyOfRecord(services, collection, rule, record) !== entry.key)
-        transaction.set(OWN.claims, entry.key, undefined);
+        transaction.set(entry.table, entry.key, undefined);
     }
     return true;
   }
 
   private hasAlready(collection: Collection, rule: Rule, key: string, claimKey: string): boolean {
-    const entry = this.transaction.entry(collection.table, key);
+    const entry = this.transaction.entryAt({ table: collection.table, key });
     if (!entry.isChanged && !entry.isLoaded) return false;
     return keyOfRecord(this.services, collection, rule, currentValue(collection, entry)) === claimKey;
   }
@@ -159,9 +166,9 @@ export class RuleKeeper {
     const { table, lineage } = collection;
     const change = changes.find((one) => one.key === holder && one.collection === lineage.name);
     let record: Value | undefined =
-      change?.value === undefined ? undefined : { shapeVersion: table.shapeVersion, value: change.value };
+      change?.value === undefined ? undefined : { key: holder, shapeVersion: table.shapeVersion, value: change.value };
     if (!change) {
-      const held = this.transaction.entry(table, holder);
+      const held = this.transaction.entryAt({ table, key: holder });
       if (!held.isChanged && !this.transaction.want(held)) return undefined;
       checked.push(entry, held);
       record = currentValue(collection, held);
@@ -176,12 +183,13 @@ export class RuleKeeper {
   }
 
   /** For a write that cannot keep a rule. Throws if the rule must hold, and gives false while that is being asked. */
-  private mayBreak({ table, lineage, rules }: Collection, rule: Rule): boolean {
+  private mayBreak(collection: Collection, rule: Rule): boolean {
+    const { table, lineage, rules } = collection;
     const fields = rule.fields.join(' and ');
     const code = rules.get(rule.digest)?.or;
     if (code) throw new Repeated(code, `another record of ${lineage.name} has the same ${fields}`);
     const wanted = answers.get(this.transaction)?.get(rule);
-    if (wanted === undefined) this.question = rule;
+    if (wanted === undefined) this.question = [collection, rule];
     // An upgrade has replaced a rule of an earlier shape, and the code that knows only that can no longer write.
     else if (wanted && rule.version >= table.shapeVersion)
       throw new Failure(

@@ -5,9 +5,10 @@ import type { DeclaredRule } from '../decide/rules.js';
 import { uniqueValue } from '../decide/unique.js';
 import { readStored } from '../decide/upgrade.js';
 import type { Services } from '../services/services.js';
-import { LATEST, OWN, type Rule } from '../stores/own-tables.js';
+import { inBase, LATEST, OWN, type Rule } from '../stores/own-tables.js';
 import { readAll } from '../stores/scan.js';
 import type { Stored } from '../stores/store.js';
+import { splitKey } from '../stores/tenant-keys.js';
 import { type Fields, own } from '../support/objects.js';
 import type { Entry } from '../transaction/entry.js';
 import type { Transaction } from '../transaction/transaction.js';
@@ -15,22 +16,37 @@ import type { Transaction } from '../transaction/transaction.js';
 /** A process that has not been heard for this long no longer keeps a rule in force. */
 const PRESUMED_GONE_MS = 30_000;
 
-export type Value = Pick<Stored, 'shapeVersion' | 'value'>;
+const HIDDEN_IN_BASE = { rules: inBase(OWN.rules), claims: inBase(OWN.claims), prefixes: inBase(OWN.prefixes) };
+
+/** Its key is as it is stored. */
+export type Value = Pick<Stored, 'key' | 'shapeVersion' | 'value'>;
 
 /** The digest is keyed, because the value may be sensitive. */
-export function keyFor({ secret }: Services, { id }: Rule, value: string): string {
-  return `${id}/${secret.id(id, value)}`;
+export function keyFor({ secret }: Services, { id }: Rule, value: string, tenant: string | undefined): string {
+  return tenant === undefined ? `${id}/${secret.id(id, value)}` : `${id}/${tenant}/${secret.id(id, tenant, value)}`;
 }
 
 /** Where a writer notes a record that it wrote while the claims were being made. These sort after all claims. */
-export function noteKey(services: Services, rule: Rule, key: string): string {
-  return keyFor(services, rule, key).replace('/', '/~');
+export function noteKey(services: Services, rule: Rule, key: string, tenant: string | undefined): string {
+  return keyFor(services, rule, key, tenant).replace('/', '/~');
+}
+
+/** The hidden records of a collection's rules lie where it does. */
+export function hiddenOf({ table }: Collection): Pick<typeof OWN, 'rules' | 'claims' | 'prefixes'> {
+  return table.isGlobal ? HIDDEN_IN_BASE : OWN;
+}
+
+/** The collections that a partition keeps. */
+export function localCollections({ catalog, partition }: Services): Collection[] {
+  return [...catalog.collections.values()].filter(({ table }) => partition === 0 || !table.isGlobal);
 }
 
 /** What an entry will hold once the transaction has committed. */
 export function currentValue({ table }: Collection, entry: Entry): Value | undefined {
   if (!entry.isChanged) return entry.stored;
-  return entry.value === undefined ? undefined : { shapeVersion: table.shapeVersion, value: entry.value };
+  return entry.value === undefined
+    ? undefined
+    : { key: entry.key, shapeVersion: table.shapeVersion, value: entry.value };
 }
 
 /** The key of a record's claim or prefix. It is undefined if it has none, and null if this code cannot work it out. */
@@ -55,7 +71,7 @@ export function keyOfRecord(
     return found === undefined ? (own(rule.defaults, name) ?? null) : found;
   }
   const text = rule.kind === 'unique' ? uniqueValue(rule, fieldOf) : JSON.stringify(rule.fields.map(fieldOf));
-  return text === undefined ? undefined : keyFor(services, rule, text);
+  return text === undefined ? undefined : keyFor(services, rule, text, splitKey(table, record.key)[1]);
 }
 
 export function notInForce({ lineage }: Collection, { fields }: DeclaredRule | Rule): Failure {

@@ -17,16 +17,19 @@ export class Hints {
   };
   /** How many batches of callers' commands this process has answered. It tells delivery when to pace itself. */
   callersCommits = 0;
-  private readonly untold = new Set<Subject>();
-  private stopListening: (() => void) | undefined;
+  /** Unset until the loops run. On `standby`, another process delivers and releases timers in this partition. */
+  role: 'owner' | 'standby' | undefined;
+  private readonly untold = new Set<string>();
   private quiet: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly store: Store,
     private readonly catalog: Catalog,
+    private readonly partition: number,
   ) {}
 
-  committed({ messages, records }: Commit): void {
+  committed({ messages, records, forwards }: Commit): void {
+    for (const partition of forwards?.keys() ?? []) this.tellOthers('log', partition);
     // Polling numbers the facts that nothing here follows.
     if (messages?.some(({ recipient, type }) => recipient !== null || this.catalog.followed.has(type)))
       this.raise('log');
@@ -36,25 +39,24 @@ export class Hints {
     }
   }
 
-  tellOthers(subject: Subject): void {
-    this.untold.add(subject);
+  tellOthers(subject: Subject, partition: number = this.partition): void {
+    this.untold.add(partition === 0 ? subject : `${subject} ${partition}`);
     if (!this.quiet) this.flush();
   }
 
-  listen(): void {
-    this.stopListening ??= this.store.listen((subject) => {
-      if (Object.hasOwn(this.signals, subject)) this.signals[subject as Subject].raise();
-    });
-  }
-
   close(): void {
-    this.stopListening?.();
     clearTimeout(this.quiet);
   }
 
+  /** Wakes a loop of this process, if that is the one to do the work. */
+  hear(subject: string): boolean {
+    const isOurs = this.role === 'owner' || (this.role === 'standby' && subject === 'tasks');
+    if (isOurs && Object.hasOwn(this.signals, subject)) this.signals[subject as Subject].raise();
+    return isOurs;
+  }
+
   private raise(subject: Subject): void {
-    if (this.stopListening) this.signals[subject].raise();
-    else this.tellOthers(subject);
+    if (!this.hear(subject)) this.tellOthers(subject);
   }
 
   private flush(): void {

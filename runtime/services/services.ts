@@ -2,7 +2,8 @@ import { randomBytes } from 'node:crypto';
 import type { LogEntry, RetryPolicy, RuntimeOptions, TraceEntry } from '../api/runtime.js';
 import { type Catalog, catalogOf } from '../decide/catalog.js';
 import { decide } from '../decide/decide.js';
-import type { LogState, Store } from '../stores/store.js';
+import type { RuleStatus } from '../stores/own-tables.js';
+import type { LogState, Store, Stored } from '../stores/store.js';
 import { mintId } from '../support/ids.js';
 import { DatabaseSecret } from '../support/secret.js';
 import { oneLine } from '../support/text.js';
@@ -23,9 +24,17 @@ export interface Seams {
   readonly newSecret: () => string;
 }
 
-/** What every part of one runtime shares. */
+/** The tenants that a partition was seen to have, while its `fence` had this version. Every erasure changes that. */
+export interface KnownTenants {
+  fence?: Stored<RuleStatus> | undefined;
+  readonly live: Set<string>;
+}
+
+/** What every part of one runtime shares. Each partition has its own store, and its own of all that follows from that. */
 export interface Services extends Seams {
   readonly catalog: Catalog;
+  readonly partition: number;
+  readonly tenants: KnownTenants;
   readonly store: Store;
   readonly hints: Hints;
   readonly recent: RecentRecords;
@@ -84,6 +93,56 @@ function harmless<T>(listener: (entry: T) => unknown, onError: () => void): (ent
   };
 }
 
+type PartitionParts = Pick<
+  Services,
+  'partition' | 'store' | 'hints' | 'recent' | 'rules' | 'tenants' | 'head' | 'timeline'
+>;
+
+function partitionParts(
+  store: Store,
+  catalog: Catalog,
+  partition: number,
+  onLook?: (state: LogState, askedAt: number) => void,
+): PartitionParts & { look(): Promise<LogState> } {
+  const recent = new RecentRecords();
+  let last: LogState | undefined;
+  let timeline = 0;
+  const look = coalesce(async () => {
+    const askedAt = performance.now();
+    const state = await store.sequence();
+    if (last && (state.head < last.head || state.incarnation !== last.incarnation)) {
+      timeline++;
+      recent.distrust();
+    }
+    last = state;
+    onLook?.(state, askedAt);
+    return state;
+  });
+  return {
+    partition,
+    store,
+    hints: new Hints(store, catalog, partition),
+    recent,
+    rules: new KnownRules(
+      store,
+      [...catalog.collections.values()].map(({ table }) => table),
+    ),
+    tenants: { live: new Set() },
+    look,
+    async head(types) {
+      const { head, unnumbered } = await look();
+      if (unnumbered && (types?.some((type) => unnumbered.types.includes(type)) ?? true)) throw unnumbered.cause;
+      return head;
+    },
+    timeline: () => timeline,
+  };
+}
+
+/** To be called once the base has the database's secret. */
+export function partitionServices(base: Services, partition: number): Services {
+  return { ...base, ...partitionParts(base.store.partition(partition), base.catalog, partition) };
+}
+
 export function createServices(options: RuntimeOptions, stopping: AbortSignal, seams: Partial<Seams>): Services {
   const { registry, store, clock, retry = {}, onTrace } = options;
   if (!Array.isArray(registry?.capabilities))
@@ -92,36 +151,18 @@ export function createServices(options: RuntimeOptions, stopping: AbortSignal, s
     throw new TypeError('createRuntime needs a `store`: postgres({ url }), embedded({ dir }) or memory().');
   const log = harmless(options.log ?? logToStandardError, () => {});
   const { newSecret = (): string => randomBytes(32).toString('hex') } = seams;
-  let last: LogState | undefined;
-  let timeline = 0;
   const catalog = catalogOf(registry);
-  const recent = new RecentRecords();
   let clockOffset = Date.now() - performance.now();
-  const checked: CheckedClock = new CheckedClock(() => look(), log);
+  const checked: CheckedClock = new CheckedClock(() => base.look(), log);
   // A store in this process, which has no time limit, has no clock of its own either.
   const checksClock = !clock && store.timeoutMs !== undefined;
-  const look = coalesce(async () => {
-    const askedAt = performance.now();
-    const state = await store.sequence();
-    const { head, now } = state;
-    if (last && (head < last.head || state.incarnation !== last.incarnation)) {
-      timeline++;
-      recent.distrust();
-    }
-    last = state;
+  const base = partitionParts(store, catalog, 0, ({ now }, askedAt) => {
     clockOffset = now - performance.now();
     if (checksClock) checked.compare(now, askedAt);
-    return state;
   });
   return {
+    ...base,
     catalog,
-    store,
-    hints: new Hints(store, catalog),
-    recent,
-    rules: new KnownRules(
-      store,
-      [...catalog.collections.values()].map(({ table }) => table),
-    ),
     retry: {
       attempts: atLeast(1, 'retry.attempts', retry.attempts ?? 5),
       baseMs: atLeast(0, 'retry.baseMs', retry.baseMs ?? 10),
@@ -141,12 +182,6 @@ export function createServices(options: RuntimeOptions, stopping: AbortSignal, s
     decide: seams.decide ?? decide,
     newSecret,
     secret: new DatabaseSecret(newSecret()),
-    async head(types) {
-      const { head, unnumbered } = await look();
-      if (unnumbered && (types?.some((type) => unnumbered.types.includes(type)) ?? true)) throw unnumbered.cause;
-      return head;
-    },
-    timeline: () => timeline,
     storeTime: () => Math.round(clockOffset + performance.now()),
   };
 }

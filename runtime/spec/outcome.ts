@@ -6,6 +6,7 @@ export const RUNTIME_CODES = {
   'unknown-query': 404,
   unauthenticated: 401,
   forbidden: 403,
+  'tenant-required': 400,
   'invalid-input': 400,
   conflict: 409,
   'already-done': 409,

@@ -256,6 +256,8 @@ export interface Meta {
   readonly rootId: string;
   /** The id of that command's actor. Null for an anonymous caller, a tick, or a message from storage format 1. */
   readonly by: string | null;
+  /** Null without tenancy, and for a global capability's own messages. */
+  readonly tenant: string | null;
 }
 
 export interface Operation {

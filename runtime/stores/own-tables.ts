@@ -2,7 +2,7 @@
 // Their names hold a `$`, which no collection's can.
 
 import type { Every, IndexSpec } from '../spec/registry.js';
-import type { Fields } from '../support/objects.js';
+import { cached, type Fields } from '../support/objects.js';
 import type { Message } from './store.js';
 import { type Column, type ColumnType, RECORD_KEY, type RecordTable } from './table.js';
 
@@ -24,6 +24,8 @@ export interface Gap {
   readonly key: string;
   /** Where they are known: the indexed fields that the row had, and those that it should have got. */
   readonly versions?: readonly Fields[] | undefined;
+  /** Set when it stands for all rows of a tenant, whose prefix is its key. */
+  readonly isWholeTenant?: true;
 }
 
 export interface Cursor {
@@ -40,6 +42,8 @@ export interface Cursor {
   readonly gapEdits?: number;
   /** Of a view's table that is not in use: whether it is being filled. If not, its rows are left over, and may be removed. */
   readonly filling?: boolean;
+  /** Of a global view in another partition than the base: it says which facts have been copied to the base's log. */
+  readonly isRelay?: true;
 }
 
 /** The first accepted answer to a command with an `id`. */
@@ -65,6 +69,8 @@ export interface Tick {
   /** The schedule in force. Storage format 1 did not keep it. */
   readonly every?: Every;
   readonly removed?: true;
+  /** A tick that is being sent to each tenant, and the key of the last tenant that has it. */
+  readonly sending?: { readonly at: number; readonly after?: string } | undefined;
 }
 
 export interface Wait {
@@ -141,6 +147,7 @@ export interface KnownShape {
   readonly hash: string;
   /** A `ScopedShape` as JSON. */
   readonly shape: string;
+  readonly perTenant?: true | undefined;
 }
 
 export interface Deployed {
@@ -173,6 +180,14 @@ export interface RuleStatus {
   readonly state?: 'ready' | 'broken';
 }
 
+export interface Tenant {
+  /** Left out once it has been erased. */
+  readonly name?: string;
+  readonly partition: number;
+  /** Set, for good, when its erasure begins. */
+  readonly isClosed?: true;
+}
+
 /** A sent command that was rejected, as its sender allowed for. */
 export interface Rejection {
   readonly rootId: string;
@@ -181,6 +196,8 @@ export interface Rejection {
 }
 
 export interface Heartbeat extends Deployed {
+  /** Set by a process that shares in the partitions' delivery. */
+  readonly deliverer?: string | undefined;
   /** By the store's clock. */
   readonly seenAt: number;
 }
@@ -193,13 +210,25 @@ function table<Value>(name: string, indexed: Partial<Record<keyof Value, ColumnT
   return { kind: 'records', name: `atlas$${name}`, shapeVersion: 1, columns, indexes, keyField: RECORD_KEY };
 }
 
+const inBaseSchema = new WeakMap<RecordTable, RecordTable>();
+
+/** The base schema's table, as seen from any partition. */
+export function inBase<Value>(own: RecordTable<Value>): RecordTable<Value> {
+  return cached(inBaseSchema, own, () => ({ ...own, isGlobal: true })) as RecordTable<Value>;
+}
+
+function byTenant<Value>(own: RecordTable<Value>): RecordTable<Value> {
+  return { ...own, tenancy: 'optional' };
+}
+
+/** Each partition has its own of these, unless it is `inBase`. */
 export const OWN = {
   /** By a capability's topic, or by a view's table. */
   cursors: table<Cursor>('cursors'),
   /** By a digest of the actor and the caller's id. */
-  receipts: table<Receipt>('receipts', { expiresAt: 'int' }),
+  receipts: byTenant(table<Receipt>('receipts', { expiresAt: 'int' })),
   /** By the key of its receipt. */
-  sealedResults: table<SealedResult>('sealed_results', { expiresAt: 'int' }),
+  sealedResults: byTenant(table<SealedResult>('sealed_results', { expiresAt: 'int' })),
   /** By the message's id. */
   timers: table<Message>('timers', { at: 'int', rootId: 'text' }),
   /** By the command that has `every:`. */
@@ -214,7 +243,7 @@ export const OWN = {
     indexes: [[{ field: 'type' }, { field: 'dueAt' }]],
   } as RecordTable<PendingTask>,
   /** By the task's type and a number below its `concurrency`. */
-  permits: table<Permit>('task_permits', { type: 'text' }),
+  permits: inBase(table<Permit>('task_permits', { type: 'text' })),
   /** By the id of the message that began the chain. */
   chains: table<Chain>('chains', { at: 'int' }),
   held: table<Held>('held_messages', { chain: 'text' }),
@@ -229,16 +258,18 @@ export const OWN = {
   claims: table<{ readonly key: string }>('claims'),
   /** By a rule's id and a keyed digest of its fields' values. Its version rises with each write to such a record. */
   prefixes: table<true>('prefixes'),
+  /** By a keyed digest of the name. The base has all tenants, and each other partition has its own. */
+  tenants: table<Tenant>('tenants'),
   /** One record: the release that was deployed last. */
-  deploys: table<Deployed>('deploys'),
+  deploys: inBase(table<Deployed>('deploys')),
   /** By the release's hash. */
   contracts: table<Contract>('contracts'),
   /** By collection, fact or command: the shapes in which values of it may be stored. */
   shapes: table<readonly KnownShape[]>('shapes'),
-  /** By purpose: a random key, made once for the database. */
-  keys: table<string>('keys'),
+  /** By purpose: a random key, made once for the database; and the number of partitions. */
+  keys: inBase(table<string>('keys')),
   /** By a random id for each process. */
-  processes: table<Heartbeat>('processes'),
+  processes: inBase(table<Heartbeat>('processes')),
 } as const;
 
 /** The key of the one record in `deploys`. */

@@ -27,7 +27,8 @@ function holds(condition: Condition, actual: Scalar): boolean {
   return order === 0 ? condition.is.endsWith('e') : order > 0 === condition.is.startsWith('g');
 }
 
-export function matches({ table, where }: Pick<PageQuery, 'table' | 'where'>, row: Keyed): boolean {
+export function matches({ table, where, tenant }: Pick<PageQuery, 'table' | 'where' | 'tenant'>, row: Keyed): boolean {
+  if (tenant !== undefined && !row.key.startsWith(`${tenant}/`)) return false;
   return where.every((condition) => holds(condition, fieldOf(table, row, condition.field)));
 }
 

@@ -1,7 +1,7 @@
 // Reads outside any transaction: of a table, with the type of its values, and of the log.
 import type { Scalar } from '../spec/registry.js';
 import { sortKey } from './page-order.js';
-import type { Condition, LoggedMessage, PageQuery, Session, Store, Stored } from './store.js';
+import type { Condition, LoggedMessage, LogQuery, PageQuery, Session, Store, Stored } from './store.js';
 import type { RecordTable } from './table.js';
 
 /** How many positions of the log one statement looks through. */
@@ -19,11 +19,13 @@ export interface Selection<Value> {
   readonly maxBytes?: number;
   /** The field `by` and the key of the record to go on from. */
   readonly after?: readonly Scalar[] | undefined;
+  readonly tenant?: string | undefined;
 }
 
 function queryOf<Value>(table: RecordTable<Value>, selection: Selection<Value>): PageQuery {
-  const { by, where, limit = 200, maxBytes = BATCH_BYTES, after } = selection;
+  const { by, where, limit = 200, maxBytes = BATCH_BYTES, after, tenant } = selection;
   return {
+    tenant,
     maxBytes,
     after,
     table,
@@ -79,7 +81,7 @@ export async function countAll(session: Session, table: RecordTable): Promise<nu
 /** The next messages of some topics, and the position up to which there are no others. */
 export async function nextMessages(
   store: Store,
-  topics: readonly string[],
+  topics: LogQuery['topics'],
   after: number,
   head: number,
   limit: number,

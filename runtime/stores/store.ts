@@ -57,6 +57,8 @@ export interface Message {
   readonly causeId: string;
   readonly causeType: string;
   readonly rootId: string;
+  /** The tenant in which it was decided or, from a global capability, into which it was sent. */
+  readonly tenant?: string | undefined;
   /** The id of the actor whose command is the root, if there was one. */
   readonly by?: string | undefined;
   /** Set where its chain began after its root: with a timer for the future, or the retry of a dead letter. */
@@ -74,6 +76,8 @@ export interface Commit {
   readonly clear?: Pick<PageQuery, 'table' | 'where'>;
   readonly rows?: readonly RowChange[];
   readonly messages?: readonly Message[];
+  /** By partition: messages for the outboxes of others. */
+  readonly forwards?: ReadonlyMap<number, readonly Message[]> | undefined;
   /** By table: its rules, as the writer has kept them. If one that it changes has others, it throws `RulesChanged`. */
   readonly rules?: ReadonlyMap<string, { readonly text: string }> | undefined;
 }
@@ -87,6 +91,8 @@ export type Condition =
 
 export interface PageQuery {
   readonly table: Table;
+  /** Only this tenant's rows count. Their keys come as they are stored. */
+  readonly tenant?: string | undefined;
   readonly where: readonly Condition[];
   /** It ends with the table's key field. Nulls sort last, or first when descending. */
   readonly order: readonly Ordering[];
@@ -113,7 +119,8 @@ export interface Page {
 
 /** A fact travels under its type and a command under `commandTopic(recipient)`. */
 export interface LogQuery {
-  readonly topics: readonly string[];
+  /** Or all messages of a tenant. */
+  readonly topics: readonly string[] | { readonly tenant: string };
   readonly after: number;
   readonly upTo: number;
   readonly limit: number;
@@ -179,6 +186,15 @@ export interface Pruning extends Overseer {
   readonly subjects: ReadonlyMap<string, string>;
 }
 
+/** Enough of a partition to tell whether it has work. */
+export interface Glance {
+  readonly head: number;
+  readonly hasOutbox: boolean;
+  readonly hasTasks: boolean;
+  /** When its first timer is due. */
+  readonly timerAt: number | null;
+}
+
 export interface Session {
   /**
    * From one snapshot, in the order asked; undefined for an absent one. Once a table's values pass `LOAD_BYTES`, the rest
@@ -198,6 +214,16 @@ export interface Session {
 export interface Store extends Session {
   /** How long a caller may be kept waiting by a store that does not answer. A store in this process has no limit. */
   readonly timeoutMs?: number | undefined;
+  /** Over how many partitions it was asked to spread tenants. */
+  readonly partitions: number;
+  /** The store of one partition. 0 is the base, which has the global capabilities too. All share their connections. */
+  partition(number: number): Store;
+  /** Of the first `count` partitions, in one statement. */
+  glance(count: number): Promise<Glance[]>;
+  /** The names of the tables of tenants' views, those of earlier releases too. */
+  tenantViews(): Promise<string[]>;
+  /** Removes a tenant's messages from a range of the log, and counts them. */
+  eraseFromLog(tenant: string, after: number, upTo: number): Promise<number>;
   /** How many statements it can run at once, if more than one. */
   readonly connections?: number | undefined;
   /**

@@ -17,8 +17,15 @@ export interface Column {
   readonly within?: string;
 }
 
+export interface Placed {
+  /** Whether its keys start with a tenant: `always`, or `optional` for one that global capabilities use too. */
+  readonly tenancy?: 'always' | 'optional' | undefined;
+  /** Whether it lies in the base schema, whichever partition uses it. */
+  readonly isGlobal?: boolean | undefined;
+}
+
 /** Versioned JSON values by key: a collection, or one of the runtime's own tables. */
-export interface RecordTable<Value = unknown> {
+export interface RecordTable<Value = unknown> extends Placed {
   readonly kind: 'records';
   readonly name: string;
   /** The shape version that this process writes. */
@@ -32,18 +39,33 @@ export interface RecordTable<Value = unknown> {
 }
 
 /** Rows with a column for each field. They need no version, as each change commits with the view's cursor, which has one. */
-export interface ViewTable {
+export interface ViewTable extends Placed {
   readonly kind: 'view';
   readonly name: string;
   readonly columns: readonly Column[];
   readonly indexes: readonly IndexSpec[];
+  /** A tenant's view is stored under `RECORD_KEY`, as that holds the tenant too. */
   readonly keyField: string;
+  /** The key as the spec declares it. */
+  readonly rowKey: string;
 }
 
 export type Table<Value = unknown> = RecordTable<Value> | ViewTable;
 
 /** Names a record's key where a field is expected. No stored field can have this name. */
 export const RECORD_KEY = '\0key';
+
+/** Likewise names the tenant with which a key starts. */
+export const TENANT_FIELD = '\0tenant';
+
+/** The field that ends every order and index, and so breaks ties. */
+export function lastField(table: Table): string {
+  return table.kind === 'view' ? table.rowKey : table.keyField;
+}
+
+function byTenant(indexes: readonly IndexSpec[]): IndexSpec[] {
+  return indexes.map((index) => [{ field: TENANT_FIELD }, ...index]);
+}
 
 const LONGEST_IDENTIFIER = 63;
 
@@ -80,14 +102,15 @@ function columnsOf({ shape, named }: ScopedShape): Column[] {
   });
 }
 
-export function collectionTable(collection: CollectionSpec<ScopedShape>): RecordTable {
+export function collectionTable(collection: CollectionSpec<ScopedShape>, perTenant = false): RecordTable {
   const indexed = new Set(collection.indexes.flat().map(({ field }) => field));
   return {
     kind: 'records',
     name: fitIdentifier(collection.renamedFrom ?? collection.name),
     shapeVersion: (collection.earlier?.length ?? 0) + 1,
     columns: columnsOf(collection.record).filter(({ field }) => indexed.has(field)),
-    indexes: collection.indexes,
+    indexes: perTenant ? byTenant(collection.indexes) : collection.indexes,
+    ...(perTenant && { tenancy: 'always' }),
     keyField: RECORD_KEY,
   };
 }
@@ -105,7 +128,7 @@ function stableJson(value: unknown): string {
  * The table is named by all that decides its rows, so a changed view is a new one, built beside the old. `upgrades` are
  * the digests of the code that upgrades its facts.
  */
-export function viewTable(view: ViewSpec<ScopedShape>, upgrades: readonly string[] = []): ViewTable {
+export function viewTable(view: ViewSpec<ScopedShape>, upgrades: readonly string[] = [], perTenant = false): ViewTable {
   const projections = view.on.map(({ name, needs, key }) => [name, normalForm(needs), key]);
   const definition = stableJson([
     view.name,
@@ -115,6 +138,7 @@ export function viewTable(view: ViewSpec<ScopedShape>, upgrades: readonly string
     projections,
     view.code,
     upgrades,
+    ...(perTenant ? ['per tenant'] : []),
   ]);
   return {
     kind: 'view',
@@ -122,7 +146,15 @@ export function viewTable(view: ViewSpec<ScopedShape>, upgrades: readonly string
     columns: columnsOf(view.row),
     indexes: view.indexes,
     keyField: view.key,
+    rowKey: view.key,
+    ...(perTenant && { tenancy: 'always', keyField: RECORD_KEY, indexes: byTenant([[], ...view.indexes]) }),
   };
+}
+
+/** Enough of a table to scan it or to remove from it, for one that this release does not declare. */
+export function bareTable(name: string, kind: Table['kind']): Table {
+  const table = { name, columns: [], indexes: [], keyField: RECORD_KEY } as const;
+  return kind === 'view' ? { ...table, kind, rowKey: RECORD_KEY } : { ...table, kind, shapeVersion: 1 };
 }
 
 export function twinName(name: string): string {

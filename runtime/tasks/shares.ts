@@ -1,3 +1,5 @@
+import type { Signal } from '../support/waiting.js';
+
 /** An attempt that has run this long no longer keeps a type that has less than its share from starting. */
 const SLOW_AFTER_MS = 1000;
 
@@ -8,6 +10,12 @@ interface Turn {
 
 /** Shares one process's `taskConcurrency` among the types of task. One type alone may use all of it. */
 export class Shares {
+  /** The keys of the permits that this process's attempts have, or are about to claim. */
+  readonly permits = new Set<string>();
+  /** The loops of the partitions that have due tasks and no slot, the one that has waited longest first. */
+  readonly wanting = new Set<Signal>();
+  /** The latest round of any partition. */
+  round: Promise<unknown> = Promise.resolve();
   /** Oldest first. */
   private readonly turns = new Set<Turn>();
   private readonly counts = new Map<string, number>();

@@ -19,7 +19,7 @@ import { type Attempt, endAttempt, LEASE_MARGIN_MS } from './ending.js';
 import { type FreePermit, freePermits } from './permits.js';
 import { bringBackPostponed } from './postponed.js';
 import { TaskQueue } from './queue.js';
-import { Shares } from './shares.js';
+import type { Shares } from './shares.js';
 
 /** How often to look for tasks that a wrong clock has put off. */
 const CHECK_POSTPONED_MS = 60_000;
@@ -44,34 +44,33 @@ export class Tasks {
   /** By task: the attempt that this process is making. */
   readonly running = new Map<string, Promise<void>>();
   private readonly queue: TaskQueue;
-  private readonly shares: Shares;
-  /** The keys of the permits that those attempts have, or are about to claim. */
-  private readonly permits = new Set<string>();
   private readonly loggedWaits = new Set<string>();
   private checkedPostponedAt = -Infinity;
   private loggedStallAt = -Infinity;
-  private round: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly services: Services,
     private readonly presence: Presence,
     private readonly views: Views,
+    /** One for all partitions. */
+    private readonly shares: Shares,
   ) {
     this.queue = new TaskQueue(services);
-    this.shares = new Shares(services.taskConcurrency);
   }
 
   /** Starts the due tasks that there is room for, and says when to look again. `onError` hears of store failures. */
   startDue(onError: (error: unknown) => void): Promise<number> {
     // Rounds take turns, since each hands out the room that it finds.
     const run = (): Promise<number> => this.startRound(onError);
-    const round = this.round.then(run, run);
-    this.round = round;
+    const round = this.shares.round.then(run, run);
+    this.shares.round = round;
     return round;
   }
 
   private async startRound(onError: (error: unknown) => void): Promise<number> {
     const { services, shares } = this;
+    shares.wanting.delete(services.hints.signals.tasks);
+    if (shares.room <= 0) shares.wanting.add(services.hints.signals.tasks);
     if (shares.room <= 0) return services.clock() + shares.nextSlowInMs;
     const heads = await this.heads();
     const now = services.clock();
@@ -95,7 +94,10 @@ export class Tasks {
       // A round among quick tasks could go on for as long as their backlog, and never see another type arrive.
       if (started >= room) break;
     }
-    if (waiting.size > 0) this.logStall(waiting);
+    if (waiting.size > 0) {
+      this.logStall(waiting);
+      shares.wanting.add(services.hints.signals.tasks);
+    }
     return waiting.size > 0 ? Math.min(nextAt, services.clock() + shares.nextSlowInMs) : nextAt;
   }
 
@@ -124,7 +126,9 @@ export class Tasks {
     const { services, shares } = this;
     const concurrency = services.catalog.recipients.get(type)?.task?.concurrency;
     const permits =
-      concurrency === undefined ? undefined : await freePermits(services, type, concurrency, this.permits, shares.room);
+      concurrency === undefined
+        ? undefined
+        : await freePermits(services, type, concurrency, this.shares.permits, shares.room);
     // Those that this process has started are still among the due ones until their claims have committed.
     const limit = Math.min(200, (permits?.length ?? shares.room) + shares.runningOf(type) + 1);
     return { due: this.queue.due(type, limit), permits };
@@ -132,7 +136,7 @@ export class Tasks {
 
   private start(stored: Stored<PendingTask>, permit: FreePermit | undefined, onError: (error: unknown) => void): void {
     const endTurn = this.shares.take(stored.value.message.type);
-    if (permit) this.permits.add(permit.key);
+    if (permit) this.shares.permits.add(permit.key);
     const attempt = this.attempt(stored, attemptTask, permit)
       .catch((error: unknown) => {
         this.queue.pass(stored, SET_ASIDE_MS / 10);
@@ -140,8 +144,11 @@ export class Tasks {
       })
       .finally(() => {
         endTurn();
-        if (permit) this.permits.delete(permit.key);
+        if (permit) this.shares.permits.delete(permit.key);
         this.running.delete(stored.key);
+        // The partition that has waited longest for a slot looks first.
+        const [next] = this.shares.wanting;
+        next?.raise();
         this.services.hints.signals.tasks.raise();
       });
     this.running.set(stored.key, attempt);

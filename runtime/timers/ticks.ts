@@ -4,10 +4,12 @@ import type { Peers, Presence } from '../releases/presence.js';
 import { CLOCK_TOLERANCE_MS } from '../services/clock.js';
 import { isAhead, type Services } from '../services/services.js';
 import { OWN, type Tick } from '../stores/own-tables.js';
-import { readAll } from '../stores/scan.js';
+import { firstPage, readAll } from '../stores/scan.js';
 import type { Message } from '../stores/store.js';
 import { own } from '../support/objects.js';
+import { FENCE } from '../tenants/directory.js';
 import { transact } from '../transaction/transact.js';
+import type { Transaction } from '../transaction/transaction.js';
 import { Schedule } from './schedule.js';
 
 /** How soon to look again at a schedule that the processes of another release are keeping. */
@@ -20,6 +22,7 @@ interface Ticker {
   readonly sender: string;
   readonly shapeVersion: number;
   readonly schedule: Schedule;
+  readonly perTenant: boolean;
   /** When this process last looked at its record. */
   lookedAt: number;
   /** No tick is due before this. If another process has sent one meanwhile, the next is later still. */
@@ -58,8 +61,9 @@ export class Ticks {
     const lookedAt = services.clock();
     this.tickers = services.catalog.registry.capabilities.flatMap((capability) =>
       capability.commands.flatMap(({ name: type, every, earlier = [] }) => {
-        if (!every) return [];
-        const address = { type, recipient: firstName(capability), sender: capability.name };
+        const { perTenant = false } = capability;
+        if (!every || (services.partition > 0 && !perTenant)) return [];
+        const address = { type, recipient: firstName(capability), sender: capability.name, perTenant };
         return [
           { ...address, shapeVersion: earlier.length + 1, schedule: new Schedule(every), lookedAt, dueAt: -Infinity },
         ];
@@ -111,18 +115,21 @@ export class Ticks {
       if (isSilenced) tick = { ...tick, last: from, movedAt: from };
       if (tick.removed || !isDeepStrictEqual(tick.every, schedule.every)) {
         if (peers && isKeptBy(peers, type, tick)) return { dueAt: now + RECHECK_MS };
-        tick = rescheduled(tick, schedule, from);
+        tick = { ...rescheduled(tick, schedule, from), sending: tick.removed ? undefined : tick.sending };
       }
       const sendsEach = schedule.every.missed === 'each';
-      for (let at = schedule.after(tick.last); peers && at <= now; at = schedule.after(tick.last)) {
+      for (let at = schedule.after(tick.last); peers && at <= now && !tick.sending; at = schedule.after(tick.last)) {
         tick = { last: sendsEach ? at : now, every: schedule.every };
-        if (transaction.messages.push(this.messageOf(ticker, at)) === TICKS_AT_ONCE) break;
+        if (ticker.perTenant) tick = { ...tick, sending: { at } };
+        else if (transaction.messages.push(this.messageOf(ticker, at)) === TICKS_AT_ONCE) break;
       }
+      if (peers && tick.sending)
+        tick = { ...tick, sending: await this.sendToTenants(transaction, ticker, tick.sending) };
       if (tick !== stored) transaction.set(OWN.ticks, type, tick);
       // While the store's clock is ahead as well, a record that is far ahead cannot be told from a right one.
       const latest = tick.last > now ? schedule.after(schedule.after(now)) : Infinity;
       return {
-        dueAt: Math.min(schedule.after(tick.last), latest),
+        dueAt: tick.sending ? now : Math.min(schedule.after(tick.last), latest),
         silencedUntil: isSilenced ? stored?.last : undefined,
       };
     });
@@ -133,6 +140,23 @@ export class Ticks {
       message: `a clock that ran ahead had silenced the schedule of ${type}, which now ticks again`,
       details: { silencedUntil: new Date(silencedUntil).toISOString() },
     });
+  }
+
+  /** Sends a tick to the next of this partition's tenants, and says where to go on. */
+  private async sendToTenants(
+    transaction: Transaction,
+    ticker: Ticker,
+    { at, after }: NonNullable<Tick['sending']>,
+  ): Promise<Tick['sending']> {
+    const selection = { after: after === undefined ? undefined : [after], limit: TICKS_AT_ONCE, maxBytes: Infinity };
+    // An erasure that begins meanwhile must not miss these messages.
+    await transaction.get(OWN.rules, FENCE);
+    const rows = await firstPage(transaction.session, OWN.tenants, selection);
+    for (const { value } of rows) {
+      if (value.partition === this.services.partition && !value.isClosed)
+        transaction.messages.push({ ...this.messageOf(ticker, at), tenant: value.name });
+    }
+    return rows.length === TICKS_AT_ONCE ? { at, after: rows.at(-1)?.key } : undefined;
   }
 
   /** A tick is its own cause. */

@@ -16,6 +16,7 @@ export class Entry<Value = unknown> implements Ref {
 
   constructor(
     readonly table: Table<Value>,
+    /** As it is stored, with its tenant. */
     readonly key: string,
   ) {}
 

@@ -1,4 +1,5 @@
 import type { Page, PageQuery, Session } from '../stores/store.js';
+import { tenantIn } from '../stores/tenant-keys.js';
 import type { Entry } from './entry.js';
 
 /** One statement reads no more pages once their limits add up to this. */
@@ -26,8 +27,19 @@ export class PageCache {
    * are loaded before it, so a commit that finds them unchanged knows that the page is unchanged too.
    */
   get(query: PageQuery, vouchers: readonly Entry[]): Page | undefined {
+    const tenant = tenantIn(query.table, query.tenant);
     const { table, where, order, after, offset, limit, count } = query;
-    const key = JSON.stringify([table.name, where, order, after, offset, limit, count, vouchers.map(({ key }) => key)]);
+    const key = JSON.stringify([
+      table.name,
+      tenant,
+      where,
+      order,
+      after,
+      offset,
+      limit,
+      count,
+      vouchers.map(({ key }) => key),
+    ]);
     const page = this.loaded.get(key);
     if (!page) this.wanted.set(key, { query, vouchers });
     return page;

@@ -57,7 +57,7 @@ export async function transact<T>(
     const run = async (session: Session) => {
       const current = new Transaction(session, rules.byTable, mayGuess ? recent : undefined);
       transaction = current;
-      for (const { table, key } of locks.values()) current.wantAll(table, [key]);
+      for (const ref of locks.values()) current.want(current.entryAt(ref));
       const result = await work(current);
       return { result, entries: current.entries, committed: await current.commit() };
     };
@@ -86,7 +86,8 @@ export async function transact<T>(
       else if (conflicts >= retry.attempts + SPARE_ROUNDS) throw error;
       for (const { table, key } of transaction?.footprint ?? []) {
         // All who read a rule's pages check its status, and would wait for this lock.
-        if (table !== OWN.rules || error.stale?.table === table) locks.set(`${table.name}/${key}`, { table, key });
+        if (table.name !== OWN.rules.name || error.stale?.table === table)
+          locks.set(`${table.isGlobal}/${table.name}/${key}`, { table, key });
       }
       // The first time, waiting for the locks is backoff enough.
       if (conflicts > 1) await sleep(backoffMs(retry, conflicts - 1));

@@ -3,6 +3,7 @@ import { type Cursor, OWN } from '../stores/own-tables.js';
 import { loadOne } from '../stores/scan.js';
 import type { Commit, Message, RecordChange, Ref, RowChange, Session, Stored, Versions } from '../stores/store.js';
 import type { RecordTable, Table, ViewTable } from '../stores/table.js';
+import { storedKey } from '../stores/tenant-keys.js';
 import { cached, groupBy } from '../support/objects.js';
 import { Entry } from './entry.js';
 import type { TableRules } from './known-rules.js';
@@ -16,6 +17,8 @@ export class ViewChanged extends Error {}
 export class Transaction {
   readonly entries: Entry[] = [];
   messages: Message[] = [];
+  /** By partition. */
+  forwards: Map<number, Message[]> | undefined;
   /** Whether some records came from `recent`, and so from no snapshot at all. */
   guessed = false;
   /** The size of the values that it holds from loads. */
@@ -49,7 +52,13 @@ export class Transaction {
     });
   }
 
-  entry<Value>(table: Table<Value>, key: string): Entry<Value> {
+  /** Every record and row that a transaction uses comes through here, and one of a tenant's table only with its `tenant`. */
+  entry<Value>(table: Table<Value>, key: string, tenant?: string): Entry<Value> {
+    return this.entryAt({ table, key: storedKey(table, key, tenant) }) as Entry<Value>;
+  }
+
+  /** For a key that came from the store, or from another entry, and so has its tenant in it. */
+  entryAt({ table, key }: Ref): Entry {
     const entries = cached(this.byTable, table, () => new Map());
     let entry: Entry | undefined = entries.get(key);
     if (!entry) {
@@ -57,7 +66,7 @@ export class Transaction {
       entries.set(key, entry);
       this.entries.push(entry);
     }
-    return entry as Entry<Value>;
+    return entry;
   }
 
   /** Whether the entry is loaded. If not, the next `fetch` loads it. */
@@ -70,8 +79,8 @@ export class Transaction {
   }
 
   /** Has the next `fetch` load these records together. */
-  wantAll(table: Table, keys: Iterable<string>): void {
-    for (const key of keys) this.want(this.entry(table, key));
+  wantAll(table: Table, keys: Iterable<string>, tenant?: string): void {
+    for (const key of keys) this.want(this.entry(table, key, tenant));
   }
 
   /** The entries of a table that have been changed so far. */
@@ -105,22 +114,22 @@ export class Transaction {
   }
 
   /** A checked read of one of the runtime's own records. */
-  async get<Value>(table: RecordTable<Value>, key: string): Promise<Value | undefined> {
-    const entry = this.entry(table, key);
+  async get<Value>(table: RecordTable<Value>, key: string, tenant?: string): Promise<Value | undefined> {
+    const entry = this.entry(table, key, tenant);
     while (!this.want(entry)) await this.fetch();
     entry.checked = true;
     return entry.value;
   }
 
   /** Saves loading a record that the caller already has or, with no `stored`, knows to be absent. */
-  assume<Value>(table: Table<Value>, key: string, stored?: Stored<Value>): void {
-    const entry = this.entry(table, key);
+  assume<Value>(table: Table<Value>, key: string, stored?: Stored<Value>, tenant?: string): void {
+    const entry = this.entry(table, key, tenant);
     if (entry.found === 'unknown') entry.found = stored ?? 'absent';
   }
 
   /** Undefined removes. */
-  set<Value>(table: Table<Value>, key: string, value: NoInfer<Value> | undefined): void {
-    const entry = this.entry(table, key);
+  set<Value>(table: Table<Value>, key: string, value: NoInfer<Value> | undefined, tenant?: string): void {
+    const entry = this.entry(table, key, tenant);
     if (!entry.isChanged) cached(this.changed, table, () => []).push(entry);
     entry.change = value === undefined ? 'remove' : { write: value };
   }
@@ -129,6 +138,12 @@ export class Transaction {
   insert<Value>(table: RecordTable<Value>, key: string, value: NoInfer<Value>): void {
     this.assume(table, key);
     this.set(table, key, value);
+  }
+
+  /** Puts a message in another partition's outbox. */
+  forward(partition: number, message: Message): void {
+    this.forwards ??= new Map();
+    cached(this.forwards, partition, () => []).push(message);
   }
 
   /** Makes the commit fail with `ViewChanged` unless the view still has this cursor's build and gaps. */
@@ -159,7 +174,7 @@ export class Transaction {
   /** Gives what was committed, if anything. Throws `Conflict` when a checked record has changed. */
   async commit(): Promise<{ commit: Commit; versions: Versions } | undefined> {
     if (this.viewsRead) await this.checkViews([...this.viewsRead]);
-    if (this.messages.length === 0 && this.changed.size === 0) return this.verify();
+    if (this.messages.length === 0 && this.changed.size === 0 && !this.forwards) return this.verify();
     await this.fetchOverwritten();
     const records = this.footprint.map((entry): RecordChange => {
       const { table, key, change, touch } = entry;
@@ -174,7 +189,7 @@ export class Transaction {
       const { table, key } = entry;
       return table.kind === 'view' && entry.isChanged ? [{ table, key, row: entry.value ?? null }] : [];
     });
-    const commit = { records, rows, messages: this.messages, rules: this.rules };
+    const commit = { records, rows, messages: this.messages, forwards: this.forwards, rules: this.rules };
     return { commit, versions: await this.session.commit(commit) };
   }
 

@@ -130,8 +130,12 @@ describePostgres('rules', () => {
     const slow = old.run(...user('slow', 'x'));
     await until('the commit is held', waiting);
     const migration = watch(create({ registry: rooms() }).migrate());
-    const polling = `SELECT FROM pg_stat_activity WHERE application_name = $1 AND query LIKE '%FROM pg_locks%'`;
-    await until('it waits for the writer', async () => migration.settled || (await query(polling, [schema])).length);
+    const polling = `SELECT query_start::text FROM pg_stat_activity WHERE application_name = $1 AND query LIKE '%FROM pg_locks%'`;
+    const polls = new Set();
+    await until('it has waited a while for the writer', async () => {
+      for (const row of await query(polling, [schema])) polls.add(row.query_start);
+      return migration.settled || polls.size > 12;
+    });
     await release();
     expect((await slow).ok).toBe(true);
     await expect(migration).rejects.toThrow(/"a", "slow"/);

@@ -73,7 +73,7 @@ describePostgres('a task', () => {
     const resume = await paused;
     // A clock that is behind puts this task ahead of the first, so the two processes claim different ones.
     const behind = await open({ task, clock: daysLater(-1) });
-    behind.engine.tasks.startDue = async () => Infinity;
+    behind.engine.base.tasks.startDue = async () => Infinity;
     await behind.run('Order', { text: 'second' });
     await behind.drain();
     const other = two.drain();

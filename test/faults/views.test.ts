@@ -127,7 +127,8 @@ views:`;
     const one = await open({ edits: [['views:', reaction]], handlers: { Changed } });
     await Promise.all(range(3).map((at) => one.run('Add', { key: `key${at}` })));
     // The consumer's turn comes before the view's own.
-    const { delivery, services, presence } = one.engine;
+    const { base, services, presence } = one.engine;
+    const { delivery } = base;
     await delivery.consumers.get('cells')?.step(await services.head(), presence.lastSeen);
     expect(seen).toEqual([3, 3, 3]);
   });

@@ -18,7 +18,8 @@ export class MemoryLog {
     let bytes = 0;
     for (let at = after; at < Math.min(upTo, this.head) && found.length < limit && bytes < maxBytes; at++) {
       const message = this.messages[at];
-      if (!message || !topics.includes(topicOf(message))) continue;
+      if (!message || !('tenant' in topics ? message.tenant === topics.tenant : topics.includes(topicOf(message))))
+        continue;
       found.push(message);
       bytes += message.bytes;
     }
@@ -40,6 +41,12 @@ export class MemoryLog {
       bytes += message.bytes;
       return bytes > LOAD_BYTES ? { ...message, payload: null } : message;
     });
+  }
+
+  erase(tenant: string, after: number, upTo: number): number {
+    const erased = this.messages.slice(after, upTo).filter((message) => message?.tenant === tenant);
+    for (const message of erased) this.messages[(message as LoggedMessage).position - 1] = undefined;
+    return erased.length;
   }
 
   /** The last message stays, as it does on PostgreSQL. */

@@ -1,18 +1,52 @@
+import { cached } from '../../support/objects.js';
 import { Refused } from '../errors.js';
 import { LocalHints } from '../local-hints.js';
 import { OWN } from '../own-tables.js';
-import type { Session, Store } from '../store.js';
+import type { Glance, Message, Session, Store } from '../store.js';
 import { MemoryLog } from './log.js';
 import { MemoryTables } from './tables.js';
 
-/** For tests and simulation. Several runtimes may share one, and its data outlives them. */
-export function memory(): Store {
-  const tables = new MemoryTables();
-  const log = new MemoryLog();
-  const hints = new LocalHints();
-  let created = false;
+export interface MemoryOptions {
+  /** Over how many partitions to spread tenants. */
+  readonly partitions?: number;
+}
+
+/** What the partitions of one store have in common. */
+interface Shared {
+  readonly partitions: number;
+  readonly parts: Map<number, Part>;
+  readonly hints: LocalHints;
   /** One lock stands for all records. */
-  let lock: Promise<unknown> | undefined;
+  lock?: Promise<unknown> | undefined;
+}
+
+interface Part {
+  readonly tables: MemoryTables;
+  readonly log: MemoryLog;
+  readonly store: Store;
+}
+
+/** For tests and simulation. Several runtimes may share one, and its data outlives them. */
+export function memory({ partitions = 1 }: MemoryOptions = {}): Store {
+  return partOf({ partitions, parts: new Map(), hints: new LocalHints() }, 0).store;
+}
+
+function partOf(shared: Shared, number: number): Part {
+  return cached(shared.parts, number, () => {
+    const [tables, log] = [new MemoryTables(number > 0 ? partOf(shared, 0).tables : undefined), new MemoryLog()];
+    return { tables, log, store: storeOn(shared, tables, log) };
+  });
+}
+
+function glanceAt({ tables, log }: Part): Glance {
+  const timers = [...tables.rowsOf(OWN.timers).values()].map(({ value }) => (value as Message).at);
+  const timerAt = timers.length > 0 ? timers.reduce((first, at) => Math.min(first, at)) : null;
+  return { head: log.head, hasOutbox: false, hasTasks: tables.rowsOf(OWN.tasks).size > 0, timerAt };
+}
+
+function storeOn(shared: Shared, tables: MemoryTables, log: MemoryLog): Store {
+  const { hints, partitions } = shared;
+  let created = false;
 
   const session: Session = {
     load: async (refs) => refs.map((ref) => tables.get(ref)),
@@ -22,6 +56,8 @@ export function memory(): Store {
     async commit(changes) {
       const versions = tables.apply(changes);
       for (const message of changes.messages ?? []) log.append(message);
+      for (const [number, messages] of changes.forwards ?? [])
+        for (const message of messages) partOf(shared, number).log.append(message);
       return versions;
     },
   };
@@ -29,16 +65,16 @@ export function memory(): Store {
   return {
     ...session,
     async commit(changes) {
-      while (lock) await lock;
+      while (shared.lock) await shared.lock;
       return session.commit(changes);
     },
     async locked(_refs, work) {
-      while (lock) await lock;
+      while (shared.lock) await shared.lock;
       const result = Promise.resolve(session).then(work);
       const unlock = (): void => {
-        lock = undefined;
+        shared.lock = undefined;
       };
-      lock = result.then(unlock, unlock);
+      shared.lock = result.then(unlock, unlock);
       return result;
     },
     async open(create) {
@@ -57,11 +93,16 @@ export function memory(): Store {
       });
       return { tables: dropped.filter((name) => tables.drop(name)), indexes: [] };
     },
-    rulesOf: async (wanted) => wanted.map(({ name }) => tables.rules.get(name) ?? ''),
+    rulesOf: async (wanted) => wanted.map((table) => tables.homeOf(table).rules.get(table.name) ?? ''),
     async changeRules({ name }, change) {
       tables.rules.set(name, change(tables.rules.get(name) ?? ''));
     },
     estimate: async (table) => tables.rowsOf(table).size,
+    partitions,
+    partition: (number) => partOf(shared, number).store,
+    glance: async (count) => Array.from({ length: count }, (_, number) => glanceAt(partOf(shared, number))),
+    tenantViews: async () => [...tables.tenantViews],
+    eraseFromLog: async (tenant, after, upTo) => log.erase(tenant, after, upTo),
     sequence: async () => ({ head: log.head, now: Date.now(), incarnation: '' }),
     readLog: async (query) => log.read(query),
     topics: async (after, upTo) => log.topics(after, upTo),

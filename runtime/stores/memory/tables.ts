@@ -28,15 +28,24 @@ export class MemoryTables {
   /** By later shape version: a record's value as that version reads it. */
   private readonly upgraded = new WeakMap<Stored, Map<number, unknown>>();
   private lastVersion = 0;
+  readonly tenantViews = new Set<string>();
   /** By table. */
   readonly rules = new Map<string, string>();
 
-  has(table: Table): boolean {
-    return this.tables.has(table.name);
+  constructor(private readonly base?: MemoryTables) {}
+
+  /** The partition that has the table. */
+  homeOf({ isGlobal }: Table): MemoryTables {
+    return (isGlobal && this.base) || this;
   }
 
-  rowsOf({ name }: Table): Map<string, Stored> {
-    return cached(this.tables, name, () => new Map());
+  has(table: Table): boolean {
+    return this.homeOf(table).tables.has(table.name);
+  }
+
+  rowsOf(table: Table): Map<string, Stored> {
+    if (table.kind === 'view' && table.tenancy) this.tenantViews.add(table.name);
+    return cached(this.homeOf(table).tables, table.name, () => new Map());
   }
 
   get({ table, key }: Ref): Stored | undefined {
@@ -48,6 +57,7 @@ export class MemoryTables {
     const unindexed: Stored[] = [];
     const matching: { key: string; value: unknown; stored: Stored }[] = [];
     for (const stored of this.rowsOf(table).values()) {
+      if (query.tenant !== undefined && !stored.key.startsWith(`${query.tenant}/`)) continue;
       const otherShape = table.kind === 'records' && query.unindexed && stored.shapeVersion !== table.shapeVersion;
       const row = {
         key: stored.key,
@@ -95,7 +105,7 @@ export class MemoryTables {
     } of this.rules.size > 0 ? records : [])
       if (action !== 'check' && (this.rules.get(name) ?? '') !== (rules?.get(name)?.text ?? ''))
         throw new RulesChanged();
-    const version = ++this.lastVersion;
+    const version = ++(this.base ?? this).lastVersion;
     for (const { table, key, action, value } of records) {
       if (action === 'write') this.rowsOf(table).set(key, { key, version, shapeVersion: table.shapeVersion, value });
       if (action === 'touch')

@@ -6,12 +6,22 @@ import { applyName } from './apply.js';
 import { type Connection, StaleChange } from './driver.js';
 import { FORMAT_VERSION } from './migrations.js';
 import { conditionSql } from './page.js';
-import { columnName, comparedAs, fieldExpression, identifier, ownName, Parameters, qualified } from './sql.js';
+import {
+  columnName,
+  comparedAs,
+  fieldExpression,
+  identifier,
+  ownName,
+  Parameters,
+  qualifiedFor,
+  schemaOf,
+} from './sql.js';
 
 type Change =
   RecordChange | (Ref<RecordTable> & { readonly action: 'lock'; readonly expect: 0; readonly value?: never });
 
 function inLockOrder(a: Ref, b: Ref): number {
+  if (!a.table.isGlobal !== !b.table.isGlobal) return a.table.isGlobal ? -1 : 1;
   if (a.table.name !== b.table.name) return a.table.name < b.table.name ? -1 : 1;
   return a.key < b.key ? -1 : 1;
 }
@@ -27,7 +37,7 @@ async function applyChanges(
   connection: Connection,
   schema: string,
   unordered: readonly Change[],
-  { messages = [], rules }: Pick<Commit, 'messages' | 'rules'>,
+  { messages = [], rules, forwards }: Pick<Commit, 'messages' | 'rules' | 'forwards'>,
   lockTimeoutMs?: number,
 ): Promise<Versions> {
   const changes = unordered.toSorted(inLockOrder);
@@ -40,10 +50,11 @@ async function applyChanges(
     const list = parameters.json(group.map(({ key, expect, action, value }) => [key, expect, action, value]));
     const kept = rules?.get(table.name)?.text;
     const given = `${list}, ${table.shapeVersion}, ${first}, ${FORMAT_VERSION}${kept ? `, ${parameters.add(kept, 'text')}` : ''}`;
-    calls.push(`${qualified(schema, applyName(table.name))}(${given})::text`);
+    calls.push(`${qualifiedFor(schema, table, applyName(table.name))}(${given})::text`);
     first += group.length;
   }
   if (messages.length > 0) calls.push(appendCall(schema, messages, parameters));
+  for (const [partition, sent] of forwards ?? []) calls.push(appendCall(schemaOf(schema, partition), sent, parameters));
   try {
     const [row = []] = await connection.query(`SELECT ${calls.join(', ')}`, parameters.values);
     return new Map([...groups.keys()].map((table, at) => [table, Number(row[offset + at])]));
@@ -58,14 +69,15 @@ async function changeRows(
   table: ViewTable,
   changes: readonly RowChange[],
 ): Promise<void> {
-  const name = qualified(schema, table.name);
+  const name = qualifiedFor(schema, table);
   const key = fieldExpression(table, table.keyField);
   const columns = table.columns.map(({ field }) => ({ field, column: columnName(field) }));
+  const isKeyApart = table.keyField !== table.rowKey;
   const removed = changes.filter(({ row }) => row === null).map((change) => change.key);
   const rows = changes
     .filter(({ row }) => row !== null)
-    .map(({ row }) => {
-      const cells: Fields = {};
+    .map(({ key: stored, row }) => {
+      const cells: Fields = isKeyApart ? { [columnName(table.keyField)]: stored } : {};
       for (const { field, column } of columns) put(cells, column, own(row as Fields, field));
       return cells;
     });
@@ -88,7 +100,7 @@ async function clearRows(
   const parameters = new Parameters();
   const conditions = ['true', ...where.map((condition) => conditionSql(table, condition, parameters))];
   await connection.query(
-    `DELETE FROM ${qualified(schema, table.name)} WHERE ${conditions.join(' AND ')}`,
+    `DELETE FROM ${qualifiedFor(schema, table)} WHERE ${conditions.join(' AND ')}`,
     parameters.values,
   );
 }
@@ -133,7 +145,7 @@ export async function indexUpgraded(
   table: RecordTable,
   upgraded: readonly Stored[],
 ): Promise<void> {
-  const name = qualified(schema, table.name);
+  const name = qualifiedFor(schema, table);
   const parameters = new Parameters();
   await connection.query(
     `WITH current AS (

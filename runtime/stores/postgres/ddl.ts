@@ -5,7 +5,9 @@ import { sha256 } from '../../support/text.js';
 import { withKey } from '../indexes.js';
 import {
   collectionTable,
+  columnOf,
   fitIdentifier,
+  lastField,
   type RecordTable,
   type Table,
   tableOfBuild,
@@ -39,7 +41,8 @@ function createRecords(schema: string, table: RecordTable): string {
 }
 
 function createView(schema: string, table: ViewTable): string {
-  const columns = table.columns.map(({ field, type, nullable, optional }) => {
+  const key = table.keyField === table.rowKey ? [] : [columnOf(table, table.keyField)];
+  const columns = [...key, ...table.columns].map(({ field, type, nullable, optional }) => {
     const constraint = field === table.keyField ? ' PRIMARY KEY' : nullable || optional ? '' : ' NOT NULL';
     return `  ${identifier(columnName(field))} ${SQL_TYPES[type]}${type === 'text' ? ' COLLATE "C"' : ''}${constraint}`;
   });
@@ -53,7 +56,7 @@ export function createTable(schema: string, table: Table): string {
 /** Each index is named by its definition, so a changed one is built beside the one that old processes use. */
 export function indexesOf(schema: string, table: Table): IndexDefinition[] {
   const fields = (index: IndexSpec): string[] =>
-    withKey(index, table.keyField).map(
+    withKey(index, lastField(table)).map(
       ({ field, descending }) => fieldExpression(table, field) + (descending ? ' DESC' : ''),
     );
   const definitions = table.indexes.map((index) =>
@@ -76,13 +79,13 @@ export function createIndex({ body }: IndexDefinition, concurrently = false): st
 
 /** The body of a capability's `schema.sql`. `upgrades` holds the `code` of each fact in the system that has one. */
 export function capabilitySql(
-  { collections, views }: CapabilitySpec<ScopedShape>,
+  { collections, views, perTenant }: CapabilitySpec<ScopedShape>,
   upgrades: ReadonlyMap<string, string> = new Map(),
 ): string {
   const upgradesOf = ({ on }: ViewSpec<ScopedShape>): string[] => on.flatMap(({ name }) => upgrades.get(name) ?? []);
-  const viewTables = views.map((view) => viewTable(view, upgradesOf(view)));
+  const viewTables = views.map((view) => viewTable(view, upgradesOf(view), perTenant));
   const tables = [
-    ...collections.map(collectionTable),
+    ...collections.map((collection) => collectionTable(collection, perTenant)),
     ...viewTables.flatMap((table) => [table, tableOfBuild(table, 2)]),
   ];
   const statements = tables.flatMap((table) => [

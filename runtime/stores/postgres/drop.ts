@@ -6,7 +6,7 @@ import { applyName, rulesName } from './apply.js';
 import { indexesOf } from './ddl.js';
 import type { Connection, Driver } from './driver.js';
 import { BRIEF_LOCK_WAIT, objectsIn, untilUnlocked } from './prepare.js';
-import { dollarQuoted, literal, qualified } from './sql.js';
+import { dollarQuoted, literal, qualified, qualifiedFor } from './sql.js';
 
 /** The names that Atlas gives to indexes, whole or shortened. An index that someone added by hand stays. */
 const OWN_INDEX = /\$index_[\da-f]{8}$|^[\w-]{50}_[\da-f]{12}$/;
@@ -16,7 +16,7 @@ const OWN_INDEX = /\$index_[\da-f]{8}$|^[\w-]{50}_[\da-f]{12}$/;
  * later waits for the lock on the heartbeats, and then finds that the table is missing.
  */
 async function tryDropTable(connection: Connection, schema: string, name: string, pruning: Pruning): Promise<void> {
-  const processes = qualified(schema, OWN.processes.name);
+  const processes = qualifiedFor(schema, OWN.processes);
   const arrivals = `md5(ARRAY(SELECT key FROM ${processes}
     UNION ALL SELECT version::text FROM ${qualified(schema, OWN.deploys.name)} ORDER BY 1)::text)`;
   const [[before] = []] = await connection.query(`SELECT ${arrivals}`, []);

@@ -1,7 +1,7 @@
 // Brings a schema to the present storage format. Any number of processes may do so at once, and any may be killed.
 import { Refused } from '../errors.js';
-import { OWN } from '../own-tables.js';
 import type { Overseer } from '../store.js';
+import type { Table } from '../table.js';
 import { createSchema } from './ddl.js';
 import type { Connection, Driver, Maintainer } from './driver.js';
 import { createFunctions } from './functions.js';
@@ -89,11 +89,11 @@ export async function refuseCachedOutbox(connection: Connection, schema: string)
 export async function openSchema(
   driver: Driver,
   schema: string,
+  tables: readonly Table[],
   format: number,
   create: boolean,
   overseer?: Overseer,
 ): Promise<void> {
-  const tables = Object.values(OWN);
   if (format === FORMAT_VERSION && (await incompleteTables(driver, schema, tables)).length === 0) return;
   if (!create) {
     const state = format === 0 ? 'has not been migrated' : `has not been migrated to storage format ${FORMAT_VERSION}`;

@@ -65,10 +65,10 @@ BEGIN
     INSERT INTO ${log}
     SELECT head + row_number() OVER (ORDER BY moved.id, m.ordinality), m.at, m.id, m."causeId", m."rootId", m.depth,
       m."shapeVersion", m.bytes, m.scheduled, COALESCE('@' || m.recipient, m.type), m.type, m.sender, m."causeType", m.payload,
-      m."chainId", m.by
+      m."chainId", m.by, m.tenant
     FROM moved, ROWS FROM (json_to_recordset(moved.messages::json) AS (
       id uuid, type text, recipient text, "shapeVersion" integer, payload jsonb, bytes integer, at bigint,
-      scheduled boolean, depth integer, sender text, "causeId" uuid, "causeType" text, "rootId" uuid, "chainId" uuid, by text
+      scheduled boolean, depth integer, sender text, "causeId" uuid, "causeType" text, "rootId" uuid, "chainId" uuid, by text, tenant text
     )) WITH ORDINALITY m
     RETURNING position
   )

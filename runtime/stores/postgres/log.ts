@@ -26,6 +26,7 @@ function toMessage(row: Row): LoggedMessage {
     rootId: text(12),
     scheduled: text(13) === 'true',
     ...(typeof row[15] === 'string' ? { by: text(15) } : undefined),
+    ...(row[16] ? { tenant: text(16) } : undefined),
     ...(row[14] ? { chainId: text(14) } : undefined),
   };
 }
@@ -71,11 +72,16 @@ export async function readLog(
   format: number,
 ): Promise<LoggedMessage[]> {
   const parameters = new Parameters();
+  const { topics: wanted } = query;
+  const chosen =
+    'tenant' in wanted
+      ? `tenant = ${parameters.add(wanted.tenant, 'text')}`
+      : `topic = ANY (${parameters.list(wanted, 'text')})`;
   const rows = await connection.query(
-    `SELECT ${MESSAGE}${format === 1 ? '' : ', chain_id::text, actor_id'} FROM (
+    `SELECT ${MESSAGE}${format === 1 ? '' : ', chain_id::text, actor_id, tenant'} FROM (
        SELECT *, sum(bytes) OVER (ORDER BY position) - bytes AS ahead FROM (
          SELECT * FROM ${ownName(schema, 'log')} WHERE position > ${query.after} AND position <= ${query.upTo}
-         AND topic = ANY (${parameters.list(query.topics, 'text')}) ORDER BY position LIMIT ${query.limit}
+         AND ${chosen} ORDER BY position LIMIT ${query.limit}
        ) matching
      ) message WHERE ahead < ${query.maxBytes} ORDER BY message.position`,
     parameters.values,

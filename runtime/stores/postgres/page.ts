@@ -3,10 +3,11 @@ import type { Ordering, Scalar } from '../../spec/registry.js';
 import { groupBy } from '../../support/objects.js';
 import { servingIndex, withKey } from '../indexes.js';
 import { type Condition, LOAD_BYTES, mayPass, type Page, type PageQuery, type Stored } from '../store.js';
-import { columnOf, type Table } from '../table.js';
+import { columnOf, lastField, type Table } from '../table.js';
+import { confined, keysUnder } from '../tenant-keys.js';
 import type { Connection, Row } from './driver.js';
 import { selectStored, toStored, upToBytes } from './rows.js';
-import { comparedAs, fieldExpression, Parameters, qualified, unindexedPredicate, type Value } from './sql.js';
+import { comparedAs, fieldExpression, Parameters, qualifiedFor, unindexedPredicate, type Value } from './sql.js';
 
 const OPERATORS = { eq: '=', gt: '>', gte: '>=', lt: '<', lte: '<=' } as const;
 const MOST_ALTERNATIVES = 32;
@@ -57,9 +58,9 @@ function fixedByNull({ table, where, order }: PageQuery): Ordering[] {
     table.indexes,
     equalities.map(({ field }) => field),
     order,
-    table.keyField,
+    lastField(table),
   );
-  const index = withKey(declared ?? [], table.keyField);
+  const index = withKey(declared ?? [], lastField(table));
   const last = order.at(-1);
   const backwards = !last?.descending !== !index.find(({ field }) => field === last?.field)?.descending;
   return index
@@ -87,7 +88,7 @@ export function pageStatement(
   parameters: Parameters = new Parameters(),
 ): { text: string; values: Value[] } {
   const { table, order, limit, offset = 0, maxBytes = Infinity } = query;
-  const from = `${qualified(schema, table.name)} "atlas$row"`;
+  const from = `${qualifiedFor(schema, table)} "atlas$row"`;
   const unindexed = table.kind === 'records' && query.unindexed ? unindexedPredicate(table) : undefined;
   const filter = (where: readonly Condition[]): string =>
     [
@@ -99,7 +100,7 @@ export function pageStatement(
   const sortKeys = order.map(({ field }, at) => `${fieldExpression(table, field)} AS "atlas$${at}"`).join(', ');
   const sorting = order.map((ordering, at) => `"atlas$${at}"${direction(ordering)}`);
   const seeks = rangesAfter(query, parameters);
-  const ranges = alternativesOf(query.where).flatMap((where) => {
+  const ranges = alternativesOf(confined(query)).flatMap((where) => {
     const fixed = fixedByNull({ ...query, where }).map(
       (ordering) => fieldExpression(table, ordering.field) + direction(ordering),
     );
@@ -117,10 +118,12 @@ export function pageStatement(
       ? `SELECT place::text, json, passes::text FROM ${upToBytes(page, maxBytes, orderBy)}`
       : `SELECT (row_number() OVER (${orderBy}))::text, json, 'false' FROM (${page}) page`,
   ];
-  if (query.count) parts.push(`SELECT 'count', count(*)::text, 'false' FROM ${from} WHERE ${filter(query.where)}`);
+  if (query.count) parts.push(`SELECT 'count', count(*)::text, 'false' FROM ${from} WHERE ${filter(confined(query))}`);
   if (unindexed && query.unindexed) {
     const { after, limit } = query.unindexed;
-    const past = after === undefined ? '' : `AND key > ${parameters.add(after, 'text')}`;
+    const bounds: Condition[] = query.tenant === undefined ? [] : keysUnder(query.tenant);
+    if (after !== undefined) bounds.push({ field: table.keyField, is: 'gt', value: after });
+    const past = bounds.map((bound) => `AND ${conditionSql(table, bound, parameters)}`).join(' ');
     const select = `SELECT key, ${selectStored(table)}::text AS json FROM ${from} WHERE ${unindexed} ${past} ORDER BY key LIMIT ${limit}`;
     parts.push(
       `SELECT 'unindexed', json, passes::text FROM ${upToBytes(select, Math.min(maxBytes, LIMITS.pageBytes), 'ORDER BY key')}`,

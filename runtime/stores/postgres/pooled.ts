@@ -8,10 +8,10 @@ import type { Commit, Lock, Ref, Session, Store, Use } from '../store.js';
 import type { Table } from '../table.js';
 import { commit, isOneStatement, lock } from './commit.js';
 import { type Connection, type Driver, LockTimeout } from './driver.js';
-import { Lanes } from './lanes.js';
+import type { Lanes } from './lanes.js';
 import { LockWatch } from './lock-watch.js';
 import { findLocked, type Needed } from './probe.js';
-import { columnName, comparedAs } from './sql.js';
+import { columnName, comparedAs, schemaOf } from './sql.js';
 import { StalledReads } from './stalled-reads.js';
 
 const MOST_DOUBLINGS = 5;
@@ -39,19 +39,28 @@ function keyColumn(table: Table): Needed['view'] {
   return { column: columnName(table.keyField), type: comparedAs(table, table.keyField) };
 }
 
-function toCommit({ records, rows = [], messages = [] }: Commit): Needed[] {
+function toCommit({ records, rows = [], messages = [] }: Commit, isLocal: (ref: Ref) => boolean): Needed[] {
   return [
-    ...records.map(
-      ({ table, key, action }): Needed => ({ table: table.name, key, need: action === 'check' ? 'check' : 'write' }),
-    ),
+    ...records
+      .filter(isLocal)
+      .map(
+        ({ table, key, action }): Needed => ({ table: table.name, key, need: action === 'check' ? 'check' : 'write' }),
+      ),
     ...rows.map(({ table, key }): Needed => ({ table: table.name, key, need: 'write', view: keyColumn(table) })),
     ...(messages.length > 0 ? [{ table: OUTBOX, need: 'write' } as const] : []),
   ];
 }
 
-export function pooled(driver: Driver, schema: string, sessionOn: (connection: Connection) => Session): Pooled {
+/** The partitions of one store share their `lanes`. */
+export function pooled(
+  driver: Driver,
+  lanes: Lanes,
+  schema: string,
+  sessionOn: (connection: Connection) => Session,
+): Pooled {
   const { connections = 1, lockTimeoutMs = 0 } = driver;
-  const lanes = new Lanes(connections);
+  // The probe sees only this schema, so a lock in the base is found as one on an unknown table is.
+  const isLocal = ({ table }: Pick<Ref, 'table'>): boolean => !table.isGlobal || schemaOf(schema, 0) === schema;
   const background = lanes.driver(driver, 'background');
   const probing = lanes.driver(driver, 'probe');
   const watch = new LockWatch(background, schema, connections >= SMALLEST_POOL_THAT_QUEUES);
@@ -101,13 +110,13 @@ export function pooled(driver: Driver, schema: string, sessionOn: (connection: C
   }
 
   const methods: Pooled['methods'] = {
-    load: (refs, use) => read(use, tablesOf(refs), (session) => session.load(refs)),
+    load: (refs, use) => read(use, tablesOf(refs.filter(isLocal)), (session) => session.load(refs)),
     page: (query, use) => read(use, [query.table.name], (session) => session.page(query)),
     pages: (queries, use) => read(use, tablesOf(queries), (session) => session.pages(queries)),
     commit: (changes, use) =>
       aroundLocks(
         use,
-        () => toCommit(changes),
+        () => toCommit(changes, isLocal),
         (waitMs) =>
           isOneStatement(changes)
             ? commit(driver, schema, changes, waitMs)
@@ -119,7 +128,7 @@ export function pooled(driver: Driver, schema: string, sessionOn: (connection: C
       const noting = (inner: Session): Session => ({
         ...inner,
         load(refs) {
-          needed = () => toRead(tablesOf(refs));
+          needed = () => toRead(tablesOf(refs.filter(isLocal)));
           return inner.load(refs);
         },
         page(query) {
@@ -131,13 +140,13 @@ export function pooled(driver: Driver, schema: string, sessionOn: (connection: C
           return inner.pages(queries);
         },
         commit(changes) {
-          needed = () => toCommit(changes);
+          needed = () => toCommit(changes, isLocal);
           return inner.commit(changes);
         },
       });
       return aroundLocks(
         use,
-        () => needed?.() ?? refs.map(({ table, key }) => ({ table: table.name, key, need: 'write' })),
+        () => needed?.() ?? refs.filter(isLocal).map(({ table, key }) => ({ table: table.name, key, need: 'write' })),
         (waitMs) =>
           driver.transaction(async (connection) => {
             await lock(connection, schema, refs, waitMs);

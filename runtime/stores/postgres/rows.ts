@@ -3,7 +3,7 @@ import { type Fields, groupBy, own, put } from '../../support/objects.js';
 import { LOAD_BYTES, mayPass, type Stored, type Wanted } from '../store.js';
 import type { Table } from '../table.js';
 import type { Connection } from './driver.js';
-import { columnName, comparedAs, fieldExpression, Parameters, qualified } from './sql.js';
+import { columnName, comparedAs, fieldExpression, Parameters, qualified, qualifiedFor } from './sql.js';
 
 type StoredTuple = readonly [key: string, version: number, shapeVersion: number, value: unknown];
 
@@ -61,7 +61,7 @@ function selectGroup(schema: string, table: Table, group: readonly Wanted[], par
   const type = comparedAs(table, table.keyField);
   const keys = group.map(({ key }) => key).filter((key) => type === 'text' || isIntegerKey(key));
   const versionOnly = group[0]?.versionOnly;
-  const select = `SELECT ${selectStored(table, versionOnly)}::text AS json FROM ${qualified(schema, table.name)} "atlas$row"
+  const select = `SELECT ${selectStored(table, versionOnly)}::text AS json FROM ${qualifiedFor(schema, table)} "atlas$row"
     WHERE ${fieldExpression(table, table.keyField)}`;
   if (keys.length === 1) return `json, 'false' FROM (${select} = ${parameters.add(keys[0] as string, type)}) found`;
   const list = parameters.list(keys, type);

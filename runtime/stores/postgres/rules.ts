@@ -4,7 +4,7 @@ import type { Overseer } from '../store.js';
 import type { RecordTable } from '../table.js';
 import { defineRules, rulesName } from './apply.js';
 import type { Connection, Driver, Row } from './driver.js';
-import { qualified } from './sql.js';
+import { qualified, qualifiedFor } from './sql.js';
 
 const WRITERS_POLL_MS = 10;
 
@@ -14,7 +14,7 @@ export async function rulesOf(
   tables: readonly RecordTable[],
 ): Promise<string[]> {
   if (tables.length === 0) return [];
-  const calls = tables.map(({ name }) => `${qualified(schema, rulesName(name))}()`);
+  const calls = tables.map((table) => `${qualifiedFor(schema, table, rulesName(table.name))}()`);
   const [[texts] = []] = await connection.query(`SELECT to_json(ARRAY[${calls.join(', ')}])::text`, []);
   return JSON.parse(texts as string);
 }

@@ -1,16 +1,22 @@
+import { cached } from '../../support/objects.js';
+import { OWN } from '../own-tables.js';
 import type { Commit, Overseer, Session, Store } from '../store.js';
+import type { Table } from '../table.js';
 import { commit, indexUpgraded, isOneStatement, lock } from './commit.js';
 import type { Connection, Driver } from './driver.js';
 import { dropUnused } from './drop.js';
 import { formatOf, openSchema, refuseCachedOutbox } from './format.js';
+import { Lanes } from './lanes.js';
 import { descendants, pruneLog, readLog, sequence, topics } from './log.js';
 import { FORMAT_VERSION } from './migrations.js';
 import { page, pages } from './page.js';
-import { pooled } from './pooled.js';
+import { type Pooled, pooled } from './pooled.js';
 import { prepareTables } from './prepare.js';
 import { refuseMissingRights } from './rights.js';
 import { estimate, load } from './rows.js';
 import { changeRules, rulesOf } from './rules.js';
+import { schemaOf } from './sql.js';
+import { eraseFromLog, glance, tenantViews } from './tenants.js';
 import { checkWritable } from './writable.js';
 
 function session(connection: Connection, schema: string): Session {
@@ -23,11 +29,43 @@ function session(connection: Connection, schema: string): Session {
   };
 }
 
+/** What the stores of all partitions have in common. */
+type Shared = Pick<Store, 'partitions' | 'partition' | 'retain'>;
+
 /** The store on PostgreSQL's SQL, whether a server or PGlite runs it. */
-export function sqlStore(base: Driver, schema: string): Store {
-  const pool = base.connections ? pooled(base, schema, (connection) => session(connection, schema)) : undefined;
-  const driver = pool?.background ?? base;
+export function sqlStore(driver: Driver, schema: string, partitions = 1): Store {
+  const lanes = driver.connections ? new Lanes(driver.connections) : undefined;
+  const stores = new Map<number, Store>();
+  const pools: Pooled[] = [];
   let users = 0;
+  const shared: Shared = {
+    partitions,
+    partition: (number) =>
+      cached(stores, number, () => {
+        const own = schemaOf(schema, number);
+        const pool = lanes && pooled(driver, lanes, own, (connection) => session(connection, own));
+        if (pool) pools.push(pool);
+        return {
+          ...schemaStore(pool?.background ?? driver, own, number === 0),
+          ...pool?.methods,
+          ...shared,
+          connections: driver.connections,
+        };
+      }),
+    retain() {
+      users++;
+      return async () => {
+        if (--users > 0) return;
+        await Promise.all(pools.map((pool) => pool.settle()));
+        if (users === 0) await driver.close();
+      };
+    },
+  };
+  return shared.partition(0);
+}
+
+function schemaStore(driver: Driver, schema: string, isBase: boolean): Omit<Store, keyof Shared> {
+  const local = <T extends Table>(tables: readonly T[]): T[] => tables.filter(({ isGlobal }) => isBase || !isGlobal);
   /** The format that the schema is known to be in. */
   let format = FORMAT_VERSION;
 
@@ -47,7 +85,7 @@ export function sqlStore(base: Driver, schema: string): Store {
         if ((await formatOf(driver, schema)) === found) throw error;
       });
     }
-    await openSchema(driver, schema, found, create, overseer);
+    await openSchema(driver, schema, local(Object.values(OWN)), found, create, overseer);
     format = FORMAT_VERSION;
     return isUpgrade ? found : undefined;
   }
@@ -64,11 +102,9 @@ export function sqlStore(base: Driver, schema: string): Store {
         await lock(connection, schema, refs);
         return work(session(connection, schema));
       }),
-    ...pool?.methods,
-    connections: base.connections,
     open,
     prepare: (tables, create, overseer) =>
-      prepareTables(driver, schema, tables, create, format === FORMAT_VERSION, overseer),
+      prepareTables(driver, schema, local(tables), create, format === FORMAT_VERSION, overseer),
     drop: (kept, dropped, pruning) => dropUnused(driver, schema, kept, dropped, pruning),
     rulesOf: (tables) => rulesOf(driver, schema, tables),
     changeRules: (table, change, overseer) => changeRules(driver, schema, table, change, overseer),
@@ -81,13 +117,8 @@ export function sqlStore(base: Driver, schema: string): Store {
     pruneLog: (cursors, before) => pruneLog(driver, schema, cursors, before),
     notify: (subject) => driver.notify(subject),
     listen: (hear) => driver.listen(hear),
-    retain() {
-      users++;
-      return async () => {
-        if (--users > 0) return;
-        await pool?.settle();
-        if (users === 0) await driver.close();
-      };
-    },
+    glance: (count) => glance(driver, schema, count),
+    tenantViews: () => tenantViews(driver, schema),
+    eraseFromLog: (tenant, after, upTo) => eraseFromLog(driver, schema, tenant, after, upTo),
   };
 }

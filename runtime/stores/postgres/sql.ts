@@ -7,6 +7,7 @@ import {
   RECORD_KEY,
   type RecordTable,
   type Table,
+  TENANT_FIELD,
 } from '../table.js';
 
 export const DEFAULT_SCHEMA = 'atlas';
@@ -39,6 +40,17 @@ export function qualified(schema: string, name: string): string {
   return `${identifier(schema)}.${identifier(name)}`;
 }
 
+/** The schema of a partition, from that of any other. */
+export function schemaOf(schema: string, partition: number): string {
+  const base = schema.replace(/\$p\d+$/, '');
+  return partition === 0 ? base : `${base}$p${partition}`;
+}
+
+/** A table, or a function that belongs to it, as seen from a partition's schema. */
+export function qualifiedFor(schema: string, table: Table, name: string = table.name): string {
+  return qualified(table.isGlobal ? schemaOf(schema, 0) : schema, name);
+}
+
 export function ownName(
   schema: string,
   name: 'format' | 'versions' | 'outbox' | 'outbox_id_seq' | 'mark' | 'append' | 'log' | 'sequence',
@@ -54,6 +66,7 @@ export function dollarQuoted(body: string): string {
 }
 
 export function columnName(field: string): string {
+  if (field === RECORD_KEY) return 'atlas$row_key';
   return fitIdentifier(SYSTEM_COLUMNS.has(field) ? `${field}$field` : field);
 }
 
@@ -82,6 +95,7 @@ function recordField({ shapeVersion }: RecordTable, column: Column): string {
 
 /** A field as indexes and pages both spell it, so that the planner matches them. */
 export function fieldExpression(table: Table, field: string): string {
+  if (field === TENANT_FIELD) return `split_part(${fieldExpression(table, RECORD_KEY)}, '/', 1)`;
   if (table.kind === 'view') return identifier(columnName(field));
   return field === RECORD_KEY ? 'key' : recordField(table, columnOf(table, field));
 }

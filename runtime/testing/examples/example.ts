@@ -59,7 +59,7 @@ const MESSAGE_ID = '00000000-0000-4000-8000-000000000000';
 /** What the example leaves out is as for a message that begins a chain. */
 export function metaOf(given: Partial<Meta> | null | undefined, now: string, actorId: string | null): Meta {
   const { id = MESSAGE_ID, rootId = id, at = now, by = actorId } = given ?? {};
-  return { id, at: instantOf(at), rootId, by };
+  return { id, at: instantOf(at), rootId, by, tenant: null };
 }
 
 /** A value of the example as a store would hand it over. */

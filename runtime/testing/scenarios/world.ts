@@ -134,7 +134,7 @@ export class World {
 
   /** When the next timer or `every:` tick is due. */
   get nextDueAt(): number {
-    return Math.min(this.ledger.nextTimerAt, this.engine.ticks.nextAt);
+    return Math.min(this.ledger.nextTimerAt, this.engine.base.ticks.nextAt);
   }
 
   /** Whether `deliver` has anything to do. */
@@ -156,7 +156,7 @@ export class World {
   /** Attempts a task now, ignoring its backoff, with `answer` in place of the task's function. */
   async attempt({ message }: PendingTask, answer: (given: TaskGiven) => TaskAnswer): Promise<void> {
     const stored = await loadOne(this.engine.services.store, OWN.tasks, message.id);
-    await this.engine.tasks.attempt(stored as Stored<PendingTask>, async (handler, given) => {
+    await this.engine.base.tasks.attempt(stored as Stored<PendingTask>, async (handler, given) => {
       const answered = answer({ ...given, open: this.leaks.hide(handler, given) });
       this.leaks.watch(handler, given, () => taskDecision(handler, answered), { isPure: false });
       return resultOf(handler, answered);
@@ -167,13 +167,13 @@ export class World {
   async deliver(party: string, timers = 1): Promise<void> {
     const { engine, ledger } = this;
     if (party === TIMERS)
-      return engine.ticks.nextAt <= ledger.nextTimerAt
-        ? engine.ticks.sendDue()
+      return engine.base.ticks.nextAt <= ledger.nextTimerAt
+        ? engine.base.ticks.sendDue()
         : releaseTimers(engine.services, timers);
     const queue = ledger.queues.get(party) as number[];
     const position = queue.shift() as number;
     if (queue.length === 0) ledger.queues.delete(party);
-    await this.step(engine.delivery.consumers.get(party) as Consumer, position);
+    await this.step(engine.base.delivery.consumers.get(party) as Consumer, position);
   }
 
   /** Delivers all that is not held, in the order of the log. If that leaves nothing, it checks the invariants. */
@@ -190,7 +190,7 @@ export class World {
       await this.deliver(party, MOST_DELIVERIES);
     }
     for (const name of this.ledger.staleViews) {
-      const projector = this.engine.views.projectors.get(name) as Follower;
+      const projector = this.engine.base.views.projectors.get(name) as Follower;
       while (projector.isBehind(this.ledger.log.length)) await this.step(projector, this.ledger.log.length);
     }
     this.ledger.staleViews.clear();

@@ -8,8 +8,8 @@ export function rules(makeStore: MakeStore) {
   async function system() {
     const store = await makeStore();
     onTestFinished(store.retain());
-    function start(variant?: Variant, options = {}) {
-      const process = open(store, rooms(variant), options);
+    function start(variant?: Variant, options = {}, through = store) {
+      const process = open(through, rooms(variant), options);
       const run = async (type, input) => {
         const outcome = await process.send(type, input);
         return outcome.ok ? 'ok' : outcome.code;
@@ -91,15 +91,18 @@ export function rules(makeStore: MakeStore) {
 
   describe('adding unique', () => {
     it('claims what is stored, with progress, and what an earlier release writes meanwhile', async () => {
-      const { start } = await system();
+      const { start, store } = await system();
       const old = start({ unique: false });
       await old.set(Object.fromEntries(Array.from({ length: 1200 }, (_, at) => [`k${at}`, { email: `e${at}` }])));
-      const next = start();
-      const writes = [];
-      const onProgress = ({ done }) =>
-        done === 1000 && writes.length === 0 && writes.push(old.set({ a: { email: 'late' }, k0: { email: 'moved' } }));
-      await next.runtime.migrate({ onProgress });
-      expect(await Promise.all(writes)).toEqual(['ok']);
+      const [writes, progress] = [[], []];
+      async function page(query) {
+        if (query.table.name === 'users' && query.after)
+          writes.push(await old.set({ a: { email: 'late' }, k0: { email: 'moved' } }));
+        return store.page(query);
+      }
+      const next = start({}, {}, { ...store, page });
+      await next.runtime.migrate({ onProgress: ({ done }) => progress.push(done) });
+      expect([writes[0], ...progress.slice(0, 2)]).toEqual(['ok', 1000, 1200]);
       expect(await Promise.all(['E7', 'late', 'moved', 'e0'].map(next.find))).toEqual(['k7', 'a', 'k0', null]);
       expect([await old.set({ b: { email: 'e7' } }), await old.set({ b: { email: 'e0' } })]).toEqual([
         'record-unreadable',

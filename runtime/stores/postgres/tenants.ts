@@ -1,0 +1,52 @@
+// The statements that only tenants and partitions need.
+import { OWN } from '../own-tables.js';
+import type { Glance } from '../store.js';
+import { RECORD_KEY } from '../table.js';
+import type { Connection } from './driver.js';
+import { columnName, fieldExpression, ownName, qualified, schemaOf } from './sql.js';
+
+export async function glance(connection: Connection, base: string, count: number): Promise<Glance[]> {
+  const selects = Array.from({ length: count }, (_, partition) => {
+    const schema = schemaOf(base, partition);
+    return `SELECT '${partition}', json_build_object(
+      'head', (SELECT COALESCE(max(position), 0) FROM ${ownName(schema, 'log')}),
+      'hasOutbox', (SELECT min(id) FROM ${ownName(schema, 'outbox')}) IS NOT NULL,
+      'hasTasks', (SELECT min(key) FROM ${qualified(schema, OWN.tasks.name)}) IS NOT NULL,
+      'timerAt', (SELECT min(${fieldExpression(OWN.timers, 'at')})::bigint FROM ${qualified(schema, OWN.timers.name)})
+    )::text`;
+  });
+  const glances: Glance[] = [];
+  for (const [partition, json] of await connection.query(selects.join(' UNION ALL '), []))
+    glances[Number(partition)] = JSON.parse(json as string);
+  return glances;
+}
+
+export async function tenantViews(connection: Connection, schema: string): Promise<string[]> {
+  const rows = await connection.query(
+    `SELECT relname::text FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace JOIN pg_attribute ON attrelid = pg_class.oid
+     WHERE nspname = $1::text AND relkind = 'r' AND attname = $2::text`,
+    [schema, columnName(RECORD_KEY)],
+  );
+  return rows.map(([name]) => name as string);
+}
+
+/** The last message is emptied and stays, because its position is the head of the log. */
+export async function eraseFromLog(
+  connection: Connection,
+  schema: string,
+  tenant: string,
+  after: number,
+  upTo: number,
+): Promise<number> {
+  const log = ownName(schema, 'log');
+  const chosen = `tenant = $1::text AND position > ${after} AND position <= ${upTo}`;
+  const removed = await connection.query(`DELETE FROM ${log} WHERE ${chosen} AND position < ${upTo} RETURNING ''`, [
+    tenant,
+  ]);
+  const emptied = await connection.query(
+    `UPDATE ${log} SET tenant = NULL, actor_id = NULL, payload = NULL, bytes = 0, topic = '', type = '', root_id = id
+     WHERE ${chosen} AND position = ${upTo} RETURNING ''`,
+    [tenant],
+  );
+  return removed.length + emptied.length;
+}
