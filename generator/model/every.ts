@@ -10,6 +10,8 @@ import { EVERY, EVERY_FORM } from './language/members.js';
 import type { Command } from './model.js';
 
 const WIDEST_OFFSET = 18 * 60;
+/** Every zone is a whole number of quarter hours from UTC, so any other number was not meant as minutes. */
+const OFFSET_STEP = 15;
 /** The second, minute, hour, day, month and weekday. */
 const CRON_RANGES = [
   [0, 59],
@@ -56,18 +58,40 @@ function readCron(findings: Findings, node: YamlNode | undefined): string | unde
   });
 }
 
+/** The minutes east of UTC that `+0200`, `-5`, `+5.5` or `UTC+05:30` stands for, read as hours and minutes. */
+function clockOffset(text: string): number | undefined {
+  const [, sign, hours, minutes, fraction] = /^(?:UTC|GMT)? ?([-+]?)(\d\d?)(?::?([0-5]\d)|(\.\d+))?$/i.exec(text) ?? [];
+  const size = Number(`${hours}${fraction ?? ''}`) * 60 + Number(minutes ?? 0);
+  return size <= WIDEST_OFFSET && size % OFFSET_STEP === 0 ? (sign === '-' ? -size : size) : undefined;
+}
+
+function adviceOnOffset(text: string): string {
+  const minutes = clockOffset(text);
+  if (minutes === undefined) return 'Give an IANA name such as `Europe/Paris`, or minutes east of UTC.';
+  const clock = new Date(Math.abs(minutes) * 60_000).toISOString().slice(11, 16);
+  return `For UTC${minutes < 0 ? '-' : '+'}${clock} all year, write ${quote(String(minutes))}. An IANA name such as \`Europe/Paris\` follows daylight saving.`;
+}
+
+function readOffset(findings: Findings, node: YamlNode): number | undefined {
+  if (node.kind === 'scalar' && typeof node.value === 'number') {
+    const { text, value } = node;
+    if (/^[-+]?0\d/.test(text) || value % OFFSET_STEP !== 0 || Math.abs(value) > WIDEST_OFFSET) {
+      const message = `a number in \`zone\` counts minutes east of UTC, and ${quote(text)} is no zone's offset in minutes`;
+      return findings.report(rules.badSchedule, node.at, { message, help: adviceOnOffset(text) });
+    }
+  }
+  return readInt(findings, node, '`zone`, in minutes east of UTC,', -WIDEST_OFFSET, WIDEST_OFFSET);
+}
+
 function readZone(findings: Findings, node: YamlNode): string | number | undefined {
   const zone = textOf(node);
-  if (zone === undefined)
-    return readInt(findings, node, '`zone`, in minutes east of UTC,', -WIDEST_OFFSET, WIDEST_OFFSET);
+  if (zone === undefined) return readOffset(findings, node);
   try {
     // Only later versions of Node take an offset such as +01:00 for a zone.
     if (/^[A-Za-z]/.test(zone) && new Intl.DateTimeFormat('en', { timeZone: zone })) return zone;
   } catch {}
-  const near = closest(zone, Intl.supportedValuesOf('timeZone'));
-  const help = near
-    ? `Did you mean ${quote(near)}?`
-    : 'Give an IANA name such as `Europe/Paris`, or minutes east of UTC.';
+  const near = clockOffset(zone) === undefined && closest(zone, Intl.supportedValuesOf('timeZone'));
+  const help = near ? `Did you mean ${quote(near)}?` : adviceOnOffset(zone);
   return findings.report(rules.badSchedule, node.at, { message: `unknown time zone ${quote(zone)}`, help });
 }
 

@@ -26,6 +26,13 @@ function apparentKind(values: readonly string[]): 'numbers' | 'booleans' | undef
   return present.every((value) => /^(?:true|false)$/i.test(value)) ? 'booleans' : undefined;
 }
 
+/** The values without the brackets around them all, as in `enum([a | b])`. Undefined if there are none. */
+function unbracketed(values: readonly string[]): string[] | undefined {
+  const match = /^(?:\[([^\]]+)\]|\{([^}]+)\}|\(([^)]+)\)|< ?([\w'"][^>]*)>)$/.exec(values.join('\n'));
+  const inside = match?.slice(1).find(Boolean);
+  return inside?.split('\n').map((value) => value.trim());
+}
+
 /** Why values without quotes may be no list of values at all, and what to write if they are not. */
 function otherReading(values: readonly string[]): readonly [doubt: string, advice: string] | undefined {
   const [only = ''] = values.length === 1 ? values : [];
@@ -35,6 +42,8 @@ function otherReading(values: readonly string[]): readonly [doubt: string, advic
     return ['each `=` would be part of a value', 'List only what is stored, as in `enum(open | closed)`.'];
   if (values.some((value, at) => at > 0 && /^\w+ ?\([^)]*$/.test(value) && /^[^(]*\)$/.test(values[at - 1] ?? '')))
     return ['the brackets between these shapes would be part of the values', 'List all values in one `enum( )`.'];
+  if (unbracketed(values) || values.some((value) => /^(?:\[[^\]]+|\{[^}]+|\([^)]+|[^[]+\]|[^{]+\})$/.test(value)))
+    return ['the brackets would be part of these values', 'Leave them out, as in `enum(open | closed)`.'];
   return undefined;
 }
 
@@ -57,6 +66,8 @@ function numberShape(values: readonly string[], whole: (shape: string) => string
 
 /** What to write for one of these values, as they were written. `whole` puts back the marks around a shape. */
 export function adviceOnValues(written: readonly string[], marked: (shape: string) => string): string {
+  const inside = unbracketed(written);
+  if (inside) return `${adviceOnValues(inside, marked)} A value that holds a bracket needs quotes.`;
   const given = written.filter((value) => value !== 'null');
   const whole = (shape: string): string => {
     const text = given.length < written.length ? `${shape} | null` : shape;
