@@ -7,6 +7,8 @@ import {
   UserError,
 } from '../../runtime/spec-entry.js';
 import { type Invariant, loadInvariants } from '../../runtime/tools-entry.js';
+import { type Literals, literalsOf } from '../check/modules/literals.js';
+import { ModuleFinder } from '../check/modules/module.js';
 import type { SourceFile } from '../diagnostics/diagnostic.js';
 import { loadCapability } from '../emit/validators.js';
 import { isFile, Sources } from '../files/sources.js';
@@ -43,6 +45,8 @@ export interface Subject {
   readonly consumers: readonly string[];
   /** The commands that schedule others or themselves, and so may recur. */
   readonly recurring: ReadonlySet<string>;
+  /** Those in the code at this path of a capability's decide module. */
+  literalsAt(capability: string, path: readonly string[]): Literals | undefined;
 }
 
 function sentTypes({ capabilities }: System, endings: Subject['endings']): Set<string | undefined> {
@@ -119,5 +123,11 @@ export async function loadSubject(root: string): Promise<Subject> {
   const tasks = new Map(system.capabilities.flatMap((capability) => capability.tasks.map((task) => [task.name, task])));
   const commands = system.capabilities.flatMap((capability) => capability.commands);
   const recurring = new Set(commands.filter(({ schedules }) => schedules.length > 0).map(({ name }) => name));
-  return { system, registry, invariants, corpus, entryPoints, tasks, endings, consumers, recurring };
+  const finder = new ModuleFinder(sources);
+  const literalsAt: Subject['literalsAt'] = (capability, path) => {
+    const owner = system.capabilities.find(({ name }) => name === capability);
+    const entry = owner && finder.find(owner.decideModule);
+    return entry && literalsOf(finder.graphOf(entry), entry, path);
+  };
+  return { system, registry, invariants, corpus, entryPoints, tasks, endings, consumers, recurring, literalsAt };
 }

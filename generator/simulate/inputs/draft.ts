@@ -16,6 +16,7 @@ import {
 import type { Chooser } from './choose.js';
 import type { Leaf } from './leaves.js';
 import { distinctive, isValid } from './scalars.js';
+import type { Steering } from './steering.js';
 
 /** Past this depth, values are made as small as their shapes allow. */
 const DEEP = 5;
@@ -25,10 +26,12 @@ const MOST_DEEP_VALUES = 500;
 class Draft {
   private deepValues = 0;
   private isSensitive = false;
+  private hasSteeredSize = false;
 
   constructor(
     private readonly chooser: Chooser,
     private readonly named: NamedShapes,
+    private readonly steering: Steering | undefined,
   ) {}
 
   value(declared: Shape, name: string, example: unknown, depth: number): Json {
@@ -55,20 +58,23 @@ class Draft {
         return this.union(shape, example, depth);
       case 'list': {
         const examples = Array.isArray(example) ? example : undefined;
-        return Array.from({ length: this.size(shape, examples?.length, depth) }, (_, at) =>
+        return Array.from({ length: this.size(shape, name, examples?.length, depth) }, (_, at) =>
           this.value(shape.item, name, examples?.[at] ?? examples?.[0], depth + 1),
         );
       }
       case 'map': {
         const examples = isObject(example) ? Object.entries(example) : undefined;
-        const entries = Array.from({ length: this.size(shape, examples?.length, depth) }, (_, at) => {
+        const entries = Array.from({ length: this.size(shape, name, examples?.length, depth) }, (_, at) => {
           const [key, value] = examples?.[at] ?? [];
-          return [key ?? `${name || 'key'}${at + 1}`, this.value(shape.value, name, value, depth + 1)];
+          return [
+            this.steering?.text(name) ?? key ?? `${name || 'key'}${at + 1}`,
+            this.value(shape.value, name, value, depth + 1),
+          ];
         });
         return Object.fromEntries(entries);
       }
       case 'json':
-        return (example ?? {}) as Json;
+        return this.steering?.json(name) ?? ((example ?? {}) as Json);
       case 'boolean':
         return typeof example === 'boolean' && this.chooser.keepsOption() ? example : random.chance(0.5);
       case 'enum':
@@ -76,6 +82,8 @@ class Draft {
       case 'string':
       case 'int':
       case 'number': {
+        const steered = this.steering?.leaf(shape, name, this.isSensitive);
+        if (steered !== undefined) return steered;
         // Some keep a value that the run or an example has, so that a password or a code can match.
         const secret = this.isSensitive && random.chance(0.6) ? distinctive(shape, random.between(1, 3)) : undefined;
         return secret ?? this.chooser.leaf(shape, name, isValid(shape, example) ? (example as Leaf) : undefined);
@@ -85,14 +93,19 @@ class Draft {
 
   private size(
     { min = 0, max = Infinity }: ShapeOf<'list' | 'map'>,
+    name: string,
     example: number | undefined,
     depth: number,
   ): number {
     if (depth > DEEP) return min;
+    // Long lists within long lists would multiply.
+    const steered = this.hasSteeredSize ? undefined : this.steering?.size(name);
+    this.hasSteeredSize ||= steered !== undefined;
     const wanted =
-      example !== undefined && this.chooser.keepsTemplate()
+      steered ??
+      (example !== undefined && this.chooser.keepsTemplate()
         ? example
-        : this.chooser.random.pick([1, 1, 1, 1, 2, 2, 2, 3, 0]);
+        : this.chooser.random.pick([1, 1, 1, 1, 2, 2, 2, 3, 0]));
     return Math.min(max, Math.max(min, wanted));
   }
 
@@ -124,6 +137,6 @@ class Draft {
 }
 
 /** Generates a value from an example's input, replacing some parts with values that the run has seen. */
-export function draft({ shape, named }: ScopedShape, chooser: Chooser): Json {
-  return new Draft(chooser, named).value(shape, '', chooser.template?.input, 0);
+export function draft({ shape, named }: ScopedShape, chooser: Chooser, steering?: Steering): Json {
+  return new Draft(chooser, named, steering).value(shape, '', chooser.template?.input, 0);
 }

@@ -31,7 +31,7 @@ export function isValid(shape: Exclude<ScalarShape, ShapeOf<'boolean' | 'json'>>
   return parse({ shape, named: {} }, value, 'refuse').ok;
 }
 
-function matching(shape: ShapeOf<'string'>, pattern: string): readonly string[] {
+export function matching(shape: ShapeOf<'string'>, pattern: string): readonly string[] {
   return cached(byPattern, JSON.stringify([pattern, shape.min, shape.max, shape.format]), () => {
     try {
       const texts = fc.sample(fc.stringMatching(new RegExp(pattern, 'u')), { seed: 1, numRuns: 200 });

@@ -15,6 +15,8 @@ export interface Leak {
   /** It names the two fields, and no value. */
   readonly headline: string;
   readonly detail: string;
+  /** The unmarked field of a record that the value passed through. */
+  readonly via: string | undefined;
 }
 
 /** What a handler is given. */
@@ -118,6 +120,8 @@ export function seesSensitive(handler: Handler): boolean {
  */
 export class Leaks {
   readonly found: Leak[] = [];
+  /** The unmarked fields of records that a secret was copied into, each as its collection and path. */
+  readonly tainted: Set<string> = new Set();
   /** The unmarked inputs and the actors' ids, which their callers have made public themselves. */
   private readonly open = new Set<string>();
   /** The unmarked values in records that hold a secret: by field and text and, if it is distinctive, by text alone. */
@@ -126,6 +130,14 @@ export class Leaks {
   private readonly searches = new Map<string, (text: string) => boolean>();
 
   constructor(private readonly actor: ScopedShape = ANY) {}
+
+  /** One that goes on from here, and leaves this one as it is. */
+  fork(): Leaks {
+    const fork = new Leaks(this.actor);
+    for (const text of this.open) fork.open.add(text);
+    for (const [key, secret] of this.stored) fork.stored.set(key, secret);
+    return fork;
+  }
 
   /** The runtime's `decide`, watched. */
   decide(handler: Handler, scope: Scope, reads: readonly KeysRead[], idAt: (count: number) => string): Decision {
@@ -240,7 +252,10 @@ export class Leaks {
     const { part, origin, via } = secret;
     if (kind === 'record') {
       const stored = { part, origin, via: via ?? place };
-      if (field) this.stored.set(`${field}\0${text}`, stored);
+      if (field) {
+        this.stored.set(`${field}\0${text}`, stored);
+        this.tainted.add(field);
+      }
       // A key comes back in many places, but a common value would taint those that never held the secret.
       if (isUnmistakable(text, part)) this.stored.set(text, stored);
       return;
@@ -248,6 +263,6 @@ export class Leaks {
     const headline = `${place} holds the sensitive value of ${origin}`;
     const route = via ? ` It came through ${via}: write \`sensitive\` before that field's type.` : '';
     if (!this.found.some((leak) => leak.headline === headline))
-      this.found.push({ headline, detail: `The value is ${shown(part.value)}.${route} ${ADVICE[kind]}` });
+      this.found.push({ headline, via, detail: `The value is ${shown(part.value)}.${route} ${ADVICE[kind]}` });
   }
 }

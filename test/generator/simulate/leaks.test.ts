@@ -127,7 +127,9 @@ test.each([
 });
 
 test('a handler that sees a sensitive field and never accepts does not pass', async () => {
-  expect(await run({ hidden: "person.note !== 'open sesame'" })).toMatch(/^Profile .* could not be checked/);
+  expect(await run({ hidden: "person.note !== 'open sesame'.toUpperCase()" })).toMatch(
+    /^Profile .* could not be checked/,
+  );
 });
 
 test('a loop through two types of task never settles', async () => {
