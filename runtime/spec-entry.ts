@@ -11,6 +11,7 @@ export type * from './spec/registry.js';
 export * from './spec/shapes/fits.js';
 export * from './spec/shapes/formats.js';
 export * from './spec/shapes/issue.js';
+export { normalForm } from './spec/shapes/normal-form.js';
 export * from './spec/shapes/parse.js';
 export * from './spec/shapes/pattern.js';
 export * from './spec/shapes/shape.js';

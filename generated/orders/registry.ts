@@ -204,7 +204,7 @@ export const capability: Capability = {
     {
       name: 'orders',
       version: 1,
-      code: '26ea0122ed849641',
+      code: 'c3f053749d107843',
       row: codecs.OrdersRow,
       key: 'orderId',
       indexes: [[{ field: 'customerId' }, { field: 'placedAt' }]],

@@ -11,7 +11,7 @@ CREATE TABLE IF NOT EXISTS "atlas"."orders" (
   upgraded jsonb -- by later shape version: the value as that version reads it, for its indexes
 );
 
-CREATE TABLE IF NOT EXISTS "atlas"."orders$view_a4b66a5b13fd" (
+CREATE TABLE IF NOT EXISTS "atlas"."orders$view_4636097812ba" (
   "orderId" text COLLATE "C" PRIMARY KEY,
   "customerId" text COLLATE "C" NOT NULL,
   "total" bigint NOT NULL,
@@ -19,9 +19,9 @@ CREATE TABLE IF NOT EXISTS "atlas"."orders$view_a4b66a5b13fd" (
   "placedAt" text COLLATE "C" NOT NULL
 );
 
-CREATE INDEX IF NOT EXISTS "orders$view_a4b66a5b13fd$index_9b8745cf" ON "atlas"."orders$view_a4b66a5b13fd" ("customerId", "placedAt", "orderId");
+CREATE INDEX IF NOT EXISTS "orders$view_4636097812ba$index_9b8745cf" ON "atlas"."orders$view_4636097812ba" ("customerId", "placedAt", "orderId");
 
-CREATE TABLE IF NOT EXISTS "atlas"."orders$view_a4b66a5b13fd$twin" (
+CREATE TABLE IF NOT EXISTS "atlas"."orders$view_4636097812ba$twin" (
   "orderId" text COLLATE "C" PRIMARY KEY,
   "customerId" text COLLATE "C" NOT NULL,
   "total" bigint NOT NULL,
@@ -29,4 +29,4 @@ CREATE TABLE IF NOT EXISTS "atlas"."orders$view_a4b66a5b13fd$twin" (
   "placedAt" text COLLATE "C" NOT NULL
 );
 
-CREATE INDEX IF NOT EXISTS "orders$view_a4b66a5b13fd$twin$index_9b8745cf" ON "atlas"."orders$view_a4b66a5b13fd$twin" ("customerId", "placedAt", "orderId");
+CREATE INDEX IF NOT EXISTS "orders$view_4636097812ba$twin$index_9b8745cf" ON "atlas"."orders$view_4636097812ba$twin" ("customerId", "placedAt", "orderId");

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { counted } from '../../runtime/spec-entry.js';
 import type { Application } from '../../runtime/tools-entry.js';
 import { GENERATED } from '../files/output.js';
 import { findSpecFiles, isFile, SPECS, YAML_FILE } from '../files/sources.js';
@@ -13,13 +14,17 @@ function hasSpecs(root: string): boolean {
   return existsSync(join(root, SPECS)) && findSpecFiles(root, YAML_FILE).length > 0;
 }
 
-function isStale(root: string, project: Project): boolean {
-  if (!isFile(join(root, GENERATED, 'registry.ts')) || !hasSpecs(root)) return false;
+function whyStale(root: string, project: Project): string | undefined {
+  if (!isFile(join(root, GENERATED, 'registry.ts')) || !hasSpecs(root)) return undefined;
   // An image often leaves out tests, Markdown and dotfiles, none of which runs.
-  return project.changes()?.some(({ path, state }) => state === 'stale' || RUNS.test(path)) ?? true;
+  const changes = project.changes()?.filter(({ path, state }) => state === 'stale' || RUNS.test(path));
+  if (!changes) return 'they have an error, which `atlas check` shows';
+  const first = changes.find(({ path }) => RUNS.test(path)) ?? changes[0];
+  const others = changes.length > 1 ? `, and ${counted(changes.length - 1, 'other file')} would change too` : '';
+  return first && `${first.path} is ${first.state}${others}`;
 }
 
-/** A digest of the decide and tasks modules and the local files that they load. Undefined without valid specs. */
+/** A digest of the registry, its modules and the local files that they load. Undefined without valid specs. */
 export function codeDigest(root: string, project: Project = new Project(root)): string | undefined {
   return hasSpecs(root) ? project.codeDigest() : undefined;
 }
@@ -28,7 +33,7 @@ export function applicationAt(root: string): Application {
   const project = new Project(root);
   return {
     loadRegistry: () => loadRegistry(root),
-    isStale: async () => isStale(root, project),
+    whyStale: async () => whyStale(root, project),
     codeDigest: () => codeDigest(root, project),
   };
 }

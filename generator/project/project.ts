@@ -1,8 +1,9 @@
 import { lstatSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { ModuleChecker } from '../check/modules/check.js';
-import { digestOfSystem, digestsOf } from '../check/modules/digests.js';
+import { digestsOf } from '../check/modules/digests.js';
 import { ModuleFinder } from '../check/modules/module.js';
+import { orphansOf } from '../check/modules/orphans.js';
 import { isEmpty, outlinesOf, stubsOf } from '../check/modules/outline.js';
 import { AnalysisCache, type Compilation, type Specs } from '../compile.js';
 import { emit } from '../emit/index.js';
@@ -11,6 +12,7 @@ import { type Change, GENERATED, OutputFolder } from '../files/output.js';
 import { Sources } from '../files/sources.js';
 import type { System } from '../model/model.js';
 import { type ImportExtension, stringLiteral } from '../print/encode.js';
+import { digestOfRelease } from './digest.js';
 import { compileSources } from './specs.js';
 
 export interface Comparison extends Compilation {
@@ -25,11 +27,14 @@ export interface Generation extends Comparison {
 }
 
 /** Creates each module that the specs need and that does not exist, and gives their paths. */
-function scaffoldModules(root: string, system: System, extension: ImportExtension): string[] {
+function scaffoldModules(sources: Sources, system: System, extension: ImportExtension): string[] {
+  const { root } = sources;
+  // Stubs would take the place of handlers that only need to be moved.
+  const leftBehind = new Set(orphansOf(root, system, new ModuleFinder(sources)).flatMap(({ meant }) => meant));
   const created: string[] = [];
   for (const capability of system.capabilities) {
     for (const { path, type, root: outline } of outlinesOf(capability)) {
-      if (isEmpty(outline) || lstatSync(join(root, path), { throwIfNoEntry: false })) continue;
+      if (isEmpty(outline) || leftBehind.has(path) || lstatSync(join(root, path), { throwIfNoEntry: false })) continue;
       const types = stringLiteral(
         posix.relative(`/${posix.dirname(path)}`, `/${GENERATED}/${capability.name}/types${extension}`),
       );
@@ -80,10 +85,10 @@ export class Project {
     return specs && this.#output.compare(this.#emit(specs));
   }
 
-  /** A digest of all the code that the registry loads. Undefined when the YAML has an error. */
+  /** A digest of the registry and of all the code that it loads. Undefined when the YAML has an error. */
   codeDigest(): string | undefined {
     const { specs } = compileSources(this.#sources, this.#analyses);
-    return specs && digestOfSystem(specs.system, new ModuleFinder(this.#sources));
+    return specs && digestOfRelease(specs.system, new ModuleFinder(this.#sources));
   }
 
   generate(): Generation {
@@ -100,7 +105,7 @@ export class Project {
 
   #write(specs: Specs): Pick<Generation, 'changes' | 'scaffolded'> {
     const changes = this.#output.write(this.#emit(specs));
-    const scaffolded = scaffoldModules(this.#sources.root, specs.system, importExtensionOf(this.#sources.root));
+    const scaffolded = scaffoldModules(this.#sources, specs.system, importExtensionOf(this.#sources.root));
     // The projections of a new module have digests too.
     const more = scaffolded.length > 0 ? this.#output.write(this.#emit(specs)) : [];
     const written = new Set(changes.map(({ path }) => path));

@@ -36,9 +36,10 @@ export async function withSession(
   const { root, terminal, errorColours } = invocation;
   const note = (text: string): void => invocation.warn(`${errorColours.yellow('warning')}: ${oneLine(text)}`);
   const database = migrates ? chosenDatabase(root, terminal.env, embedded) : databaseOf(root, terminal.env);
-  if (await application.isStale()) {
-    if (migrates || !database.isEmbedded) throw new UserError(STALE, STALE_HELP);
-    note(`${STALE}. ${STALE_HELP}`);
+  const stale = await application.whyStale();
+  if (stale) {
+    if (migrates || !database.isEmbedded) throw new UserError(`${STALE}: ${stale}`, STALE_HELP);
+    note(`${STALE}: ${stale}. ${STALE_HELP}`);
   }
   const crashed = logStrayErrors(terminal, new JsonLog(terminal.stderr, 'error')).then(() => {
     invocation.exitCode = 1;

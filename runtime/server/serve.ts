@@ -72,7 +72,8 @@ export async function serve(invocation: Invocation, application: Application, op
       '--only needs PostgreSQL: the embedded database serves one process',
       'Set DATABASE_URL in place of --embedded.',
     );
-  if (await application.isStale()) throw new UserError(STALE, STALE_HELP);
+  const stale = await application.whyStale();
+  if (stale) throw new UserError(`${STALE}: ${stale}`, STALE_HELP);
   const stop = new AbortController();
   void logStrayErrors(terminal, log).then(() => {
     invocation.exitCode = 1;

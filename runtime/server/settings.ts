@@ -26,9 +26,9 @@ export interface ServeOptions extends DevOptions {
 /** The user's code, wherever it comes from. The server and the operator's commands read no project file themselves. */
 export interface Application {
   loadRegistry(): Promise<Registry>;
-  /** Whether the specs have changed since the code was generated. */
-  isStale(): Promise<boolean>;
-  /** A digest of the decide and tasks modules with their local imports, whatever their comments and layout. */
+  /** What shows that the specs have changed since the code was generated, if they have. */
+  whyStale(): Promise<string | undefined>;
+  /** A digest of the registry and its modules with their local imports, whatever their comments and layout. */
   codeDigest(): string | undefined;
 }
 

@@ -195,7 +195,7 @@ export interface ProjectionSpec<S = Codec> {
 export interface ViewSpec<S = Codec> {
   readonly name: string;
   readonly version: number;
-  /** A digest of the code of its projections, with all that they use. */
+  /** A digest of the code of its projections, with all that they use, and of what their facts give them. */
   readonly code?: string;
   readonly row: S;
   /** The row's key field: a required string, enum or int. */

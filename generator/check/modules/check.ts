@@ -9,6 +9,7 @@ import { Flow } from './flow.js';
 import { matchHandlers } from './handlers.js';
 import { checkLocale } from './locale.js';
 import { type Graph, type Module, ModuleFinder, moduleOf } from './module.js';
+import { type Orphan, orphansOf, reportOrphan } from './orphans.js';
 import { isEmpty, type ModuleOutline, outlinesOf } from './outline.js';
 import { checkPurity } from './purity.js';
 import { reportLeak, traceOf } from './state/state.js';
@@ -28,7 +29,8 @@ export class ModuleChecker {
   constructor(private readonly sources: Sources) {}
 
   check(system: System): Diagnostic[] {
-    return this.checkAll(system, () => true);
+    const orphans = orphansOf(this.sources.root, system, new ModuleFinder(this.sources));
+    return this.checkAll(system, () => true, orphans);
   }
 
   /**
@@ -43,14 +45,22 @@ export class ModuleChecker {
     return found.filter(({ code }) => code !== missingModule.code);
   }
 
-  private checkAll(system: System, hasValidSpec: (capability: Capability) => boolean): Diagnostic[] {
+  private checkAll(
+    system: System,
+    hasValidSpec: (capability: Capability) => boolean,
+    orphans: readonly Orphan[] = [],
+  ): Diagnostic[] {
     const finder = new ModuleFinder(this.sources);
+    const leftBehind = new Set(orphans.flatMap(({ meant }) => meant));
     const graphs: Record<ModuleOutline['type'], Graph[]> = { Handlers: [], Tasks: [] };
     const diagnostics = system.capabilities.flatMap((capability) =>
       outlinesOf(capability).flatMap((outline) => {
         if (outline.type === 'Tasks' && isEmpty(outline.root)) return [];
         const entry = finder.find(outline.path);
-        if (!entry) return isEmpty(outline.root) ? [] : [missingModule.at(capability.at, outline)];
+        if (!entry)
+          return isEmpty(outline.root) || leftBehind.has(outline.path)
+            ? []
+            : [missingModule.at(capability.at, outline)];
         const graph = finder.graphOf(entry);
         graphs[outline.type].push(graph);
         const alone = [...graph.keys()].flatMap((module) => this.checkAlone(module, outline));
@@ -59,7 +69,7 @@ export class ModuleChecker {
         return [...alone, ...diagnostics, ...foreign.map((name) => foreignWrite(name, capability, system))];
       }),
     );
-    diagnostics.push(...checkState(graphs.Handlers, graphs.Tasks));
+    diagnostics.push(...checkState(graphs.Handlers, graphs.Tasks), ...orphans.map(reportOrphan));
     this.paths = finder.paths;
     // A helper that several capabilities share is reported once.
     const byCause = new Map(

@@ -3,15 +3,15 @@
 import { cached, compareText, sha256 } from '../../../runtime/spec-entry.js';
 import { type Definition, Definitions, isNode, piecesOf, topLevelOf } from './definitions.js';
 import { type Graph, type Module, moduleOf } from './module.js';
-import { type Trace, traceOf } from './state/state.js';
+import { type Changers, changersOf } from './state/state.js';
 import { childrenOf, isFunction, memberName, type Node, nameOf, unwrapped } from './syntax.js';
 
-const DIGEST_LENGTH = 16;
+export const DIGEST_LENGTH = 16;
 const FLAGS = ['operator', 'kind', 'computed', 'prefix', 'async', 'generator', 'delegate', 'static', 'await'];
 
 /** The digest of some members of a module's default export, each given by its path, with all the code that they reach. */
 export function digestOfMembers(graph: Graph, entry: Module, paths: readonly (readonly string[])[]): string {
-  const { changers } = traceOf(graph);
+  const changers = changersOf(graph);
   const definitions = new Definitions(graph);
   const transcript = new Transcript(definitions, changers);
   const isFixed = (declarator: Node): boolean => !changers.has(declarator);
@@ -47,7 +47,7 @@ class Transcript {
 
   constructor(
     private readonly definitions: Definitions,
-    private readonly changers: Trace['changers'],
+    private readonly changers: Changers,
   ) {}
 
   add(definition: Definition, notes: readonly string[] = []): void {

@@ -1,9 +1,10 @@
 import { sha256 } from '../../../runtime/spec-entry.js';
 import type { Capability, System } from '../../model/model.js';
-import { digestOfGraph, digestOfMembers } from './digest.js';
+import { sourceOf } from '../../model/shapes/source.js';
+import { DIGEST_LENGTH, digestOfGraph, digestOfMembers } from './digest.js';
 import type { ModuleFinder } from './module.js';
 
-/** By name, the digests of each view's projections and of each fact's upgrades. */
+/** By name, the digests of each view's projections with what they are given, and of each fact's upgrades. */
 export interface Digests {
   readonly views: ReadonlyMap<string, string>;
   readonly facts: ReadonlyMap<string, string>;
@@ -13,6 +14,7 @@ export const NO_DIGESTS: Digests = { views: new Map(), facts: new Map() };
 
 export function digestsOf({ capabilities }: System, finder: ModuleFinder): Digests {
   const digests = { views: new Map<string, string>(), facts: new Map<string, string>() };
+  const declared = new Map(capabilities.flatMap(({ facts }) => facts.map((fact) => [fact.name, fact])));
   for (const { views, facts, decideModule } of capabilities) {
     const upgraded = facts.filter(({ upgrades }) => upgrades.length > 0);
     const entry = views.length + upgraded.length > 0 && finder.find(decideModule);
@@ -22,7 +24,12 @@ export function digestsOf({ capabilities }: System, finder: ModuleFinder): Diges
     for (const { name } of upgraded) digests.facts.set(name, digest([['upgrades', name]]));
     for (const { name, on } of views) {
       const keys = on.flatMap(({ key }) => (key.kind === 'fn' ? [['keys', key.name]] : []));
-      digests.views.set(name, digest([...on.map((projection) => ['views', name, projection.name]), ...keys]));
+      const code = digest([...on.map((projection) => ['views', name, projection.name]), ...keys]);
+      const sources = on.map((projection) => {
+        const fact = declared.get(projection.name);
+        return fact && sourceOf(fact, projection.needs);
+      });
+      digests.views.set(name, sha256(JSON.stringify([code, sources])).slice(0, DIGEST_LENGTH));
     }
   }
   return digests;

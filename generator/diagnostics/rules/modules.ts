@@ -122,3 +122,17 @@ export const unusedRead = warningRule<{ readonly handler: string; readonly read:
     help: `Give it a guard such as \`absent: already-exists\` or \`or: not-found\`, use ${quote(`state.${read}`)} in the handler, or remove it.`,
   }),
 });
+
+export const orphanedModule = errorRule<{ readonly path: string; readonly meant: readonly string[] }>({
+  code: 'ATLAS111',
+  title: 'A module has no spec',
+  explanation:
+    "A decide or tasks module is found by the name of its spec's file, so the two are renamed and moved together. The handlers of one that is left behind never run. `atlas generate` writes no stubs in their place.",
+  word: ({ path, meant }) => ({
+    message: `no spec loads ${quote(path)}, so its handlers never run`,
+    help:
+      meant.length > 0
+        ? `If its spec was renamed or moved, move it to ${meant.map((each) => quote(each)).join(' or ')}. Otherwise delete it, and run \`atlas generate\`.`
+        : `Write its spec in ${quote(path.replace(/\.\w+\.ts$/, '.yaml'))}, or delete it.`,
+  }),
+});

@@ -77,7 +77,7 @@ export const memberRules = [
         return heir
           ? `The collection ${heir.name} no longer points at the records that are kept under ${first}. ` +
               (heir.name === first
-                ? 'Remove its renamedFrom.'
+                ? `With renamedFrom: ${heir.renamedFrom} those are out of reach, and without it any that are kept under ${heir.renamedFrom}. If there are none of the latter, remove its renamedFrom. To keep both, declare both collections.`
                 : `Give it renamedFrom: ${first}, its first name, for good.`)
           : `The collection ${name} was removed. The new release is refused at start while it has records. If it was ` +
               `renamed, give the new one renamedFrom: ${first}; if its records are no longer needed, list ${first} under retired:.`;
@@ -96,7 +96,7 @@ export const memberRules = [
         if (heir) {
           const fix =
             heir.name === first
-              ? 'Remove its renamedFrom.'
+              ? `With renamedFrom: ${heir.renamedFrom} views and reactions lose those, and without it any that are logged as ${heir.renamedFrom}. If there are none of the latter, remove its renamedFrom. To keep both, remove it, declare ${heir.renamedFrom} under emits: too, and follow both facts.`
               : `Give it renamedFrom: ${first}, its first name, for good.`;
           return `The fact ${heir.name} no longer stands for those that are logged as ${first}. ${fix}`;
         }

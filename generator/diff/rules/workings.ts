@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Json, ScopedShape } from '../../../runtime/spec-entry.js';
 import type { EntryOf, Operation, ReadContract } from '../../contract/contract.js';
+import { sourceOf } from '../../model/shapes/source.js';
 import type { DiffRule, Observation } from '../change.js';
 import { allEdits, observe } from '../edits.js';
 import { type Kept, type Member, type Pairing, pair, type Release, subjectOf } from '../release.js';
@@ -43,10 +44,23 @@ function projectionsOf(view: Kept<EntryOf<'views'>>, { loggedAs }: Release): Pai
   return pair(of('before'), of('after'), ({ first }) => first);
 }
 
+/** Whether a projection that is the same itself would be given something else. */
+function hasOtherSource({ before, after }: Kept<Projection>, { facts }: Release): boolean {
+  const fact = facts.kept.find((it) => it.after.name === after.fact);
+  const source = ({ name, renamedFrom, payload, upgrades }: Member & EntryOf<'emits'>): string =>
+    sourceOf({ name: renamedFrom ?? name, payload, earlier: upgrades.map(({ from }) => from) }, after.needs);
+  return before.fact !== after.fact || (fact !== undefined && source(fact.before) !== source(fact.after));
+}
+
 function changedParts({ before, after }: Kept<EntryOf<'views'>>, release: Release): string[] {
   const { added, kept } = projectionsOf({ before, after }, release);
   const edited = kept
-    .filter(({ before: was, after: is }) => !isDeepStrictEqual(was.key, is.key) || differ(was.needs, is.needs))
+    .filter(
+      ({ before: was, after: is }) =>
+        !isDeepStrictEqual(was.key, is.key) ||
+        differ(was.needs, is.needs) ||
+        hasOtherSource({ before: was, after: is }, release),
+    )
     .map((it) => it.after);
   return [
     ...(['version', 'key'] as const).filter((part) => before[part] !== after[part]),
@@ -100,7 +114,9 @@ export const workingRules = [
       release.views.kept.flatMap((view) =>
         projectionsOf(view, release).removed.map(({ fact }) => ({
           subject: `${view.after.name}.on.${fact}`,
-          message: `The view ${view.after.name} is rebuilt without ${fact}, so it loses all that those facts put into it. Keep the projection, and the fact under emits:. If the fact was renamed, give the new one renamedFrom: ${release.loggedAs.before(fact)}.`,
+          message: view.after.on.has(fact)
+            ? `The view ${view.after.name} is rebuilt from the facts that are logged as ${release.loggedAs.after(fact)}, so it loses all that those logged as ${release.loggedAs.before(fact)} put into it. To keep both, declare each under emits:, and give each a projection.`
+            : `The view ${view.after.name} is rebuilt without ${fact}, so it loses all that those facts put into it. Keep the projection, and the fact under emits:. If the fact was renamed, give the new one renamedFrom: ${release.loggedAs.before(fact)}.`,
         })),
       ),
   },

@@ -189,7 +189,7 @@ describe('generate --check', () => {
       spoil();
       utimesSync(project.path('specs/loans.yaml'), new Date('2100-01-01'), new Date('2100-01-01'));
       expect((await project.atlas('generate', '--check')).code).toBe(0);
-      expect(await applicationAt(project.root).isStale()).toBe(false);
+      expect(await applicationAt(project.root).whyStale()).toBeUndefined();
       await project.atlas('generate');
       expect(project.read(path)).toBe(schema);
     }

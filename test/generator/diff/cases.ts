@@ -30,6 +30,11 @@ const owned = (owner: string) => query(`reads: { loan: { from: loans, key: input
 const paged = (more: string) => command(`input: {}, reads: { page: { from: loans, limit: 1${more} } }`);
 const inB = (text: string) => `capability: b\n${text}`;
 const inC = (text: string) => `capability: c\n${text}`;
+const defaulted = (
+  x: number,
+  y: number,
+) => `${fact(`{ x: { $type: int, $default: ${x} }, y: { $type: int, $default: ${y} } }`)}
+${view('{ id: int }', 'on: { Lent: { key: fact.x, needs: { x: int } } }')}`;
 /** A fact with a command that emits it, a reaction and a view. */
 const lending = (name: string, more = '') => `emits: { ${name}: { ${more} payload: {} } }
 ${command(`input: {}, emits: [${name}]`)}
@@ -187,12 +192,15 @@ export const CASES: Case[] = [
   one('a reaction has two heirs', [reaction(), inB(''), inC('')], ['', inB(reaction()), inC(reaction())], 'reaction-move-unclear:Lent', 'leaves a and is new in b and c'),
   one('two reactions have one heir', [reaction(), inB(reaction()), inC('')], ['', inB(''), inC(reaction())], 'reaction-move-unclear:Lent'),
   one('two reactions go', [reaction(), inB(reaction())], ['', inB('')], 'reaction-removed:a.Lent reaction-removed:b.Lent'),
-  one('a fact renamed', lending('Lent'), lending('Loaned', 'renamedFrom: Lent,'), 'fact-renamed:Loaned'),
-  one('a fact renamed again', lending('Loaned', 'renamedFrom: Lent,'), lending('Out', 'renamedFrom: Lent,'), 'fact-renamed:Out'),
+  one('a fact renamed', lending('Lent'), lending('Loaned', 'renamedFrom: Lent,'), 'fact-renamed:Loaned view-changed:list'),
+  one('a fact renamed again', lending('Loaned', 'renamedFrom: Lent,'), lending('Out', 'renamedFrom: Lent,'), 'fact-renamed:Out view-changed:list'),
   one('a fact renamed and narrowed', fact('{}'), `emits: { Loaned: { renamedFrom: Lent, payload: ${X} } }`, 'fact-renamed:Loaned fact-unreadable:Loaned.payload.x'),
   one('a fact renamed in silence', fact('{}'), 'emits: { Loaned: { payload: {} } }', 'fact-removed:Lent added:Loaned', 'to Loaned, give that renamedFrom: Lent'),
   one('a fact renamed from its second name', 'emits: { B: { renamedFrom: A, payload: {} } }', 'emits: { C: { renamedFrom: B, payload: {} } }', 'fact-removed:B added:C', 'renamedFrom: A, its first name'),
   one('a view loses a retired fact', lending('Lent'), `${lending('Loaned')}\nretired: [Lent]`, 'view-source-lost:list.on.Lent retired:Lent added:Loaned added:a.Loaned reaction-removed:a.Lent view-changed:list effects-changed:Do.emits', 'to Loaned, give that renamedFrom: Lent'),
+  one('a default that a view needs', defaulted(1, 1), defaulted(2, 1), 'default-changed:Lent.payload.x view-changed:list', 'rebuilt from the log'),
+  one('a default that no view needs', defaulted(1, 1), defaulted(1, 2), 'default-changed:Lent.payload.y'),
+  one('a first name given late', lending('Loaned'), lending('Loaned', 'renamedFrom: Lent,'), 'fact-removed:Loaned added:Loaned added:a.Loaned reaction-removed:a.Loaned view-source-lost:list.on.Loaned view-changed:list', 'and without it any that are logged as Lent'),
   one('an index on a view', view('{ id: int }'), view('{ id: int }', 'indexes: [[id]]'), 'indexes-changed:list.indexes', 'no fact is replayed'),
   one("an older contract's status for a code of the runtime", query('rejects: { forbidden: 422 }'), query('rejects: { forbidden: 403 }'), ''),
   one("an older contract's lookahead", record('{ x: { $type: string, $pattern: "^(?!a)" } }'), record('{ x: string }'), 'record-widened:loans.record.x'),

@@ -11,8 +11,6 @@ import { Tracer } from './trace.js';
 export interface Trace {
   /** The changes to what was made while the files loaded, by code that runs later. */
   readonly leaks: readonly Change[];
-  /** For a top-level piece of a file, the others that change what it made while the files load. */
-  readonly changers: ReadonlyMap<Node, readonly Node[]>;
   /** The expressions that may be a `Date`. */
   readonly dates: ReadonlySet<Node>;
   /** For each call of a global function, its name, such as `Intl.Collator`. */
@@ -21,31 +19,55 @@ export interface Trace {
   readonly ownMethods: ReadonlySet<Node>;
 }
 
-const traces = new WeakMap<Module, { readonly modules: readonly Module[]; readonly trace: Trace }>();
+/** For a top-level piece of a file, the others that change what it made while the files load. */
+export type Changers = ReadonlyMap<Node, readonly Node[]>;
 
-export function traceOf(graph: Graph): Trace {
+interface Tracing {
+  readonly modules: readonly Module[];
+  readonly changers: Changers;
+  /** The tracer stands where the files have loaded, until the whole trace is asked for. */
+  rest: Tracer | Trace;
+}
+
+const tracings = new WeakMap<Module, Tracing>();
+
+function tracingOf(graph: Graph): Tracing {
   const modules = [...graph.keys()];
   const entry = modules[0] as Module;
-  const known = traces.get(entry);
+  const known = tracings.get(entry);
   if (known?.modules.length === modules.length && known.modules.every((module, at) => module === modules[at]))
-    return known.trace;
+    return known;
 
   const tracer = new Tracer(graph, entry);
-  const { all: frames, globals } = tracer.frames;
-  const changers = new Map<Node, Set<Node>>();
-  for (const { loading, changes } of frames) {
+  const found = new Map<Node, Set<Node>>();
+  for (const { loading, changes } of tracer.frames.all) {
     for (const { origin } of changes)
-      if (loading && loading !== origin) cached(changers, origin, () => new Set()).add(loading);
+      if (loading && loading !== origin) cached(found, origin, () => new Set()).add(loading);
   }
-  const trace = {
+  const changers = new Map(Array.from(found, ([origin, pieces]) => [origin, [...pieces].sort(byPlace)]));
+  const tracing = { modules, changers, rest: tracer };
+  tracings.set(entry, tracing);
+  return tracing;
+}
+
+/** This traces no handler, so that the digests which `atlas serve` needs at its start cost little. */
+export function changersOf(graph: Graph): Changers {
+  return tracingOf(graph).changers;
+}
+
+export function traceOf(graph: Graph): Trace {
+  const tracing = tracingOf(graph);
+  const { rest } = tracing;
+  if (!(rest instanceof Tracer)) return rest;
+  rest.callEverything();
+  const { all: frames, globals } = rest.frames;
+  tracing.rest = {
     leaks: frames.flatMap(({ loading, changes }) => (loading ? [] : changes)),
-    changers: new Map(Array.from(changers, ([origin, pieces]) => [origin, [...pieces].sort(byPlace)])),
-    dates: tracer.dates,
+    dates: rest.dates,
     globals,
     ownMethods: new Set(frames.flatMap(({ ownMethods }) => ownMethods)),
   };
-  traces.set(entry, { modules, trace });
-  return trace;
+  return tracing.rest;
 }
 
 function byPlace(a: Node, b: Node): number {

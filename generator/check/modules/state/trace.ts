@@ -37,7 +37,11 @@ export class Tracer {
   private depth = 0;
   private readonly tooDeep: Node[] = [];
 
-  constructor(graph: Graph, entry: Module) {
+  /** Traces the files as they load. */
+  constructor(
+    graph: Graph,
+    private readonly entry: Module,
+  ) {
     this.definitions = new Definitions(graph);
     this.frames = new Frames(this.definitions, entry.program);
     this.heap = this.frames.heap;
@@ -46,7 +50,11 @@ export class Tracer {
     for (const module of [...graph.keys()].reverse())
       for (const piece of piecesOf(module)) heap.pending.add(this.frames.newFrame(piece, piece));
     this.settle();
+  }
 
+  /** Goes on with all that may run afterwards, which is most of the work. */
+  callEverything(): void {
+    const { entry } = this;
     const exported = this.definitions.exported(entry, 'default');
     let members = exported ? this.frames.valuesAt(exported, entry.program) : NOTHING;
     for (let depth = 0; depth < 3; depth++) {

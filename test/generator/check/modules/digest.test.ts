@@ -1,5 +1,6 @@
 import { rmSync, utimesSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { Tracer } from '../../../../generator/check/modules/state/trace.js';
 import { applicationAt, codeDigest } from '../../../../generator/project/application.js';
 import { Project } from '../../../../generator/project/project.js';
 import { watchProject } from '../../../../generator/project/watch.js';
@@ -7,6 +8,7 @@ import { Catalog } from '../../../../runtime/decide/catalog.js';
 import { tempProject } from '../../../support/project.js';
 
 const DECIDE = 'specs/totals.decide.ts';
+const SALES = 'specs/sales.yaml';
 const FILES = {
   'tsconfig.json': '{ "compilerOptions": { "paths": { "@/*": ["./lib/*"] } } }',
   'package.json': '{ "type": "module", "imports": { "#lib/*": "./lib/*" } }',
@@ -74,7 +76,13 @@ function generated(files: Record<string, string> = {}) {
     expect(project.read(path)).toContain(from);
     project.write({ [path]: project.read(path).replaceAll(from, () => to) });
   }
-  return { project, generator, table, edit, isStale: () => applicationAt(project.root).isStale() };
+  return {
+    project,
+    generator,
+    table,
+    edit,
+    isStale: async () => (await applicationAt(project.root).whyStale()) !== undefined,
+  };
 }
 
 test.each([
@@ -145,7 +153,7 @@ test('a digest stays the same from one version of Atlas and its parser to the ne
     generated()
       .project.read('generated/totals/registry.ts')
       .match(/code: '(\w+)'/)?.[1],
-  ).toMatchInlineSnapshot(`"bc0aad545a642067"`);
+  ).toMatchInlineSnapshot(`"1d1d46e214c79a66"`);
 });
 
 test('schema.sql names the table that the runtime uses', async () => {
@@ -185,10 +193,64 @@ test.each([
   [true, DECIDE, 'other(1)', 'other(2)'],
   [true, 'specs/sales.tasks.ts', 't.done()', "t.fail('no')"],
   [true, 'lib/post.ts', '80', '85'],
+  [true, SALES, 'access: user', 'access: public'],
+  [true, SALES, 'cents: int }', 'cents: int(0..) }'],
+  [true, SALES, 'input: {} }', 'input: {}, attempts: 2 }'],
+  [true, SALES, 'sends:\n', 'retired: [Gone]\nsends:\n'],
+  [true, 'specs/totals.yaml', '{ fn: buyerOf }', 'fact.buyer'],
+  [false, SALES, 'name: sells', 'name: sells well'],
+  [false, SALES, 'access: user', "intent: Sells. # at once\n    access:   'user'"],
   [false, 'lib/post.ts', '= 80;', '=\r\n 80 // cents'],
 ])('the digest of all code changes (%s) with %s: %s', (changes, path, from, to) => {
   const { project, edit } = generated();
   const before = codeDigest(project.root);
   edit(path, from, to);
   expect(applicationAt(project.root).codeDigest() !== before).toBe(changes);
+});
+
+test.each([
+  [true, '{ renamedFrom: Bought, payload: { id: string, n: { $type: int, $default: 1 }, box: Box } }', ''],
+  [true, '$default: 1', '$default: 2'],
+  [true, '$default: 3', '$default: 4'],
+  [true, 'id: string, n', 'id: uuid, n'],
+  [false, '$default: 5', '$default: 6'],
+  [false, 'box: Box', 'box: Box, more: { $type: int, $default: 1 }'],
+  [false, 'id: string, n', 'id: string(..99), n'],
+])('a view is rebuilt (%s) when its fact changes: %s %s', (rebuilds, from, to) => {
+  const fact = '{ id: string, n: { $type: int, $default: 1 }, box: Box }';
+  const { project, generator, table, edit } = generated({
+    'specs/packing.yaml': `capability: packing
+shapes: { Box: { sides: [{ wide: { $type: int, $default: 3 }, tall: { $type: int, $default: 5 } }], inner?: Box } }
+emits: { Packed: ${fact} }`,
+    'specs/totals.yaml': `capability: totals
+views:
+  totals:
+    row: { id: string }
+    key: id
+    on: { Packed: { needs: { id: string, n: int, box: { inner?: { sides: [{ wide: int }] } } }, key: fact.id } }`,
+    [DECIDE]: 'export default { views: { totals: { Packed: ({ fact }) => ({ id: fact.id }) } } };',
+  });
+  const before = table();
+  edit('specs/packing.yaml', ...((to ? [from, to] : [fact, from]) as [string, string]));
+  expect(generator.generate().specs).toBeDefined();
+  expect(table() !== before).toBe(rebuilds);
+  expect(new Project(project.root).compare().changes).toEqual([]);
+});
+
+test('staleness names a file, or the errors of the specs', async () => {
+  const { project, edit } = generated();
+  edit(SALES, 'access: user', 'access: public');
+  expect(await applicationAt(project.root).whyStale()).toMatch(/^generated\/sales\/registry.ts is stale, and \d other/);
+  edit(SALES, 'access: public', 'access: nobody');
+  expect(await applicationAt(project.root).whyStale()).toMatch(/atlas check/);
+});
+
+test('what a server asks at its start traces no handler', async () => {
+  const { project } = generated();
+  const traced = vi.spyOn(Tracer.prototype, 'callEverything');
+  const application = applicationAt(project.root);
+  expect(await application.whyStale()).toBeUndefined();
+  expect(application.codeDigest()).toBeDefined();
+  expect(traced).not.toHaveBeenCalled();
+  traced.mockRestore();
 });

@@ -1,0 +1,1 @@
+export default { Send: async (_, t) => t.done() };
