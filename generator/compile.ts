@@ -3,6 +3,7 @@ import { checkCycles } from './check/cycles.js';
 import { buildDirectory } from './check/directory.js';
 import { checkLinks } from './check/links.js';
 import { checkStrays } from './check/strays.js';
+import { checkTenants, withDestinations } from './check/tenants.js';
 import { type Diagnostic, hasErrors, type SourceFile } from './diagnostics/diagnostic.js';
 import { Findings, inReadingOrder } from './diagnostics/findings.js';
 import { readCapability, type Unit } from './model/capability.js';
@@ -57,10 +58,11 @@ export class AnalysisCache {
 }
 
 /** The units' own diagnostics, with those of the checks that need more than one file. */
-function checkSystem(units: readonly Unit[]): Diagnostic[] {
+function checkSystem(units: readonly Unit[], { tenancy }: SharedShapes): Diagnostic[] {
   const findings = new Findings();
   const explained = findings.within(() => {
     const directory = buildDirectory(findings, units);
+    if (tenancy) checkTenants(findings, directory, units, tenancy);
     for (const { capability, links } of units) if (capability) checkStrays(findings, directory, capability, links);
     return units.map(({ capability, links }) => capability && checkLinks(findings, directory, capability, links));
   });
@@ -87,10 +89,11 @@ export function analyse(files: readonly SourceFile[], cache: AnalysisCache = new
     ordered.filter((file) => !isShapesFile(file)),
     shapes,
   );
-  const diagnostics = inReadingOrder([...ofShapes, ...checkSystem(units)]);
+  const diagnostics = inReadingOrder([...ofShapes, ...checkSystem(units, shapes)]);
   if (hasErrors(diagnostics)) return { diagnostics };
-  const capabilities = byName(units.flatMap(({ capability }) => capability ?? []));
-  return { system: { capabilities, ...(shapes.actor && { actor: shapes.actor }) }, diagnostics };
+  const capabilities = withDestinations(byName(units.flatMap(({ capability }) => capability ?? [])));
+  const [{ actor }, tenancy] = [shapes, shapes.tenancy?.rule];
+  return { system: { capabilities, ...(actor && { actor }), ...(tenancy && { tenancy }) }, diagnostics };
 }
 
 export interface Specs {

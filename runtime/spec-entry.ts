@@ -17,6 +17,7 @@ export * from './spec/shapes/pattern.js';
 export * from './spec/shapes/shape.js';
 export { servingIndex } from './stores/indexes.js';
 export { capabilitySql } from './stores/postgres/ddl.js';
+export { isTenantName, TENANT_FORM } from './stores/tenant-keys.js';
 export * from './support/closest.js';
 export * from './support/objects.js';
 export * from './support/text.js';

@@ -39,6 +39,8 @@ export function unknownCollection(
 function strayRead(directory: Directory, capability: Capability, stray: Stray): Diagnostic | undefined {
   const found = directory.collections.get(stray.name);
   if (!found) return unknownCollection(directory, capability, stray);
+  // No `shape` would mend this one, which the check of tenants reports.
+  if (found.owner.perTenant && !capability.perTenant) return undefined;
   const owned = `the collection ${quote(stray.name)} belongs to the capability ${quote(found.owner.name)}`;
   const wording =
     stray.use === 'page'

@@ -165,6 +165,8 @@ export function contractOf(capability: Capability): Contract {
     intent: capability.intent,
     retired: capability.retired,
     actor: capability.actor,
+    tenancy: capability.tenancy && { members: undefined, actor: undefined, ...capability.tenancy },
+    scope: capability.tenancy && !capability.perTenant ? 'global' : undefined,
     owns: tableOf(capability.collections, (collection) => {
       const { intent, renamedFrom, record, indexes } = collection;
       const unique = (collection.unique ?? []).map(({ fields, fold, or }) => ({ fields, fold, or }));

@@ -7,6 +7,7 @@ import { inputRules } from './rules/inputs.js';
 import { memberRules } from './rules/members.js';
 import { outputRules } from './rules/outputs.js';
 import { storageRules } from './rules/storage.js';
+import { tenantRules } from './rules/tenants.js';
 import { uniqueRules } from './rules/unique.js';
 import { workingRules } from './rules/workings.js';
 
@@ -14,6 +15,7 @@ const RULES = [
   ...inputRules,
   ...outputRules,
   ...exposureRules,
+  ...tenantRules,
   ...storageRules,
   ...uniqueRules,
   ...memberRules,

@@ -73,7 +73,7 @@ function apiType(apis: readonly string[]): string {
 }
 
 /** The system's `registry.ts`. It names no handler, so it changes only when a capability comes or goes. */
-function systemRegistry({ capabilities, actor }: System, extension: ImportExtension): string {
+function systemRegistry({ capabilities, actor, tenancy }: System, extension: ImportExtension): string {
   const names = new Names(FIXED_NAMES);
   const named = actor ? reachableShapes([actor.shape], actor.named) : {};
   const values = new ValueTypes(named, nameShapes(named, names), names);
@@ -92,6 +92,7 @@ function systemRegistry({ capabilities, actor }: System, extension: ImportExtens
   const registry = {
     capabilities: imported.map(({ value }) => value),
     actor: actor && { shape: actor.shape, named },
+    tenancy,
     retired: retired.length > 0 ? retired : undefined,
   };
   return paragraphs(

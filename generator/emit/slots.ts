@@ -178,14 +178,20 @@ export function planOf(capability: Capability, digests: Digests = NO_DIGESTS): P
     concurrency: task.concurrency,
     onFailure: task.onFailure,
   }));
-  const sends = capability.sends.map(({ name, payload, onRejected }) => {
+  const sends = capability.sends.map(({ name, payload, onRejected, intoTenant }) => {
     const own = ownInputs.get(name);
-    return { name, payload: own?.shape === payload.shape ? own : slot(`${name} Payload`, payload), onRejected };
+    return {
+      name,
+      payload: own?.shape === payload.shape ? own : slot(`${name} Payload`, payload),
+      onRejected,
+      intoTenant,
+    };
   });
   const statuses = Object.fromEntries(Object.entries(capability.statuses).sort(([a], [b]) => (a < b ? -1 : 1)));
   const spec = {
     name: capability.name,
     renamedFrom: capability.renamedFrom,
+    perTenant: capability.perTenant,
     collections,
     facts,
     sends,

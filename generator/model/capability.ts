@@ -23,11 +23,13 @@ import { type CapabilityScope, Links } from './scope.js';
 import { NOTHING_SHARED, ShapeTable, type SharedShapes } from './shapes/table.js';
 import { actorShape } from './shared.js';
 import { startTask } from './tasks.js';
+import { readSide } from './tenancy.js';
 import { readUpgrades } from './upgrades.js';
 import { readView } from './views.js';
 
 const MISPLACED = {
   actor: "The actor's extra fields are declared in a `*.shapes.yaml` file.",
+  tenancy: '`tenancy` holds for the whole project, and is declared in a `*.shapes.yaml` file.',
   scenarios: 'Scenarios go in a `*.scenarios.yaml` file.',
 };
 
@@ -149,6 +151,7 @@ function buildCapability(findings: Findings, links: Links, root: MapNode, shared
   const unread = links.unread.size > 0 ? new Set([...shared.unread, ...links.unread]) : shared.unread;
   const shapes = new ShapeTable(findings, { ...shared, unread });
   shapes.declare(named);
+  links.side = readSide(findings, top.entry('scope'), shared.tenancy);
   const scope: CapabilityScope = {
     findings,
     shapes,
@@ -177,6 +180,8 @@ function buildCapability(findings: Findings, links: Links, root: MapNode, shared
     tasksModule: `${stemOf(file)}.tasks.ts`,
     named: shapes.named,
     ...(shared.actor && { actor: shared.actor }),
+    ...(shared.tenancy?.rule && { tenancy: shared.tenancy.rule }),
+    ...(links.side === 'tenant' && { perTenant: true }),
     ...members,
   };
 }

@@ -32,17 +32,18 @@ const NO_EFFECTS = 'A query has no effects. Make it a command.';
 type HandlerKey = keyof (typeof COMMAND & typeof REACTION & typeof QUERY);
 type Body = Handler & EffectContract & { readonly name: string; readonly reads: readonly Read[] };
 
-const LEVELS = ['public', 'user', 'internal'] as const;
+const LEVELS = ['public', 'guest', 'user', 'internal'] as const;
 const OTHER_WORDS = new Map([
   ['anonymous', 'public'],
   ['anyone', 'public'],
   ['authenticated', 'user'],
+  ['member', 'user'],
   ['private', 'internal'],
   ['system', 'internal'],
 ]);
 
 /** After a mistake it gives `internal`, so that no other check reports the handler as well. */
-function readAccess(findings: Findings, node: YamlNode | undefined): Access {
+function readAccess({ findings, links }: CapabilityScope, node: YamlNode | undefined): Access {
   if (node?.kind === 'map') {
     const roles = new Block(findings, node, { owner: '`access`', at: node.at, keys: ACCESS }).get('roles');
     const errors = findings.errors;
@@ -57,6 +58,11 @@ function readAccess(findings: Findings, node: YamlNode | undefined): Access {
   }
   const text = textOf(node);
   const level = LEVELS.find((each) => each === text);
+  if (node && level === 'guest' && (links.side === 'none' || links.side === 'global')) {
+    const message = `\`guest\` is for a tenant's capability, and this ${links.side === 'none' ? 'project has no `tenancy:`' : 'one is global'}`;
+    const help = 'Write `user` for any signed-in actor, or `public` for anyone.';
+    return findings.report(rules.needsTenancy, node.at, { message, help }) ?? 'internal';
+  }
   if (level || !node) return level ?? 'internal';
   const near = text && (OTHER_WORDS.get(text) ?? closest(text, LEVELS));
   const roles = node.kind === 'list' ? sourceOf(node.at) : `[${text ?? 'admin'}]`;
@@ -133,7 +139,7 @@ export function startCommand(scope: CapabilityScope, entry: Entry): Receiver<Com
   const member = new Member<HandlerKey>(scope, entry, 'command', COMMAND, { writes: WRITES });
   const input = member.payload('input');
   const finish = (): Command => {
-    const access = readAccess(findings, member.get('access'));
+    const access = readAccess(scope, member.get('access'));
     const outputNode = member.get('output');
     const absent = member.whole ? undefined : shapes.scope(UNKNOWN);
     const output = outputNode && !isNull(outputNode) ? shapes.read(outputNode) : absent;
@@ -169,7 +175,7 @@ export function readQuery(scope: CapabilityScope, entry: Entry): Query {
   const { findings } = scope;
   const misplaced = { emits: NO_EFFECTS, sends: NO_EFFECTS, schedules: NO_EFFECTS, writes: NO_EFFECTS };
   const member = new Member<HandlerKey>(scope, entry, 'query', QUERY, misplaced);
-  const access = readAccess(findings, member.get('access'));
+  const access = readAccess(scope, member.get('access'));
   const input = member.payload('input');
   const output = scope.shapes.read(member.get('output'));
   const fresh = readBoolean(findings, member.get('fresh'), '`fresh`') ?? true;

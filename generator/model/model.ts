@@ -56,7 +56,10 @@ export interface View extends spec.ViewSpec<ScopedShape>, Declared {
   readonly on: readonly Projection[];
 }
 
-/** Built from its own file and the shapes files alone, so that editing one capability changes no other's output. */
+/**
+ * Built from its own file and the shapes files alone, so that editing one capability changes no other's output.
+ * Only `intoTenant`, on a global capability's sends, is filled in later.
+ */
 export interface Capability extends spec.CapabilitySpec<ScopedShape>, Declared {
   readonly file: SourceFile;
   /** Relative to the project's root: the spec's path with `.decide.ts`, and with `.tasks.ts`. */
@@ -66,6 +69,7 @@ export interface Capability extends spec.CapabilitySpec<ScopedShape>, Declared {
   readonly named: NamedShapes;
   /** The same as the system's. */
   readonly actor?: ScopedShape;
+  readonly tenancy?: spec.Tenancy;
   readonly retired: readonly string[];
   readonly collections: readonly Collection[];
   readonly facts: readonly Fact[];
@@ -81,6 +85,7 @@ export interface System {
   readonly capabilities: readonly Capability[];
   /** An object of the actor's extra fields, all optional. */
   readonly actor?: ScopedShape;
+  readonly tenancy?: spec.Tenancy;
 }
 
 /** The commands and queries that a request can reach. */

@@ -4,6 +4,7 @@ import type { Findings } from '../diagnostics/findings.js';
 import type { Named } from '../load/nodes.js';
 import type { Lookup } from './reads/by.js';
 import type { ShapeTable } from './shapes/table.js';
+import type { Side } from './tenancy.js';
 import type { ValueUse } from './values.js';
 
 /** What a capability declares about another's record, fact or command. It is checked against the owner's shape. */
@@ -45,6 +46,7 @@ export interface FormerName extends Named {
 
 /** What a capability says about others, left for the checks of the whole system. */
 export class Links {
+  side: Side = 'unclear';
   readonly shapes: Claim[] = [];
   readonly needs: Claim[] = [];
   readonly sends: SendClaim[] = [];

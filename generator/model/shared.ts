@@ -1,4 +1,4 @@
-// The `*.shapes.yaml` files, which give every capability their named shapes and the actor's extra fields.
+// The `*.shapes.yaml` files, which give every capability their named shapes, the actor's extra fields and `tenancy`.
 import { type Field, resolve, type ScopedShape } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { SourceFile } from '../diagnostics/diagnostic.js';
@@ -12,8 +12,12 @@ import { SHAPES_FILE } from './language/files.js';
 import { wordsOf } from './names.js';
 import { fieldPlaces, isUnknown, UNKNOWN } from './shapes/inspect.js';
 import { NOTHING_SHARED, ShapeTable, type SharedShapes } from './shapes/table.js';
+import { readTenancy } from './tenancy.js';
 
-const MISPLACED = { capability: 'A capability goes in a file whose name does not end in `.shapes.yaml`.' };
+const MISPLACED = {
+  capability: 'A capability goes in a file whose name does not end in `.shapes.yaml`.',
+  scope: 'Each capability gives its `scope` in its own file.',
+};
 
 const SUFFIX = /\.shapes\.ya?ml$/i;
 
@@ -71,6 +75,7 @@ function readActor(table: ShapeTable, blocks: readonly Entry[]): ScopedShape | u
 function readShapesFiles(findings: Findings, files: readonly SourceFile[]): SharedShapes {
   const declarations: (readonly Entry[])[] = [];
   const actors: Entry[] = [];
+  const tenancies: Entry[] = [];
   const unread = new Set<string>();
   for (const file of files) {
     const root = loadYaml(findings, file);
@@ -80,16 +85,18 @@ function readShapesFiles(findings: Findings, files: readonly SourceFile[]): Shar
       findings.report(rules.missingKey, at, { key: 'capability', owner: 'this file', help });
     }
     const block = new Block(findings, root, { owner: 'a shapes file', at, keys: SHAPES_FILE, misplaced: MISPLACED });
-    const [shapes, actor] = [block.entry('shapes'), block.entry('actor')];
+    const [shapes, actor, tenancy] = [block.entry('shapes'), block.entry('actor'), block.entry('tenancy')];
     declarations.push(readDeclarations(findings, shapes, 'shape', unread));
     if (actor) actors.push(actor);
+    if (tenancy) tenancies.push(tenancy);
     const whole = root && block.whole && readsAs(shapes?.value, 'map');
     if (!whole) for (const word of wordsOf(file.text)) unread.add(word);
   }
   const table = new ShapeTable(findings, { ...NOTHING_SHARED, unread });
   table.declare(declarations.flat());
   const actor = readActor(table, actors) ?? (unread.has('actor') ? table.scope(UNKNOWN) : undefined);
-  return { named: table.named, places: table.places, unread, ...(actor && { actor }) };
+  const tenancy = readTenancy(findings, tenancies, actor) ?? (unread.has('tenancy') ? {} : undefined);
+  return { named: table.named, places: table.places, unread, tenancy, ...(actor && { actor }) };
 }
 
 export function readSharedShapes(findings: Findings, files: readonly SourceFile[]): SharedShapes {
@@ -98,6 +105,7 @@ export function readSharedShapes(findings: Findings, files: readonly SourceFile[
       ...NOTHING_SHARED,
       unread: new Set(files.flatMap(({ text }) => wordsOf(text))),
       actor: { shape: UNKNOWN, named: {} },
+      tenancy: files.some(({ text }) => text.includes('tenancy')) ? {} : undefined,
     }
   );
 }

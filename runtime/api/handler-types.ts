@@ -60,6 +60,13 @@ type Listed<A, List extends string, Names> = A extends { readonly [K in List]: i
   ? Name
   : never;
 
+/** What follows a payload: the tenant, where a global capability sends a tenant's command, and otherwise nothing. */
+type Destination<E, Type> = E extends { readonly intoTenant: infer Names }
+  ? Type extends keyof Names
+    ? [options: { readonly tenant: string }]
+    : []
+  : [];
+
 /** A record may still have the `$key` that a read `by` a unique value gave it. */
 type MaybeKeyed<T> = T extends readonly unknown[] ? T : T extends object ? T & { readonly $key?: string } : T;
 
@@ -107,12 +114,14 @@ export interface Decider<E extends CapabilityEffects, A extends Allowed<E>>
   readonly send: <Type extends Listed<A, 'sends', keyof E['sends']>, Payload extends Given<E['sends'][Type]>>(
     type: Type | OrDeclareItIn<'an example or sends:'>,
     payload: Exact<Payload, Given<E['sends'][Type]>>,
+    ...destination: Destination<E, Type>
   ) => SendEffect;
   /** Sends an internal command at the instant `at`. */
   readonly schedule: <Type extends Listed<A, 'schedules', keyof E['sends']>, Payload extends Given<E['sends'][Type]>>(
     type: Type | OrDeclareItIn<'an example or schedules:'>,
     payload: Exact<Payload, Given<E['sends'][Type]>>,
     at: string,
+    ...destination: Destination<E, Type>
   ) => ScheduleEffect;
   /** A fresh UUID that is the same when the decision is re-run. */
   readonly id: () => string;
@@ -132,6 +141,7 @@ export interface TaskTools<E extends CapabilityEffects, Sends extends keyof E['s
   readonly send: <Type extends Sends, Payload extends Given<E['sends'][Type]>>(
     type: Type | OrDeclareItIn<'sends:'>,
     payload: Exact<Payload, Given<E['sends'][Type]>>,
+    ...destination: Destination<E, Type>
   ) => SendEffect;
 }
 

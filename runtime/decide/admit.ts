@@ -44,7 +44,7 @@ export function checkAccess({ name, access }: Handler, actor: Actor | null): voi
   if (access === 'public' || (actor && isSystem(actor))) return;
   if (access === 'internal') throw new Failure('forbidden', `${name} is internal`);
   if (!actor) throw new Failure('unauthenticated', `${name} needs a signed-in actor`);
-  if (access !== 'user' && !access.roles.some((role) => actor.roles.includes(role))) {
+  if (typeof access === 'object' && !access.roles.some((role) => actor.roles.includes(role))) {
     throw new Failure('forbidden', `${name} needs the role ${access.roles.join(' or ')}`);
   }
 }

@@ -27,8 +27,14 @@ export const BUILD = {
   write: (collection: unknown, key: unknown, value: unknown): Fields => ({ effect: 'write', collection, key, value }),
   remove: (collection: unknown, key: unknown): Fields => ({ effect: 'remove', collection, key }),
   fact: (type: unknown, payload: unknown): Fields => ({ effect: 'fact', type, payload }),
-  send: (type: unknown, payload: unknown): Fields => ({ effect: 'send', type, payload }),
-  schedule: (type: unknown, payload: unknown, at: unknown): Fields => ({ effect: 'schedule', type, payload, at }),
+  send: (type: unknown, payload: unknown, options?: unknown): Fields => ({ effect: 'send', type, payload, options }),
+  schedule: (type: unknown, payload: unknown, at: unknown, options?: unknown): Fields => ({
+    effect: 'schedule',
+    type,
+    payload,
+    at,
+    options,
+  }),
 };
 
 function rejection(handler: Handler, { code, params }: Fields): Decision {

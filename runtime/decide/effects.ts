@@ -1,11 +1,12 @@
 // Checks what a handler asked for against its contract, and puts every value in canonical form.
 import { LIMITS } from '../spec/limits.js';
-import type { CollectionSpec } from '../spec/registry.js';
+import type { CollectionSpec, SendSpec } from '../spec/registry.js';
 import { canonicalInstant } from '../spec/shapes/formats.js';
 import { describeIssues } from '../spec/shapes/issue.js';
 import { parse, type Valid } from '../spec/shapes/parse.js';
 import { resolve, type ScopedShape } from '../spec/shapes/shape.js';
 import { fitsIndexes } from '../stores/indexes.js';
+import { isTenantName, TENANT_FORM } from '../stores/tenant-keys.js';
 import { type Fields, isObject } from '../support/objects.js';
 import { Failure, storeRejected } from './failure.js';
 import type { Handler } from './handler.js';
@@ -94,6 +95,27 @@ function withoutKey({ record }: CollectionSpec, given: unknown): unknown {
   return rest;
 }
 
+/** The tenant that a send names. Only a global capability names one, and only for a tenant's command or task. */
+function destinationOf(
+  handler: Handler,
+  { name, intoTenant }: Pick<SendSpec, 'name' | 'intoTenant'>,
+  options: unknown,
+): string | undefined {
+  const tenant = isObject(options) ? options.tenant : undefined;
+  if (intoTenant) {
+    if (isTenantName(tenant)) return tenant;
+    throw effectsInvalid(
+      handler,
+      `sends ${name} to a tenant's capability, and must name a valid tenant in \`{ tenant }\`: ${TENANT_FORM}`,
+    );
+  }
+  if (tenant === undefined) return undefined;
+  const cause = handler.capability.perTenant
+    ? "all that a tenant's handler sends stays in its tenant"
+    : 'its receiver belongs to no tenant';
+  throw effectsInvalid(handler, `names a tenant for ${name}, but ${cause}; remove \`{ tenant }\``);
+}
+
 export function checkEffects(handler: Handler, asked: Fields, reads: readonly KeysRead[]): Effects {
   const { capability } = handler;
   const unchecked = readOnlyUnchecked(reads);
@@ -142,7 +164,7 @@ export function checkEffects(handler: Handler, asked: Fields, reads: readonly Ke
   for (const item of listed(handler, asked, 'write')) addRecord(item);
   for (const item of listed(handler, asked, 'remove')) addRecord(item);
   for (const { list, kind, contract } of MESSAGE_LISTS) {
-    for (const { type, payload, at: givenAt } of listed(handler, asked, list)) {
+    for (const { type, payload, at: givenAt, options } of listed(handler, asked, list)) {
       const spec = (kind === 'fact' ? capability.facts : capability.sends).find(({ name }) => name === type);
       if (!spec) {
         throw effectsInvalid(
@@ -163,8 +185,16 @@ export function checkEffects(handler: Handler, asked: Fields, reads: readonly Ke
           handler,
           `scheduled ${spec.name} at something that is not an instant such as 2026-03-08T09:00:00Z`,
         );
+      const tenant = destinationOf(handler, spec, options);
       spend(size);
-      messages.push({ kind, type: spec.name, payload: value, bytes: size, ...(at && { at }) });
+      messages.push({
+        kind,
+        type: spec.name,
+        payload: value,
+        bytes: size,
+        ...(at && { at }),
+        ...(tenant && { tenant }),
+      });
     }
   }
   return { records: [...records.values()], messages, bytes };

@@ -92,7 +92,8 @@ export interface PageRead {
 
 export type Read<S = Codec> = RecordRead<S> | UniqueRead<S> | RowRead | PageRead;
 
-export type Access = 'public' | 'user' | 'internal' | { readonly roles: readonly string[] };
+/** `guest` is any signed-in actor, in a tenant's capability, where `user` is a member. */
+export type Access = 'public' | 'guest' | 'user' | 'internal' | { readonly roles: readonly string[] };
 
 /** The shapes of earlier versions, oldest first. The current version is one more than their number. */
 export interface Versioned<S = Codec> {
@@ -182,6 +183,8 @@ export interface SendSpec<S = Codec> {
   readonly payload: S;
   /** `ignore`, or the internal command that then gets the payload. Without it a rejection is a dead letter. */
   readonly onRejected?: string;
+  /** Set where a global capability sends a tenant's command or task, and so must say into which tenant. */
+  readonly intoTenant?: boolean;
 }
 
 export interface ProjectionSpec<S = Codec> {

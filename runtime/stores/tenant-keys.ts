@@ -4,6 +4,7 @@ import type { Condition, PageQuery } from './store.js';
 import { RECORD_KEY, type Table, TENANT_FIELD } from './table.js';
 
 const TENANT = /^[\w.-]{1,64}$/;
+export const TENANT_FORM = '1 to 64 letters, digits, `.`, `_` or `-`';
 
 export function isTenantName(value: unknown): value is string {
   return typeof value === 'string' && TENANT.test(value);

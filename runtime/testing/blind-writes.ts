@@ -27,7 +27,7 @@ interface Run {
 }
 
 function isExposed({ kind, access }: Handler): boolean {
-  return kind === 'command' && (access === 'user' || access === 'public');
+  return kind === 'command' && (access === 'user' || access === 'guest' || access === 'public');
 }
 
 /** The changes to records that were not read, that `overwrites` does not allow, and whose keys hold none of the ids. */

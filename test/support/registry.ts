@@ -4,7 +4,7 @@ import { systemOf } from './specs.js';
 
 /**
  * A registry straight from YAML, with the validators that `generate` would write. Each capability comes with
- * its decide module's default export, and its tasks module's.
+ * its decide module's default export, and its tasks module's. A part whose `file` ends in `.shapes.yaml` may give `tenancy`.
  */
 export function registryOf(...parts: { spec: string; handlers?: object; tasks?: object; file?: string }[]) {
   const paths = parts.map(({ file }, at) => `specs/${file ?? `part${at}.yaml`}`);
@@ -14,5 +14,5 @@ export function registryOf(...parts: { spec: string; handlers?: object; tasks?: 
     return { ...loadCapability(capability), handlers, taskHandlers: tasks };
   });
   const retired = system.capabilities.flatMap((capability) => capability.retired);
-  return { capabilities, actor: system.actor, retired } as unknown as Registry;
+  return { capabilities, actor: system.actor, tenancy: system.tenancy, retired } as unknown as Registry;
 }

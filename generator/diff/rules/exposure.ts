@@ -10,7 +10,8 @@ import { actorOf, inputs, operations, outputs, stored, upgradedVersions } from '
 /** Those whom `wide` admits and `narrow` does not, if there are any. */
 function onlyIn(wide: Access, narrow: Access): string | undefined {
   if (narrow === 'public' || wide === 'internal') return undefined;
-  if (narrow === 'user') return wide === 'public' ? 'Anonymous callers' : undefined;
+  if (narrow === 'user' && wide === 'guest') return 'Signed-in callers who are not members';
+  if (narrow === 'user' || narrow === 'guest') return wide === 'public' ? 'Anonymous callers' : undefined;
   if (typeof wide === 'string') {
     const who = wide === 'public' ? 'Callers' : 'Signed-in callers';
     return narrow === 'internal' ? `${who} other than SYSTEM` : `${who} without the role ${narrow.roles.join(' or ')}`;

@@ -25,10 +25,12 @@ function tables(blocks: Readonly<Record<string, readonly Member[]>>): string {
 }
 
 function effectsType({ spec }: Plan, values: ValueTypes): string {
+  const intoTenant = spec.sends.filter((send) => send.intoTenant).map(({ name }) => ({ name, type: 'true' }));
   const type = tables({
     records: spec.collections.map(({ name, record }) => ({ name, type: values.written(record) })),
     facts: spec.facts.map(({ name, payload }) => ({ name, type: values.written(payload) })),
     sends: spec.sends.map(({ name, payload }) => ({ name, type: values.written(payload) })),
+    ...(intoTenant.length > 0 && { intoTenant }),
   });
   return typeAlias('Effects', type, 'All that this capability writes, emits and sends. Each handler may use a part.');
 }

@@ -95,8 +95,8 @@ export const access: Part<Access> = {
   write: (value) => value,
   read(node, readShape) {
     const word = toJson(node);
-    if (word === 'public' || word === 'user' || word === 'internal') return word;
-    const roles = entryOf(node, 'roles')?.value ?? expected(node, 'public, user, internal or { roles: […] }');
+    if (word === 'public' || word === 'guest' || word === 'user' || word === 'internal') return word;
+    const roles = entryOf(node, 'roles')?.value ?? expected(node, 'public, guest, user, internal or { roles: […] }');
     return { roles: names.read(roles, readShape) };
   },
 };

@@ -56,7 +56,13 @@ const actor = key('Who acts: `{ id, roles }`, or null for nobody. Left out, it i
 
 const meta = key('Any of the fields of `meta`. By default the message begins a chain, now, by the actor.', {
   type: ['object', 'null'],
-  properties: { id: TEXT, at: TEXT, rootId: TEXT, by: { type: ['string', 'null'] } },
+  properties: {
+    id: TEXT,
+    at: TEXT,
+    rootId: TEXT,
+    by: { type: ['string', 'null'] },
+    tenant: { type: ['string', 'null'] },
+  },
 });
 const others = key(
   'From `collection/key` to a stored record that is not read, and holds its unique values.',

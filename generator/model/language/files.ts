@@ -31,6 +31,20 @@ const actor = key(
   part.optional(part.receivedShape),
 );
 
+export const TENANCY = {
+  members: key(
+    "A tenant's collection, whose keys are its members' ids and whose records list their `roles`.",
+    TEXT,
+    part.optional(part.text),
+  ),
+  actor: key("The actor's field that names the one tenant of which it is a member.", TEXT, part.optional(part.text)),
+};
+const tenancy = key(
+  "In a `.shapes.yaml` file: who is a member of a tenant. Every capability is then a tenant's, unless it says `scope: global`.",
+  { ...block(TENANCY), minProperties: 1, maxProperties: 1 },
+  part.optional(part.compact(part.block(TENANCY))),
+);
+
 /** A contract holds each entry of `upgrades:` beside the thing that it upgrades. A `version` of 1 is left out. */
 const VERSIONED = {
   version: { contract: part.optional(part.number) },
@@ -89,6 +103,11 @@ export const CAPABILITY_FILE = {
     part.optional(part.text),
   ),
   intent,
+  scope: key(
+    'With `tenancy:`: whether its data lies within one tenant, which is the default, or is shared by all.',
+    either(word('tenant', 'Each tenant has its own.'), word('global', 'One for the whole system.')),
+    part.optional(part.text),
+  ),
   ...DECLARATIONS,
   onRejected: key(
     'By sent command, what its rejection means: `ignore`, or the internal command that then gets its payload. Otherwise it is a dead letter.',
@@ -106,7 +125,7 @@ export const CAPABILITY_FILE = {
   fixtures,
 };
 
-export const SHAPES_FILE = { shapes, actor, fixtures };
+export const SHAPES_FILE = { shapes, actor, tenancy, fixtures };
 
 export const SCENARIOS_FILE = {
   scenarios: key('In a `.scenarios.yaml` file: stories that cross capabilities.', list(block(SCENARIO))),

@@ -27,7 +27,8 @@ export const ACCESS = {
 
 const ANY_ACCESS = either(
   word('public', 'Anyone, signed in or not.'),
-  word('user', 'Any signed-in actor.'),
+  word('user', "Any signed-in actor. In a tenant's capability, any member."),
+  word('guest', "In a tenant's capability: any signed-in actor, member or not."),
   word('internal', 'SYSTEM alone, so never over HTTP.'),
   block(ACCESS),
 );

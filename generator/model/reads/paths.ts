@@ -34,6 +34,7 @@ export const META: ScopedShape = {
       { name: 'at', shape: INSTANT.shape },
       { name: 'rootId', shape: TEXT },
       { name: 'by', shape: { ...TEXT, nullable: true } },
+      { name: 'tenant', shape: { ...TEXT, nullable: true } },
     ],
   },
   named: {},

@@ -13,6 +13,7 @@ import type { Findings } from '../../diagnostics/findings.js';
 import { listOf, quote, suggestion } from '../../diagnostics/wording.js';
 import { type Entry, isNull, type YamlNode } from '../../load/nodes.js';
 import { BUILT_INS } from '../language/shapes.js';
+import type { DeclaredTenancy } from '../tenancy.js';
 import { isUnknown, spell, suits, UNKNOWN } from './inspect.js';
 import { readShape } from './read-shape.js';
 import { cutEndlessShapes, cutRenameLoops } from './recursion.js';
@@ -25,6 +26,7 @@ export interface SharedShapes {
   /** The words of shapes files that could not be read. */
   readonly unread: ReadonlySet<string>;
   readonly actor?: ScopedShape;
+  readonly tenancy?: DeclaredTenancy | undefined;
 }
 
 export const NOTHING_SHARED: SharedShapes = { named: {}, places: new Map(), unread: new Set() };

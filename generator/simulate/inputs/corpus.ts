@@ -22,7 +22,11 @@ export interface Template {
 
 export function mayCall(access: Access, actor: Actor | null): boolean {
   if (access === 'public' || !actor) return access === 'public';
-  return access === 'user' || (access !== 'internal' && access.roles.some((role) => actor.roles.includes(role)));
+  return (
+    access === 'user' ||
+    access === 'guest' ||
+    (access !== 'internal' && access.roles.some((role) => actor.roles.includes(role)))
+  );
 }
 
 export class Corpus {
