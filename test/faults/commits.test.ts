@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { describePostgres } from '../support/postgres.js';
+import { OWN } from '../../runtime/stores/own-tables.js';
+import { describePostgres, sql } from '../support/postgres.js';
 import { MOMENTS } from './support/proxy.js';
 import { rig } from './support/rig.js';
 import { until } from './support/until.js';
@@ -153,6 +154,39 @@ describePostgres('locks', () => {
     await copying;
     await one.drain();
     expect(await one.said()).toEqual(['c=1', 'b=1']);
+  });
+
+  it.each([
+    ['check', ['check']],
+    ['remove', ['remove']],
+    ['write', ['write']],
+    ['every action', ['write', 'check', 'remove', 'touch']],
+  ])('on many records are taken in that order too, each as strong as needed: %s', async (_, actions) => {
+    const { open, begin, waiting, query, schema, url } = rig();
+    const { store } = await open();
+    const refs = [...'abcdefghijk'].map((key) => ({ table: OWN.ticks, key }));
+    const exists = (key: string) => actions.length === 1 || !'bh'.includes(key);
+    const made = refs.filter(({ key }) => exists(key));
+    await store.commit({ records: made.map((ref) => ({ ...ref, action: 'write', expect: 0, value: 1 })) });
+    const stored = await store.load(refs);
+    const records = refs.map((ref, at) => ({
+      ...ref,
+      action: actions[at % actions.length],
+      expect: stored[at]?.version ?? 0,
+      value: 2,
+    }));
+    const stranger = await begin(`SELECT FROM $$."atlas$ticks" WHERE key = 'g' FOR UPDATE`);
+    const changes = JSON.stringify(records.map(({ key, expect, action, value }) => [key, expect, action, value]));
+    const committing = sql(`SELECT ${schema}."atlas$ticks$apply"($1, 1, 0, 2)`, [changes], url);
+    await until('it waits for g', waiting);
+    const free = async (strength: string) =>
+      (await query(`SELECT key FROM $$."atlas$ticks" ORDER BY key FOR ${strength} SKIP LOCKED`)).map(({ key }) => key);
+    const keys = (list: { key: string }[]) => list.map(({ key }) => key).filter(exists);
+    const later = keys(refs.filter(({ key }) => key > 'g'));
+    const shared = keys(records.filter(({ key, action }) => key < 'g' && action === 'check'));
+    expect([await free('UPDATE'), await free('SHARE')]).toEqual([later, [...shared, ...later]]);
+    await stranger('COMMIT');
+    await committing;
   });
 
   it('treat a deadlock as a conflict', async () => {

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { Conflict } from '../../../runtime/stores/errors.js';
 import { OWN } from '../../../runtime/stores/own-tables.js';
@@ -60,6 +61,47 @@ export function seam(makeStore: MakeStore) {
       const records = ['c', 'b', 'a'].map((key) => ({ table, key, expect: 0, action: 'write', value: 2 }));
       expect((await store.commit({ records }).catch((thrown) => thrown)).stale.key).toBe('b');
       expect(await version('a')).toBe(0);
+    });
+
+    it('does to many records at once what it does to each alone', async () => {
+      const { store } = await openStore();
+      const refs = [...'abcdefghijkl'].map((key) => ({ table, key }));
+      const actions = ['check', 'write', 'remove', 'touch'];
+      const step = fc.record({ action: fc.constantFrom(...actions), luck: fc.integer({ min: 0, max: 19 }) });
+      const round = fc.record({
+        steps: fc.array(step, { minLength: 1, maxLength: refs.length, size: 'max' }),
+        only: fc.option(fc.constantFrom(...actions), { freq: 2 }),
+        locks: fc.boolean(),
+      });
+      for (const [value, { steps, only, locks }] of fc
+        .sample(round, { seed: 1, numRuns: 150, unbiased: true })
+        .entries()) {
+        const before = await store.load(refs);
+        // Rounds of one action keep to the records that exist, if there are many.
+        const present = refs.filter((_, at) => before[at]);
+        const chosen = (only && present.length > 4 ? present : refs).slice(0, steps.length);
+        const records = chosen.map((ref, at) => {
+          const { action, luck } = steps[at];
+          const version = before[refs.indexOf(ref)]?.version ?? 0;
+          const expected = [version ? 0 : 7, version + 1][luck] ?? version;
+          return { ...ref, action: only ?? action, expect: expected, value, isStale: expected !== version };
+        });
+        const stale = records.find(({ action, isStale }) => isStale && action !== 'touch');
+        const committed = locks
+          ? store.locked(refs, (session) => session.commit({ records }))
+          : store.commit({ records });
+        const outcome = await committed.catch((thrown) => thrown);
+        expect(outcome instanceof Error ? (outcome.stale?.key ?? outcome) : undefined).toBe(stale?.key);
+        for (const [at, now] of (await store.load(refs)).entries()) {
+          const action = stale ? 'check' : (records.find(({ key }) => key === refs[at].key)?.action ?? 'check');
+          if (action === 'check') expect(now).toEqual(before[at]);
+          else if (action === 'remove') expect(now).toBeUndefined();
+          else {
+            expect(now.value).toBe(action === 'write' ? value : (before[at]?.value ?? value));
+            expect(now.version).toBeGreaterThan(before[at]?.version ?? 0);
+          }
+        }
+      }
     });
 
     it('never reuses a version, and leaves nothing behind for a locked absence', async () => {
