@@ -78,7 +78,7 @@ describePostgres('the low-water mark of the outbox', () => {
     const runtime = await open();
     const write = () => begin(`SELECT $$."atlas$append"(1, '[]', 2)`);
     let earlier = await write();
-    for (const _ of range(5)) {
+    for (const _ of range(6)) {
       const later = await write();
       await earlier('COMMIT');
       earlier = later;

@@ -1,6 +1,8 @@
 // The SQL function through which a table's records change. Like those in functions.ts, it is part of the storage format.
+
 import { fitIdentifier } from '../table.js';
 import { RULES_SQLSTATE, STALE_SQLSTATE } from './driver.js';
+import { homeRow } from './placement.js';
 import { dollarQuoted, literal, ownName, qualified } from './sql.js';
 import { FORMAT, STOP_OUTDATED_WRITER } from './writer-format.js';
 
@@ -80,8 +82,9 @@ function findStale(isFine: string): string {
  * Offers a row for each change. A conflict locks the stored record, and the offered version says what else it means:
  * the negated version that a write expects, one past the new version for a touch, and otherwise nothing. So a row that
  * comes back with a negative version should have existed, and one with 0 only holds an absent key.
+ * Selecting from a table as well lets the whole statement run where the rows are.
  */
-function upsert(name: string, where: string): string {
+function upsert(schema: string, name: string, where: string): string {
   const ifWritten = (column: string): string =>
     `${column} = CASE WHEN excluded.version < 0 THEN excluded.${column} ELSE stored.${column} END`;
   return `FOR target, new_version IN
@@ -89,7 +92,7 @@ function upsert(name: string, where: string): string {
         SELECT one ->> 0, CASE WHEN one ->> 2 = 'touch' THEN next_version + 1 WHEN one ->> 2 <> 'write' THEN 0
           WHEN one -> 1 = '0' THEN next_version ELSE -(one -> 1)::bigint END,
           CASE WHEN one ->> 2 IN ('write', 'touch') THEN shape ELSE 0 END, one -> 3
-        FROM jsonb_array_elements(changes) one WHERE ${where}
+        FROM jsonb_array_elements(changes) one WHERE EXISTS (SELECT FROM ${homeRow(schema)}) AND ${where}
         ON CONFLICT (key) DO UPDATE SET version = GREATEST(next_version, stored.version + 1),
           ${['shape_version', 'value', 'upgraded'].map(ifWritten).join(',\n          ')}
         WHERE excluded.version IN (-stored.version, next_version + 1) RETURNING key, version
@@ -112,8 +115,8 @@ function allAtOnce(schema: string, name: string): string {
     ELSIF NOT ${some(`!(${REMOVAL})`)} THEN ${findStale(holds(name, 'UPDATE'))}
     ELSE
       IF ${some('@[2] == "write" || @[2] == "touch"')} THEN ${takeVersion(schema)} END IF;
-      IF ${some(`${CHECK} || ${REMOVAL}`)} THEN ${upsert(name, `${ifSelected} IS NULL`)}
-      ELSE ${upsert(name, 'true')}
+      IF ${some(`${CHECK} || ${REMOVAL}`)} THEN ${upsert(schema, name, `${ifSelected} IS NULL`)}
+      ELSE ${upsert(schema, name, 'true')}
       END IF;
       IF cardinality(done) < size AND ${some('@[2] != "lock"')} THEN
         is_done := jsonb_object(done, done);

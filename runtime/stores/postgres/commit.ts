@@ -42,7 +42,7 @@ async function applyChanges(
 ): Promise<Versions> {
   const changes = unordered.toSorted(inLockOrder);
   const parameters = new Parameters();
-  const calls = lockTimeoutMs ? [`set_config('lock_timeout', '${lockTimeoutMs}', true)`] : [];
+  const calls = lockTimeoutMs ? [`${ownName(schema, 'wait')}('${lockTimeoutMs}')`] : [];
   const groups = groupBy(changes, ({ table }) => table);
   const offset = calls.length;
   let first = 0;

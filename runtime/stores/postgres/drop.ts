@@ -6,7 +6,7 @@ import { applyName, rulesName } from './apply.js';
 import { indexesOf } from './ddl.js';
 import type { Connection, Driver } from './driver.js';
 import { BRIEF_LOCK_WAIT, objectsIn, untilUnlocked } from './prepare.js';
-import { dollarQuoted, literal, qualified, qualifiedFor } from './sql.js';
+import { dollarQuoted, literal, qualified, qualifiedFor, together } from './sql.js';
 
 /** The names that Atlas gives to indexes, whole or shortened. An index that someone added by hand stays. */
 const OWN_INDEX = /\$index_[\da-f]{8}$|^[\w-]{50}_[\da-f]{12}$/;
@@ -31,7 +31,7 @@ async function tryDropTable(connection: Connection, schema: string, name: string
     `DO ${dollarQuoted(unchanged)}`,
     ...(subject ? [`DELETE FROM ${qualified(schema, OWN.shapes.name)} WHERE key = ${literal(subject)}`] : []),
   ];
-  await connection.query(statements.join(';\n'));
+  await connection.query(together(statements));
 }
 
 export function dropUnused(

@@ -7,7 +7,7 @@ import type { Connection, Driver, Maintainer } from './driver.js';
 import { createFunctions } from './functions.js';
 import { FORMAT_VERSION, MIGRATIONS, type Migration } from './migrations.js';
 import { BRIEF_LOCK_WAIT, createMissing, incompleteTables, objectsIn, untilUnlocked } from './prepare.js';
-import { dollarQuoted, ownName } from './sql.js';
+import { dollarQuoted, ownName, together } from './sql.js';
 
 /** 0 for a schema that Atlas has not used. */
 export async function formatOf(
@@ -68,7 +68,7 @@ export async function upgrade(connection: Maintainer, schema: string, migrations
       ...migrations.slice(format).flatMap((migration) => migration(schema, tables)),
       ...createFunctions(schema, tables),
     ];
-    await connection.query(statements.join(';\n'));
+    await connection.query(together(statements));
   });
 }
 

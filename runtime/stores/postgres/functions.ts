@@ -1,7 +1,9 @@
 // Atlas's SQL functions as they are today. Every migration of the storage format ends by replacing them all, so a
 // change here reaches existing databases once it has a number in migrations.ts.
+
 import { createApply } from './apply.js';
-import { createProbe } from './probe.js';
+import { RENAMED_WRITER, writersOf } from './placement.js';
+import { createProbe, createWait } from './probe.js';
 import { dollarQuoted, literal, ownName } from './sql.js';
 import { FORMAT, STOP_OUTDATED_WRITER } from './writer-format.js';
 
@@ -24,18 +26,21 @@ RETURNS void LANGUAGE plpgsql AS ${dollarQuoted(body)}`;
  * visible get a position. The statement after the lock has a fresh snapshot, and sees all that the last holder numbered.
  *
  * An open snapshot keeps deleted rows from being vacuumed, so the scan starts above a mark, `low`. A writer locks the outbox
- * before it takes an id. Once those who held that lock when the last id was `top` have ended, no row up to `top` can still
- * appear, and the mark may follow. It holds only for the server run and the files that it was made on (`origin`), and while
+ * before it takes an id. Once those who held that lock when the last id was `top` have ended, `top` becomes `prior`. Some of
+ * them may still be committing on the server that has the rows, so the mark follows when the writers of that moment have
+ * ended too. No row up to it can then appear.
+ * It holds only for the server run and the files that it was made on (`origin`), and while
  * the sequence has not gone back: a move by logical replication copies the mark and not the sequence.
  * Each mark is a new row with a higher `turn`, so that reading it passes no dead ones.
  */
 function createSequencer(schema: string): string {
   const [outbox, log, marks] = [ownName(schema, 'outbox'), ownName(schema, 'log'), ownName(schema, 'mark')];
   const [table, ids] = [outbox, ownName(schema, 'outbox_id_seq')].map((name) => `${literal(name)}::regclass`);
+  const [writersHere, writersThere] = writersOf(outbox);
   const readMark = `SELECT * INTO mark FROM ${marks} ORDER BY turn DESC LIMIT 1;
   last_id := COALESCE(pg_sequence_last_value(${ids}), 0);
   is_void := (mark.origin = here AND mark.top <= last_id) IS NOT TRUE;
-  IF is_void THEN mark.low := 0; mark.top := 0; mark.writers := '{}'; END IF;`;
+  IF is_void THEN mark.low := 0; mark.prior := 0; mark.top := 0; mark.writers := '{}'; END IF;`;
   const body = `DECLARE
   here text := concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), pg_relation_filepath(${table}), pg_relation_filenode(${ids}));
   mark ${marks}; is_void boolean; last_id bigint; last_moved bigint; writing text[]; settled bigint;
@@ -50,9 +55,10 @@ BEGIN
   IF is_void OR last_id >= mark.low + ${MARK_STEP} THEN
     -- An older snapshot would miss the row of a writer that has just ended.
     IF current_setting('transaction_isolation') <> 'read committed' THEN RAISE serialization_failure; END IF;
-    writing := ARRAY(SELECT virtualtransaction FROM pg_locks WHERE relation = ${table} AND mode = 'RowExclusiveLock'
-      AND database = (SELECT oid FROM pg_database WHERE datname = current_database()));
-    settled := CASE WHEN writing = '{}' THEN last_id WHEN NOT writing && mark.writers THEN mark.top END;
+    writing := ARRAY(SELECT virtualtransaction FROM ${writersHere});
+    writing := writing || ARRAY(SELECT virtualtransaction FROM ${writersThere});
+    settled := CASE WHEN writing = '{}' THEN last_id
+      WHEN NOT (writing && mark.writers OR array_to_string(writing, ' ') LIKE '%${RENAMED_WRITER}%') THEN GREATEST(mark.low, mark.prior) END;
   END IF;
   SELECT COALESCE(max(position), 0) INTO head FROM ${log};
   WITH waiting AS (
@@ -77,7 +83,7 @@ BEGIN
   INTO head, more, last_moved FROM logged;
   IF settled IS NULL THEN RETURN; END IF;
   DELETE FROM ${marks} WHERE turn = mark.turn;
-  INSERT INTO ${marks} VALUES (COALESCE(mark.turn, 0) + 1, here, LEAST(settled, CASE WHEN more THEN last_moved END), last_id, writing);
+  INSERT INTO ${marks} VALUES (COALESCE(mark.turn, 0) + 1, here, LEAST(settled, CASE WHEN more THEN last_moved END), mark.top, last_id, writing);
 END`;
   return `CREATE OR REPLACE FUNCTION ${ownName(schema, 'sequence')}(${FORMAT}, OUT head bigint, OUT more boolean)
 LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS ${dollarQuoted(body)}`;
@@ -87,6 +93,7 @@ export function createFunctions(schema: string, recordTables: readonly string[])
   return [
     createAppend(schema),
     createSequencer(schema),
+    createWait(schema),
     createProbe(schema),
     ...recordTables.map((table) => createApply(schema, table)),
   ];

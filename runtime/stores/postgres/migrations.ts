@@ -1,4 +1,4 @@
-// The storage format: migration n takes a schema from format n - 1 to format n. A released one is never edited.
+// The storage format: migration n takes a schema from format n - 1 to format n. What a released one makes never changes.
 // All that are due run in one transaction, under a lock that delivery needs, so none may rewrite or scan a large table.
 // After them the functions in functions.ts are replaced, and missing tables and indexes of own-tables.ts are added as
 // a collection's are. A change to either file therefore needs only a new entry here, which may have no statement.
@@ -13,8 +13,14 @@ export const MIGRATIONS: readonly Migration[] = [
   (schema) => [
     `CREATE SEQUENCE ${ownName(schema, 'versions')}`,
     // One row for each commit. It lives for a moment, so compressing it would be wasted.
-    `CREATE TABLE ${ownName(schema, 'outbox')} (id bigserial PRIMARY KEY, weight integer NOT NULL, messages text NOT NULL)`,
-    `ALTER TABLE ${ownName(schema, 'outbox')} ALTER messages SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160)`,
+    // The column is copied from a model because Citus cannot change the storage of a table's column.
+    `CREATE MATERIALIZED VIEW ${qualified(schema, 'atlas$model')} AS SELECT ''::text AS messages WITH NO DATA`,
+    `ALTER MATERIALIZED VIEW ${qualified(schema, 'atlas$model')} ALTER messages SET STORAGE EXTERNAL`,
+    `CREATE TABLE ${ownName(schema, 'outbox')} (
+      id bigserial PRIMARY KEY, weight integer NOT NULL, LIKE ${qualified(schema, 'atlas$model')} INCLUDING STORAGE
+    ) WITH (toast_tuple_target = 8160)`,
+    `ALTER TABLE ${ownName(schema, 'outbox')} ALTER messages SET NOT NULL`,
+    `DROP MATERIALIZED VIEW ${qualified(schema, 'atlas$model')}`,
     `CREATE TABLE ${ownName(schema, 'log')} (
       position bigint PRIMARY KEY, at bigint NOT NULL, id uuid NOT NULL, cause_id uuid NOT NULL, root_id uuid NOT NULL,
       depth integer NOT NULL, shape_version integer NOT NULL, bytes integer NOT NULL, scheduled boolean NOT NULL,
@@ -35,7 +41,8 @@ export const MIGRATIONS: readonly Migration[] = [
       ...recordTables.map((table) => `${qualified(schema, fitIdentifier(`${table}$apply`))}(jsonb, integer, integer)`),
     ].map((signature) => `DROP FUNCTION IF EXISTS ${signature}`),
     `CREATE TABLE ${ownName(schema, 'mark')} (
-      turn bigint PRIMARY KEY, origin text NOT NULL, low bigint NOT NULL, top bigint NOT NULL, writers text[] NOT NULL
+      turn bigint PRIMARY KEY, origin text NOT NULL, low bigint NOT NULL, prior bigint NOT NULL, top bigint NOT NULL,
+      writers text[] NOT NULL
     )`,
   ],
 ];

@@ -1,4 +1,5 @@
 // Creates the tables, functions and indexes that are missing, and drops nothing.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Conflict, Refused, StoreRejected } from '../errors.js';
 import type { Overseer } from '../store.js';
@@ -6,8 +7,9 @@ import type { Table } from '../table.js';
 import { applyName, createApply } from './apply.js';
 import { createIndex, createTable, type IndexDefinition, indexesOf } from './ddl.js';
 import type { Connection, Driver, Maintainer } from './driver.js';
+import { storedAs } from './placement.js';
 import { refuseMissingRights } from './rights.js';
-import { qualified } from './sql.js';
+import { qualified, together } from './sql.js';
 
 /** A table below this size is indexed in milliseconds, without waiting for other transactions to end. */
 const SMALL_TABLE_BYTES = 2 * 1024 * 1024;
@@ -67,15 +69,15 @@ async function addIndex(
 ): Promise<void> {
   // An interrupted build leaves an invalid index under the same name.
   const dropInvalid = `DROP INDEX ${shared ? 'CONCURRENTLY ' : ''}IF EXISTS ${qualified(schema, index.name)}`;
-  const [[size] = []] = await connection.query('SELECT pg_table_size($1::text::regclass)::text', [
-    qualified(schema, table.name),
-  ]);
+  const [[size] = []] = await connection.query(
+    `SELECT pg_table_size(${storedAs(qualified(schema, table.name))})::text`,
+    [],
+  );
   let concurrently = shared && Number(size) > SMALL_TABLE_BYTES;
   while (!(await objectsIn(connection, schema)).has(index.name)) {
     try {
       await connection.query(dropInvalid);
-      const briefly = concurrently ? '' : `${BRIEF_LOCK_WAIT}; `;
-      await connection.query(briefly + createIndex(index, concurrently));
+      await connection.query(concurrently ? createIndex(index, true) : together([BRIEF_LOCK_WAIT, createIndex(index)]));
     } catch (error) {
       if (error instanceof StoreRejected) {
         await connection.query(dropInvalid);
@@ -105,7 +107,7 @@ export async function createMissing(
     const isNew = !present.has(table.name);
     const statements = isNew ? [createTable(schema, table), ...indexes.map((index) => createIndex(index))] : [];
     if (withFunctions && lacksFunction(table, present)) statements.push(createApply(schema, table.name));
-    if (statements.length > 0) await connection.query(statements.join(';\n'));
+    if (statements.length > 0) await connection.query(together(statements));
     for (const index of isNew ? [] : indexes) await addIndex(connection, schema, table, index, shared);
   }
 }

@@ -1,8 +1,10 @@
 // Records and views' rows by key: how they are selected, loaded and read back.
+
 import { type Fields, groupBy, own, put } from '../../support/objects.js';
 import { LOAD_BYTES, mayPass, type Stored, type Wanted } from '../store.js';
 import type { Table } from '../table.js';
 import type { Connection } from './driver.js';
+import { storedAs } from './placement.js';
 import { columnName, comparedAs, fieldExpression, Parameters, qualified, qualifiedFor } from './sql.js';
 
 type StoredTuple = readonly [key: string, version: number, shapeVersion: number, value: unknown];
@@ -99,5 +101,10 @@ export async function estimate(connection: Connection, schema: string, { name }:
     'SELECT GREATEST(reltuples, 0)::bigint::text FROM pg_class WHERE oid = $1::text::regclass',
     [qualified(schema, name)],
   );
-  return Number(count);
+  // The planner's count is of this server's rows only. The other is where the rows are, but starts from 0 after a crash.
+  const [[live] = []] = await connection.query(
+    `SELECT pg_stat_get_live_tuples(${storedAs(qualified(schema, name))})::text`,
+    [],
+  );
+  return Math.max(Number(count), Number(live));
 }

@@ -53,7 +53,7 @@ export function qualifiedFor(schema: string, table: Table, name: string = table.
 
 export function ownName(
   schema: string,
-  name: 'format' | 'versions' | 'outbox' | 'outbox_id_seq' | 'mark' | 'append' | 'log' | 'sequence',
+  name: 'format' | 'versions' | 'outbox' | 'outbox_id_seq' | 'mark' | 'append' | 'log' | 'sequence' | 'wait',
 ): string {
   return qualified(schema, `atlas$${name}`);
 }
@@ -63,6 +63,11 @@ export function dollarQuoted(body: string): string {
   let tag = '$body$';
   while (body.includes(tag)) tag = `${tag.slice(0, -1)}_$`;
   return `${tag}\n${body}\n${tag}`;
+}
+
+/** Several statements as one. Each keeps a text of its own, since Citus passes the whole text of a statement to its workers. */
+export function together(statements: readonly string[]): string {
+  return `DO ${dollarQuoted(`BEGIN\n${statements.map((text) => `EXECUTE ${dollarQuoted(text)};\n`).join('')}END`)}`;
 }
 
 export function columnName(field: string): string {

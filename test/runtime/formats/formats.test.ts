@@ -42,6 +42,8 @@ function definitions(schema: string) {
        SELECT indexdef FROM pg_indexes WHERE schemaname = $1
        UNION ALL SELECT pg_get_functiondef(oid) FROM pg_proc WHERE pronamespace = $1::regnamespace
        UNION ALL SELECT concat_ws(' ', table_name, column_name, data_type) FROM information_schema.columns WHERE table_schema = $1
+       UNION ALL SELECT concat_ws(' ', relname, relkind, reloptions, attnum, attname, attstorage, attnotnull, attcollation)
+       FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid WHERE relnamespace = $1::regnamespace AND attnum > 0
      ) found (definition) WHERE definition NOT LIKE '%$view_%' ORDER BY 1`,
     [schema],
   );
@@ -112,5 +114,5 @@ it('gives every change to its own tables and functions a format number', () => {
   const statements = [...MIGRATIONS.flatMap((migration) => migration('s', ['t'])), ...createFunctions('s', ['t'])];
   const digest = sha256(JSON.stringify([statements, OWN])).slice(0, 12);
   // If this fails and the format is in RELEASED, add a migration. Then, or if it is not, put the new digest here.
-  expect([FORMAT_VERSION, digest]).toEqual([2, 'aa916ef36491']);
+  expect([FORMAT_VERSION, digest]).toEqual([2, '3546386f5743']);
 });
