@@ -6,7 +6,9 @@ import { drive, figure, inHost, newDatabase, pick, printTable } from '../measure
 import { accepted, CALLER, fillTable, openAtlas } from '../project.js';
 import { listRefusals, p99, steady } from '../steady.js';
 
-const CALLERS = [64, 1024];
+/** Enough to fill every batch, or every connection. */
+const CALLERS = { Commands: 512, Queries: 64 };
+const ROUNDS = 4;
 const ROUND_MS = 1000;
 /** Past the default `timeoutMs`, after which a line that never empties is kept short. */
 const FLOOD_MS = 13_000;
@@ -24,8 +26,9 @@ export async function measure(url: string, kind: string) {
   await runtime.start();
   const send = (account: string) => CALLS[kind](runtime, account);
   let peak = 0;
-  // The first round also warms up, which can only lower its rate.
-  for (const callers of [CALLERS[0], ...CALLERS]) {
+  const callers = CALLERS[kind];
+  // The first rounds also warm up, which can only lower their rates.
+  for (let round = 0; round < ROUNDS; round++) {
     const { rate } = await drive({ callers, records: RECORDS, ms: ROUND_MS }, (account) =>
       send(account).then(accepted),
     );
@@ -34,7 +37,9 @@ export async function measure(url: string, kind: string) {
   const answers = await steady(2 * peak, sleep(FLOOD_MS), () => send(pick('a', RECORDS)));
   await runtime.stop();
   const goodput = (answers.times.filter((at) => at <= FLOOD_MS).length * 1000) / FLOOD_MS;
-  const kept = `${Math.round((goodput / peak) * 100)}%`;
+  // A peak that was measured too low makes for less than twice the capacity, and so proves nothing.
+  const doubt = goodput > 1.2 * peak ? ' (void: the peak was too low, so run it again)' : '';
+  const kept = `${Math.round((goodput / peak) * 100)}%${doubt}`;
   return [figure(peak), figure(goodput), kept, `${figure(p99(answers))} ms`, listRefusals(answers)];
 }
 

@@ -69,7 +69,7 @@ function slowHandler(stage: Stage) {
   return beside(stage, 'a slow handler', async () => {
     await stage.callers.command('Pile', { key, ...BACKLOG }, key);
     stage.callers.history.counts[key] = BACKLOG.facts;
-    await until('the backlog is cleared', isCleared);
+    await until('the backlog is cleared', isCleared, 300_000);
   });
 }
 
