@@ -21,6 +21,8 @@ test('follows broken, mended, added, renamed and deleted specs', async () => {
   expect(existsSync(project.path('generated/members/types.ts'))).toBe(true);
 
   renameSync(project.path('specs/loans.yaml'), project.path('specs/lending.yaml'));
+  await atlas.until(/ATLAS111[\s\S]*Watching/);
+  rmSync(project.path('specs/loans.decide.ts'));
   await atlas.until(/Created specs\/lending.decide.ts/);
   expect(project.read('generated/loans/registry.ts')).toContain('lending.decide.js');
 
