@@ -6,8 +6,10 @@ const promises = read('docs/guarantees.md')
   .split(/^## /m)
   .filter((section) => /^\d/.test(section));
 
-it('lists promises 1 to 13', () => {
-  expect(promises.map((section) => Number.parseInt(section, 10))).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]);
+it('lists promises 1 to 14', () => {
+  expect(promises.map((section) => Number.parseInt(section, 10))).toEqual([
+    1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14,
+  ]);
 });
 
 it.each(promises.map((section) => [section.split('\n')[0], section]))('%s cites tests that exist', (_, section) => {

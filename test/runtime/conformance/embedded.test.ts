@@ -8,4 +8,7 @@ import { conformance } from './suite.js';
 const driver = new PgliteDriver(undefined);
 afterAll(() => driver.close());
 
-conformance('embedded', () => ({ ...sqlStore(driver, freshName()), retain: () => async () => {} }));
+conformance('embedded', (partitions) => ({
+  ...sqlStore(driver, freshName(), partitions),
+  retain: () => async () => {},
+}));

@@ -2,7 +2,7 @@ import { onTestFinished } from 'vitest';
 import { createRuntime, type LogEntry, type Registry, type Store, type TraceEntry } from '../../../runtime/index.js';
 import { ADA, bank, standard } from './bank.js';
 
-export type MakeStore = () => Store | Promise<Store>;
+export type MakeStore = (partitions?: number) => Store | Promise<Store>;
 
 export const START = Date.parse('2026-03-01T09:00:00Z');
 export const DAY = 86_400_000;

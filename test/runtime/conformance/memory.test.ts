@@ -1,4 +1,4 @@
 import { memory } from '../../../runtime/index.js';
 import { conformance } from './suite.js';
 
-conformance('memory', memory);
+conformance('memory', (partitions) => memory({ partitions }), 40);

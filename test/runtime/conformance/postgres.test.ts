@@ -3,5 +3,7 @@ import { describePostgres, freshName, postgresUrl } from '../../support/postgres
 import { conformance } from './suite.js';
 
 describePostgres('on a server', () => {
-  conformance('postgres', () => postgres({ url: postgresUrl, schema: `${freshName()} "$body$'\\` }));
+  conformance('postgres', (partitions) =>
+    postgres({ url: postgresUrl, partitions, schema: `${freshName()} "$body$'\\` }),
+  );
 });

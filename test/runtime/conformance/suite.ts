@@ -16,10 +16,11 @@ import { sizes } from './sizes.js';
 import { seam } from './store.js';
 import { taskShares } from './task-shares.js';
 import { tasks } from './tasks.js';
+import { tenants } from './tenants.js';
 import { wrongClock } from './wrong-clock.js';
 
 /** What every store must do. `makeStore` gives an empty one for each test. */
-export function conformance(name: string, makeStore: MakeStore) {
+export function conformance(name: string, makeStore: MakeStore, propertyRuns = 2) {
   describe(name, () => {
     for (const part of [
       seam,
@@ -41,5 +42,6 @@ export function conformance(name: string, makeStore: MakeStore) {
       wrongClock,
     ])
       part(makeStore);
+    tenants(makeStore, propertyRuns);
   });
 }
