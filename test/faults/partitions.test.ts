@@ -165,8 +165,8 @@ describePostgres('erasing a tenant', () => {
     resumed.raise();
     await late;
     const tables = await sql(
-      `SELECT format('%I.%I', schemaname, tablename) AS name FROM pg_tables WHERE schemaname IN ($1, $1 || '$p1')`,
-      [schema],
+      `SELECT format('%I.%I', schemaname, tablename) AS name FROM pg_tables WHERE schemaname = ANY($1)`,
+      [[schema, `${schema}$p1`]],
     );
     const holding = [];
     for (const { name } of tables)

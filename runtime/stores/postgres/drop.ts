@@ -18,7 +18,7 @@ const OWN_INDEX = /\$index_[\da-f]{8}$|^[\w-]{50}_[\da-f]{12}$/;
 async function tryDropTable(connection: Connection, schema: string, name: string, pruning: Pruning): Promise<void> {
   const processes = qualifiedFor(schema, OWN.processes);
   const arrivals = `md5(ARRAY(SELECT key FROM ${processes}
-    UNION ALL SELECT version::text FROM ${qualified(schema, OWN.deploys.name)} ORDER BY 1)::text)`;
+    UNION ALL SELECT version::text FROM ${qualifiedFor(schema, OWN.deploys)} ORDER BY 1)::text)`;
   const [[before] = []] = await connection.query(`SELECT ${arrivals}`, []);
   await pruning.confirm();
   const unchanged = `BEGIN IF ${arrivals} <> ${literal(before as string)} THEN RAISE serialization_failure; END IF; END`;
