@@ -201,6 +201,8 @@ export interface Session {
    * of its records may be null, and must be asked for again.
    */
   load(refs: readonly Wanted[], use?: Use): Promise<(Stored | undefined | null)[]>;
+  /** Whether these lie in several schemas, which may be on different servers. A load of them is then not one snapshot. */
+  areApart?(refs: readonly Ref[]): boolean;
   /** From one snapshot. */
   page(query: PageQuery, use?: Use): Promise<Page>;
   /** Several at once, in the order asked; or none of them, if together they pass `LOAD_BYTES`. */

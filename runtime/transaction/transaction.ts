@@ -102,7 +102,7 @@ export class Transaction {
     const { wanted } = this;
     if (wanted.length === 0) return;
     this.wanted = [];
-    this.snapshots++;
+    this.snapshots += this.session.areApart?.(wanted) ? 2 : 1;
     const guesses = this.recent?.guess(wanted);
     this.guessed ||= guesses !== undefined;
     const found = guesses ?? (await this.session.load(wanted));

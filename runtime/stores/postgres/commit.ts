@@ -42,7 +42,10 @@ async function applyChanges(
 ): Promise<Versions> {
   const changes = unordered.toSorted(inLockOrder);
   const parameters = new Parameters();
-  const calls = lockTimeoutMs ? [`${ownName(schema, 'wait')}('${lockTimeoutMs}')`] : [];
+  const forwarded = [...(forwards ?? [])].sort(([a], [b]) => a - b);
+  const others = [...(changes[0]?.table.isGlobal ? [0] : []), ...forwarded.map(([partition]) => partition)];
+  const schemas = new Set([schema, ...others.map((partition) => schemaOf(schema, partition))]);
+  const calls = lockTimeoutMs ? [...schemas].map((one) => `${ownName(one, 'wait')}('${lockTimeoutMs}')`) : [];
   const groups = groupBy(changes, ({ table }) => table);
   const offset = calls.length;
   let first = 0;
@@ -53,8 +56,10 @@ async function applyChanges(
     calls.push(`${qualifiedFor(schema, table, applyName(table.name))}(${given})::text`);
     first += group.length;
   }
+  for (const [partition] of forwarded)
+    calls.push(`${ownName(schemaOf(schema, partition), 'queue')}(${parameters.add(schema, 'text')})`);
   if (messages.length > 0) calls.push(appendCall(schema, messages, parameters));
-  for (const [partition, sent] of forwards ?? []) calls.push(appendCall(schemaOf(schema, partition), sent, parameters));
+  for (const [partition, sent] of forwarded) calls.push(appendCall(schemaOf(schema, partition), sent, parameters));
   try {
     const [row = []] = await connection.query(`SELECT ${calls.join(', ')}`, parameters.values);
     return new Map([...groups.keys()].map((table, at) => [table, Number(row[offset + at])]));

@@ -74,12 +74,17 @@ export async function upgrade(connection: Maintainer, schema: string, migrations
 
 /** With a cache, each connection takes its ids from a range of its own, and an effect can be logged before its cause. */
 export async function refuseCachedOutbox(connection: Connection, schema: string): Promise<void> {
-  const [[sequence] = []] = await connection.query(
-    `SELECT seqrelid::regclass::text FROM pg_sequence
-     WHERE seqrelid = pg_get_serial_sequence($1::text, 'id')::regclass AND (seqcache > 1 OR seqincrement < 0)`,
+  const [[sequence, isShare] = []] = await connection.query(
+    `SELECT seqrelid::regclass::text, (seqmin > 2 ^ 48)::text FROM pg_sequence
+     WHERE seqrelid = pg_get_serial_sequence($1::text, 'id')::regclass AND (seqcache > 1 OR seqincrement < 0 OR seqmin > 2 ^ 48)`,
     [ownName(schema, 'outbox')],
   );
   if (!sequence) return;
+  if (isShare === 'true') {
+    throw new Refused(
+      "This server has a range of the outbox's numbers to itself, as a worker of Citus does, which would reorder the log. Connect to the coordinator.",
+    );
+  }
   throw new Refused(
     `The outbox's sequence does not give its numbers in order, which would reorder the log. Run: ALTER SEQUENCE ${sequence} CACHE 1 INCREMENT 1`,
   );

@@ -2,7 +2,7 @@
 // change here reaches existing databases once it has a number in migrations.ts.
 
 import { createApply } from './apply.js';
-import { RENAMED_WRITER, writersOf } from './placement.js';
+import { callAtHome, RENAMED_WRITER, writersOf } from './placement.js';
 import { createProbe, createWait } from './probe.js';
 import { dollarQuoted, literal, ownName } from './sql.js';
 import { FORMAT, STOP_OUTDATED_WRITER } from './writer-format.js';
@@ -19,6 +19,17 @@ function createAppend(schema: string): string {
 END`;
   return `CREATE OR REPLACE FUNCTION ${ownName(schema, 'append')}(weight integer, messages text, ${FORMAT})
 RETURNS void LANGUAGE plpgsql AS ${dollarQuoted(body)}`;
+}
+
+/**
+ * Lets one commit at a time from the schema `source` append here. A commit over two servers shows on one before the other,
+ * so the next run of a follower could otherwise be numbered ahead of it. The lock is taken where the rows are.
+ */
+function createQueue(schema: string): string {
+  const body = `BEGIN
+  ${callAtHome(schema, `pg_advisory_xact_lock(hashtext(${literal(schema)}), hashtext(source))`)}
+END`;
+  return `CREATE OR REPLACE FUNCTION ${ownName(schema, 'queue')}(source text) RETURNS void LANGUAGE plpgsql AS ${dollarQuoted(body)}`;
 }
 
 /**
@@ -92,6 +103,7 @@ LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS ${dollarQuoted(body)}
 export function createFunctions(schema: string, recordTables: readonly string[]): string[] {
   return [
     createAppend(schema),
+    createQueue(schema),
     createSequencer(schema),
     createWait(schema),
     createProbe(schema),

@@ -13,6 +13,14 @@ export function homeRow(schema: string): string {
 }
 
 /**
+ * The statement that makes a call on the server with the schema's rows. It locks no row, but asking to makes that server
+ * join the transaction, so that the call's effect lasts until the commit.
+ */
+export function callAtHome(schema: string, call: string): string {
+  return `PERFORM FROM ${homeRow(schema)} AND ${call}::text IS NULL FOR KEY SHARE;`;
+}
+
+/**
  * Two FROM clauses for the transactions that may be writing to a table: on this server, and on the one with its rows.
  * Ask in this order. A writer can end here while its commit is still under way there, but never the other way round.
  */

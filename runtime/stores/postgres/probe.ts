@@ -3,7 +3,7 @@
 import { groupBy } from '../../support/objects.js';
 import type { Lock } from '../store.js';
 import type { Connection } from './driver.js';
-import { homeRow } from './placement.js';
+import { callAtHome } from './placement.js';
 import { dollarQuoted, literal, ownName, Parameters, qualified } from './sql.js';
 
 /** What a statement must be able to lock. A `key` is compared with its `column`, as a `type`. */
@@ -18,7 +18,7 @@ const UNDO = 'AT000';
 export function createWait(schema: string): string {
   const body = `BEGIN
   ms := set_config('lock_timeout', ms, true);
-  PERFORM set_config('lock_timeout', ms, true) FROM ${homeRow(schema)};
+  ${callAtHome(schema, `set_config('lock_timeout', ms, true)`)}
 END`;
   return `CREATE OR REPLACE FUNCTION ${ownName(schema, 'wait')}(ms text) RETURNS void LANGUAGE plpgsql AS ${dollarQuoted(body)}`;
 }

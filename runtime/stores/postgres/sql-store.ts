@@ -20,8 +20,10 @@ import { eraseFromLog, glance, tenantViews } from './tenants.js';
 import { checkWritable } from './writable.js';
 
 function session(connection: Connection, schema: string): Session {
+  const isBase = schemaOf(schema, 0) === schema;
   return {
     load: (refs) => load(connection, schema, refs),
+    areApart: (refs) => !isBase && refs.some(({ table }) => !table.isGlobal !== !refs[0]?.table.isGlobal),
     page: (query) => page(connection, schema, query),
     pages: (queries) => pages(connection, schema, queries),
     index: (table, upgraded) => indexUpgraded(connection, schema, table, upgraded),

@@ -53,7 +53,7 @@ export function qualifiedFor(schema: string, table: Table, name: string = table.
 
 export function ownName(
   schema: string,
-  name: 'format' | 'versions' | 'outbox' | 'outbox_id_seq' | 'mark' | 'append' | 'log' | 'sequence' | 'wait',
+  name: 'format' | 'versions' | 'outbox' | 'outbox_id_seq' | 'mark' | 'append' | 'log' | 'sequence' | 'wait' | 'queue',
 ): string {
   return qualified(schema, `atlas$${name}`);
 }
@@ -65,9 +65,13 @@ export function dollarQuoted(body: string): string {
   return `${tag}\n${body}\n${tag}`;
 }
 
-/** Several statements as one. Each keeps a text of its own, since Citus passes the whole text of a statement to its workers. */
+/**
+ * Several statements as one text. Citus passes the whole text of a statement to its workers, so each is run from a text
+ * of its own. The exception is CREATE TABLE, as Citus leaves a table that is made in that way on the coordinator.
+ */
 export function together(statements: readonly string[]): string {
-  return `DO ${dollarQuoted(`BEGIN\n${statements.map((text) => `EXECUTE ${dollarQuoted(text)};\n`).join('')}END`)}`;
+  const apart = (text: string): string => `DO ${dollarQuoted(`BEGIN EXECUTE ${dollarQuoted(text)}; END`)}`;
+  return statements.map((text) => (text.startsWith('CREATE TABLE') ? text : apart(text))).join(';\n');
 }
 
 export function columnName(field: string): string {

@@ -21,8 +21,7 @@ type Around = (proceed: () => Promise<unknown>, argument: unknown) => Promise<un
 
 export const DAY_MS = 86_400_000;
 
-export function rig(database = postgresUrl) {
-  const schema = freshName();
+export function rig(database = postgresUrl, schema = freshName()) {
   // The application name tells this test's sessions from others' in pg_stat_activity.
   const url = `${database}?application_name=${schema}`;
   const endings: (() => unknown)[] = [];
