@@ -98,8 +98,8 @@ export class Engine {
     return within(timeoutMs, opening, () => new StoreFailed(`the database was not ready within ${timeoutMs} ms`, true));
   }
 
-  /** With `builds`, views are built before the release is recorded, since from then on old processes wait for its reactions. */
-  migrate(role: Role, builds = false, onProgress = this.progressLogger()): Promise<void> {
+  /** When it `isAsked` for, views are built before the release is recorded, since from then on old processes wait for its reactions. */
+  migrate(role: Role, isAsked = false, onProgress = this.progressLogger()): Promise<void> {
     const { services: base, presence, made } = this;
     const partitions = (count: number): Services[] => {
       while (made.length < count) made.push(new Partition(partitionServices(base, made.length), this.common));
@@ -108,10 +108,10 @@ export class Engine {
     const beforeRecording = async (): Promise<void> => {
       await deployRules(partitions(0), onProgress);
       for (const { services, views } of made) await createViews(services, views.projectors.values());
-      for (const { views } of builds ? made.toReversed() : []) await views.build(onProgress);
+      for (const { views } of isAsked ? made.toReversed() : []) await views.build(onProgress);
     };
     const run = async (): Promise<void> => {
-      const isNew = await migrate({ base, presence, partitions, beforeRecording }, role);
+      const isNew = await migrate({ base, presence, isAsked, partitions, beforeRecording }, role);
       for (const { ticks, views, delivery } of made) {
         if (role === 'deploy') await ticks.deploy();
         if (isNew) await views.removeOutdatedLetters();

@@ -1,17 +1,21 @@
 // What becomes of a sent command that its handler rejects. Its sender may have taken money for it.
 import { storable } from '../decide/effects.js';
 import { asFailure, Failure, invalidInput } from '../decide/failure.js';
+import { Repeated } from '../rules/keeper.js';
 import type { Services } from '../services/services.js';
 import { parse } from '../spec/shapes/parse.js';
 import { OWN } from '../stores/own-tables.js';
 import type { Transaction } from '../transaction/transaction.js';
-import { describeRefusal } from './job.js';
+import { describeRefusal, type Verdict } from './job.js';
 import type { Handled } from './letters.js';
 import { post, toMessages } from './messages.js';
 
 /** Does what the sender says under `onRejected:`. If it says nothing, the verdict becomes a failure, and so a dead letter. */
 export function followRejection(services: Services, transaction: Transaction, handled: Handled): Handled {
-  const { message, verdict, job } = handled;
+  const { message, job } = handled;
+  const repeat =
+    handled.verdict.kind === 'failed' && handled.verdict.failure instanceof Repeated && handled.verdict.failure;
+  const verdict: Verdict = repeat ? { kind: 'rejected', code: repeat.code, params: {} } : handled.verdict;
   if (verdict.kind !== 'rejected' || !job || message.recipient === null || message.scheduled) return handled;
   const { catalog } = services;
   const { type, id, rootId } = message;
@@ -19,6 +23,8 @@ export function followRejection(services: Services, transaction: Transaction, ha
     [name, renamedFrom].includes(message.sender),
   );
   const next = sender?.sends.find(({ name }) => name === type)?.onRejected;
+  // A repeated unique value is made up for like any rejection, but never ignored.
+  if (repeat && (next ?? 'ignore') === 'ignore') return handled;
   try {
     if (!sender || next === undefined) {
       const { params } = describeRefusal(verdict, job.secrets, true);

@@ -123,13 +123,33 @@ async function recordShapes(
   });
 }
 
+/** What the latest deploy is after this one, if that changes. */
+function nextLatest(
+  latest: Deployed | undefined,
+  mine: Deployed,
+  ranBefore: boolean,
+  isAsked: boolean,
+): Deployed | undefined {
+  if (latest?.contract === mine.contract) {
+    const hasStarted = latest.awaitsStart && !isAsked;
+    const code = mine.code ?? latest.code;
+    return hasStarted || code !== latest.code
+      ? { ...mine, code, awaitsStart: isAsked ? latest.awaitsStart : undefined }
+      : undefined;
+  }
+  // An old process that restarts between a migration and its release's start is no rollback, and must not end the new rules.
+  if (latest?.awaitsStart && ranBefore && !isAsked) return undefined;
+  const addsRules = latest && mine.rules?.some((digest) => !latest.rules?.includes(digest));
+  return isAsked && addsRules ? { ...mine, awaitsStart: true } : mine;
+}
+
 /**
  * One commit records the release and starts its reactions. Only the cursors that change are in it, so that a
  * plain restart disturbs no running process.
  */
 async function recordRelease(
   services: Services,
-  identity: Deployed,
+  { presence, isAsked }: Migrating,
   others: readonly Contract[],
   isNew: boolean,
 ): Promise<void> {
@@ -155,9 +175,8 @@ async function recordRelease(
     if (!ranBefore) transaction.set(OWN.contracts, hash, contract);
     if (catalog.registry.tenancy && !(await loadOne(transaction.session, OWN.rules, FENCE)))
       transaction.set(OWN.rules, FENCE, {});
-    if (services.partition > 0) return;
-    if (latest?.contract !== hash || (identity.code && identity.code !== latest.code))
-      transaction.set(OWN.deploys, LATEST, identity);
+    const next = services.partition === 0 && nextLatest(latest, presence.identity, ranBefore, isAsked);
+    if (next) transaction.set(OWN.deploys, LATEST, next);
   }
   await transact(services, record);
 }
@@ -176,6 +195,8 @@ function databaseSecret(services: Services): Promise<DatabaseSecret> {
 export interface Migrating {
   readonly base: Services;
   readonly presence: Presence;
+  /** Whether `migrate()` was called, as opposed to a process that deploys because it starts. */
+  readonly isAsked: boolean;
   /** The first so many partitions, the base among them. */
   partitions(count: number): readonly Services[];
   /** A deploy runs it once all tables exist. */
@@ -231,7 +252,7 @@ export async function migrate(migrating: Migrating, role: Role): Promise<boolean
     await recordShapes(services, checked, peers);
     if (services === base && wanted > stored) await recordPartitions(base, wanted);
     const others = [...peers.contracts, ...(await lastOfFormat1(services))];
-    if (deploys) await recordRelease(services, presence.identity, others, !checked.ranBefore);
+    if (deploys) await recordRelease(services, migrating, others, !checked.ranBefore);
   }
   for (const services of deploys ? checks.keys() : []) await endUnwantedRules(services);
   return !ranBefore;

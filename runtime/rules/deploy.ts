@@ -165,7 +165,11 @@ export async function endUnwantedRules(services: Services): Promise<void> {
         transaction.set(OWN.rules, rule.id, { state: 'broken' });
         return true;
       });
-      if (hasEnded) await end(services, collection, rule);
+      if (!hasEnded) continue;
+      await end(services, collection, rule);
+      if (rule.kind !== 'unique' || services.partition > 0 || rule.version < collection.table.shapeVersion) continue;
+      const message = `${rule.fields.join(' and ')} of ${collection.lineage.name} is no longer kept unique`;
+      services.log({ level: 'warn', message: `${message} as an earlier deploy declared it` });
     }
   }
   const listed = new Set([...services.rules.byTable.values()].flatMap(({ rules }) => rules.map(({ id }) => id)));

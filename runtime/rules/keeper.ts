@@ -194,7 +194,7 @@ export class RuleKeeper {
     else if (wanted && rule.version >= table.shapeVersion)
       throw new Failure(
         'record-unreadable',
-        `another release keeps ${fields} of ${lineage.name} unique, and must take this write`,
+        `another release keeps ${fields} of ${lineage.name} unique, and must take this write; to roll it back, stop it and run \`atlas migrate\``,
       );
     return wanted !== undefined;
   }

@@ -157,6 +157,8 @@ export interface Deployed {
   readonly code?: string | undefined;
   /** The digests of the rules that it declares. */
   readonly rules?: readonly string[];
+  /** It was migrated with new rules, and no process has started it since. */
+  readonly awaitsStart?: true | undefined;
 }
 
 /** What every writer of a collection must do for a unique entry or a checked page, whichever release declares it. */

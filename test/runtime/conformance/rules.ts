@@ -151,6 +151,20 @@ export function rules(makeStore: MakeStore) {
       await expect(start().runtime.migrate()).rejects.toThrow(/"a", "b"/);
     });
 
+    it('outlasts an old process that restarts before the new release has started', async () => {
+      const { start } = await system();
+      async function runOnce(options, how) {
+        const { runtime } = start(options);
+        await runtime[how]();
+        await runtime.stop();
+      }
+      await start({ unique: false }).set({ a: { email: 'x' } });
+      await runOnce({}, 'migrate');
+      expect(await start({ unique: false }).set({ b: { email: 'x' } })).toBe('record-unreadable');
+      await runOnce({}, 'start');
+      expect(await start({ unique: false }).set({ b: { email: 'x' } })).toBe('ok');
+    });
+
     it('holds across an upgrade of the collection, whose old processes may then not write it', async () => {
       const { start } = await system();
       const old = start();

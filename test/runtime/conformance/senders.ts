@@ -6,6 +6,7 @@ const bank = (onRejected: string, missed: string) => `
 capability: bank
 fixtures:
   any: &any { input: { cents: { $type: int, $default: 0 } }, examples: [{ name: runs, input: {}, expect: { emits: [] } }] }
+owns: { credits: { record: { cents: int }, unique: [{ fields: [cents], or: twice }] } }
 emits: { Paid: { cents: int } }
 sends: { Credit: , Refund: , Mail: }
 ${onRejected && `onRejected: { Credit: ${onRejected} }`}
@@ -25,7 +26,7 @@ tasks:
 const iso = (time: number) => new Date(time).toISOString();
 
 export function senders(makeStore: MakeStore) {
-  async function system(onRejected = '', missed = '') {
+  async function system(onRejected = '', missed = '', repeats = false) {
     const seen: Record<string, { cents?: number; id: string; at: string; rootId: string; by: string | null }[]> = {};
     const noting = (name, decide) => (context, d) => {
       seen[name] = [...(seen[name] ?? []), { ...context.input, ...context.meta }];
@@ -40,7 +41,11 @@ export function senders(makeStore: MakeStore) {
           schedule: [d.schedule('Credit', { cents: 0 }, iso(START + 1000))],
         }),
       ),
-      Credit: noting('Credit', (_context, d) => (state.isOpen ? d.accept() : d.reject('closed', { since: 1 }))),
+      Credit: noting('Credit', ({ input }, d) => {
+        if (repeats && input.cents > 0)
+          return d.accept({ write: ['a', 'b'].map((key) => d.write('credits', key, input)) });
+        return state.isOpen ? d.accept() : d.reject('closed', { since: 1 });
+      }),
       Refund: noting('Refund', (_context, d) => d.accept()),
       Tick: noting('Tick', (_context, d) => d.accept()),
     };
@@ -93,6 +98,17 @@ export function senders(makeStore: MakeStore) {
         children: refunds.map(() => ({ type: 'Refund' })),
       });
     });
+
+    it.each([
+      ['Refund', [{ cents: 5 }], []],
+      ['ignore', [], [{ type: 'Credit', code: 'twice' }]],
+    ])(
+      'for a repeated unique value is made up for or a dead letter, with onRejected: %s',
+      async (next, ...expected) => {
+        const { runtime, seen } = await system(next, '', true);
+        expect([seen.Refund ?? [], await runtime.deadLetters.list()]).toMatchObject(expected);
+      },
+    );
   });
 
   describe('meta', () => {
