@@ -81,6 +81,17 @@ function isChecked({ view, limit, checked }: ReadContract): boolean {
   return checked ?? (view === undefined && limit === undefined);
 }
 
+/** The `limit` of a page with `after` only says how much is done at a time, and a renamed collection is the same one. */
+function ruleChanges(before: ReadContract, after: ReadContract, { collections }: Release): string[] {
+  const from = collections.kept.find((kept) => kept.before.name === before.from)?.after.name ?? before.from;
+  const isResized = before.limit !== after.limit && !(before.after && after.after);
+  return [
+    ...(from === after.from ? [] : ['collection']),
+    ...(['where', 'order'] as const).filter((key) => !isDeepStrictEqual(before[key], after[key])),
+    ...(isResized ? [`limit from ${before.limit} to ${after.limit ?? 'none'}`] : []),
+  ];
+}
+
 function readChanges(
   release: Release,
   describe: (before?: ReadContract, after?: ReadContract) => string | false,
@@ -165,6 +176,21 @@ export const workingRules = [
           !isChecked(after) &&
           'is no longer checked at commit, so a decision may rest on a record that has since changed. Check that no rule depends on it.',
       ),
+  },
+  {
+    id: 'page-rule-changed',
+    severity: 'warning',
+    purpose:
+      "A checked page's `from`, `where`, `order` or `limit` changes, and with it any rule that rests on the page.",
+    find: (release) =>
+      readChanges(release, (before, after) => {
+        if (before?.limit === undefined || !after || !isChecked(before)) return false;
+        const changes = ruleChanges(before, after, release);
+        return (
+          changes.length > 0 &&
+          `is a checked page, and changes its ${changes.join(' and its ')}. A rule that rests on it may now accept or reject other commands. Check that this is meant.`
+        );
+      }),
   },
   {
     id: 'read-changed',

@@ -28,6 +28,7 @@ const scheduled = (more: string) => command(`input: {}, every: { cron: 0 3 * * *
 const unique = (entry: string) => `owns: { loans: { record: { a: string, b: string }, unique: [${entry}] } }`;
 const owned = (owner: string) => query(`reads: { loan: { from: loans, key: input.id, or: none, ${owner} } }`);
 const paged = (more: string) => command(`input: {}, reads: { page: { from: loans, limit: 1${more} } }`);
+const ruled = (keys: string) => command(`input: {}, reads: { page: { from: loans, ${keys} } }`);
 const inB = (text: string) => `capability: b\n${text}`;
 const inC = (text: string) => `capability: c\n${text}`;
 const defaulted = (
@@ -227,6 +228,11 @@ export const CASES: Case[] = [
   one('an owner widened', owned('owner: { field: a }'), owned('owner: { field: a, unless: [staff] }'), 'access-widened:Ask.reads.loan.owner read-changed:Ask.reads.loan', 'the role staff'),
   one('an owner added', owned(''), owned('owner: { field: a }'), 'owner-added:Ask.reads.loan.owner read-changed:Ask.reads.loan'),
   one('overwrites', input('{}'), command('input: {}, overwrites: [loans]'), 'access-widened:Do.overwrites'),
+  one('a lower limit of a checked page', ruled('checked: true, limit: 5'), ruled('checked: true, limit: 4'), 'page-rule-changed:Do.reads.page', 'limit from 5 to 4'),
+  one('another filter of a checked page', paged(', checked: true'), paged(', checked: true, where: { a: actor.id }'), 'page-rule-changed:Do.reads.page', 'its where'),
+  one('another order of a checked page', paged(', checked: true, order: [a]'), paged(', checked: true, order: [a desc]'), 'page-rule-changed:Do.reads.page', 'its order'),
+  one('a lower limit of a fan-out', ruled('checked: true, after: input.a, limit: 5'), ruled('checked: true, after: input.a, limit: 4'), 'read-changed:Do.reads.page'),
+  one('a lower limit of an unchecked page', ruled('limit: 5'), ruled('limit: 4'), 'read-changed:Do.reads.page'),
   one('a page no longer checked', paged(', checked: true'), paged(''), 'read-unchecked:Do.reads.page'),
   one('a page of 0.1.0 that is now checked', paged(''), paged(', checked: true'), 'read-changed:Do.reads.page'),
   one('a rejection that is ignored', 'sends: { Credit: {} }', 'sends: { Credit: {} }\nonRejected: { Credit: ignore }', 'on-rejected-changed:a.onRejected.Credit', 'is ignored'),
