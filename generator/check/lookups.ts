@@ -8,6 +8,7 @@ import type { Lookup, LookupField } from '../model/reads/by.js';
 import { readColumn } from '../model/reads/columns.js';
 import { comparable } from '../model/reads/filters.js';
 import { wrongType } from '../model/reads/paths.js';
+import { checkSpelling } from '../model/reads/spelling.js';
 import { spell } from '../model/shapes/inspect.js';
 import { checkValue } from '../model/values.js';
 import type { Directory } from './directory.js';
@@ -17,8 +18,10 @@ function checkField(findings: Findings, { name: collection, record }: Collection
   if (!column) return;
   const { name, value } = field;
   if ('path' in value) {
-    if (value.shapes.every((shape) => comparable(column, shape, 'eq'))) return;
-    wrongType({ findings }, value, `${quote(name)} is ${quote(spell(column))}`, 'Give it a value of its own type.');
+    if (value.shapes.every((shape) => comparable(column, shape, 'eq')))
+      checkSpelling(findings, { name, shape: column }, value, 'eq');
+    else
+      wrongType({ findings }, value, `${quote(name)} is ${quote(spell(column))}`, 'Give it a value of its own type.');
   } else if (checkValue(findings, value, { ...record, shape: column }, { label: name, at: value.at })) {
     const stored =
       typeof value.value === 'string' && isScalar(column) ? canonicalText(column, value.value) : value.value;

@@ -73,12 +73,19 @@ export function readDuration(findings: Findings, node: Given, what: string): num
 export function readList(findings: Findings, node: Given, what: string): readonly YamlNode[] {
   if (!node || isNull(node)) return [];
   if (node.kind === 'list') return node.items;
+  if (node.kind === 'scalar' && typeof node.value === 'boolean')
+    return wrongValue(findings, node, what, 'a list') ?? [];
   const help = node.kind === 'scalar' ? `Write ${quote(`[${node.text}]`)}.` : 'Start each item with `- `.';
   wrongValue(findings, node, what, 'a list', help);
   return node.kind === 'scalar' && !node.text.includes(',') ? [node] : [];
 }
 
-export function readNames(findings: Findings, node: Given, what: string): Named[] {
+/** `example` is a name that the list might hold. */
+export function readNames(findings: Findings, node: Given, what: string, example?: string): Named[] {
+  if (node?.kind === 'scalar' && typeof node.value === 'boolean') {
+    const names = example ? `Name each one, as in ${quote(`[${example}]`)}.` : 'Name each one, inside `[ ]`.';
+    return wrongValue(findings, node, what, 'a list of names', node.value ? names : 'For none, leave it out.') ?? [];
+  }
   const label = `an item of ${what}`;
   const readItem = (item: YamlNode): Named | undefined =>
     item.kind === 'scalar' ? readName(findings, item, label) : wrongValue(findings, item, label, 'a name');

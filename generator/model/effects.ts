@@ -12,9 +12,9 @@ import {
 import { catalogue, rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { quote, suggestion } from '../diagnostics/wording.js';
-import type { Block } from '../load/block.js';
 import { type Entry, isNull, type Named, type YamlNode } from '../load/nodes.js';
 import { readEntries, readInt, readNames } from '../load/readers.js';
+import type { Block } from './block.js';
 import type { Expectation } from './examples/expect.js';
 import type { Effect } from './examples/messages.js';
 import type { Handler, Send } from './model.js';

@@ -3,9 +3,9 @@ import { closest, parse } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { quote } from '../diagnostics/wording.js';
-import { Block } from '../load/block.js';
 import { type Entry, textOf, type YamlNode } from '../load/nodes.js';
 import { readInt, readString, wrongValue } from '../load/readers.js';
+import { Block } from './block.js';
 import { EVERY, EVERY_FORM } from './language/members.js';
 import type { Command } from './model.js';
 

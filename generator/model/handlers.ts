@@ -11,9 +11,9 @@ import {
 import { rules } from '../diagnostics/catalogue.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { quote } from '../diagnostics/wording.js';
-import { Block } from '../load/block.js';
 import { type Entry, isNull, type Named, sourceOf, textOf, type YamlNode } from '../load/nodes.js';
 import { readBoolean, readNames, wrongValue } from '../load/readers.js';
+import { Block } from './block.js';
 import { Member } from './declarations.js';
 import { readAllow, readContract } from './effects.js';
 import { readEvery } from './every.js';
@@ -122,7 +122,7 @@ function readBody(scope: CapabilityScope, member: Member<HandlerKey>, handler: O
 }
 
 function readOverwrites({ findings, collections, links }: CapabilityScope, node: YamlNode | undefined): string[] {
-  const listed = readNames(findings, node, '`overwrites`');
+  const listed = readNames(findings, node, '`overwrites`', [...collections.keys()][0]);
   for (const each of listed) if (!collections.has(each.name)) links.strays.push({ ...each, use: 'write' });
   return sortedNames(listed);
 }

@@ -5,9 +5,9 @@ import { rules } from '../diagnostics/catalogue.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { quote, suggestion } from '../diagnostics/wording.js';
-import { Block } from '../load/block.js';
 import { type Entry, type Named, textOf } from '../load/nodes.js';
 import { readName, wrongValue } from '../load/readers.js';
+import { Block } from './block.js';
 import { TENANCY } from './language/files.js';
 import { fieldPlaces, isUnknown, spell } from './shapes/inspect.js';
 

@@ -17,9 +17,9 @@ import { rules } from '../diagnostics/catalogue.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { declaredHere, listOf, quote, suggestion } from '../diagnostics/wording.js';
-import { slipOf } from '../load/block.js';
 import { type Entry, entryOf, textOf, toJson, type YamlNode } from '../load/nodes.js';
 import { alteredNumber, isRespelt, needsQuotes } from '../load/scalars.js';
+import { slipOf } from './block.js';
 import { fieldCause, fieldNames, isUnknown, locate, spell } from './shapes/inspect.js';
 
 export interface ValueUse {

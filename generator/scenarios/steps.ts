@@ -1,9 +1,9 @@
 import { closest, type Fields, type Step } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import { listOf, quote } from '../diagnostics/wording.js';
-import { Block, slipOf } from '../load/block.js';
 import { type MapNode, type Named, placeOf, toJson, type YamlNode } from '../load/nodes.js';
 import { readDuration, readName, readNames, readString, wrongValue } from '../load/readers.js';
+import { Block, slipOf } from '../model/block.js';
 import { readRecordName } from '../model/examples/expect.js';
 import { STEPS } from '../model/language/examples.js';
 import { namesOf } from '../model/language/key.js';

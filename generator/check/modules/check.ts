@@ -4,6 +4,7 @@ import { inReadingOrder } from '../../diagnostics/findings.js';
 import { missingModule } from '../../diagnostics/rules/modules.js';
 import type { Sources } from '../../files/sources.js';
 import type { Capability, System } from '../../model/model.js';
+import { checkCutPages } from './cut-pages.js';
 import { checkEffects, type Effects, foreignWrite } from './effects.js';
 import { Flow } from './flow.js';
 import { matchHandlers } from './handlers.js';
@@ -121,5 +122,6 @@ function checkAgainstSpec(capability: Capability, outline: ModuleOutline, entry:
   const match = matchHandlers(flow, entry, outline);
   if (outline.type === 'Tasks') return { diagnostics: match.diagnostics, foreign: [] };
   const { diagnostics, foreign } = checkEffects(capability, flow, graph, match.handlers);
-  return { diagnostics: [...match.diagnostics, ...diagnostics, ...checkReadsUsed(match.handlers)], foreign };
+  const ofReads = [...checkReadsUsed(match.handlers), ...checkCutPages(flow, match.handlers)];
+  return { diagnostics: [...match.diagnostics, ...diagnostics, ...ofReads], foreign };
 }

@@ -136,3 +136,26 @@ export const orphanedModule = errorRule<{ readonly path: string; readonly meant:
         : `Write its spec in ${quote(path.replace(/\.\w+\.ts$/, '.yaml'))}, or delete it.`,
   }),
 });
+
+export const cutPage = errorRule<{
+  readonly handler: string;
+  readonly read: string;
+  readonly limit: number;
+  readonly declared: Span | undefined;
+}>({
+  code: 'ATLAS112',
+  title: 'A handler goes through a page that may be cut short',
+  explanation:
+    'A page holds only the first `limit` matches. A command or reaction that searches, sums or loops over the `items` or `keys` of a checked page, and never looks at `next`, misses the rest once there are more. Narrow `where` until `limit: 1` decides, or handle `next !== null`. The length, one item and `slice(0, n)` may be used freely, and so may a page with `after` and a fan-out. See [a full page](spec-language.md#a-full-page).',
+  word: ({ handler, read, limit, declared }) => ({
+    message: `${quote(handler)} goes through ${quote(read)}, which holds only the first ${limit} matches, and never looks at its \`next\``,
+    help: [
+      'Narrow `where` so that the first match decides, and write `limit: 1`. For an overlap:',
+      '  where: { roomId: input.roomId, end: { gt: input.start } }, order: [end], limit: 1',
+      'Or say what happens when there are more:',
+      `  if (state${/^\w+$/.test(read) ? `.${read}` : `['${read}']`}.next !== null) return d.reject('too-many');`,
+      `If only the first ${limit} are meant, write \`items.slice(0, ${limit})\`.`,
+    ].join('\n'),
+    ...(declared && { related: [{ at: declared, label: `it has \`limit: ${limit}\`` }] }),
+  }),
+});

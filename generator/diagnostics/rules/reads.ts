@@ -37,7 +37,7 @@ export const rules = {
     code: 'ATLAS062',
     title: 'A key or filter has the wrong type',
     explanation:
-      'A key is made of strings and ints. A filter compares a field with a value of its own type, `in` takes a list of them, and `after` takes the `next` of an earlier page.',
+      'A key is made of strings and ints. A filter compares a field with a value of its own type, `in` takes a list of them, and `after` takes the `next` of an earlier page. An `instant`, `date`, `time` or `uuid` is compared as text, so the value must be [spelt as the field is](spec-language.md#values-that-are-compared).',
   }),
   badRead: errorRule({
     code: 'ATLAS063',
@@ -66,7 +66,7 @@ export const rules = {
     code: 'ATLAS067',
     title: 'This guard is not allowed',
     explanation:
-      '`or`, `absent` and `owner` go on a checked read of records by `key` or `by`, in a command, reaction or query. `absent` stands alone. `owner` needs `or`, and names a text field of the record.',
+      '`or`, `absent` and `owner` go on a checked read of records by `key` or `by`, in a command, reaction or query. `absent` stands alone. `owner` needs `or`, and names a `string`, `uuid` or `email` field of the record.',
   }),
   badUnique: errorRule({
     code: 'ATLAS068',

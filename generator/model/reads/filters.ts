@@ -8,9 +8,9 @@ import {
 } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import { quote } from '../../diagnostics/wording.js';
-import { Block } from '../../load/block.js';
 import { type Entry, readsAs, type ScalarNode, textOf, type YamlNode } from '../../load/nodes.js';
 import { readEntries, wrongValue } from '../../load/readers.js';
+import { Block } from '../block.js';
 import { namesOf } from '../language/key.js';
 import { COMPARISONS, OPERAND } from '../language/reads.js';
 import type { Table } from '../scope.js';
@@ -18,6 +18,7 @@ import { spell } from '../shapes/inspect.js';
 import { checkValue } from '../values.js';
 import { readColumn } from './columns.js';
 import { comesFromActor, itemsOf, type PathScope, readPath, wrongType } from './paths.js';
+import { checkSpelling } from './spelling.js';
 
 const EQUALITY = 'For equality, give the path or value alone: `memberId: actor.id`.';
 const NEGATION = 'An index cannot serve "not equal". Use `in`, or keep a boolean field for the question.';
@@ -50,7 +51,8 @@ function readPathOperand(scope: PathScope, column: Column, is: Comparison, node:
     const help = `To match any of them, write ${quote(`{ in: ${textOf(node)} }`)}.`;
     return wrongType(scope, typed, 'this comparison takes one value', help);
   }
-  if (shapes.every((shape) => comparable(column.shape, shape, is))) return { path: typed.path };
+  if (shapes.every((shape) => comparable(column.shape, shape, is)))
+    return checkSpelling(scope.findings, column, typed, is) ? { path: typed.path } : undefined;
   const help = 'Compare it with a value of its own type.';
   return wrongType(scope, typed, `${quote(column.name)} is ${quote(spell(column.shape))}`, help);
 }
@@ -69,6 +71,12 @@ function readConstant(
   } as ResolvedShape;
   if (!checkValue(findings, node, shapes.scope(is === 'eq' ? shape : bound), { label: name, at: node.at })) {
     return undefined;
+  }
+  const digits = format && typeof node.value === 'string' ? node.value.replace(/\d/g, '0') : '';
+  const form = format === 'date' ? '0000-00-00' : format === 'time' ? '00:00' : digits;
+  if (!form.startsWith(digits.slice(0, form.length))) {
+    const expected = format === 'date' ? 'a date such as `2026-03-01`' : 'a time such as `09:00`';
+    return wrongValue(findings, node, `the bound on ${quote(name)}`, expected, 'The two are compared as text.');
   }
   return { const: typeof node.value === 'string' && isScalar(shape) ? canonicalText(shape, node.value) : node.value };
 }

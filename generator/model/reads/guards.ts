@@ -1,12 +1,18 @@
 // The `or`, `absent` and `owner` of a read.
-import { type Guards, RUNTIME_CODES, resolve, type ScopedShape } from '../../../runtime/spec-entry.js';
+import {
+  type Guards,
+  type ResolvedShape,
+  RUNTIME_CODES,
+  resolve,
+  type ScopedShape,
+} from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Wording } from '../../diagnostics/diagnostic.js';
 import type { Findings } from '../../diagnostics/findings.js';
 import { quote, suggestion } from '../../diagnostics/wording.js';
-import { Block } from '../../load/block.js';
 import type { Entry, Named, YamlNode } from '../../load/nodes.js';
 import { readName, readNames, wrongValue } from '../../load/readers.js';
+import { Block } from '../block.js';
 import { namesOf } from '../language/key.js';
 import { GUARDS, OWNER } from '../language/reads.js';
 import { checkRejectionCode, sortedNames } from '../names.js';
@@ -43,6 +49,10 @@ export function refuseGuards(findings: Findings, block: GuardBlock, what: string
     findings.report(rules.badGuard, first.at, { message: `${what} cannot have the guard ${quote(first.key)}`, help });
 }
 
+function mayHoldId(shape: ResolvedShape): boolean {
+  return shape.kind === 'string' && (!shape.format || shape.format === 'uuid' || shape.format === 'email');
+}
+
 function objectionToOwner(item: ScopedShape, { name }: Named, isForeign: boolean): Wording | undefined {
   const root = resolve(item.shape, item.named);
   const type = typeOfPath(item, [name]);
@@ -55,10 +65,10 @@ function objectionToOwner(item: ScopedShape, { name }: Named, isForeign: boolean
       help: suggestion(name, fieldNames(root, item.named), otherwise),
     };
   }
-  const wrong = type.shapes.find((shape) => !isUnknown(shape) && shape.kind !== 'string');
+  const wrong = type.shapes.find((shape) => !isUnknown(shape) && !mayHoldId(shape));
   return (
     wrong && {
-      message: `an actor's id is text, but ${quote(name)} is ${quote(spell(wrong))}`,
+      message: `${quote(name)} is ${quote(spell(wrong))}, which cannot hold an actor's id`,
       help: "Name the field that holds the owner's id.",
     }
   );

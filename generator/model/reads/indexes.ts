@@ -48,7 +48,8 @@ export function checkIndexServes(
   );
   if (range !== undefined && otherRanges.length > 0) {
     const message = `no index can serve ranges on both ${listOf([range, ...otherRanges])}`;
-    const help = 'Keep one range in `where`, and leave the other to the handler.';
+    const help =
+      'Keep one range in `where`, order by its field, and test the other in the handler. For an overlap, the first match decides:\n  where: { roomId: input.roomId, end: { gt: input.start } }, order: [end], limit: 1\nIt clashes if it starts before `input.end`. A handler that searches a longer page must also handle `next !== null`.';
     findings.report(rules.noIndex, read.at, { message, help });
   } else if (range !== undefined && leading?.field !== range) {
     const message = `no index can serve a range on ${quote(range)} with an order that does not start with it`;

@@ -2,14 +2,15 @@ import type { KeySpec, Operand } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Findings } from '../../diagnostics/findings.js';
 import { quote } from '../../diagnostics/wording.js';
-import { Block } from '../../load/block.js';
 import { entryOf, isEmpty, type MapNode, type YamlNode } from '../../load/nodes.js';
 import { readBoolean, readList, readString, wrongValue } from '../../load/readers.js';
 import { isRespelt, needsQuotes } from '../../load/scalars.js';
+import { Block } from '../block.js';
 import { READ_KEY } from '../language/reads.js';
 import { checkName, WORD } from '../names.js';
 import { suits } from '../shapes/inspect.js';
 import { itemsOf, type PathScope, readPath, type TypedPath, wrongType } from './paths.js';
+import { checkSpelling } from './spelling.js';
 
 const FORMS = 'A key is a path, a list of paths, `{ parts: [ … ] }`, `{ const: text }` or `{ fn: name }`.';
 
@@ -25,7 +26,10 @@ function readKeyPath(scope: PathScope, node: YamlNode, what: string): TypedPath 
   const typed = readPath(scope, node, what);
   if (!typed) return undefined;
   const { shapes, many } = itemsOf(typed);
-  if (shapes.every((shape) => suits(shape, 'key'))) return { ...typed, many };
+  if (shapes.every((shape) => suits(shape, 'key')))
+    return !scope.keyField || checkSpelling(scope.findings, scope.keyField, typed, 'eq')
+      ? { ...typed, many }
+      : undefined;
   const help = shapes.some(({ kind }) => kind === 'object' || kind === 'union' || kind === 'map')
     ? `Go on to a field: ${quote(`${typed.path.join('.')}${typed.shapes[0]?.kind === 'object' ? '' : '.*'}.id`)}.`
     : 'Use another field, or compute the key with `{ fn: name }`.';
@@ -44,7 +48,7 @@ function readPart(scope: PathScope, node: YamlNode): Operand | undefined {
     const text = readConstant(scope, fixed ?? node);
     return text === undefined ? undefined : { const: text };
   }
-  const typed = readKeyPath(scope, node, 'a part of a key');
+  const typed = readKeyPath({ ...scope, keyField: undefined }, node, 'a part of a key');
   if (!typed?.many) return typed && { path: typed.path };
   const help = 'For several composite keys, write a key function: `{ fn: name, many: true }`.';
   return wrongType(scope, { ...typed, many: typed.path.includes('*') }, 'a part of a key must be one value', help);

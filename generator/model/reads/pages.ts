@@ -1,9 +1,9 @@
 import type { PageRead, Path, Range } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import { declaredHere, quote } from '../../diagnostics/wording.js';
-import type { Block } from '../../load/block.js';
 import { type Entry, type Named, sourceOf, textOf, type YamlNode } from '../../load/nodes.js';
 import { readBoolean, readInt } from '../../load/readers.js';
+import type { Block } from '../block.js';
 import { LARGEST_PAGE, type PAGE } from '../language/reads.js';
 import type { Table } from '../scope.js';
 import { spell } from '../shapes/inspect.js';

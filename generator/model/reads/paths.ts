@@ -12,6 +12,10 @@ export interface PathScope extends CapabilityScope {
   /** Everything that a path may start at, but for `state`. */
   readonly roots: ReadonlyMap<string, ScopedShape>;
   readonly inQuery?: boolean;
+  /** Set where `input` may come from someone other than SYSTEM. */
+  readonly hasCallers?: boolean | undefined;
+  /** While the key of a view's row is read: the field that holds it. A collection's keys have no shape. */
+  readonly keyField?: { readonly name: string; readonly shape: ResolvedShape } | undefined;
   /** Absent in a projection, which has no reads. */
   readonly state?: {
     readonly loaded: ReadonlyMap<string, ScopedShape>;
@@ -45,6 +49,7 @@ export interface TypedPath extends PathType {
   readonly at: Span;
   /** The field that it ends at. */
   readonly declaredAt: Span | undefined;
+  readonly isFromCaller: boolean;
 }
 
 function spanOfStep(node: ScalarNode, path: Path, step: number): Span {
@@ -136,7 +141,8 @@ export function readPath(scope: PathScope, node: YamlNode, what: string): TypedP
   const type = typeOfPath(start, steps);
   if (!('step' in type)) {
     if (itemsOf(type).shapes.some(isUnknown)) return undefined;
-    return { ...type, path, at: node.at, declaredAt: locate(start, steps).at };
+    const isFromCaller = path[0] === 'input' && scope.hasCallers === true;
+    return { ...type, path, at: node.at, declaredAt: locate(start, steps).at, isFromCaller };
   }
   const plain = text.replace(/\[[*\d]*\]/g, '.*').replace(/\?\./g, '.');
   if (plain !== text) {

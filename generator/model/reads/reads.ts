@@ -2,20 +2,20 @@ import { guardsOf, keyOf, pathsOf, type ScopedShape } from '../../../runtime/spe
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
 import { quote } from '../../diagnostics/wording.js';
-import { Block } from '../../load/block.js';
 import { type Entry, type Named, readsAs } from '../../load/nodes.js';
 import { readBoolean, readName } from '../../load/readers.js';
+import { Block } from '../block.js';
 import { readDeclarations } from '../declarations.js';
 import { namesOf } from '../language/key.js';
 import { PAGE, READ } from '../language/reads.js';
 import type { Read } from '../model.js';
-import type { CapabilityScope, Claim, Subject } from '../scope.js';
+import type { CapabilityScope, Claim, Subject, Table } from '../scope.js';
 import { INSTANT, UNKNOWN } from '../shapes/inspect.js';
 import { readBy } from './by.js';
 import { readGuards, refuseGuards } from './guards.js';
 import { readKey } from './keys.js';
 import { readPage } from './pages.js';
-import { stateShape, withKey } from './path-type.js';
+import { stateShape, typeOfPath, withKey } from './path-type.js';
 import { comesFromActor, META, type PathScope } from './paths.js';
 
 export type Reader = 'command' | 'reaction' | 'query' | 'task';
@@ -85,6 +85,12 @@ function readRecord(scope: PathScope, reader: Reader, name: string, block: ReadB
   return { read: key && { kind: 'record', ...common, key, checked }, item, claim };
 }
 
+function keyFieldOf({ key: name, shape }: Table): PathScope['keyField'] {
+  const type = name === undefined ? undefined : typeOfPath(shape, [name]);
+  const [found] = type && 'shapes' in type ? type.shapes : [];
+  return name && found ? { name, shape: found } : undefined;
+}
+
 function readOne(scope: PathScope, reader: Reader, { key: name, at, value }: Entry): Outcome | undefined {
   const { findings, collections, views, links } = scope;
   const owner = `the read ${quote(name)}`;
@@ -140,7 +146,7 @@ function readOne(scope: PathScope, reader: Reader, { key: name, at, value }: Ent
     const isChecked = !view && mark !== false && (reader === 'command' || reader === 'reaction');
     return { ...common, read: { ...readPage(scope, { name, at }, block, table), ...(isChecked && { checked: true }) } };
   }
-  const rowKey = readKey(scope, key?.value);
+  const rowKey = readKey({ ...scope, keyField: table && keyFieldOf(table) }, key?.value);
   return { ...common, read: rowKey && { kind: 'row', name, view: source.name, key: rowKey } };
 }
 
@@ -162,6 +168,7 @@ export function readReads(scope: CapabilityScope, block: Entry | undefined, subj
       ...scope,
       roots,
       inQuery: reader === 'query',
+      hasCallers: subject.hasCallers,
       state: { loaded, declared, current: entry.key, byActor, absent },
     };
     const { read, item, claim, isMarked } = readOne(paths, reader, entry) ?? {};

@@ -3,9 +3,9 @@
 import { canonicalText, isScalar, type Json, resolve, type Shape, type Variant } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import { listOf, quote } from '../../diagnostics/wording.js';
-import { Block } from '../../load/block.js';
 import { type Entry, entryOf, isEmpty, isNull, type MapNode, textOf, toJson, type YamlNode } from '../../load/nodes.js';
 import { readBoolean, readEntries, readString } from '../../load/readers.js';
+import { Block } from '../block.js';
 import { namesOf } from '../language/key.js';
 import { LONG_FORM, SHAPE_BASES } from '../language/shapes.js';
 import { checkValue } from '../values.js';

@@ -1,9 +1,9 @@
 import { type Field, type Shape, unstorable } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import { quote } from '../../diagnostics/wording.js';
-import { slipOf } from '../../load/block.js';
 import { type Entry, isNull, type ListNode, type MapNode, sourceOf, textOf, type YamlNode } from '../../load/nodes.js';
 import { wrongValue } from '../../load/readers.js';
+import { slipOf } from '../block.js';
 import { adviceOnValues } from './enum-values.js';
 import { fieldPlaces, isUnknown, UNKNOWN } from './inspect.js';
 import { schemaHabitOf } from './json-schema-habits.js';

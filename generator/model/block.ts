@@ -3,8 +3,9 @@ import { rules } from '../diagnostics/catalogue.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { listOf, quote } from '../diagnostics/wording.js';
-import { type Entry, isNull, readsAs, type YamlNode } from './nodes.js';
-import { readEntries } from './readers.js';
+import { type Entry, isNull, readsAs, type YamlNode } from '../load/nodes.js';
+import { readEntries } from '../load/readers.js';
+import { homesOf } from './language/homes.js';
 
 /** Words that other tools use, under the key that Atlas has for them. */
 const SYNONYMS = new Map(
@@ -67,6 +68,12 @@ export function slipOf({ key, at, value }: Entry): string | undefined {
   return 'Inside `{ }` a comma ends a value: put quotes around text that holds one.';
 }
 
+function whereItBelongs(key: string, here: object): string {
+  const homes = homesOf(key, here);
+  const last = homes.pop();
+  return last ? `${quote(key)} belongs ${homes.length > 0 ? `${homes.join(', ')} or ` : ''}${last}.\n` : '';
+}
+
 /** A mapping with fixed keys. A misspelt key is reported, and then read as the key that was meant. */
 export class Block<Key extends string> {
   /** False when part of it was not understood. A key that seems to be missing may be in that part. */
@@ -125,7 +132,7 @@ export class Block<Key extends string> {
       hint ??
       (meant
         ? `Did you mean ${quote(meant)}?${own(DIFFERENCES, entry.key) ?? ''}`
-        : `The keys here are ${listOf(keys)}.`);
+        : `${whereItBelongs(entry.key, this.form.keys)}The keys here are ${listOf(keys)}.`);
     const diagnostic = rules.unknownKey.at(entry.at, { key: entry.key, owner, help });
     if (hint || meant || strays < MANY_STRAYS) this.findings.add(diagnostic);
     else this.findings.once(`strays ${at.file.path} ${at.start}`, diagnostic);
