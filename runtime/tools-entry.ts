@@ -30,3 +30,4 @@ export type { HandledMessage } from './testing/scenarios/journal.js';
 export { playScenario } from './testing/scenarios/run.js';
 export { callOf, playDelivery, repeatTask, taskOf } from './testing/scenarios/steps.js';
 export { type TaskGiven, taskDecision, World } from './testing/scenarios/world.js';
+export { defaultTenant, fittingTenants, ownTenant } from './testing/tenants.js';

@@ -28,7 +28,7 @@ function checkRoles(findings: Findings, { name, at, record }: Collection): void 
   if (item && !item.nullable && !list?.nullable && (item.kind === 'string' || item.kind === 'enum')) return;
   findings.report(rules.badTenancy, (field && fieldPlaces.get(field)) ?? at, {
     message: `${quote(name)} holds the members of a tenant, but its record ${field ? `gives \`roles\` as ${quote(spell(field.shape))}` : 'has no field `roles`'}`,
-    help: 'Give it `roles: [string]`, or a list of an enum such as `roles: [admin | member]`.',
+    help: 'Give it `roles: [string]`, or a list of an enum such as `roles: [enum(admin | member)]`.',
   });
 }
 

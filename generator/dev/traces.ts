@@ -19,6 +19,11 @@ function verdict({ outcome, reason, attempts, durationMs }: TraceEntry, colours:
   return `${colours[COLOUR_OF[outcome]](outcome)}${reason ? `: ${printable(reason)}` : ''} ${colours.dim(`(${cost})`)}`;
 }
 
+/** A tenant is shown where a tree enters it. */
+function tenantOf({ tenant }: TraceEntry, above?: string): string {
+  return tenant === undefined || tenant === above ? '' : ` for ${tenant}`;
+}
+
 /** Each entry goes under the message that it handled. One whose message came earlier starts a tree of its own. */
 function traceTrees(entries: readonly TraceEntry[], colours: Colours): Tree[] {
   const { bold, dim } = colours;
@@ -28,7 +33,7 @@ function traceTrees(entries: readonly TraceEntry[], colours: Colours): Tree[] {
     entry.produced.map(({ id, kind, type }) => ({
       label: `${dim(kind)} ${type}`,
       children: (handling.get(id) ?? []).map((handled) => ({
-        label: `${handler(handled)} ${verdict(handled, colours)}`,
+        label: `${handler(handled)}${tenantOf(handled, entry.tenant)} ${verdict(handled, colours)}`,
         children: effects(handled),
       })),
     }));
@@ -39,7 +44,7 @@ function traceTrees(entries: readonly TraceEntry[], colours: Colours): Tree[] {
     .map((entry) => {
       const { kind, capability, type, rootId } = entry;
       const isCall = kind === 'command' || kind === 'query';
-      const heading = `${dim(kind)} ${bold(printable(type))}${isCall ? '' : ` in ${capability}`}`;
+      const heading = `${dim(kind)} ${bold(printable(type))}${isCall ? '' : ` in ${capability}`}${tenantOf(entry)}`;
       const trace = !isCall || entry.produced.length > 0 ? ` ${dim(`trace ${rootId}`)}` : '';
       return { label: `${heading} ${verdict(entry, colours)}${trace}`, children: effects(entry) };
     });

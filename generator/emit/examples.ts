@@ -59,10 +59,11 @@ export function todoFile(reminder: string): string {
 }
 
 export function emitExampleTests(capability: Capability, extension: ImportExtension): Files {
-  const { name, file, actor } = capability;
+  const { name, file, actor, tenancy } = capability;
   const options = {
     spec: file.path,
     actor: actor && { shape: actor.shape, named: reachableShapes([actor.shape], actor.named) },
+    tenancy,
   };
   const head = `// ${MARKER}
 import { examplesOf } from 'atlas-spec/testing';

@@ -4,7 +4,7 @@ import type { Capability, JsonObject, System } from '../model/model.js';
 import { LINE_WIDTH } from '../print/literal.js';
 import { type Files, MARKER } from '../print/marker.js';
 import { operationsOf } from './openapi/operations.js';
-import { PROBLEM_SCHEMA, SHARED_COMPONENTS } from './openapi/responses.js';
+import { PROBLEM_SCHEMA, sharedComponents } from './openapi/responses.js';
 
 interface Part {
   readonly tags: string;
@@ -55,7 +55,7 @@ function partOf(capability: Capability): Part {
 
 const emitted = new WeakMap<Capability, Part>();
 
-export function emitOpenApi({ capabilities }: System): Files {
+export function emitOpenApi({ capabilities, tenancy }: System): Files {
   const parts = capabilities.map((capability) => cached(emitted, capability, () => partOf(capability)));
   parts.unshift({ tags: '', paths: '', schemas: members({ Problem: PROBLEM_SCHEMA }, 3) });
   const joined = (section: keyof Part): string => parts.flatMap((part) => part[section] || []).join(',\n');
@@ -70,7 +70,7 @@ ${joined('tags')}
 ${joined('paths')}
   },
   "components": {
-${members(SHARED_COMPONENTS, 2)},
+${members(sharedComponents(tenancy), 2)},
     "schemas": {
 ${joined('schemas')}
     }

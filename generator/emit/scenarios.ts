@@ -25,8 +25,8 @@ import { test } from 'vitest';
 import { registry } from ${importPath(path, 'generated/registry.ts', extension)};
 
 const play = scenariosOf(registry, ${literal(options, { used: Infinity })});`;
-  const tests = scenarios.map(({ name, now, invariants, steps }) => {
-    const scenario = literal({ now, invariants, steps: steps.map(printable) }, { used: Infinity });
+  const tests = scenarios.map(({ name, now, tenant, invariants, steps }) => {
+    const scenario = literal({ now, tenant, invariants, steps: steps.map(printable) }, { used: Infinity });
     return `test(${stringLiteral(name)}, ({ task }) => play(task, ${scenario}));`;
   });
   return [[path, paragraphs(head, tests)]];

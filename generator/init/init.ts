@@ -4,7 +4,18 @@ import { importExtensionOf } from '../files/import-extension.js';
 import { findSpecFiles, isFile, isIgnored, SPECS, YAML_FILE } from '../files/sources.js';
 import { completeManifest, type ManifestEdit, newManifest } from './manifest.js';
 
-const STARTER = ['todos.yaml', 'todos.decide.ts', 'demo.ts'].map((name) => `${SPECS}/${name}`);
+// These are paths under templates/.
+const TODOS = ['todos.yaml', 'todos.decide.ts'];
+const STARTER = [...TODOS, 'demo.ts'];
+const TEAM = [
+  'common.shapes.yaml',
+  'team.yaml',
+  'team.decide.ts',
+  'team.scenarios.yaml',
+  'team.invariants.ts',
+  'demo.ts',
+];
+const TENANTS_STARTER = [...TODOS, ...TEAM.map((name) => `tenants/${name}`)];
 
 export interface Step {
   readonly path: string;
@@ -18,7 +29,7 @@ export interface Initialisation extends Omit<ManifestEdit, 'text'> {
 }
 
 /** Gives a folder what it lacks to be an Atlas project. */
-export function initProject(root: string): Initialisation {
+export function initProject(root: string, withTenants = false): Initialisation {
   const exists = (path: string): boolean => fs.lstatSync(join(root, path), { throwIfNoEntry: false }) !== undefined;
   const read = (path: string): string | undefined =>
     isFile(join(root, path)) ? fs.readFileSync(join(root, path), 'utf8') : undefined;
@@ -32,9 +43,9 @@ export function initProject(root: string): Initialisation {
   const extension = importExtensionOf(root);
   const ignored = ['node_modules/', ...(exists('tsconfig.json') ? [] : ['dist/']), '.atlas/'];
 
-  const create = (path: string): Step => {
+  const create = (path: string, template: string): Step => {
     if (exists(path)) return { path, action: 'kept' };
-    const text = fs.readFileSync(new URL(`./templates/${basename(path)}.txt`, import.meta.url), 'utf8');
+    const text = fs.readFileSync(new URL(`./templates/${template}.txt`, import.meta.url), 'utf8');
     fs.mkdirSync(dirname(join(root, path)), { recursive: true });
     fs.writeFileSync(join(root, path), text.replaceAll('{{extension}}', extension), { flag: 'wx' });
     return { path, action: 'created' };
@@ -50,8 +61,10 @@ export function initProject(root: string): Initialisation {
     return { path, action: before === text ? 'kept' : before === undefined ? 'created' : 'updated' };
   };
 
+  const starter = addedStarter ? (withTenants ? TENANTS_STARTER : STARTER) : [];
   const steps = [
-    ...[...(addedStarter ? STARTER : []), 'tsconfig.json'].map(create),
+    ...starter.map((template) => create(`${SPECS}/${basename(template)}`, template)),
+    create('tsconfig.json', 'tsconfig.json'),
     update('package.json', manifest),
     append('.gitignore', missingLines(read('.gitignore') ?? '', ignored)),
   ];

@@ -1,6 +1,6 @@
 // `tenancy:` in a shapes file, and a capability's `scope:`.
 import type { ScopedShape, Tenancy } from '../../runtime/spec-entry.js';
-import { resolve } from '../../runtime/spec-entry.js';
+import { isTenantName, resolve, TENANT_FORM } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Span } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
@@ -92,4 +92,14 @@ export function readSide(findings: Findings, scope: Entry | undefined, tenancy: 
   }
   if (side === 'global' || side === 'tenant') return side;
   return wrongValue(findings, scope.value, '`scope`', '`global` or `tenant`') ?? 'unclear';
+}
+
+/** The name of a tenant, in an example or a scenario. */
+export function readTenant(findings: Findings, { key, value }: Entry): string | undefined {
+  const name = value.kind === 'broken' ? undefined : readName(findings, value, quote(key))?.name;
+  if (name === undefined || isTenantName(name)) return name;
+  return findings.report(rules.wrongValue, value.at, {
+    message: `${quote(name)} is not the name of a tenant`,
+    help: `A name is ${TENANT_FORM}.`,
+  });
 }

@@ -12,6 +12,7 @@ import { type Expectation, type ExpectScope, readExpect } from '../model/example
 import { TASK_EXPECT } from '../model/language/examples.js';
 import type { Command, Query, Task } from '../model/model.js';
 import { orNull } from '../model/shapes/inspect.js';
+import { readTenant } from '../model/tenancy.js';
 import { checkFreeValue, checkMatcher, checkValue } from '../model/values.js';
 import type { Owned } from './members.js';
 import type { Story } from './story.js';
@@ -50,6 +51,7 @@ function checkContract({ findings, members }: Story, owned: Owned<Command | Quer
 export function checkCall(story: Story, block: StepBlock, kind: 'command' | 'query', type: Named | undefined): void {
   const { findings, members } = story;
   const owned = members.find(kind, type);
+  members.tenant(block.entry('tenant'), owned?.capability);
   if (members.actor) checkGiven(findings, block.entry('actor'), orNull(members.actor));
   if (!owned || !type) {
     story.save(block.entry('save'), undefined);
@@ -92,13 +94,20 @@ function checkSent(findings: Findings, node: YamlNode, { capability, member }: O
       related: declaredHere(member.at),
     });
   }
-  const fields = { ...node, entries: node.entries.filter((entry) => entry !== envelope) };
+  const tenant = entryOf(node, '$tenant');
+  if (tenant && !capability.sends.some((sent) => sent.name === name && sent.intoTenant)) {
+    const message = "only a global task names a tenant, and only for a tenant's command";
+    findings.report(rules.needsTenancy, tenant.at, { message, help: 'Remove `$tenant`.' });
+  } else if (tenant) readTenant(findings, tenant);
+  const fields = { ...node, entries: node.entries.filter((entry) => entry !== envelope && entry !== tenant) };
   checkValue(findings, fields, payload, { label: name, at: envelope.value.at });
 }
 
 export function checkTask(story: Story, block: StepBlock, type: Named | undefined): void {
   const { findings, members } = story;
   const owned = members.find('task', type);
+  // A global task that a tenant has sent is known by that tenant.
+  members.tenant(block.entry('tenant'));
   const flags = ['fail', 'retry'].filter((key) => readBoolean(findings, block.get(key), quote(key)));
   readBoolean(findings, block.get('repeat'), '`repeat`');
   const [first, second] = ['send', ...flags].flatMap((key) => block.entry(key) ?? []);

@@ -3,9 +3,10 @@ import { rules } from '../diagnostics/catalogue.js';
 import type { Wording } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
 import { declaredHere, quote, suggestion } from '../diagnostics/wording.js';
-import type { Named } from '../load/nodes.js';
+import type { Entry, Named } from '../load/nodes.js';
 import type { Capability, Collection, Command, Query, System, Task } from '../model/model.js';
 import { actorShape } from '../model/shared.js';
+import { ADD_TENANCY, readTenant } from '../model/tenancy.js';
 
 interface Kinds {
   readonly command: Command;
@@ -57,6 +58,21 @@ export class Members {
       help: suggestion(name, this.byKind[kind].keys()),
     };
     return this.findings.once(`${kind} ${name} ${at.file.path}`, rules.unknownInStep.at(at, wording));
+  }
+
+  /** A `tenant` on a scenario or, with `capability`, on a step that reaches that one. */
+  tenant(entry: Entry | undefined, capability?: Capability): string | undefined {
+    if (!entry) return undefined;
+    const { findings, system } = this;
+    if (system && !system.tenancy) {
+      const message = '`tenant` has no meaning in a project without `tenancy:`';
+      return findings.report(rules.needsTenancy, entry.at, { message, help: `Remove it, or ${ADD_TENANCY}.` });
+    }
+    if (capability && !capability.perTenant) {
+      const message = `${quote(capability.name)} is global, so this step has no tenant`;
+      return findings.report(rules.needsTenancy, entry.at, { message, help: 'Remove `tenant`.' });
+    }
+    return readTenant(findings, entry);
   }
 
   /** The capability or `$timers` that was meant. */

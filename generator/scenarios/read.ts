@@ -60,11 +60,13 @@ function readScenario(findings: Findings, node: YamlNode, members: Members, name
   const story = new Story(findings, members);
   const steps = readList(findings, stepsNode, '`steps`').flatMap((item) => readStep(story, item) ?? []);
   const now = textOf(block.get('now'));
+  const tenant = members.tenant(block.entry('tenant'));
   const invariants = readBoolean(findings, block.get('invariants'), '`invariants`');
   return {
     file: at.file.path,
     name: title?.name ?? '',
     ...(now !== undefined && { now }),
+    ...(tenant !== undefined && { tenant }),
     ...(invariants === false && { invariants }),
     steps,
   };

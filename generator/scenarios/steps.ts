@@ -57,7 +57,9 @@ function checkRecord(story: Story, block: StepBlock, node: YamlNode): void {
     collection = readName(findings, name, 'the collection');
     if (key.kind !== 'broken') readString(findings, key, 'the key');
   } else wrongValue(findings, node, '`record`', '`collection/key` or `[collection, key]`');
-  const record = members.find('collection', collection)?.member.record;
+  const owned = members.find('collection', collection);
+  members.tenant(block.entry('tenant'), owned?.capability);
+  const record = owned?.member.record;
   const expect = block.entry('expect');
   if (record && expect) checkMatcher(findings, expect, orNull(record));
   story.save(block.entry('save'), record);
@@ -90,9 +92,9 @@ export function readStep(story: Story, given: YamlNode): Step | undefined {
     story.whole = false;
     return undefined;
   }
-  // Only `actor`, `input` and `expect` may be a `$saved` as a whole. Elsewhere it is left for the reader to refuse.
+  // Only `actor`, `input`, `expect` and `tenant` may be a `$saved` as a whole. Elsewhere it is left for the reader to refuse.
   const entries = node.entries.map((entry) =>
-    entry.value.kind === 'map' && !['actor', 'input', 'expect'].includes(entry.key)
+    entry.value.kind === 'map' && !['actor', 'input', 'expect', 'tenant'].includes(entry.key)
       ? entry
       : { ...entry, value: story.masked(entry.value) },
   );

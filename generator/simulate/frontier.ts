@@ -1,3 +1,4 @@
+import { isCallStep, isObject } from '../../runtime/spec-entry.js';
 import type { HandledMessage, Message, World } from '../../runtime/tools-entry.js';
 import type { Move, Player, Story } from './player.js';
 import type { Random } from './random.js';
@@ -16,10 +17,14 @@ function supersetOf(first: MoveSet, second: MoveSet): MoveSet | undefined {
 
 /** Tracks which moves each record and message depends on, so that a story can leave the unrelated moves out. */
 class Dependencies {
-  /** A record is named `collection/key`, and a message by its id. */
+  /** A record is named `collection/key`, after its tenant if it has one, and a message by its id. */
   private readonly causesByName = new Map<string, MoveSet>();
 
-  constructor(private readonly moves: readonly Move[]) {}
+  constructor(
+    private readonly moves: readonly Move[],
+    /** The collection of members, which every call in a tenant reads. */
+    private readonly members: string | undefined,
+  ) {}
 
   of(messageId: string): MoveSet {
     return this.causesByName.get(messageId) ?? NOTHING;
@@ -32,10 +37,14 @@ class Dependencies {
     const dependOn = (name: string): void => {
       for (const at of this.of(name)) causes.add(at);
     };
+    for (const { step } of this.members ? this.moves.slice(from) : [])
+      if (isCallStep(step) && isObject(step.actor)) dependOn(`${step.tenant} ${this.members}/${step.actor.id}`);
     for (const { entry, reads, changes } of handled) {
       dependOn(entry.messageId);
-      for (const { collection, keys } of reads) for (const key of keys) dependOn(`${collection}/${key}`);
-      for (const { collection, key } of changes) this.causesByName.set(`${collection}/${key}`, causes);
+      for (const { collection, keys } of reads)
+        for (const key of keys) for (const tenant of ['', entry.tenant]) dependOn(`${tenant} ${collection}/${key}`);
+      for (const { collection, key, tenant = '' } of changes)
+        this.causesByName.set(`${tenant} ${collection}/${key}`, causes);
       for (const { id } of entry.produced) this.causesByName.set(id, causes);
     }
     return causes;
@@ -90,7 +99,8 @@ export class Frontier {
   /** Returns a function for one run to call after each turn, with the messages handled in that turn. */
   watch({ world, moves, idOrigins }: Player, random: Random): (handled: readonly HandledMessage[]) => void {
     const start = world.now;
-    const dependencies = new Dependencies(moves);
+    const { tenancy } = world.registry;
+    const dependencies = new Dependencies(moves, tenancy && 'members' in tenancy ? tenancy.members : undefined);
     const counts = new Map<string, number>();
     const visited = new Set<string>();
     const visit = (name: string, causes: MoveSet | undefined, isTimed = false): void => {

@@ -203,8 +203,12 @@ export class Player {
     const pending = [...world.ledger.tasks.values()].filter(({ message }) => message.type === type);
     const meant = pending.find(({ message }) => this.roots.get(message.rootId)?.tag === rootTag);
     if (!meant) return false;
-    const chosen: TaskStep =
-      meant === pending[0] ? { task: type } : { task: type, input: plain(meant.message.payload) as Json };
+    const { tenant, payload } = meant.message;
+    const chosen: TaskStep = {
+      task: type,
+      ...(tenant && { tenant }),
+      ...(meant !== pending[0] && { input: plain(payload) as Json }),
+    };
     const task = taskOf(world, chosen) as PendingTask;
     const spec = subject.tasks.get(type);
     // Without `onFailure`, a task that fails for good is meant to become a dead letter.

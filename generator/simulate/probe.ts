@@ -16,6 +16,7 @@ import {
 import {
   asFailure,
   type DecidingHandler,
+  defaultTenant,
   Finding,
   type Given,
   handlerLabel,
@@ -24,6 +25,7 @@ import {
   itemShape,
   Leaks,
   metaOf,
+  ownTenant,
   readState,
   SYSTEM,
   seesSensitive,
@@ -111,6 +113,7 @@ function tryOnce(
     example.meta as Partial<Meta> | undefined,
     now,
     isCalled && isObject(actor) ? String(actor.id) : null,
+    handler.capability.perTenant ? (ownTenant(subject.registry, actor) ?? defaultTenant(subject.registry)) : null,
   );
   const scope = { input, actor, now, meta, state: {} } as Parameters<typeof readState>[1];
   const reads = readState(handler, scope, {

@@ -118,6 +118,13 @@ function* unified(moves: Moves, { corpus: { fieldKinds } }: Subject): Generator<
   }
 }
 
+/** Moves all that happens in one tenant into the other. */
+function* inOneTenant(moves: Moves): Generator<Moves> {
+  const tenants = new Set(moves.flatMap(({ step }) => ('tenant' in step ? [step.tenant as string] : [])));
+  for (const kept of tenants.size > 1 ? tenants : [])
+    yield changeCalls(moves, (step) => mapLeaves(step, '', (_, leaf) => (tenants.has(leaf as string) ? kept : leaf)));
+}
+
 /** A hold or release is often needed only because some other step comes too early or too late. */
 function* movedSteps(moves: Moves): Generator<Moves> {
   for (const [first, second] of pairsIn(moves)) {
@@ -126,7 +133,7 @@ function* movedSteps(moves: Moves): Generator<Moves> {
   }
 }
 
-export const PASSES: readonly Pass[] = [unified, simplerSteps, mergedPairs, withoutPairs, movedSteps];
+export const PASSES: readonly Pass[] = [inOneTenant, unified, simplerSteps, mergedPairs, withoutPairs, movedSteps];
 
 /** Measures of a story, most important first. Smaller is simpler. */
 export function complexity(moves: Moves): number[] {

@@ -18,6 +18,7 @@ import { importUserModule } from '../project/user-code.js';
 import { Corpus, mayCall } from './inputs/corpus.js';
 import { eachLeaf } from './inputs/leaves.js';
 import { type Ending, taskEndings } from './task-endings.js';
+import { twoTenants } from './tenants.js';
 
 /** A command or query that comes from outside the system. */
 export interface EntryPoint {
@@ -25,6 +26,7 @@ export interface EntryPoint {
   readonly name: string;
   readonly access: Access;
   readonly input: ScopedShape;
+  readonly perTenant: boolean;
   /** Only SYSTEM may call it, and no other handler sends it, so the application's own code must. */
   readonly isWebhook: boolean;
   /** The fields of its input that are ids. */
@@ -37,6 +39,8 @@ export interface Subject {
   readonly registry: Registry;
   readonly invariants: readonly Invariant[];
   readonly corpus: Corpus;
+  /** The two that calls are made in, beside any that the system itself names. None without tenancy. */
+  readonly tenants: readonly string[];
   readonly entryPoints: readonly EntryPoint[];
   readonly tasks: ReadonlyMap<string, Task>;
   /** The ways in which each task may end, by the task's name. */
@@ -81,7 +85,7 @@ async function buildRegistry(root: string, system: System): Promise<Registry> {
   const capabilities = [];
   for (const capability of system.capabilities)
     capabilities.push({ ...loadCapability(capability), handlers: await handlersOf(root, capability) });
-  return { capabilities, actor: system.actor };
+  return { capabilities, actor: system.actor, tenancy: system.tenancy };
 }
 
 export async function loadSubject(root: string): Promise<Subject> {
@@ -96,11 +100,11 @@ export async function loadSubject(root: string): Promise<Subject> {
   const corpus = new Corpus(specs);
   const sent = sentTypes(system, endings);
   const entryPoints = system.capabilities
-    .flatMap(({ commands, queries }) => [
-      ...commands.map((command) => ({ kind: 'command' as const, ...command })),
-      ...queries.map((query) => ({ kind: 'query' as const, ...query })),
+    .flatMap(({ commands, queries, perTenant = false }) => [
+      ...commands.map((command) => ({ kind: 'command' as const, perTenant, ...command })),
+      ...queries.map((query) => ({ kind: 'query' as const, perTenant, ...query })),
     ])
-    .map(({ kind, name, access, input }) => {
+    .map(({ kind, name, access, input, perTenant }) => {
       const ids = new Set<string>();
       for (const template of corpus.templates.get(name) ?? [])
         eachLeaf(template.input, '', (field) => corpus.fieldKinds.about(field).isId && ids.add(field));
@@ -109,6 +113,7 @@ export async function loadSubject(root: string): Promise<Subject> {
         name,
         access,
         input,
+        perTenant,
         ids: [...ids],
         isWebhook: !corpus.actors.some((actor) => mayCall(access, actor)),
       };
@@ -129,5 +134,18 @@ export async function loadSubject(root: string): Promise<Subject> {
     const entry = owner && finder.find(owner.decideModule);
     return entry && literalsOf(finder.graphOf(entry), entry, path);
   };
-  return { system, registry, invariants, corpus, entryPoints, tasks, endings, consumers, recurring, literalsAt };
+  const tenants = twoTenants(system, corpus);
+  return {
+    system,
+    registry,
+    invariants,
+    corpus,
+    tenants,
+    entryPoints,
+    tasks,
+    endings,
+    consumers,
+    recurring,
+    literalsAt,
+  };
 }

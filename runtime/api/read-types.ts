@@ -54,6 +54,8 @@ export interface InvariantContext<Collections> {
   ) => { key: string; value: Collections[Name] }[];
   readonly get: <Name extends keyof Collections & string>(collection: Name, key: string) => Collections[Name] | null;
   readonly now: string;
+  /** A rule sees one tenant at a time, with the global collections. Null without tenancy. */
+  readonly tenant: string | null;
 }
 
 export type InvariantRule<Collections> = (context: InvariantContext<Collections>) => boolean;

@@ -47,6 +47,7 @@ export interface TraceEntry {
   readonly causeId: string | null;
   /** The command at the top of the chain of causes. */
   readonly rootId: string;
+  readonly tenant?: string;
   /** A handler's own rejection is `rejected` for a caller and `ignored` in delivery. */
   readonly outcome: 'accepted' | 'replayed' | 'rejected' | 'ignored' | 'failed' | 'dead-letter';
   readonly code: string | null;
@@ -67,6 +68,7 @@ export interface TraceNode {
   readonly type: string;
   /** The capability whose handler produced the message; for the root, the one that handled it. */
   readonly capability: string;
+  readonly tenant?: string;
   /** When it was produced or, for a timer that still waits, when it is due. */
   readonly at: string;
   /** Null for the root, whose input is never stored, for a pruned command, and past 4 MiB of payloads in one tree. */

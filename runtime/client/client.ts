@@ -2,7 +2,7 @@
 
 import type { Accepted } from '../spec/outcome.js';
 import { backoffMs } from '../support/backoff.js';
-import type { ClientOptions, HttpClient, Operations, Refused } from './types.js';
+import type { ClientOptions, HttpClient, Operations, QueryOptions, Refused } from './types.js';
 
 interface Attempt {
   readonly outcome: Accepted | Refused;
@@ -86,12 +86,18 @@ function keyHeader(id: string): string {
   return /^[" ]| $/.test(id) ? `"${id.replace(/["\\]/g, '\\$&')}"` : id;
 }
 
-async function headersFor({ token, headers }: ClientOptions, id: string | undefined): Promise<Headers> {
+async function headersFor(
+  { token, headers }: ClientOptions,
+  id: string | undefined,
+  tenant: string | undefined,
+): Promise<Headers> {
   const all = new Headers(typeof headers === 'function' ? await headers() : headers);
   const bearer = typeof token === 'function' ? await token() : token;
   all.set('content-type', 'application/json');
   if (bearer) all.set('authorization', `Bearer ${bearer}`);
   if (id !== undefined) all.set('idempotency-key', keyHeader(id));
+  // A name that no header can hold is escaped, and the server then refuses it like any other that is malformed.
+  if (tenant !== undefined) all.set('atlas-tenant', encodeURIComponent(tenant));
   return all;
 }
 
@@ -104,10 +110,17 @@ export function httpClient<Commands extends Operations, Queries extends Operatio
     throw new TypeError('createClient needs a `baseUrl` that starts with http://, https:// or /.');
   const { attempts = 5, baseMs = 200, maxMs = 5000 } = options.retry ?? {};
 
-  async function call(path: string, input: unknown, signal?: AbortSignal, id?: string): Promise<Accepted | Refused> {
+  async function call(
+    path: string,
+    input: unknown,
+    { signal, tenant: named }: QueryOptions,
+    id?: string,
+  ): Promise<Accepted | Refused> {
     const body = JSON.stringify(input, finiteOnly);
+    const tenant =
+      named ?? (typeof options.tenant === 'function' ? await options.tenant() : options.tenant) ?? undefined;
     for (let tried = 1; ; tried++) {
-      const init = { method: 'POST', headers: await headersFor(options, id), body };
+      const init = { method: 'POST', headers: await headersFor(options, id, tenant), body };
       const { outcome, retryAfterMs } = await attempt(baseUrl + path, init, options, signal);
       if (retryAfterMs === undefined || !(tried < attempts))
         return outcome.ok || id === undefined ? outcome : { ...outcome, idempotencyKey: id };
@@ -116,9 +129,9 @@ export function httpClient<Commands extends Operations, Queries extends Operatio
   }
 
   const client: HttpClient<Operations, Operations> = {
-    dispatch: (type, input, { id = randomKey(), signal } = {}) =>
-      call(`/commands/${encodeURIComponent(type)}`, input, signal, id),
-    query: (type, input, { signal } = {}) => call(`/queries/${encodeURIComponent(type)}`, input, signal),
+    dispatch: (type, input, { id = randomKey(), ...rest } = {}) =>
+      call(`/commands/${encodeURIComponent(type)}`, input, rest, id),
+    query: (type, input, given = {}) => call(`/queries/${encodeURIComponent(type)}`, input, given),
   };
   // The cast is safe because the server validates every input and result.
   return client as HttpClient<Commands, Queries>;

@@ -10,6 +10,8 @@ export interface ClientOptions {
   readonly baseUrl: string | URL;
   /** A bearer token. A function is asked before each attempt. */
   readonly token?: Lazy<string | null | undefined>;
+  /** For the `Atlas-Tenant` header. A function is asked once for each call, so that a retry stays in its tenant. */
+  readonly tenant?: Lazy<string | null | undefined>;
   readonly headers?: Lazy<Readonly<Record<string, string>> | undefined>;
   readonly fetch?: ((url: string, init: RequestInit) => Response | Promise<Response>) | undefined;
   readonly retry?: { readonly attempts?: number; readonly baseMs?: number; readonly maxMs?: number } | undefined;
@@ -18,6 +20,8 @@ export interface ClientOptions {
 }
 
 export interface QueryOptions {
+  /** In place of the client's own. */
+  readonly tenant?: string | undefined;
   /** Ends the call and its retries. The call then throws the signal's reason. */
   readonly signal?: AbortSignal | undefined;
 }

@@ -76,7 +76,7 @@ export class Dispatcher {
     const capability = handler?.capability.name ?? null;
     trace(
       services,
-      { kind, capability, message, secrets, attempts: job?.attempts ?? 0, startedAt },
+      { kind, capability, message: job?.message ?? message, secrets, attempts: job?.attempts ?? 0, startedAt },
       verdict,
       verdict.kind,
     );

@@ -14,6 +14,8 @@ export const SERVER_CODES = { ...RUNTIME_CODES, ...REQUEST_CODES } as const;
 
 export type ServerCode = keyof typeof SERVER_CODES;
 
+export const TENANT_HEADER = 'Atlas-Tenant';
+
 export const LONGEST_IDEMPOTENCY_KEY = 255;
 
 const REJECTED = 422;

@@ -7,7 +7,7 @@ import { type Rejected, RUNTIME_CODES } from '../spec/outcome.js';
 import type { Actor, Api, Capability } from '../spec/registry.js';
 import { messageOf, oneLine } from '../support/text.js';
 import { type BodyLimits, type Capacity, checkBodyHeaders, parseBody, readBody, Slot } from './body.js';
-import { statusOf } from './codes.js';
+import { statusOf, TENANT_HEADER } from './codes.js';
 import { roundedInput } from './numbers.js';
 import { problemResponse, Refusal, Unauthenticated } from './problem.js';
 import { idempotencyKey, type Route, routeOf } from './route.js';
@@ -87,6 +87,8 @@ export function createHandler<A extends Api>(options: HandlerOptions<A>): Handle
 
   function rejection({ isCommand, type }: Route, { code, params, reason }: Rejected): Response {
     const status = statusOf(code, (isCommand ? commandStatuses : queryStatuses).get(type));
+    if (code === 'tenant-required')
+      return problemResponse({ status, code, params, detail: `${reason}, in the header ${TENANT_HEADER}` });
     if (status < 500 || !Object.hasOwn(RUNTIME_CODES, code))
       return problemResponse({ status, code, params, detail: reason });
     // These come in floods, so the runtime logs their cause now and then.
@@ -106,7 +108,7 @@ export function createHandler<A extends Api>(options: HandlerOptions<A>): Handle
     return new Refusal('internal-error', FAILED).response();
   }
 
-  return async (request) => {
+  async function respond(request: Request, tenant?: string): Promise<Response> {
     let slot: Slot | undefined;
     try {
       const route = routeOf(request, prefix);
@@ -120,13 +122,20 @@ export function createHandler<A extends Api>(options: HandlerOptions<A>): Handle
       const rounded = roundedInput(json, runtime.registry, route);
       if (rounded) throw rounded;
       const outcome = await (route.isCommand
-        ? runtime.dispatch(route.type, input, { actor, id, signal: request.signal })
-        : runtime.query(route.type, input, { actor, signal: request.signal }));
+        ? runtime.dispatch(route.type, input, { actor, id, tenant, signal: request.signal })
+        : runtime.query(route.type, input, { actor, tenant, signal: request.signal }));
       return outcome.ok ? Response.json(outcome) : rejection(route, outcome);
     } catch (error) {
       return thrown(error, request);
     } finally {
       slot?.release();
     }
+  }
+
+  if (!runtime.registry.tenancy) return (request) => respond(request);
+  return async (request) => {
+    const response = await respond(request, request.headers.get(TENANT_HEADER) ?? undefined);
+    response.headers.append('vary', TENANT_HEADER);
+    return response;
   };
 }

@@ -128,6 +128,7 @@ export function trace(services: Services, traced: Traced, verdict: Verdict, outc
     messageId: message.id,
     causeId: message.causeId === message.id ? null : message.causeId,
     rootId: message.rootId,
+    ...(message.tenant !== undefined && { tenant: message.tenant }),
     outcome,
     code: refusal?.code ?? null,
     reason: refusal?.reason ?? null,

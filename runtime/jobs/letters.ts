@@ -53,7 +53,15 @@ export function settle(services: Services, transaction: Transaction, handled: Ha
 export function logLetter({ repeats, catalog }: Services, letter: Letter): void {
   const { message, code, reason, rootId } = letter;
   const [capability, type] = [catalog.capabilityName(letter.capability), catalog.typeOf(message)];
-  const details = { id: letterId(letter), capability, type, code, reason, rootId };
+  const details = {
+    id: letterId(letter),
+    capability,
+    type,
+    code,
+    reason,
+    rootId,
+    ...(message.tenant && { tenant: message.tenant }),
+  };
   repeats.log({ level: 'error', message: 'a message became a dead letter', details }, { capability, type, code });
 }
 

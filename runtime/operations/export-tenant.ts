@@ -74,7 +74,7 @@ export async function* exportTenant(home: Services, tenant: string, after?: stri
     ['$letters', waiting(home, tenant, 'dead-letter', OWN.letters, ({ message }) => message)],
   ]);
   const [, from, key] = /^([^/]*)\/(.*)$/s.exec(after ?? '') ?? [];
-  if (after !== undefined && !sections.has(from ?? ''))
+  if (after !== undefined && (!sections.has(from ?? '') || (from === '$log' && !/^\d+$/.test(key ?? ''))))
     throw new TypeError('tenants.export: `after` is not the `place` of an entry.');
   let hasBegun = after === undefined;
   for (const [name, section] of sections) {

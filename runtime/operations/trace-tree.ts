@@ -94,11 +94,13 @@ export async function traceTree(partitions: readonly Services[], id: string): Pr
     capability: string,
     at: number,
     payload: unknown,
+    tenant: string | undefined,
   ): Node => ({
     id,
     kind: catalog.recipients.get(type)?.task && kind === 'command' ? 'task' : kind,
     type: kind === 'fact' ? catalog.factName(type) : type,
     capability: catalog.capabilityName(capability),
+    ...(tenant !== undefined && { tenant }),
     at: new Date(at).toISOString(),
     payload: plain(payload) as Json,
     deadLetters: (lettersOf.get(id) ?? []).map(({ id, capability, code }) => ({
@@ -109,8 +111,11 @@ export async function traceTree(partitions: readonly Services[], id: string): Pr
     children: [],
   });
   const nodes = new Map<string, Node>();
-  for (const { id, type, recipient, scheduled, sender, at, payload } of messages) {
-    nodes.set(id, node(id, scheduled ? 'timer' : recipient === null ? 'fact' : 'command', type, sender, at, payload));
+  for (const { id, type, recipient, scheduled, sender, at, payload, tenant } of messages) {
+    nodes.set(
+      id,
+      node(id, scheduled ? 'timer' : recipient === null ? 'fact' : 'command', type, sender, at, payload, tenant),
+    );
   }
   for (const { id } of messages) {
     const sent = nodes.get(id) as Node;
@@ -126,10 +131,11 @@ export async function traceTree(partitions: readonly Services[], id: string): Pr
   }
   // A caller's command is not in the log, nor is a pruned one: each is known by what it caused.
   const unlogged: Node[] = [];
-  for (const { id, causeId, causeType, sender, at, scheduled } of messages) {
+  for (const { id, causeId, causeType, sender, at, scheduled, tenant } of messages) {
     if (!nodes.has(causeId)) {
       const minted = Number.parseInt(causeId.replace('-', '').slice(0, 12), 16);
-      unlogged.push(node(causeId, 'command', causeType, sender, scheduled ? Math.min(minted, at) : at, null));
+      const ranIn = catalog.isPerTenant(sender) ? tenant : undefined;
+      unlogged.push(node(causeId, 'command', causeType, sender, scheduled ? Math.min(minted, at) : at, null, ranIn));
       nodes.set(causeId, unlogged.at(-1) as Node);
     }
     if (id !== causeId) nodes.get(causeId)?.children.push(nodes.get(id) as Node);

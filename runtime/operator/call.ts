@@ -15,6 +15,7 @@ import { messageOf } from '../support/text.js';
 import { printable } from '../terminal/layout.js';
 import { type Invocation, Misuse } from '../terminal/terminal.js';
 import { type Session, withSession } from './session.js';
+import { requireTenancy } from './tenants.js';
 
 export const ACTOR_FORMS = 'ada, grace:admin,staff or {"id":"ada","roles":[],…}';
 
@@ -40,6 +41,7 @@ export function roundedNamedActor(text: string, { actor }: Registry): Refusal | 
 export interface CallOptions {
   readonly actor?: string;
   readonly id?: string;
+  readonly tenant?: string;
   readonly drain?: boolean;
   readonly json?: boolean;
 }
@@ -90,9 +92,9 @@ function asOutcome({ code, cause, params }: Refusal): Outcome {
 }
 
 function adviceOn(
-  { kind, type, actor }: Call,
+  { kind, type, actor, tenant }: Call,
   { code, reason }: Rejected,
-  { capabilities }: Registry,
+  { capabilities, tenancy }: Registry,
 ): string | undefined {
   const own = capabilities.flatMap((owner): readonly { name: string; access: unknown }[] =>
     kind === 'command' ? owner.commands : owner.queries,
@@ -107,6 +109,9 @@ function adviceOn(
   if (code === 'forbidden' && own.some(({ name, access }) => name === type && access === 'internal'))
     return 'Add --as system.';
   if (code === 'unauthenticated' && actor === undefined) return 'Say who asks: --as ada, or --as grace:admin.';
+  if (code === 'tenant-required' && tenant === undefined) return 'Say for whom: --tenant acme.';
+  if (code === 'forbidden' && tenancy && 'members' in tenancy && tenant !== undefined)
+    return `Members and their roles are the records of ${tenancy.members} in that tenant. Roles in --as do not count there.`;
   return code === 'store-failed' ? adviceOnRelease(reason) : undefined;
 }
 
@@ -122,19 +127,20 @@ function describe(session: Session, call: Call, outcome: Outcome): string[] {
 }
 
 export async function call(invocation: Invocation, application: Application, given: Call): Promise<void> {
-  const { kind, type, id, json } = given;
+  const { kind, type, id, tenant, json } = given;
   const actor = readActor(given.actor);
   const { text, value: input } = await readInput(invocation, given.input);
   await withSession(invocation, application, { json }, async (session) => {
     const { runtime, database } = session;
+    if (tenant !== undefined) requireTenancy(session, '--tenant');
     const rounded =
       roundedNamedActor(given.actor ?? '', runtime.registry) ??
       roundedInput(text, runtime.registry, { isCommand: kind === 'command', type });
     const outcome = rounded
       ? asOutcome(rounded)
       : await (kind === 'command'
-          ? runtime.dispatch(type, input, { actor, id })
-          : runtime.query(type, input, { actor }));
+          ? runtime.dispatch(type, input, { actor, id, tenant })
+          : runtime.query(type, input, { actor, tenant }));
     session.show(outcome, () => describe(session, given, outcome));
     if (!outcome.ok) session.fail();
     // No other process can deliver from the embedded database.

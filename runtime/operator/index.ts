@@ -3,3 +3,4 @@ export { status, trace } from './inspect.js';
 export { discardLetters, listLetters, retryLetters } from './letters.js';
 export { migrate, rebuild } from './maintain.js';
 export { type Session, withSession } from './session.js';
+export { eraseTenant, exportTenant, listTenants } from './tenants.js';

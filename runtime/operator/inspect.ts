@@ -33,22 +33,28 @@ export async function status({ runtime, show, colours }: Session): Promise<void>
   ]);
 }
 
-function labelOf({ kind, type, capability, at, payload, outcome, code }: TraceNode, { bold, dim }: Colours): string {
+function labelOf(
+  { kind, type, capability, at, payload, outcome, code, tenant }: TraceNode,
+  { bold, dim }: Colours,
+  above?: string,
+): string {
   const data = payload === null ? '' : `  ${printable(oneLine(JSON.stringify(payload), LONGEST_PAYLOAD))}`;
   const ending = outcome ? ` ${outcome}${outcome === 'rejected' ? `: ${printable(code ?? '')}` : ''}` : '';
-  return `${dim(kind)} ${bold(type)}${ending} ${dim(`(${capability}, ${kind === 'timer' ? 'due ' : ''}${formatInstant(at)})`)}${data}`;
+  const where = tenant === undefined || tenant === above ? '' : ` for ${tenant}`;
+  return `${dim(kind)} ${bold(type)}${where}${ending} ${dim(`(${capability}, ${kind === 'timer' ? 'due ' : ''}${formatInstant(at)})`)}${data}`;
 }
 
-function treeOf(node: TraceNode, colours: Colours): Tree {
+/** A tenant is shown where the tree enters it. `above` is that of the node's cause. */
+function treeOf(node: TraceNode, colours: Colours, above?: string): Tree {
   const letters = node.deadLetters.map(({ id, capability, code }) => ({
     label: `${colours.red('dead letter')} ${id} in ${capability}: ${printable(code)}`,
     children: [],
   }));
   return {
-    label: labelOf(node, colours),
+    label: labelOf(node, colours, above),
     // Children are built lazily, because a chain of causes may be deeper than the call stack.
     get children() {
-      return [...letters, ...node.children.map((child) => treeOf(child, colours))];
+      return [...letters, ...node.children.map((child) => treeOf(child, colours, node.tenant))];
     },
   };
 }

@@ -4,6 +4,7 @@ import { counted } from '../support/text.js';
 import { formatInstant, printable, table } from '../terminal/layout.js';
 import type { Colours } from '../terminal/terminal.js';
 import type { Session } from './session.js';
+import { checkTenant } from './tenants.js';
 
 interface LetterResult {
   readonly id: string;
@@ -14,26 +15,43 @@ interface LetterResult {
   readonly letter?: DeadLetter;
 }
 
-const NONE = 'There are no dead letters.';
 const UNKNOWN = { code: 'unknown-dead-letter', reason: 'unknown-dead-letter: there is no such letter' };
+
+function none(tenant: string | undefined): string {
+  return `There are no dead letters${tenant === undefined ? '' : ` for ${tenant}`}.`;
+}
 
 function handlerOf({ kind, capability, view }: DeadLetter): string {
   return view ? `view ${view}` : `${capability} ${kind === 'sent' ? 'command' : kind}`;
 }
 
 /** Of every letter, only what is small. */
-export async function allLetters({ deadLetters }: Runtime): Promise<Pick<DeadLetter, 'id' | 'view' | 'at'>[]> {
+export async function allLetters(
+  { deadLetters }: Runtime,
+  tenant?: string,
+): Promise<Pick<DeadLetter, 'id' | 'view' | 'at'>[]> {
   const all: Pick<DeadLetter, 'id' | 'view' | 'at'>[] = [];
   for (;;) {
-    const letters = await deadLetters.list({ after: all.at(-1) });
+    const letters = await deadLetters.list({ after: all.at(-1), tenant });
     if (letters.length === 0) return all;
     all.push(...letters.map(({ id, view, at }) => ({ id, view, at })));
   }
 }
 
 function letterLines(letters: readonly DeadLetter[], colours: Colours): string[] {
-  const cells = letters.map((letter) => [letter.id, formatInstant(letter.at), letter.type, handlerOf(letter)]);
-  const [heading = '', ...rows] = table(['Id', 'Failed at', 'Message', 'Handler'], cells, colours);
+  const hasTenants = letters.some(({ tenant }) => tenant !== undefined);
+  const cells = letters.map((letter) => [
+    letter.id,
+    formatInstant(letter.at),
+    ...(hasTenants ? [letter.tenant ?? ''] : []),
+    letter.type,
+    handlerOf(letter),
+  ]);
+  const [heading = '', ...rows] = table(
+    ['Id', 'Failed at', ...(hasTenants ? ['Tenant'] : []), 'Message', 'Handler'],
+    cells,
+    colours,
+  );
   return [
     heading,
     ...letters.map(({ reason, rootId }, at) => {
@@ -43,14 +61,19 @@ function letterLines(letters: readonly DeadLetter[], colours: Colours): string[]
 }
 
 export async function listLetters(
-  { runtime, show, warn, colours }: Session,
-  limit: number,
-  discarded = false,
+  session: Session,
+  {
+    limit,
+    discarded = false,
+    tenant,
+  }: { readonly limit: number; readonly discarded?: boolean; readonly tenant?: string },
 ): Promise<void> {
-  const letters = await runtime.deadLetters.list({ limit, discarded });
-  const hasMore = (await runtime.deadLetters.list({ limit: 1, discarded, after: letters.at(-1) })).length > 0;
+  const { runtime, show, warn, colours } = session;
+  if (tenant !== undefined) checkTenant(session, '--tenant', tenant);
+  const letters = await runtime.deadLetters.list({ limit, discarded, tenant });
+  const hasMore = (await runtime.deadLetters.list({ limit: 1, discarded, tenant, after: letters.at(-1) })).length > 0;
   show(letters, () => {
-    if (letters.length === 0) return [discarded ? 'No letter has been discarded.' : NONE];
+    if (letters.length === 0) return [discarded ? 'No letter has been discarded.' : none(tenant)];
     return [
       ...letterLines(letters, colours),
       '',
@@ -69,19 +92,26 @@ export async function listLetters(
 }
 
 function discardedLines(letter: DeadLetter): string[] {
-  const { type, payload, reason, view } = letter;
+  const { type, payload, reason, view, tenant } = letter;
   const mend = `The view still lacks this fact. Reads that could show it fail until \`atlas rebuild ${view}\` succeeds.`;
-  return [`${type} ${JSON.stringify(payload)} for ${handlerOf(letter)}`, reason, ...(view ? [mend] : [])];
+  return [
+    `${type} ${JSON.stringify(payload)} for ${handlerOf(letter)}${tenant ? ` in ${tenant}` : ''}`,
+    reason,
+    ...(view ? [mend] : []),
+  ];
 }
 
-/** With no ids, it handles every letter, oldest first. */
+/** With no ids, it handles every letter, or every one of `tenant`, oldest first. */
 async function handleEach(
-  { runtime, show, fail, colours }: Session,
+  session: Session,
   given: readonly string[],
+  tenant: string | undefined,
   [done, failed]: readonly [done: string, failed: string],
   handle: (id: string) => Promise<Omit<LetterResult, 'id'>>,
 ): Promise<void> {
-  const ids = given.length === 0 ? (await allLetters(runtime)).map(({ id }) => id) : given;
+  const { runtime, show, fail, colours } = session;
+  if (tenant !== undefined) checkTenant(session, '--tenant', tenant);
+  const ids = given.length === 0 ? (await allLetters(runtime, tenant)).map(({ id }) => id) : given;
   const results: LetterResult[] = [];
   for (const id of ids) results.push({ id, ...(await handle(id.toLowerCase())) });
   if (results.some(({ ok }) => !ok)) fail();
@@ -89,22 +119,22 @@ async function handleEach(
     printable(id) + (ok ? `  ${colours.green(done)}` : `  ${colours.red(failed)}: ${printable(reason ?? '')}`),
     ...(letter ? discardedLines(letter) : []).map((line) => `  ${printable(line)}`),
   ];
-  show(results, () => (results.length > 0 ? results.flatMap(lines) : [NONE]));
+  show(results, () => (results.length > 0 ? results.flatMap(lines) : [none(tenant)]));
 }
 
-export async function retryLetters(session: Session, ids: readonly string[]): Promise<void> {
+export async function retryLetters(session: Session, ids: readonly string[], tenant?: string): Promise<void> {
   const { runtime, database } = session;
   // The word is "retried" and not "delivered", because a task has only been queued again.
-  await handleEach(session, ids, ['retried', 'not delivered'], async (id) => {
+  await handleEach(session, ids, tenant, ['retried', 'not delivered'], async (id) => {
     const outcome = await runtime.deadLetters.retry(id);
     return outcome.ok ? { ok: true } : { ok: false, code: outcome.code, reason: outcome.reason };
   });
   if (database.isEmbedded) await runtime.drain();
 }
 
-export function discardLetters(session: Session, ids: readonly string[]): Promise<void> {
+export function discardLetters(session: Session, ids: readonly string[], tenant?: string): Promise<void> {
   const { deadLetters } = session.runtime;
-  return handleEach(session, ids, ['discarded', 'not discarded'], async (id) => {
+  return handleEach(session, ids, tenant, ['discarded', 'not discarded'], async (id) => {
     const letter = await deadLetters.get(id);
     return letter && (await deadLetters.discard(id)) ? { ok: true, letter } : { ok: false, ...UNKNOWN };
   });

@@ -10,6 +10,7 @@ import { type Invocation, UserError } from '../terminal/terminal.js';
 export interface Session extends Invocation {
   readonly runtime: Runtime;
   readonly database: Database;
+  readonly json: boolean;
   /** Prints `data` under --json, and otherwise the lines. */
   show(data: unknown, lines: () => readonly string[]): void;
   /** Ends with exit status 1. */
@@ -61,6 +62,7 @@ export async function withSession(
     ...invocation,
     runtime,
     database,
+    json: json === true,
     show: (data, lines) => invocation.print(json ? JSON.stringify(data, null, 2) : lines().join('\n')),
     fail() {
       invocation.exitCode = 1;

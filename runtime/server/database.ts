@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Denied, MayNotMigrate, Refused, StoreFailed, Unwritable } from '../stores/errors.js';
 import { embedded } from '../stores/postgres/pglite-driver.js';
-import { postgres } from '../stores/postgres/postgres.js';
+import { MOST_PARTITIONS, postgres } from '../stores/postgres/postgres.js';
 import { TlsFailed } from '../stores/postgres/tls.js';
 import type { Store } from '../stores/store.js';
 import { closest } from '../support/closest.js';
@@ -67,15 +67,25 @@ export function chosenDatabase(root: string, env: Environment, wantsEmbedded = f
   );
 }
 
+function partitionsOf({ ATLAS_PARTITIONS }: Environment): number {
+  const text = ATLAS_PARTITIONS?.trim() || '1';
+  if (/^[1-9]\d*$/.test(text) && Number(text) <= MOST_PARTITIONS) return Number(text);
+  throw new Misuse(
+    `ATLAS_PARTITIONS is ${JSON.stringify(oneLine(text))}`,
+    `Give a whole number from 1 to ${MOST_PARTITIONS}.`,
+  );
+}
+
 /** The database that the environment names, or else the project's embedded one. */
 export function databaseOf(root: string, env: Environment): Database {
   const { DATABASE_URL, ATLAS_SCHEMA } = env;
   const url = DATABASE_URL?.trim();
   if (!url) return embeddedAt(root, missingUrl(env));
+  const partitions = partitionsOf(env);
   return {
     isEmbedded: false,
     description: `${describe(url)}${ATLAS_SCHEMA ? `, schema ${ATLAS_SCHEMA}` : ''}`,
-    open: () => postgres({ url, schema: ATLAS_SCHEMA || undefined }),
+    open: () => postgres({ url, schema: ATLAS_SCHEMA || undefined, partitions }),
   };
 }
 

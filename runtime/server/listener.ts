@@ -47,11 +47,19 @@ export async function bind(server: Server, { host, port }: Address): Promise<Omi
   return { url: `http://${family === 'IPv6' ? `[${address}]` : address}:${bound}`, port: bound };
 }
 
-export async function listen(
-  handler: (request: Request) => Response | Promise<Response>,
-  options: ListenOptions,
-): Promise<Listener> {
-  const respond = getRequestListener(handler);
+type Responder = (request: Request) => Response | Promise<Response>;
+
+/** A response's own `Vary` replaces the one that `answerCors` has set, so it must name the origin too. */
+function varyingByOrigin(handler: Responder): Responder {
+  return async (request) => {
+    const response = await handler(request);
+    if (response.headers.has('vary')) response.headers.append('vary', 'Origin');
+    return response;
+  };
+}
+
+export async function listen(handler: Responder, options: ListenOptions): Promise<Listener> {
+  const respond = getRequestListener(options.origins.length > 0 ? varyingByOrigin(handler) : handler);
   let unanswered = 0;
   const answered = (): void => {
     if (--unanswered === 0 && !server.listening) server.closeAllConnections();

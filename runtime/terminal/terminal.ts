@@ -1,5 +1,6 @@
 export interface Output {
-  write(text: string): unknown;
+  /** `done` is called once the text has been handed on, or has failed to be. */
+  write(text: string, done?: (error?: Error | null) => void): unknown;
   readonly isTTY?: boolean;
   readonly columns?: number;
 }

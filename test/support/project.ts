@@ -44,10 +44,11 @@ export function startAtlas(
   let ended = false;
   const stream = (name: 'stdout' | 'stderr') => ({
     isTTY: tty,
-    write(text: string) {
+    write(text: string, done?: () => void) {
       printed[name] += text;
       printed.output += text;
       wake();
+      done?.();
     },
   });
   const finished = run(commandLine, {

@@ -11,9 +11,9 @@ const NEXT: readonly (readonly [Script, string])[] = [
   ['generate', 'after each edit of a spec'],
 ];
 
-export function init(invocation: Invocation): void {
+export function init(invocation: Invocation, withTenants = false): void {
   const { root, colours, print } = invocation;
-  const { steps, scripts, manager, addedStarter, needsInstall, becomesModule } = initProject(root);
+  const { steps, scripts, manager, addedStarter, needsInstall, becomesModule } = initProject(root, withTenants);
   for (const { action, path } of steps) {
     const note = path === 'package.json' && becomesModule ? ' (the project is new, so it is now "type": "module")' : '';
     print(`${(action === 'kept' ? colours.dim : colours.green)(action.padEnd(7))} ${path}${note}`);
@@ -29,6 +29,8 @@ export function init(invocation: Invocation): void {
     }
   } else {
     print('specs/ already holds specs, so no starter was added.');
+    if (withTenants)
+      print('Run this in an empty folder to get the files for tenants, and see docs/tenants.md for how to add them.');
   }
 
   const next = NEXT.flatMap(([script, effect]) => {

@@ -29,6 +29,7 @@ function asCall(invocation: Invocation, command: Command, kind: 'command' | 'que
     .argument('[input]', 'JSON, @file.json, or - for standard input (default: {})')
     .option('--input <input>', 'the same, as an option')
     .option('--as, --actor <actor>', 'who asks: ada, grace:admin,staff, system, or JSON (default: anonymous)')
+    .option('--tenant <tenant>', 'the tenant in which it is asked')
     .action(async (type: string, argument: string | undefined, options: Operator.CallOptions & { input?: string }) => {
       if (argument !== undefined && options.input !== undefined)
         throw new Misuse('the input is given twice', 'Give it as an argument or with --input.');
@@ -72,7 +73,9 @@ function addLetterAction(
       for (const option of ['limit', 'discarded'])
         if (letters.getOptionValueSource(option) === 'cli')
           throw new Misuse(`--${option} is for listing, not for ${name}`);
-      await operate(invocation, command, (operator, session) => operator[`${name}Letters`](session, ids));
+      const { tenant } = letters.opts<{ tenant?: string }>();
+      if (tenant !== undefined && !all) throw new Misuse('--tenant goes with --all, not with the ids of letters');
+      await operate(invocation, command, (operator, session) => operator[`${name}Letters`](session, ids, tenant));
     });
 }
 
@@ -83,11 +86,12 @@ function addDeadLetters(program: Command, invocation: Invocation): void {
   ];
   const list = (_options: unknown, command: Command): Promise<void> =>
     operate(invocation, command, (operator, session) =>
-      operator.listLetters(session, letters.opts().limit, letters.opts().discarded),
+      operator.listLetters(session, letters.opts<{ limit: number }>()),
     );
   const letters = add(program, 'dead-letters', 'list, retry or discard the messages that failed for good', ...shown)
     .option('--limit <number>', 'the most to list', wholeNumber(1, 1_000_000), 100)
     .option('--discarded', 'list the copies of discarded letters')
+    .option('--tenant <tenant>', "only this tenant's, also with `retry --all` and `discard --all`")
     .action(list);
   add(letters, 'list', 'list them, oldest first (the default)', ...shown).action(list);
   addLetterAction(letters, invocation, 'retry', "run each letter's handler again");
@@ -97,6 +101,31 @@ function addDeadLetters(program: Command, invocation: Invocation): void {
     'discard',
     'give up on letters without running them; it prints each, and keeps a copy',
   );
+}
+
+function addTenants(program: Command, invocation: Invocation): void {
+  const list = (_options: unknown, command: Command): Promise<void> =>
+    operate(invocation, command, (operator, session) => operator.listTenants(session));
+  const listing: Example = ['atlas tenants list', 'one name a line'];
+  const exporting: Example = ['atlas tenants export acme > acme.jsonl', 'complete if its last line has the kind "end"'];
+  const erasing: Example = ['atlas tenants erase acme --confirm acme', 'for good; run it again if it is cut short'];
+  const tenants = add(program, 'tenants', 'list, export or erase tenants', listing, exporting, erasing).action(list);
+  add(tenants, 'list', 'list them by name (the default)', listing).action(list);
+  add(tenants, 'export', "write a tenant's records and messages as JSON Lines", exporting, [
+    "atlas tenants export acme --after 'todos/t7' > rest.jsonl",
+    'go on after a kill',
+  ])
+    .argument('<tenant>', 'its name')
+    .option('--after <place>', 'the `place` of the last whole line of an export that was cut short')
+    .action((tenant: string, { after }: { after?: string }, command: Command) =>
+      operate(invocation, command, (operator, session) => operator.exportTenant(session, tenant, after)),
+    );
+  add(tenants, 'erase', "remove all of a tenant's own data, which cannot be undone", erasing)
+    .argument('<tenant>', 'its name')
+    .option('--confirm <tenant>', 'its name again; without it, nothing is erased')
+    .action((tenant: string, { confirm }: { confirm?: string }, command: Command) =>
+      operate(invocation, command, (operator, session) => operator.eraseTenant(session, tenant, confirm)),
+    );
 }
 
 export function addOperatorCommands(program: Command, invocation: Invocation): void {
@@ -109,7 +138,7 @@ export function addOperatorCommands(program: Command, invocation: Invocation): v
     .option('--embedded', 'use the embedded database in .atlas/, in place of DATABASE_URL')
     .addHelpText(
       'after',
-      `\nIt needs DATABASE_URL (with ATLAS_SCHEMA, if any) or --embedded.\n${examples(['atlas migrate', 'as the release step of a deploy'])}`,
+      `\nIt needs DATABASE_URL (with ATLAS_SCHEMA and ATLAS_PARTITIONS, if any) or --embedded.\n${examples(['atlas migrate', 'as the release step of a deploy'])}`,
     )
     .action(({ prune }: { prune?: boolean }, command: Command) =>
       operate(invocation, command, (operator, session) => operator.migrate(session, prune), true),
@@ -126,6 +155,7 @@ export function addOperatorCommands(program: Command, invocation: Invocation): v
       operate(invocation, command, (operator, session) => operator.trace(session, id)),
     );
   addDeadLetters(program, invocation);
+  addTenants(program, invocation);
   add(program, 'rebuild', 'project a view again from every fact', [
     'atlas rebuild orders',
     'after mending a projection',

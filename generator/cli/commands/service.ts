@@ -61,6 +61,7 @@ export function addServiceCommands(program: Command, invocation: Invocation): vo
       'after',
       `\nEnvironment:
   DATABASE_URL, ATLAS_SCHEMA            the database; the URL is required, unless --embedded is given
+  ATLAS_PARTITIONS                      over how many schemas to spread tenants (default: 1)
   ATLAS_JWT_SECRET or ATLAS_JWKS_URL    what verifies bearer tokens; with neither, everyone is anonymous
   ATLAS_JWT_ISSUER, ATLAS_JWT_AUDIENCE  what a token's iss and aud must be; a JWKS URL needs both\n${examples(
     ['atlas serve', 'everything, on loopback'],

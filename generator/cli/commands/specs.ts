@@ -17,8 +17,9 @@ export function addSpecCommands(program: Command, invocation: Invocation): void 
   program
     .command('init')
     .description('add a working capability and scripts to a new or existing project; overwrites nothing')
+    .option('--tenants', 'for many customers in one system: with founding, inviting and accepting')
     .addHelpText('after', examples(['atlas init', 'in this folder'], ['atlas init --cwd billing', 'in a new one']))
-    .action(async () => (await import('./init.js')).init(invocation));
+    .action(async ({ tenants }: { tenants?: boolean }) => (await import('./init.js')).init(invocation, tenants));
 
   program
     .command('generate')

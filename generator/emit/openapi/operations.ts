@@ -11,7 +11,8 @@ function security(access: Access): JsonObject[] {
 
 /** A named shape becomes `orders.Line` in results, and `orders.input.Line` in inputs, where defaults may be left out. */
 export function operationsOf(capability: Capability): Record<'paths' | 'schemas', JsonObject> {
-  const { name: owner, named, statuses } = capability;
+  const { name: owner, named, tenancy, perTenant } = capability;
+  const hasMembers = perTenant && tenancy && 'members' in tenancy;
   const [inputPrefix, resultPrefix] = [`${owner}.input.`, `${owner}.`];
   const refPrefix = (prefix: string): string => `#/components/schemas/${prefix}`;
   const inputs = new SchemaWriter(named, { side: 'writer', surplus: 'refuse', refPrefix: refPrefix(inputPrefix) });
@@ -19,17 +20,24 @@ export function operationsOf(capability: Capability): Record<'paths' | 'schemas'
 
   const path = (kind: 'commands' | 'queries', handler: Command | Query): [string, JsonObject] => {
     const { name, intent, access, input, output, rejects } = handler;
+    // A member's roles are in their record, so the token needs none.
+    const memberRoles = hasMembers && typeof access === 'object' ? [...access.roles] : undefined;
+    const parameters = [
+      ...(perTenant ? [reference('parameters', hasMembers || access === 'public' ? 'Tenant' : 'OwnTenant')] : []),
+      ...(kind === 'commands' ? [reference('parameters', 'IdempotencyKey')] : []),
+    ];
     const post = {
       operationId: `${kind === 'commands' ? 'dispatch' : 'query'}${name}`,
       summary: name,
       ...(intent && { description: intent }),
       tags: [owner],
-      security: security(access),
-      ...(kind === 'commands' && { parameters: [reference('parameters', 'IdempotencyKey')] }),
+      security: security(memberRoles ? 'user' : access),
+      ...(memberRoles && { 'x-member-roles': memberRoles }),
+      ...(parameters.length > 0 && { parameters }),
       requestBody: { required: true, content: json(inputs.schemaOf(input.shape)) },
       responses: {
         200: output ? accepted(results.schemaOf(output.shape)) : reference('responses', 'Accepted'),
-        ...errorResponses(rejects, statuses),
+        ...errorResponses(rejects, capability),
       },
     };
     return [`/${kind}/${name}`, { post }];

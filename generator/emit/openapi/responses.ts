@@ -1,6 +1,12 @@
 // The responses of an operation, and the components that all operations share.
-import { LONGEST_IDEMPOTENCY_KEY, SERVER_CODES, statusOf } from '../../../runtime/spec-entry.js';
-import type { JsonObject } from '../../model/model.js';
+import {
+  LONGEST_IDEMPOTENCY_KEY,
+  SERVER_CODES,
+  statusOf,
+  TENANT_HEADER,
+  type Tenancy,
+} from '../../../runtime/spec-entry.js';
+import type { Capability, JsonObject } from '../../model/model.js';
 
 /** The statuses that a correct caller meets, with the names of their shared responses. The rest are `default`. */
 const SHARED: Readonly<Record<number, string>> = {
@@ -30,8 +36,10 @@ export function accepted(result?: JsonObject): JsonObject {
   return { description: 'Accepted.', content: json({ type: 'object', properties, required: Object.keys(properties) }) };
 }
 
-function serverCodes(hasStatus: (status: number) => boolean): string[] {
-  return Object.entries(SERVER_CODES).flatMap(([code, status]) => (hasStatus(status) ? [code] : []));
+function serverCodes(hasStatus: (status: number) => boolean, tenancy?: Tenancy): string[] {
+  return Object.entries(SERVER_CODES).flatMap(([code, status]) =>
+    hasStatus(status) && (tenancy || code !== 'tenant-required') ? [code] : [],
+  );
 }
 
 function problem(codes: readonly string[], headers?: JsonObject): JsonObject {
@@ -43,14 +51,14 @@ function problem(codes: readonly string[], headers?: JsonObject): JsonObject {
   };
 }
 
-function problemAt(status: number, ownCodes: readonly string[] = []): JsonObject {
-  return problem([...new Set([...ownCodes, ...serverCodes((other) => other === status)])], HEADERS[status]);
+function problemAt(status: number, tenancy: Tenancy | undefined, ownCodes: readonly string[] = []): JsonObject {
+  return problem([...new Set([...ownCodes, ...serverCodes((other) => other === status, tenancy)])], HEADERS[status]);
 }
 
-export function errorResponses(rejects: readonly string[], statuses: Readonly<Record<string, number>>): JsonObject {
+export function errorResponses(rejects: readonly string[], { statuses, tenancy }: Capability): JsonObject {
   const own = [...new Set(rejects.map((code) => statusOf(code, statuses)))].map((status) => {
     const codes = rejects.filter((code) => statusOf(code, statuses) === status);
-    return [status, problemAt(status, codes)];
+    return [status, problemAt(status, tenancy, codes)];
   });
   const shared = Object.entries(SHARED).map(([status, name]) => [status, reference('responses', name)]);
   return Object.fromEntries([...shared, ...own, ['default', reference('responses', 'Other')]]);
@@ -70,19 +78,30 @@ export const PROBLEM_SCHEMA: JsonObject = {
   required: ['type', 'title', 'status', 'code', 'params', 'detail'],
 };
 
-export const SHARED_COMPONENTS: JsonObject = {
-  securitySchemes: { bearer: { type: 'http', scheme: 'bearer', bearerFormat: 'JWT' } },
-  parameters: {
-    IdempotencyKey: {
-      name: 'Idempotency-Key',
-      in: 'header',
-      description: 'The same caller, key and input get the first accepted answer again.',
-      schema: { type: 'string', minLength: 1, maxLength: LONGEST_IDEMPOTENCY_KEY },
+function tenantParameters(tenancy: Tenancy): JsonObject {
+  const header = { name: TENANT_HEADER, in: 'header', schema: { type: 'string', pattern: '^[A-Za-z0-9._-]{1,64}$' } };
+  const description = 'The tenant in which the call is made.';
+  const Tenant = { ...header, description, required: true };
+  if ('members' in tenancy) return { Tenant };
+  return { Tenant, OwnTenant: { ...header, description: `${description} By default, the caller's own.` } };
+}
+
+export function sharedComponents(tenancy: Tenancy | undefined): JsonObject {
+  return {
+    securitySchemes: { bearer: { type: 'http', scheme: 'bearer', bearerFormat: 'JWT' } },
+    parameters: {
+      IdempotencyKey: {
+        name: 'Idempotency-Key',
+        in: 'header',
+        description: 'The same caller, key and input get the first accepted answer again.',
+        schema: { type: 'string', minLength: 1, maxLength: LONGEST_IDEMPOTENCY_KEY },
+      },
+      ...(tenancy && tenantParameters(tenancy)),
     },
-  },
-  responses: {
-    Accepted: accepted(),
-    ...Object.fromEntries(Object.entries(SHARED).map(([status, name]) => [name, problemAt(Number(status))])),
-    Other: { ...problem(serverCodes((status) => !SHARED[status])), description: 'Any other failure.' },
-  },
-};
+    responses: {
+      Accepted: accepted(),
+      ...Object.fromEntries(Object.entries(SHARED).map(([status, name]) => [name, problemAt(Number(status), tenancy)])),
+      Other: { ...problem(serverCodes((status) => !SHARED[status])), description: 'Any other failure.' },
+    },
+  };
+}

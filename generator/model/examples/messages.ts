@@ -5,6 +5,7 @@ import { quote } from '../../diagnostics/wording.js';
 import { type Entry, entryOf, type MapNode, type Named, textOf, type YamlNode } from '../../load/nodes.js';
 import { readList, readName, readNames, wrongValue } from '../../load/readers.js';
 import { fieldOf, INSTANT } from '../shapes/inspect.js';
+import { readTenant } from '../tenancy.js';
 import { checkFreeValue, checkValue } from '../values.js';
 import type { ExpectScope } from './expect.js';
 
@@ -40,7 +41,9 @@ function readMatcher(scope: ExpectScope, effect: Effect, matcher: YamlNode, list
   const plainTime = payload && !fieldOf(payload, 'at') ? entryOf(matcher, 'at') : undefined;
   const time = effect === 'schedules' ? (entryOf(matcher, '$at') ?? plainTime) : undefined;
   if (time) checkValue(findings, time.value, INSTANT, { label: time.key, at: time.at });
-  const fields = { ...matcher, entries: matcher.entries.filter((entry) => entry !== envelope && entry !== time) };
+  const tenant = effect === 'emits' ? undefined : entryOf(matcher, '$tenant');
+  if (tenant) readTenant(findings, tenant);
+  const fields = { ...matcher, entries: matcher.entries.filter((entry) => ![envelope, time, tenant].includes(entry)) };
   if (payload) checkValue(findings, fields, payload, { label: type.name, at: matcher.at, matcher: true });
   else if (!envelope) checkUntyped(scope, effect, fields);
   return named;

@@ -100,13 +100,19 @@ const CONSUMERS = either(TEXT, list(TEXT));
 
 const outcome = key('What must come of the step. Without it, the step must be accepted.', ANYTHING);
 const save = key('Keeps the result, for later steps to use as `{ $saved: name.field }`.', TEXT);
-const CALL = { actor, input, expect: outcome, save };
+const tenant = key("The tenant of this step, in place of the scenario's.", either(TEXT, { type: 'object' }));
+const CALL = { actor, input, expect: outcome, save, tenant };
 
 /** The keys of each kind of step. The first says what the step does. */
 export const STEPS = {
   dispatch: { dispatch: key('Dispatches this command.', PASCAL_CASE), ...CALL },
   query: { query: key('Asks this query.', PASCAL_CASE), ...CALL },
-  record: { record: key('Looks at `collection/key`. It may be expected to be null.', ANYTHING), expect: outcome, save },
+  record: {
+    record: key('Looks at `collection/key`. It may be expected to be null.', ANYTHING),
+    expect: outcome,
+    save,
+    tenant,
+  },
   advance: { advance: key('Moves the clock on, such as `8d`. Timers fire in order.', TEXT) },
   task: {
     task: key('Answers the oldest pending task of this type.', PASCAL_CASE),
@@ -117,6 +123,7 @@ export const STEPS = {
     retry: key('This attempt fails, and the task stays pending.', FLAG),
     repeat: key('Gives this answer for as long as such a task is pending.', FLAG),
     save,
+    tenant,
   },
   hold: { hold: key('Holds back deliveries to these capabilities, or `$timers`, until `release`.', CONSUMERS) },
   release: { release: key('Lets held deliveries go on.', CONSUMERS) },
@@ -136,6 +143,7 @@ const ANY_STEP: Schema = {
 export const SCENARIO = {
   name: required('Say what it shows: `name: a loan kept too long is flagged`.', title),
   now,
+  tenant: key('With `tenancy:`: the tenant of the steps that name none.', TEXT),
   invariants: key("`false` leaves the project's invariants unchecked here.", FLAG),
   steps: required(
     'List what happens under `steps:`, such as `- { dispatch: Borrow, input: { … } }`.',

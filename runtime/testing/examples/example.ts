@@ -57,9 +57,14 @@ export function instantOf(given = '2026-01-01T00:00:00Z'): string {
 const MESSAGE_ID = '00000000-0000-4000-8000-000000000000';
 
 /** What the example leaves out is as for a message that begins a chain. */
-export function metaOf(given: Partial<Meta> | null | undefined, now: string, actorId: string | null): Meta {
+export function metaOf(
+  given: Partial<Meta> | null | undefined,
+  now: string,
+  actorId: string | null,
+  tenant: string | null = null,
+): Meta {
   const { id = MESSAGE_ID, rootId = id, at = now, by = actorId } = given ?? {};
-  return { id, at: instantOf(at), rootId, by, tenant: null };
+  return { id, at: instantOf(at), rootId, by, tenant: given?.tenant ?? tenant };
 }
 
 /** A value of the example as a store would hand it over. */

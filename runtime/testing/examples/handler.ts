@@ -1,15 +1,17 @@
 // An example of a command, reaction or query: the steps of a dispatch, with `state` in place of a store.
-import { admitActor, admitInput, checkAccess, SYSTEM } from '../../decide/admit.js';
+import { admitActor, admitInput, checkAccess, isSystem, SYSTEM } from '../../decide/admit.js';
 import { Failure } from '../../decide/failure.js';
 import type { Handler } from '../../decide/handler.js';
 import { readState } from '../../decide/reads.js';
-import type { ScopedShape } from '../../spec/shapes/shape.js';
+import type { Actor } from '../../spec/registry.js';
 import { copy } from '../../support/objects.js';
+import { admitToTenant } from '../../tenants/members.js';
 import { findBlindWrite } from '../blind-writes.js';
 import { type Observed, unmet } from '../expect/expectation.js';
 import { listed } from '../expect/match.js';
 import { Leaks } from '../leaks/leaks.js';
 import type { Finding } from '../scenarios/finding.js';
+import { asMember, defaultTenant, ownTenant, type TenantRules } from '../tenants.js';
 import { type HandlerExample, instantOf, metaOf, problem, type Report } from './example.js';
 import { repeatedValue } from './repeats.js';
 import { ExampleState } from './state.js';
@@ -34,19 +36,38 @@ function explainsItself(observed: Observed): boolean {
   return !observed.accepted && observed.code === 'effects-invalid';
 }
 
-export function runHandler(handler: Handler, example: HandlerExample, actorShape: ScopedShape | undefined): Report {
-  const leaks = new Leaks(actorShape);
+/** In a tenant, an actor is a member with the roles that it lists, unless its own field names another tenant. */
+function admit(handler: Handler, rules: TenantRules, given: unknown, tenant: string | null): Actor | null {
+  const actor = admitActor(tenant === null ? given : asMember(rules, given, tenant), rules.actor);
+  if (tenant === null || !actor || isSystem(actor) || handler.access === 'internal') {
+    checkAccess(handler, actor);
+    return actor;
+  }
+  const isMember = !rules.tenancy || 'members' in rules.tenancy || ownTenant(rules, actor) === tenant;
+  return admitToTenant(handler, actor, isMember ? actor.roles : undefined);
+}
+
+export function runHandler(handler: Handler, example: HandlerExample, rules: TenantRules): Report {
+  const leaks = new Leaks(rules.actor);
   const state = new ExampleState(handler.capability, example.state ?? {});
 
   let blindWrite: Finding | undefined;
 
   function observe(): Observed {
     const isDelivered = handler.kind === 'reaction';
-    const actor = admitActor(example.actor === undefined || isDelivered ? SYSTEM : example.actor, actorShape);
-    checkAccess(handler, actor);
+    const given = example.actor === undefined || isDelivered ? SYSTEM : example.actor;
+    const tenant = handler.capability.perTenant
+      ? (example.meta?.tenant ?? ownTenant(rules, given) ?? defaultTenant(rules))
+      : null;
+    const actor = admit(handler, rules, given, tenant);
     const input = admitInput(handler, (isDelivered ? example.fact : example.input) ?? {});
     const now = instantOf(example.now);
-    const meta = metaOf(example.meta, now, actor && example.actor !== undefined && !isDelivered ? actor.id : null);
+    const meta = metaOf(
+      example.meta,
+      now,
+      actor && example.actor !== undefined && !isDelivered ? actor.id : null,
+      tenant,
+    );
     const scope = { input, actor, now, meta, state: {} };
     const reads = readState(handler, scope, state) ?? [];
     // The reads after a guard that rejects are never made.

@@ -5,11 +5,12 @@ import { Failure } from '../../decide/failure.js';
 import { type Handler, handlersOf } from '../../decide/handler.js';
 import { type Projection, project, rowKeys } from '../../decide/project.js';
 import { type Lineage, lineageOf, upgradeOnce } from '../../decide/upgrade.js';
-import type { Capability } from '../../spec/registry.js';
+import type { Capability, Tenancy } from '../../spec/registry.js';
 import type { Codec, ScopedShape } from '../../spec/shapes/shape.js';
 import { isObject, own } from '../../support/objects.js';
 import { ExpectationError, unmetValue } from '../expect/expectation.js';
 import { listed, shown } from '../expect/match.js';
+import { defaultTenant, type TenantRules } from '../tenants.js';
 import {
   givenValue,
   type HandlerExample,
@@ -42,6 +43,7 @@ export interface ExampleOptions {
   readonly spec: string;
   /** The shape of the actor's extra fields. */
   readonly actor?: ScopedShape;
+  readonly tenancy?: Tenancy;
 }
 
 function found<Target>(target: Target | undefined): Target {
@@ -72,13 +74,13 @@ function checker<Example>(subject: string, run: (example: Example) => Report): E
   };
 }
 
-export function examplesOf(capability: Capability, { spec, actor }: ExampleOptions): Examples {
+export function examplesOf(capability: Capability, { spec, ...rules }: ExampleOptions): Examples {
   const handlers = handlersOf(capability);
 
   function handlerCheck(kind: Handler['kind'], name: string): ExampleCheck<HandlerExample> {
     const handler = handlers.find((candidate) => candidate.kind === kind && candidate.name === name);
     const subject = `${spec}: the ${kind === 'reaction' ? 'reaction to' : kind} ${name}`;
-    return checker(subject, (example) => runHandler(found(handler), example, actor));
+    return checker(subject, (example) => runHandler(found(handler), example, rules));
   }
 
   return {
@@ -88,7 +90,11 @@ export function examplesOf(capability: Capability, { spec, actor }: ExampleOptio
     projection: (viewName, fact) =>
       checker(`${spec}: the projection of ${fact} into ${viewName}`, (example) => {
         const view = found(capability.views.find(({ name }) => name === viewName));
-        return runProjection({ capability, view, spec: found(view.on.find(({ name }) => name === fact)) }, example);
+        return runProjection(
+          { capability, view, spec: found(view.on.find(({ name }) => name === fact)) },
+          example,
+          rules,
+        );
       }),
     upgrade: (stored, version) =>
       checker(`${spec}: the upgrade of ${stored} from version ${version}`, (example) => {
@@ -107,9 +113,10 @@ function chooseKey({ view }: Projection, example: ProjectionExample, keys: reado
   throw new ImpossibleExample(`it is about the row ${shown(given)}, but the fact concerns ${listed(keys.map(shown))}`);
 }
 
-function runProjection(projection: Projection, example: ProjectionExample): Report {
+function runProjection(projection: Projection, example: ProjectionExample, rules: TenantRules): Report {
   const fact = admitInput({ kind: 'reaction', input: projection.spec.needs }, example.fact ?? {});
-  const meta = metaOf(example.meta, instantOf(example.at ?? example.now), null);
+  const tenant = projection.capability.perTenant ? defaultTenant(rules) : null;
+  const meta = metaOf(example.meta, instantOf(example.at ?? example.now), null, tenant);
   const row = example.row ? givenValue('row', projection.view.row, example.row) : null;
   const key = chooseKey(projection, example, rowKeys(projection, fact, meta));
   const projected = key === undefined ? null : project(projection, { fact, row, at: meta.at, meta, key });

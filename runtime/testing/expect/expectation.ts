@@ -23,7 +23,7 @@ export interface Expect {
   readonly row?: unknown;
 }
 
-export type ObservedMessage = Pick<MessageEffect, 'kind' | 'type' | 'payload' | 'at'>;
+export type ObservedMessage = Pick<MessageEffect, 'kind' | 'type' | 'payload' | 'at' | 'tenant'>;
 
 export interface Rejection {
   readonly accepted: false;
@@ -82,12 +82,17 @@ function unmetNames(key: string, verbs: readonly [string, string], expected: Nam
   return [{ key, problems: [problem], expected: names, actual }];
 }
 
-/** The payload plus the message's `type` and `at`. These become `$type` and `$at` where a field has the same name. */
-function flatten({ type, payload, at }: ObservedMessage, matcher: Readonly<Fields> = {}): Fields {
+/** The payload plus the message's `type` and `at`. These become `$type` and `$at` where a field has the same name, and its tenant is `$tenant`. */
+function flatten({ type, payload, at, tenant }: ObservedMessage, matcher: Readonly<Fields> = {}): Fields {
   const fields = isObject(payload) ? payload : {};
   const typeIsField = '$type' in matcher || (Object.hasOwn(fields, 'type') && matcher.type !== type);
   const atIsField = '$at' in matcher || Object.hasOwn(fields, 'at');
-  return { ...fields, [typeIsField ? '$type' : 'type']: type, ...(at && { [atIsField ? '$at' : 'at']: at }) };
+  return {
+    ...fields,
+    [typeIsField ? '$type' : 'type']: type,
+    ...(at && { [atIsField ? '$at' : 'at']: at }),
+    ...(tenant && { $tenant: tenant }),
+  };
 }
 
 function unmetMessages(words: MessageWords, expect: Expect, all: readonly ObservedMessage[]): Unmet[] {

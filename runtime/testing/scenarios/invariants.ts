@@ -39,9 +39,17 @@ export async function loadInvariants(root: string, load: (file: string) => Promi
   return invariants;
 }
 
-function contextOf({ records }: Ledger, now: number, read: Set<string>): InvariantContext<Record<string, unknown>> {
+/** Stands among the names of the collections that a rule has read, when it has asked which tenant it is in. */
+const TENANT = '$tenant';
+
+function contextOf(
+  ledger: Ledger,
+  tenant: string | undefined,
+  now: number,
+  read: Set<string>,
+): InvariantContext<Record<string, unknown>> {
   const recordsOf = (collection: string): Map<string, unknown> => {
-    const found = records.get(collection);
+    const found = ledger.recordsOf(collection, tenant);
     if (!found) throw new Error(`there is no collection called ${collection}`);
     read.add(collection);
     return found;
@@ -58,6 +66,10 @@ function contextOf({ records }: Ledger, now: number, read: Set<string>): Invaria
     },
     get: (collection, key) => copy(recordsOf(collection).get(String(key)) ?? null),
     now: new Date(now).toISOString(),
+    get tenant() {
+      read.add(TENANT);
+      return tenant ?? null;
+    },
   };
 }
 
@@ -76,19 +88,27 @@ function findingOf({ name, file, holds }: Invariant, context: Parameters<Invaria
   );
 }
 
-/** Throws a `Finding` for the first that does not hold, unless it is eventual and a pending task may mend it. */
-export function checkInvariants(invariants: readonly Invariant[], ledger: Ledger, now: number): void {
+function checkIn(tenant: string | undefined, invariants: readonly Invariant[], ledger: Ledger, now: number): void {
   const read = new Set<string>();
-  const context = contextOf(ledger, now, read);
+  const context = contextOf(ledger, tenant, now, read);
   for (const invariant of invariants) {
     read.clear();
     const finding = findingOf(invariant, context);
     if (!finding) continue;
+    const isAboutTenant = ledger.hasTenancy && [...read].some((name) => name === TENANT || ledger.isPerTenant(name));
+    // A rule about tenants has nothing to say before the first one exists.
+    if (isAboutTenant && tenant === undefined) continue;
     const task = ledger.taskThatMayChange(read);
-    if (task === undefined) throw finding;
-    if (invariant.isEventual) continue;
+    if (task !== undefined && invariant.isEventual) continue;
     const marked = `${JSON.stringify(invariant.name)}: { eventually: ({ all, get }) => … }`;
-    const advice = `The task ${task} is pending. If the rule need only hold once tasks have ended, write \`${marked}\`.`;
-    throw new Finding(finding.headline, `${finding.detail} ${advice}`, finding.thrown);
+    const advice =
+      task && ` The task ${task} is pending. If the rule need only hold once tasks have ended, write \`${marked}\`.`;
+    const where = isAboutTenant ? ` It was checked for the tenant ${tenant}.` : '';
+    throw new Finding(finding.headline, `${finding.detail}${where}${advice ?? ''}`, finding.thrown);
   }
+}
+
+/** Throws a `Finding` for the first that does not hold, unless it is eventual and a pending task may mend it. */
+export function checkInvariants(invariants: readonly Invariant[], ledger: Ledger, now: number): void {
+  for (const tenant of ledger.tenants.size > 0 ? ledger.tenants : [undefined]) checkIn(tenant, invariants, ledger, now);
 }

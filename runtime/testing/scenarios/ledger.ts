@@ -1,12 +1,14 @@
 import type { Catalog } from '../../decide/catalog.js';
 import type { Handler } from '../../decide/handler.js';
-import { OWN, type PendingTask } from '../../stores/own-tables.js';
+import { OWN, type PendingTask, type Tenant } from '../../stores/own-tables.js';
 import type { Commit, Message } from '../../stores/store.js';
+import { splitKey } from '../../stores/tenant-keys.js';
 import { cached } from '../../support/objects.js';
 
 export interface Change {
   readonly collection: string;
   readonly key: string;
+  readonly tenant: string | undefined;
   /** Undefined where there is no record. */
   readonly before: unknown;
   readonly after: unknown;
@@ -46,8 +48,10 @@ function reachOf(catalog: Catalog, type: string): ReadonlySet<string> {
 
 /** A copy of the store's contents and undelivered messages. It is updated at each commit, so reading it is cheap. */
 export class Ledger {
-  /** By collection, then by key. */
-  readonly records = new Map<string, Map<string, unknown>>();
+  /** Those that have had a commit, oldest first. */
+  readonly tenants = new Set<string>();
+  /** The members' records that have ever been written or removed, as `tenant/id`. */
+  readonly changedMembers = new Set<string>();
   readonly timers = new Map<string, Message>();
   /** Oldest first. */
   readonly tasks = new Map<string, PendingTask>();
@@ -59,6 +63,8 @@ export class Ledger {
   readonly staleViews = new Set<string>();
   /** Rises whenever a record or a pending task changes. */
   version = 0;
+  /** By collection, then by tenant, then by key. */
+  private readonly records = new Map<string, Map<string | undefined, Map<string, unknown>>>();
   private readonly changes: Change[] = [];
   private readonly collectionOf = new Map<string, string>();
 
@@ -67,6 +73,20 @@ export class Ledger {
       this.collectionOf.set(table.name, name);
       this.records.set(name, new Map());
     }
+  }
+
+  get hasTenancy(): boolean {
+    return this.catalog.registry.tenancy !== undefined;
+  }
+
+  isPerTenant(collection: string): boolean {
+    return this.catalog.collections.get(collection)?.table.tenancy !== undefined;
+  }
+
+  /** By key: the records that a handler in `tenant` can see. Undefined for an unknown collection. */
+  recordsOf(collection: string, tenant: string | undefined): Map<string, unknown> | undefined {
+    const byTenant = this.records.get(collection);
+    return byTenant && cached(byTenant, this.isPerTenant(collection) ? tenant : undefined, () => new Map());
   }
 
   get nextTimerAt(): number {
@@ -90,7 +110,10 @@ export class Ledger {
     for (const { table, key, action, value } of records) {
       if (action === 'check') continue;
       if (table === OWN.timers) update(this.timers, key, value);
-      else if (table === OWN.tasks) {
+      else if (table === OWN.tenants) {
+        this.tenants.add((value as Tenant).name as string);
+        this.version++;
+      } else if (table === OWN.tasks) {
         update(this.tasks, key, value);
         this.version++;
       } else this.change(this.collectionOf.get(table.name), key, value);
@@ -98,10 +121,13 @@ export class Ledger {
     for (const message of messages) this.route(message);
   }
 
-  private change(collection: string | undefined, key: string, after: unknown): void {
+  private change(collection: string | undefined, stored: string, after: unknown): void {
     if (collection === undefined) return;
-    const records = this.records.get(collection) as Map<string, unknown>;
-    this.changes.push({ collection, key, before: records.get(key), after });
+    const [key, tenant] = splitKey(this.catalog.collection(collection).table, stored);
+    const records = this.recordsOf(collection, tenant) as Map<string, unknown>;
+    const { tenancy } = this.catalog.registry;
+    if (tenancy && 'members' in tenancy && tenancy.members === collection) this.changedMembers.add(stored);
+    this.changes.push({ collection, key, tenant, before: records.get(key), after });
     update(records, key, after);
     this.version++;
   }

@@ -2,9 +2,10 @@ import { resolve } from 'node:path';
 import type { Registry } from '../../spec/registry.js';
 import { instantOf, problem } from '../examples/example.js';
 import { ExpectationError, type Unmet } from '../expect/expectation.js';
+import { ownTenant } from '../tenants.js';
 import { Finding } from './finding.js';
 import { type Invariant, loadInvariants } from './invariants.js';
-import { describeStep, type Scenario } from './scenario.js';
+import { describeStep, isCallStep, type Scenario } from './scenario.js';
 import { playStep, Unplayable, withSaved } from './steps.js';
 import { renderTrace, type Section } from './trace.js';
 import { World } from './world.js';
@@ -23,7 +24,17 @@ export function playScenario(
   invariants: readonly Invariant[],
 ): Promise<Failed | undefined> {
   const now = Date.parse(instantOf(scenario.now));
-  return World.with({ registry, now, invariants: scenario.invariants === false ? [] : invariants }, async (world) => {
+  // Where actors name their tenant, the steps that have no actor are about that of the first.
+  const [first] = scenario.steps.filter(isCallStep).flatMap(({ actor }) => ownTenant(registry, actor) ?? []);
+  const { tenant } = scenario;
+  const setting = {
+    registry,
+    now,
+    invariants: scenario.invariants === false ? [] : invariants,
+    tenant: tenant ?? first,
+    assumesMembers: true,
+  };
+  return World.with(setting, async (world) => {
     const { handled } = world.journal;
     const sections: Section[] = [];
     const saved = new Map<string, unknown>();
@@ -33,7 +44,7 @@ export function playScenario(
       for (const [at, step] of scenario.steps.entries()) {
         place = `step ${at + 1} (${describeStep(step)})`;
         sections.push({ title: `${at + 1}. ${describeStep(step)}`, from: handled.length });
-        const { unmet, value } = await playStep(world, withSaved(step, saved));
+        const { unmet, value } = await playStep(world, withSaved({ tenant, ...step }, saved));
         if (unmet.length > 0) return failed(unmet);
         if ('save' in step && step.save !== undefined) saved.set(step.save, value);
         await world.settle();

@@ -8,6 +8,8 @@ export type JsonFields = { readonly [key: string]: Json };
 export const TIMERS = '$timers';
 
 interface Checked {
+  /** In place of the scenario's. Until the step is played, it may be a `$saved`. */
+  readonly tenant?: Json;
   readonly expect?: Json;
   readonly save?: string;
 }
@@ -19,7 +21,7 @@ interface Call extends Checked {
 }
 
 export interface TaskAnswer {
-  /** Each has its `type` or `$type`, and the fields of its payload. */
+  /** Each has its `type` or `$type`, the fields of its payload and, from a global task into a tenant, `$tenant`. */
   readonly send?: readonly JsonFields[];
   readonly fail?: boolean;
   readonly retry?: boolean;
@@ -38,6 +40,7 @@ export interface Scenario {
   readonly file: string;
   readonly name: string;
   readonly now?: string;
+  readonly tenant?: string;
   /** With `false`, the project's invariants are not checked. */
   readonly invariants?: boolean;
   readonly steps: readonly Step[];
@@ -72,6 +75,10 @@ export function spellDuration(ms: number): string {
 
 /** A step in a few words: `dispatch Borrow`. */
 export function describeStep(step: Step): string {
+  return describeAction(step) + ('tenant' in step && typeof step.tenant === 'string' ? ` for ${step.tenant}` : '');
+}
+
+function describeAction(step: Step): string {
   if ('dispatch' in step) return `dispatch ${step.dispatch}`;
   if ('query' in step) return `query ${step.query}`;
   if ('task' in step) return `task ${step.task}`;

@@ -1,11 +1,13 @@
 // What each kind of step does to a world, and what it expects of it.
 import { SYSTEM } from '../../decide/admit.js';
-import { RUNTIME_CODES } from '../../spec/outcome.js';
+import { type Outcome, RUNTIME_CODES } from '../../spec/outcome.js';
 import type { PendingTask } from '../../stores/own-tables.js';
 import { type Fields, isObject, own, plain } from '../../support/objects.js';
+import { problem } from '../examples/example.js';
 import { type Expect, type Observed, type Unmet, unmet, unmetValue } from '../expect/expectation.js';
 import { listed, mismatches, shown } from '../expect/match.js';
 import { neverSettles } from './finding.js';
+import type { HandledMessage } from './journal.js';
 import {
   type CallStep,
   calledType,
@@ -52,12 +54,42 @@ export interface Played {
 
 export function callOf(world: World, step: CallStep): ReturnType<World['call']> {
   const { actor = SYSTEM, input } = step;
-  return world.call('query' in step ? 'query' : 'command', calledType(step), input ?? {}, actor);
+  return world.call(
+    'query' in step ? 'query' : 'command',
+    calledType(step),
+    input ?? {},
+    actor,
+    step.tenant as string | undefined,
+  );
+}
+
+/** Says how the actor came to be a member or not, where a step and the runtime disagree about `forbidden`. */
+function noteOnMembers(
+  { registry: { tenancy }, assumed }: World,
+  { actor }: CallStep,
+  tenant: string | undefined,
+): Unmet[] {
+  if (!tenancy || !('members' in tenancy) || tenant === undefined || !isObject(actor)) return [];
+  const [id, { members }] = [String(actor.id), tenancy];
+  return [
+    problem(
+      assumed.has(tenant, id)
+        ? `${id} was taken for a member of ${tenant}, with the roles that the step lists, as the scenario had written no record of ${members}. Once it has, the records decide.`
+        : `The scenario has written to ${members}, so the record ${members}/${id} in ${tenant} decides whether ${id} is a member, and with which roles.`,
+    ),
+  ];
 }
 
 async function playCall(world: World, step: CallStep): Promise<Played> {
+  const [outcome, handled] = await callOf(world, step);
+  const played = judgeCall(step, outcome, handled);
+  const isForbidden = !outcome.ok && outcome.code === 'forbidden';
+  if (isForbidden === ((step.expect as Expect | undefined)?.rejects === 'forbidden')) return played;
+  return { unmet: [...played.unmet, ...noteOnMembers(world, step, handled.entry.tenant)] };
+}
+
+function judgeCall(step: CallStep, outcome: Outcome, { decision, finding }: HandledMessage): Played {
   const expect = (step.expect ?? {}) as Expect;
-  const [outcome, { decision, finding }] = await callOf(world, step);
   if (outcome.ok) {
     const { records = [], messages = [] } = decision?.accepted ? decision.effects : {};
     const { result } = outcome;
@@ -73,10 +105,10 @@ async function playCall(world: World, step: CallStep): Promise<Played> {
   return { unmet: unmet(expect, observed) };
 }
 
-function playRecord({ ledger }: World, { record, expect }: RecordStep): Played {
+function playRecord({ ledger, tenant: usual }: World, { record, expect, tenant = usual }: RecordStep): Played {
   const [collection, key] = typeof record === 'string' ? record.split(/\/(.*)/s) : record;
-  const name = `${collection}/${key}`;
-  const records = ledger.records.get(collection as string);
+  const name = `${collection}/${key}${ledger.isPerTenant(collection as string) ? ` in ${tenant}` : ''}`;
+  const records = ledger.recordsOf(collection as string, String(tenant));
   const value = plain(records?.get(String(key)) ?? null);
   if (value === null && expect !== null) {
     const keys = [...(records?.keys() ?? [])];
@@ -86,10 +118,13 @@ function playRecord({ ledger }: World, { record, expect }: RecordStep): Played {
   return { unmet: expect === undefined ? [] : unmetValue('record', expect, value, `the record ${name}`), value };
 }
 
-/** The oldest pending task that matches the step's type and input. */
-export function taskOf({ ledger }: World, { task, input = {} }: TaskStep): PendingTask | undefined {
+/** The oldest pending task that matches the step's type, input and tenant. */
+export function taskOf({ ledger }: World, { task, input = {}, tenant }: TaskStep): PendingTask | undefined {
   return [...ledger.tasks.values()].find(
-    ({ message }) => message.type === task && mismatches(input ?? {}, message.payload).length === 0,
+    ({ message }) =>
+      message.type === task &&
+      (tenant === undefined || (message.tenant ?? tenant) === tenant) &&
+      mismatches(input ?? {}, message.payload).length === 0,
   );
 }
 
@@ -112,10 +147,12 @@ export async function repeatTask(world: World, step: TaskStep): Promise<void> {
 async function playTask(world: World, step: TaskStep): Promise<Played> {
   const task = taskOf(world, step);
   if (!task) {
-    const pending = [...world.ledger.tasks.values()].map(({ message }) => `${message.type} ${shown(message.payload)}`);
+    const pending = [...world.ledger.tasks.values()].map(
+      ({ message }) => `${message.type} ${shown(message.payload)}${message.tenant ? ` for ${message.tenant}` : ''}`,
+    );
     const wanted = step.input === undefined ? step.task : `${step.task} ${shown(step.input)}`;
     const others = pending.length > 0 ? `; pending are: ${listed(pending)}` : ', nor is any other';
-    throw new Unplayable(`no task ${wanted} is pending${others}`);
+    throw new Unplayable(`no task ${wanted} is pending${step.tenant ? ` for ${step.tenant}` : ''}${others}`);
   }
   const { input, state } = (step.expect ?? {}) as Fields;
   const value = plain(task.message.payload);

@@ -28,24 +28,26 @@ function describeChange({ collection, key, before, after }: Change): string {
   return `writes ${name}: ${changed.join(', ') || 'no change'}`;
 }
 
-function describeHandled({ entry, changes }: HandledMessage, when: string): string[] {
+function describeHandled({ entry, changes }: HandledMessage, when: string, namesTenants: boolean): string[] {
   const { kind, outcome, reason, produced } = entry;
   const effects = [...changes.map(describeChange), ...produced.map((sent) => `${VERBS[sent.kind]} ${sent.type}`)];
   if (effects.length > MOST_EFFECTS + 1)
     effects.splice(MOST_EFFECTS, Infinity, `… and ${effects.length - MOST_EFFECTS} more`);
   const ending = kind === 'task' && outcome === 'accepted' ? 'done' : outcome;
+  const where = namesTenants && entry.tenant ? ` for ${entry.tenant}` : '';
   return [
-    `${handlerLabel(entry)}${when}: ${ending}${reason ? ` (${reason})` : ''}`,
+    `${handlerLabel(entry)}${where}${when}: ${ending}${reason ? ` (${reason})` : ''}`,
     ...effects.map((effect) => `  ${effect}`),
   ];
 }
 
 export function renderTrace(sections: readonly Section[], handled: readonly HandledMessage[], start: number): string {
+  const namesTenants = new Set(handled.flatMap(({ entry }) => entry.tenant ?? [])).size > 1;
   let clock = start;
   const describe = (message: HandledMessage): string[] => {
     const when = message.at === clock ? '' : ` at ${new Date(message.at).toISOString()}`;
     clock = message.at;
-    return describeHandled(message, when);
+    return describeHandled(message, when, namesTenants);
   };
   const lines = sections.flatMap(({ title, from }, at) => {
     const all = handled

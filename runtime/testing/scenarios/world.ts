@@ -4,6 +4,7 @@ import { Failure } from '../../decide/failure.js';
 import type { Handler } from '../../decide/handler.js';
 import type { Consumer } from '../../delivery/consumer.js';
 import type { Follower } from '../../delivery/follower.js';
+import { Dispatcher } from '../../dispatch/dispatcher.js';
 import { Engine } from '../../engine/engine.js';
 import type { Outcome } from '../../spec/outcome.js';
 import type { Registry } from '../../spec/registry.js';
@@ -15,10 +16,12 @@ import { cached, type Fields } from '../../support/objects.js';
 import { checkTaskResult, TASK_BUILD, type TaskResult } from '../../tasks/attempt.js';
 import { releaseTimers } from '../../timers/timers.js';
 import { type Given, Leaks } from '../leaks/leaks.js';
+import { asMember, DEFAULT_TENANT, defaultTenant, ownTenant } from '../tenants.js';
 import { Finding, neverSettles } from './finding.js';
 import { checkInvariants, type Invariant } from './invariants.js';
 import { type HandledMessage, Journal } from './journal.js';
 import { Ledger } from './ledger.js';
+import { AssumedMembers } from './membership.js';
 import { type JsonFields, type TaskAnswer, type TaskStep, TIMERS } from './scenario.js';
 
 /** The most deliveries in one `settle`. `maxDepth` stops an endless chain sooner; this stops one that branches. */
@@ -42,14 +45,27 @@ function withoutFirstNames(registry: Registry): Registry {
   }));
 }
 
-function sendOf(message: JsonFields): Fields {
-  const { [Object.hasOwn(message, '$type') ? '$type' : 'type']: type, ...payload } = message;
-  return TASK_BUILD.send(type, payload);
+/** What a global task sends into a tenant goes to `$tenant`, or else to `usual`. */
+function sendOf({ capability }: Handler, message: JsonFields, usual: string): Fields {
+  const { [Object.hasOwn(message, '$type') ? '$type' : 'type']: type, $tenant, ...payload } = message;
+  const needsTenant = capability.sends.some(({ name, intoTenant }) => intoTenant && name === type);
+  return TASK_BUILD.send(type, payload, { tenant: $tenant ?? (needsTenant ? usual : undefined) });
 }
 
-function resultOf(handler: Handler, { send = [], fail, retry }: TaskAnswer): TaskResult {
+function resultOf(handler: Handler, { send = [], fail, retry }: TaskAnswer, tenant = DEFAULT_TENANT): TaskResult {
   if (retry) return { failure: new Failure('task-failed', 'this attempt failed'), next: 'retry' };
-  return checkTaskResult(handler, fail ? TASK_BUILD.fail('task-failed') : TASK_BUILD.done({ send: send.map(sendOf) }));
+  const sent = send.map((message) => sendOf(handler, message, tenant));
+  return checkTaskResult(handler, fail ? TASK_BUILD.fail('task-failed') : TASK_BUILD.done({ send: sent }));
+}
+
+export interface Setting {
+  readonly registry: Registry;
+  readonly invariants: readonly Invariant[];
+  readonly now: number;
+  /** The tenant of a step that names none. */
+  readonly tenant?: string | undefined;
+  /** Whether actors may be members without a record, as in a scenario. */
+  readonly assumesMembers?: boolean;
 }
 
 /** A task's answer in the form of a decision, in which to look for leaks. */
@@ -73,14 +89,18 @@ export class World {
   readonly held = new Set<string>();
   /** How often the invariants have been checked. */
   checks = 0;
+  readonly tenant: string;
+  readonly assumed: AssumedMembers;
+  now: number;
   private readonly engine: Engine;
+  private readonly dispatcher: Dispatcher;
+  private readonly invariants: readonly Invariant[];
   private checked: { readonly version: number; readonly now: number };
   private deadLetter: Finding | undefined;
 
   private constructor(
-    registry: Registry,
-    private readonly invariants: readonly Invariant[],
-    public now: number,
+    readonly registry: Registry,
+    { invariants, now, tenant, assumesMembers }: Setting,
   ) {
     const ledger = new Ledger(catalogOf(registry));
     const plain = memory();
@@ -95,6 +115,10 @@ export class World {
     };
     let messages = 0;
     this.ledger = ledger;
+    this.invariants = invariants;
+    this.now = now;
+    this.tenant = tenant ?? defaultTenant(registry);
+    this.assumed = new AssumedMembers(ledger);
     this.leaks = new Leaks(registry.actor);
     this.journal = new Journal(this.leaks);
     this.checked = { version: 0, now };
@@ -116,14 +140,20 @@ export class World {
         newSecret: () => 'scenario',
       },
     );
+    const { services, base, dispatcher } = this.engine;
+    this.dispatcher =
+      assumesMembers && registry.tenancy
+        ? new Dispatcher(
+            services,
+            () => undefined,
+            (job) => base.run(this.assumed.admit(job)),
+          )
+        : dispatcher;
   }
 
   /** Gives `work` a new world, and closes it afterwards. */
-  static async with<T>(
-    setting: { readonly registry: Registry; readonly invariants: readonly Invariant[]; readonly now: number },
-    work: (world: World) => Promise<T>,
-  ): Promise<T> {
-    const world = new World(withoutFirstNames(setting.registry), setting.invariants, setting.now);
+  static async with<T>(setting: Setting, work: (world: World) => Promise<T>): Promise<T> {
+    const world = new World(withoutFirstNames(setting.registry), setting);
     try {
       await world.engine.opening();
       return await work(world);
@@ -147,9 +177,12 @@ export class World {
     kind: 'command' | 'query',
     type: string,
     input: unknown,
-    actor: unknown,
+    given: unknown,
+    named?: string,
   ): Promise<[Outcome, HandledMessage]> {
-    const outcome = await this.engine.dispatcher.answer({ kind, type, input, options: { actor } });
+    const tenant = named ?? ownTenant(this.registry, given) ?? this.tenant;
+    const actor = asMember(this.registry, given, tenant);
+    const outcome = await this.dispatcher.answer({ kind, type, input, options: { actor, tenant } });
     return [outcome, this.journal.handled.at(-1) as HandledMessage];
   }
 
@@ -159,7 +192,7 @@ export class World {
     await this.engine.base.tasks.attempt(stored as Stored<PendingTask>, async (handler, given) => {
       const answered = answer({ ...given, open: this.leaks.hide(handler, given) });
       this.leaks.watch(handler, given, () => taskDecision(handler, answered), { isPure: false });
-      return resultOf(handler, answered);
+      return resultOf(handler, answered, message.tenant ?? this.tenant);
     });
   }
 

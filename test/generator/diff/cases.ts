@@ -29,6 +29,7 @@ const unique = (entry: string) => `owns: { loans: { record: { a: string, b: stri
 const owned = (owner: string) => query(`reads: { loan: { from: loans, key: input.id, or: none, ${owner} } }`);
 const paged = (more: string) => command(`input: {}, reads: { page: { from: loans, limit: 1${more} } }`);
 const ruled = (keys: string) => command(`input: {}, reads: { page: { from: loans, ${keys} } }`);
+const MEMBERS = 'tenancy: { members: staff }';
 const inB = (text: string) => `capability: b\n${text}`;
 const inC = (text: string) => `capability: c\n${text}`;
 const defaulted = (
@@ -114,6 +115,18 @@ export const CASES: Case[] = [
   one('callers spell instants at any length', input('{ x: instant }'), input('{ x: string(..24) }'), 'input-narrowed:Do.input.x'),
   one('stored instants have one length', record('{ x: instant }'), record('{ x: string(..24) }'), 'record-widened:loans.record.x'),
   one('an upgrade does not help callers', input('{}'), command(`input: ${X}, ${upgrades(['{}'])}`), 'input-narrowed:Do.input.x upgrade-added:Do'),
+  one('tenancy comes', '', MEMBERS, 'tenancy-changed:tenancy'),
+  one('tenancy goes', MEMBERS, '', 'tenancy-changed:tenancy'),
+  one('members come from the token', MEMBERS, 'tenancy: { actor: orgId }', 'tenancy-changed:tenancy'),
+  one('a capability becomes global', MEMBERS, `${MEMBERS}\nscope: global`, 'scope-changed:a.scope'),
+  one('guests are let in', `${MEMBERS}\n${access('user')}`, `${MEMBERS}\n${access('guest')}`, 'access-widened:Do.access'),
+  one('guests are shut out', `${MEMBERS}\n${access('guest')}`, `${MEMBERS}\n${access('user')}`, 'access-narrowed:Do.access'),
+  {
+    name: 'a query moves to a global capability',
+    before: [`${MEMBERS}\n${query()}`, inB(`${MEMBERS}\nscope: global`)],
+    after: [MEMBERS, inB(`${MEMBERS}\nscope: global\n${query()}`)],
+    finds: ['moved:Ask', 'scope-changed:Ask.scope'],
+  },
   one('the actor narrows', 'actor: { tenant?: string }', 'actor: { tenant?: uuid }', 'actor-narrowed:actor.tenant'),
   one('the actor gains a field', '', 'actor: { tenant?: string }', 'actor-changed:actor.tenant'),
 

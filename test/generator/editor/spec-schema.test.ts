@@ -17,7 +17,12 @@ function errorsIn(yaml: string) {
   return validate(parse(yaml, { merge: true, maxAliasCount: -1 })) ? [] : validate.errors;
 }
 
-test.each([...findSpecFiles(CHECKOUT, /\.ya?ml$/), 'generator/init/templates/todos.yaml.txt'])('accepts %s', (path) => {
+test.each([
+  ...findSpecFiles(CHECKOUT, /\.ya?ml$/),
+  ...['todos', 'tenants/team', 'tenants/team.scenarios', 'tenants/common.shapes'].map(
+    (name) => `generator/init/templates/${name}.yaml.txt`,
+  ),
+])('accepts %s', (path) => {
   expect(errorsIn(readFileSync(join(CHECKOUT, path), 'utf8'))).toEqual([]);
 });
 
@@ -60,6 +65,37 @@ test.each([
   'upgrades: { loans: [{ from: {}, intent: Why. }] }',
 ])('refuses %j, as `atlas check` does', (block) => {
   expect(errorsIn(`capability: a\n${block}`)).not.toEqual([]);
+});
+
+const reading = (read: string) =>
+  `capability: a\nqueries: { Ask: { access: user, output: {}, reads: { it: { from: users, ${read} } } } }`;
+const command = (more: string) => `capability: a\ncommands: { Do: { access: internal, ${more} } }`;
+const unique = (entry: string) => `capability: a\nowns: { users: { record: {}, unique: [${entry}] } }`;
+const example = (more: string) => command(`examples: [{ name: a, expect: { emits: [] }, ${more} }]`);
+
+test.each([
+  [reading('key: input.id, or: not-found'), 'not-found', 'NotFound'],
+  [reading('key: input.id, absent: taken'), 'absent', 'absnt'],
+  [reading('key: input.id, or: none, owner: ownerId'), 'ownerId', '[ownerId]'],
+  [reading('key: input.id, or: none, owner: { field: ownerId, unless: [admin], or: not-yours }'), 'unless', 'except'],
+  [reading('by: { email: input.email }'), '{ email: input.email }', 'email'],
+  [reading('key: meta.by'), 'meta', 'mata'],
+  [reading('limit: 1, checked: false'), 'false', 'never'],
+  [unique('{ fields: [email], fold: true, or: email-taken }'), 'fold', 'folds'],
+  [unique('{ fields: [email], or: email-taken }'), ', or: email-taken', ''],
+  [command('overwrites: [users]'), '[users]', 'users'],
+  [command("every: { cron: '0 3 * * *', zone: UTC, missed: each }"), 'each', 'every'],
+  [example('meta: { by: ada, tenant: acme }'), 'by: ada', 'by: [ada]'],
+  [example('others: { users/u2: {} }'), '{ users/u2: {} }', '[users/u2]'],
+  ['capability: a\nonRejected: { Credit: ReturnPayment, Cancel: ignore }', 'ignore', 'ignored'],
+  ['tenancy: { members: staff }', 'members', 'member'],
+  ['tenancy: { actor: orgId }', 'orgId', 'orgId, members: staff'],
+  ['capability: a\nscope: global', 'global', 'shared'],
+  ['capability: a\nqueries: { Ask: { access: guest, output: {} } }', 'guest', 'guests'],
+  ['scenarios: [{ name: a, tenant: acme, steps: [{ record: a/b, tenant: { $saved: org } }] }]', 'acme', '[acme]'],
+])('accepts %j, and not with %j as %j', (yaml, right, wrong) => {
+  expect(errorsIn(yaml)).toEqual([]);
+  expect(errorsIn(yaml.replace(right, wrong))).not.toEqual([]);
 });
 
 test('is one line, and is marked as generated', () => {

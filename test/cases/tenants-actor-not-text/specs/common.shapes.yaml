@@ -1,0 +1,2 @@
+actor: { orgId: int }
+tenancy: { actor: orgId }

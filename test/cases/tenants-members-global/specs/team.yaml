@@ -1,0 +1,4 @@
+capability: team
+owns:
+  staff: { record: { roles: [string] } }
+scope: global

@@ -1,0 +1,2 @@
+capability: notes
+scope: globl

@@ -1,0 +1,2 @@
+scenarios:
+  - { name: has a tenant, tenant: acme, steps: [{ record: staff/ada, expect: null }] }

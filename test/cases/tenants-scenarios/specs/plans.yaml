@@ -1,0 +1,4 @@
+capability: plans
+scope: global
+owns:
+  plans: { record: { seats: int } }

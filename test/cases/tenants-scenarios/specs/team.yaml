@@ -1,0 +1,3 @@
+capability: team
+owns:
+  staff: { record: { roles: [string] } }

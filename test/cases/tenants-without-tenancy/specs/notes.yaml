@@ -1,0 +1,3 @@
+capability: notes
+queries:
+  Ask: { access: guest, output: {} }

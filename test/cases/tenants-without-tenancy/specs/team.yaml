@@ -1,0 +1,3 @@
+capability: team
+scope: global
+tenancy: { members: staff }
