@@ -201,8 +201,8 @@ export function contractOf(capability: Capability): Contract {
       fresh: query.fresh ? undefined : false,
     })),
     reactions: tableOf(capability.reactions, (reaction) => {
-      const { intent, needs, reads, rejects, emits, sends, schedules } = reaction;
-      return { intent, needs, reads: tableOf(reads, readOf), rejects, emits, sends, schedules };
+      const { intent, needs, reads, rejects, emits, sends, schedules, overwrites = [] } = reaction;
+      return { intent, needs, reads: tableOf(reads, readOf), rejects, emits, sends, schedules, overwrites };
     }),
     tasks: tableOf(capability.tasks, (task) => {
       const { intent, input, sends, attempts, concurrency, onFailure } = task;

@@ -144,6 +144,7 @@ export function planOf(capability: Capability, digests: Digests = NO_DIGESTS): P
     needs: slot(`${reactionName(reaction.name)} Needs`, reaction.needs),
     reads: reads(reactionName(reaction.name), reaction.reads),
     ...effectsOf(reaction),
+    overwrites: reaction.overwrites,
   }));
   const queries = capability.queries.map((query) => ({
     name: query.name,

@@ -168,7 +168,9 @@ export function readReaction(scope: CapabilityScope, entry: Entry): Reaction {
     output: 'Nobody waits for a reaction, so it has no `output`.',
   });
   const needs = member.needs();
-  return { ...readBody(scope, member, { kind: 'reaction', subject: factSubject(scope, needs) }), needs: needs.shape };
+  const body = readBody(scope, member, { kind: 'reaction', subject: factSubject(scope, needs) });
+  const overwrites = readOverwrites(scope, member.get('overwrites'));
+  return { ...body, needs: needs.shape, ...(overwrites.length > 0 && { overwrites }) };
 }
 
 export function readQuery(scope: CapabilityScope, entry: Entry): Query {

@@ -11,7 +11,7 @@ import { tenantIn } from '../stores/tenant-keys.js';
 import type { DatabaseSecret } from '../support/secret.js';
 import { unstorable } from '../support/text.js';
 
-function conditionsOf({ field, is, to }: Filter, read: PageRead, scope: Scope): Condition[] {
+export function conditionsOf({ field, is, to }: Filter, read: PageRead, scope: Scope): Condition[] {
   const given = operandValue(to, scope);
   // An actor who lacks the field owns no row: neither those where it is null, nor everyone's.
   if (given === null && 'path' in to && (to.path[0] === 'actor' || to.byActor))

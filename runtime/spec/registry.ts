@@ -126,6 +126,7 @@ export interface ReactionSpec<S = Codec> extends EffectContract {
   readonly name: string;
   readonly needs: S;
   readonly reads: readonly Read<S>[];
+  readonly overwrites?: CommandSpec['overwrites'];
 }
 
 export interface QuerySpec<S = Codec> {

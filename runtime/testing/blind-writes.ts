@@ -2,7 +2,7 @@
 // inputs: a key that the caller chose moves with them.
 import { isSystem } from '../decide/admit.js';
 import { decide } from '../decide/decide.js';
-import type { RecordEffect } from '../decide/effects.js';
+import type { Effects, RecordEffect } from '../decide/effects.js';
 import { Failure } from '../decide/failure.js';
 import type { Handler } from '../decide/handler.js';
 import type { Scope } from '../decide/keys.js';
@@ -11,6 +11,7 @@ import { readsMany } from '../spec/reads.js';
 import { parse } from '../spec/shapes/parse.js';
 import { copy, type Fields, isObject, own } from '../support/objects.js';
 import { shown } from './expect/match.js';
+import { fullerInputs } from './fuller-inputs.js';
 import { mapParts, type Part, partsIn } from './leaks/parts.js';
 import { Finding } from './scenarios/finding.js';
 
@@ -26,7 +27,7 @@ interface Run {
   readonly unread: readonly RecordEffect[];
 }
 
-function isExposed({ kind, access }: Handler): boolean {
+export function isExposed({ kind, access }: Handler): boolean {
   return kind === 'command' && (access === 'user' || access === 'guest' || access === 'public');
 }
 
@@ -37,7 +38,6 @@ export function unreadChanges(
   reads: readonly KeysRead[],
   ids: readonly string[],
 ): RecordEffect[] {
-  if (!isExposed(handler)) return [];
   return records.filter(
     ({ collection, key }) =>
       !handler.overwrites?.includes(collection) &&
@@ -61,27 +61,41 @@ function sourceOf(state: Fields): Source {
 }
 
 /** Undefined unless the handler accepts. */
-function run(handler: Handler, given: Scope, input: unknown): Run | undefined {
+export function decideAgain(
+  handler: Handler,
+  given: Scope,
+  input: unknown,
+): { readonly scope: Scope; readonly reads: readonly KeysRead[]; readonly effects: Effects } | undefined {
   const scope = { ...given, input, state: {} };
   try {
     const reads = readState(handler, scope, sourceOf(given.state)) ?? [];
     const decision = decide(handler, scope, reads, (count) => FRESH_MARK + String(count).padStart(12, '0'));
-    if (!decision.accepted) return undefined;
-    const { records } = decision.effects;
-    const ids = [FRESH_MARK, scope.meta.id, ...(scope.actor ? [scope.actor.id] : [])];
-    return { input, records, unread: unreadChanges(handler, records, reads, ids) };
+    return decision.accepted ? { scope, reads, effects: decision.effects } : undefined;
   } catch (error) {
     if (error instanceof Failure) return undefined;
     throw error;
   }
 }
 
-/** The same situation with another id for the actor, so that an input which happens to spell that id stands apart. */
-function withMarkedActor(scope: Scope): Scope {
+/** What a caller cannot choose. */
+export function idsOf({ actor, meta }: Scope): string[] {
+  return [FRESH_MARK, meta.id, ...(actor ? [actor.id] : [])];
+}
+
+function run(handler: Handler, given: Scope, input: unknown): Run | undefined {
+  const again = decideAgain(handler, given, input);
+  if (!again) return undefined;
+  const { records } = again.effects;
+  return { input, records, unread: unreadChanges(handler, records, again.reads, idsOf(given)) };
+}
+
+/** The same situation with another id for the caller, so that an input which happens to spell that id stands apart. */
+export function markActor(scope: Scope, caller: Scope['actor']): Scope {
   const { actor, meta, state } = scope;
-  if (!actor || isSystem(actor)) return scope;
-  const marked = JSON.parse(JSON.stringify(state).replaceAll(JSON.stringify(actor.id), JSON.stringify(ACTOR_MARK)));
-  return { ...scope, actor: { ...actor, id: ACTOR_MARK }, meta: { ...meta, by: ACTOR_MARK }, state: marked };
+  if (!caller || isSystem(caller)) return scope;
+  const marked = JSON.parse(JSON.stringify(state).replaceAll(JSON.stringify(caller.id), JSON.stringify(ACTOR_MARK)));
+  const acting = actor === caller ? { ...caller, id: ACTOR_MARK } : actor;
+  return { ...scope, actor: acting, meta: { ...meta, by: ACTOR_MARK }, state: marked };
 }
 
 /** Other values, and other spellings of this one, since a handler may read one spelling and write another. */
@@ -103,8 +117,10 @@ function variantsOf({ value, shape }: Part): Part['value'][] {
   ];
 }
 
-function otherInputs({ input: shape }: Handler, input: unknown): unknown[] {
+/** The input with one value changed, in each way. Those in `tried` are left alone. */
+export function otherInputs({ input: shape }: Handler, input: unknown, tried: readonly Part[] = []): unknown[] {
   const distinct = new Map(partsIn(shape, input).map((part) => [part.value, part]));
+  for (const { value } of tried) distinct.delete(value);
   return [...distinct.values()].slice(0, MOST_PARTS).flatMap((part) =>
     variantsOf(part).flatMap((other) => {
       const parsed = parse(
@@ -117,26 +133,39 @@ function otherInputs({ input: shape }: Handler, input: unknown): unknown[] {
   );
 }
 
+/** Whether another of the runs makes this change under another key. */
+export function moves({ collection, key }: RecordEffect, { records }: Run, runs: readonly Run[]): boolean {
+  const keysIn = (all: readonly RecordEffect[]): string[] =>
+    all.flatMap((each) => (each.collection === collection ? [each.key] : []));
+  // A change that another input only leaves out has a fixed key, so the other run must make as many.
+  return runs
+    .map((other) => keysIn(other.records))
+    .some((keys) => keys.length === keysIn(records).length && !keys.includes(key));
+}
+
+function findAmong(handler: Handler, scope: Scope, inputs: readonly unknown[]): Finding | undefined {
+  const runs = inputs.flatMap((input) => run(handler, scope, input) ?? []);
+  for (const each of runs) {
+    const change = each.unread.find((record) => moves(record, each, runs));
+    if (!change) continue;
+    const { collection, key, value } = change;
+    return new Finding(
+      `${handler.name} lets its caller ${value === undefined ? 'remove' : 'replace'} any record of ${collection}`,
+      `With the input ${shown(each.input)} it changes ${shown(`${collection}/${key}`)}, which it has not read. Read that very key, with \`absent\` or with \`or\` and \`owner\`; a key function can work it out. If that is meant, write \`overwrites: [${collection}]\`.`,
+    );
+  }
+  return undefined;
+}
+
 /** `scope` is that of a decision which was accepted, with its state as it was read. */
 export function findBlindWrite(handler: Handler, scope: Scope): Finding | undefined {
   if (!isExposed(handler)) return undefined;
-  const marked = withMarkedActor(scope);
+  const marked = markActor(scope, scope.actor);
   const given = run(handler, marked, scope.input) ? marked : scope;
-  const runs = [scope.input, ...otherInputs(handler, scope.input)].flatMap((input) => run(handler, given, input) ?? []);
-  for (const { input, records, unread } of runs) {
-    for (const { collection, key, value } of unread) {
-      const keysIn = (all: readonly RecordEffect[]): string[] =>
-        all.flatMap((each) => (each.collection === collection ? [each.key] : []));
-      // A change that another input only leaves out has a fixed key, so the other run must make as many.
-      const moves = runs
-        .map((other) => keysIn(other.records))
-        .some((keys) => keys.length === keysIn(records).length && !keys.includes(key));
-      if (!moves) continue;
-      return new Finding(
-        `${handler.name} lets its caller ${value === undefined ? 'remove' : 'replace'} any record of ${collection}`,
-        `With the input ${shown(input)} it changes ${shown(`${collection}/${key}`)}, which it has not read. Read that very key, with \`absent\` or with \`or\` and \`owner\`; a key function can work it out. If that is meant, write \`overwrites: [${collection}]\`.`,
-      );
-    }
-  }
-  return undefined;
+  let found = findAmong(handler, given, [scope.input, ...otherInputs(handler, scope.input)]);
+  const parts = partsIn(handler.input, scope.input);
+  // Each is searched apart, so that a fixed key which only a filled field leads to is not taken to move.
+  for (const input of fullerInputs(handler.input, scope.input))
+    found ??= findAmong(handler, given, [input, ...otherInputs(handler, input, parts)]);
+  return found;
 }

@@ -4,7 +4,7 @@ import type { Access } from '../../../runtime/spec-entry.js';
 import type { Operation, ReadContract } from '../../contract/contract.js';
 import type { DiffRule, Observation } from '../change.js';
 import { type Edit, narrowings, observe, type Slot, widenings } from '../edits.js';
-import type { Release } from '../release.js';
+import { type Release, subjectOf } from '../release.js';
 import { actorOf, inputs, operations, outputs, stored, upgradedVersions } from '../slots.js';
 
 /** Those whom `wide` admits and `narrow` does not, if there are any. */
@@ -86,17 +86,17 @@ export const exposureRules = [
     severity: 'warning',
     purpose:
       'Someone who could not call a command or query now can, an `owner` is dropped or widened, or `overwrites` grows.',
-    judges: { commands: ['overwrites'], reads: ['owner'], owner: ['field', 'unless', 'or'] },
+    judges: { commands: ['overwrites'], reactions: ['overwrites'], reads: ['owner'], owner: ['field', 'unless', 'or'] },
     find: (release) => [
       ...accessChanges(release, (before, after) => {
         const who = onlyIn(after, before);
         return who && `${who} may now call it. Check that this is meant, and that the handler checks ownership.`;
       }),
       ...ownerChanges(release, 'before', 'are no longer stopped by it. Check that this is meant.'),
-      ...release.commands.kept.flatMap(({ before, after }) => {
+      ...[...release.commands.kept, ...release.reactions.kept].flatMap(({ before, after }) => {
         const gained = (after.overwrites ?? []).filter((name) => !before.overwrites?.includes(name));
-        const message = `${after.name} may now replace or remove any record of ${gained.join(' and ')} that its caller names. Check that this is meant.`;
-        return gained.length > 0 ? [{ subject: `${after.name}.overwrites`, message }] : [];
+        const message = `${subjectOf(after)} may now replace or remove any record of ${gained.join(' and ')} that a caller names. Check that this is meant.`;
+        return gained.length > 0 ? [{ subject: `${subjectOf(after)}.overwrites`, message }] : [];
       }),
     ],
   },

@@ -69,6 +69,12 @@ const EFFECTS = {
   schedules: key('Timers that no example shows.', TYPES, part.names),
 };
 
+const overwrites = key(
+  'Collections in which it may replace or remove, unread, a record under a key that a caller chose.',
+  list(TEXT),
+  part.names,
+);
+
 export const EVERY = {
   cron: required(EVERY_FORM, key("When, such as '0 3 * * *'.", TEXT, part.text)),
   zone: key('An IANA name, or minutes east of UTC.', { type: ['string', 'integer'] }, part.json),
@@ -89,11 +95,7 @@ export const COMMAND = {
   output: { ...output, contract: part.optional(output.contract) },
   ...HANDLER,
   ...EFFECTS,
-  overwrites: key(
-    'Collections in which it may replace or remove, unread, a record under a key that its caller chose.',
-    list(TEXT),
-    part.names,
-  ),
+  overwrites,
   every: key(
     'Sends this internal command on a schedule.',
     block(EVERY),
@@ -108,6 +110,7 @@ export const REACTION = {
   // No reaction is reached over HTTP, so its codes have no status.
   rejects: { ...HANDLER.rejects, contract: part.names },
   ...EFFECTS,
+  overwrites,
 };
 
 export const QUERY = {

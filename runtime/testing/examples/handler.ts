@@ -3,6 +3,7 @@ import { admitActor, admitInput, checkAccess, isSystem, SYSTEM } from '../../dec
 import { Failure } from '../../decide/failure.js';
 import type { Handler } from '../../decide/handler.js';
 import { readState } from '../../decide/reads.js';
+import { guardsOf } from '../../spec/reads.js';
 import type { Actor } from '../../spec/registry.js';
 import { copy } from '../../support/objects.js';
 import { admitToTenant } from '../../tenants/members.js';
@@ -23,8 +24,15 @@ function idAt(count: number): string {
 /** What the example leaves unsaid, which is the usual cause of a surprising outcome. */
 function assumptions(handler: Handler, example: HandlerExample, { missed }: ExampleState): string {
   const lines: string[] = [];
-  if (missed.size > 0)
-    lines.push(`The example's state has no record for ${listed([...missed])}, so the handler got null.`);
+  // A read with `absent` is meant to find nothing, unless the example expects its code.
+  const isMeant = (name: string): boolean =>
+    handler.reads.some((read) => {
+      const { absent } = guardsOf(read);
+      return read.name === name.replace(/\[.*/s, '') && absent !== undefined && absent !== example.expect.rejects;
+    });
+  const lacking = [...missed].filter((name) => !isMeant(name));
+  if (lacking.length > 0)
+    lines.push(`The example's state has no record for ${listed(lacking)}, so the handler got null.`);
   if (example.actor === undefined && handler.access !== 'internal') {
     lines.push('The example names no actor, so it ran as SYSTEM.');
   }
@@ -72,6 +80,7 @@ export function runHandler(handler: Handler, example: HandlerExample, rules: Ten
     const reads = readState(handler, scope, state) ?? [];
     // The reads after a guard that rejects are never made.
     state.refuseUnasked(handler.reads.filter(({ name }) => Object.hasOwn(scope.state, name)));
+    state.refuseHidden(handler.reads, example.others ?? {});
     const asRead = copy(scope);
     const decision = leaks.decide(handler, scope, reads, idAt);
     if (!decision.accepted) return decision;

@@ -1,4 +1,5 @@
 import type { RecordEffect } from '../../decide/effects.js';
+import type { Scope } from '../../decide/keys.js';
 import type { Source } from '../../decide/reads.js';
 import { uniqueValue } from '../../decide/unique.js';
 import { isMany, readsMany, uniqueEntry } from '../../spec/reads.js';
@@ -7,6 +8,7 @@ import { type Fields, isObject, own } from '../../support/objects.js';
 import { listed, shown } from '../expect/match.js';
 import { itemShape } from '../leaks/parts.js';
 import { givenValue, ImpossibleExample } from './example.js';
+import { checkSize, PageRule } from './pages.js';
 
 interface GivenPage {
   readonly items?: readonly unknown[];
@@ -19,6 +21,7 @@ interface GivenPage {
 export class ExampleState implements Source {
   private readonly asked = new Map<Read, Set<string>>();
   private readonly served: { readonly read: Read; readonly key: string; readonly given: unknown }[] = [];
+  private readonly rules = new Map<Read, PageRule>();
   /** The reads that asked for a key and found nothing. */
   readonly missed = new Set<string>();
 
@@ -65,27 +68,57 @@ export class ExampleState implements Source {
       const isWhole = 'collection' in source && !('shape' in read && read.shape);
       return isWhole ? [[`${source.collection}/${key}`, given] as const] : [];
     });
-    return [...Object.entries(others), ...read].map(([name, given]) => {
-      const [collection = '', key = ''] = name.split(/\/(.*)/s);
-      const shape = this.capability.collections.find((each) => each.name === collection)?.record;
-      if (!shape) throw new ImpossibleExample(`${name} is in no collection of ${this.capability.name}`);
-      return { collection, key, value: givenValue(name, shape, given) };
-    });
+    return [...Object.entries(others), ...read].map(([name, given]) => this.recordOf(name, given));
   }
 
-  page(read: PageRead): unknown {
+  page(read: PageRead, scope: Scope): unknown {
     const {
-      items = [],
+      items: given = [],
       keys = [],
       next = null,
-      count = items.length,
+      count = given.length,
     } = (own(this.given, read.name) ?? {}) as GivenPage;
-    return {
-      items: items.map((item, at) => this.open(read, item, keys[at])),
-      next,
-      ...('collection' in read.source && { keys: [...keys] }),
-      ...(read.count && { count }),
-    };
+    const items = given.map((item, at) => this.open(read, item, keys[at]));
+    const { source } = read;
+    checkSize(read, { items, keys, next, count }, scope);
+    const collection =
+      'collection' in source && this.capability.collections.find(({ name }) => name === source.collection);
+    if (collection && read.checked) {
+      const rule = new PageRule(read, collection, { items, keys, next, count }, scope);
+      rule.check();
+      this.rules.set(read, rule);
+    }
+    return { items, next, ...('collection' in source && { keys: [...keys] }), ...(read.count && { count }) };
+  }
+
+  /** `others` never reaches the handler, so a record there that a read would find would be silently left out. */
+  refuseHidden(reads: readonly Read[], others: Readonly<Fields>): void {
+    for (const [name, given] of Object.entries(others)) {
+      const record = this.recordOf(name, given);
+      const read = reads.find((each) => this.wouldFind(each, record));
+      if (!read) continue;
+      const place = `state.${read.name}${read.kind === 'page' ? '.items' : ''}`;
+      throw new ImpossibleExample(
+        `the read ${read.name} would find ${name}, but \`others\` is for records that no read finds; move it to ${place}`,
+      );
+    }
+  }
+
+  private wouldFind(read: Read, { collection, key, value }: RecordEffect): boolean {
+    const source = read.kind === 'page' ? read.source : read;
+    if (!('collection' in source) || source.collection !== collection) return false;
+    if (this.served.some((each) => each.read === read && each.key === key)) return false;
+    if (read.kind === 'page') return this.rules.get(read)?.lacks(key, value) === true;
+    const entry = read.kind === 'unique' ? this.entryOf(read) : undefined;
+    const sought = entry ? uniqueValue(entry, (field) => own(value as Fields, field)) : key;
+    return sought !== undefined && this.asked.get(read)?.has(sought) === true;
+  }
+
+  private recordOf(name: string, given: unknown): RecordEffect {
+    const [collection = '', key = ''] = name.split(/\/(.*)/s);
+    const shape = this.capability.collections.find((each) => each.name === collection)?.record;
+    if (!shape) throw new ImpossibleExample(`${name} is in no collection of ${this.capability.name}`);
+    return { collection, key, value: givenValue(name, shape, given) };
   }
 
   /** A record that no read asks for would be ignored, and the example would not test what it seems to test. */

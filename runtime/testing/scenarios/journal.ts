@@ -3,10 +3,15 @@ import type { Decision, decide } from '../../decide/decide.js';
 import { asFailure } from '../../decide/failure.js';
 import type { KeysRead } from '../../decide/reads.js';
 import { deriveId } from '../../support/ids.js';
-import { findBlindWrite, unreadChanges } from '../blind-writes.js';
+import { groupBy } from '../../support/objects.js';
+import { findBlindWrite, isExposed, unreadChanges } from '../blind-writes.js';
 import type { Leaks } from '../leaks/leaks.js';
 import { type Finding, findingIn } from './finding.js';
 import type { Change } from './ledger.js';
+import { findRelayedWrite, isSuspect, type Link } from './relayed-writes.js';
+
+/** How many messages in a row a caller's key is followed through. */
+const LONGEST_CHAIN = 8;
 
 export interface HandledMessage {
   readonly entry: TraceEntry;
@@ -26,10 +31,20 @@ export class Journal {
   readonly handled: HandledMessage[] = [];
   /** The first write that a caller could steer to a record that was not read. */
   blindWrite: Finding | undefined;
-  /** The commands whose unread writes have been looked into. Once in a story keeps a search quick. */
+  /** The chains of handlers whose unread writes have been looked into. Once in a story keeps a search quick. */
   private readonly searched = new Set<string>();
   private idsDrawn = 0;
-  private last: { decision?: Decision; reads?: readonly KeysRead[]; thrown?: unknown; freshIds: string[] } | undefined;
+  /** By the id of a message that a caller's command led to: the decisions before it, and its place among its type. */
+  private readonly causes = new Map<string, { readonly chain: readonly Link[]; readonly nth: number }>();
+  private last:
+    | {
+        decision?: Decision;
+        reads?: readonly KeysRead[];
+        chain?: readonly Link[];
+        thrown?: unknown;
+        freshIds: string[];
+      }
+    | undefined;
 
   constructor(private readonly leaks: Leaks) {}
 
@@ -44,14 +59,9 @@ export class Journal {
         freshIds.push(deriveId('scenario', this.idsDrawn + count));
         return freshIds[count - 1] as string;
       });
-      if (decision.accepted && !this.searched.has(handler.name)) {
-        const ids = scope.actor ? [...freshIds, scope.actor.id] : freshIds;
-        if (unreadChanges(handler, decision.effects.records, reads, ids).length > 0) {
-          this.searched.add(handler.name);
-          this.blindWrite ??= findBlindWrite(handler, scope);
-        }
-      }
-      this.last = { decision, reads, freshIds: decision.accepted ? freshIds : [] };
+      const chain = decision.accepted ? this.chainTo({ handler, scope, reads, records: decision.effects.records }) : [];
+      this.blindWrite ??= this.search(chain, freshIds);
+      this.last = { decision, reads, chain, freshIds: decision.accepted ? freshIds : [] };
       return decision;
     } catch (error) {
       this.last = { thrown: asFailure(error).thrown, freshIds: [] };
@@ -60,11 +70,35 @@ export class Journal {
   };
 
   add(entry: TraceEntry, at: number, changes: readonly Change[]): HandledMessage {
-    const { decision, reads = [], thrown, freshIds = [] } = this.last ?? {};
+    const { decision, reads = [], chain = [], thrown, freshIds = [] } = this.last ?? {};
     this.last = undefined;
     this.idsDrawn += freshIds.length;
+    if (chain.length > 0 && chain.length < LONGEST_CHAIN)
+      for (const sent of groupBy(entry.produced, ({ type }) => type).values())
+        for (const [nth, { id }] of sent.entries()) this.causes.set(id, { chain, nth });
     const message = { entry, at, decision, reads, changes, freshIds, finding: findingIn(entry, thrown, decision) };
     this.handled.push(message);
     return message;
+  }
+
+  /** The decisions from a caller's command to this one. Empty if no caller led to it, or a task lies between. */
+  private chainTo(link: Omit<Link, 'nth'>): Link[] {
+    const cause = this.causes.get(link.scope.meta.id);
+    if (cause) return [...cause.chain, { ...link, nth: cause.nth }];
+    return isExposed(link.handler) ? [{ ...link, nth: 0 }] : [];
+  }
+
+  private search(chain: readonly Link[], freshIds: readonly string[]): Finding | undefined {
+    const last = chain.at(-1);
+    if (!last || last.records.length === 0) return undefined;
+    const { handler, scope, records, reads } = last;
+    const name = chain.map((link) => `${link.handler.capability.name}.${link.handler.name}`).join(' ');
+    if (this.searched.has(name)) return undefined;
+    const isDirect = chain.length === 1;
+    const ids = scope.actor ? [...freshIds, scope.actor.id] : freshIds;
+    if (isDirect ? unreadChanges(handler, records, reads, ids).length === 0 : !isSuspect(chain, freshIds))
+      return undefined;
+    this.searched.add(name);
+    return isDirect ? findBlindWrite(handler, scope) : findRelayedWrite(chain);
   }
 }

@@ -33,8 +33,10 @@ function describeHandled({ entry, changes }: HandledMessage, when: string, names
   const effects = [...changes.map(describeChange), ...produced.map((sent) => `${VERBS[sent.kind]} ${sent.type}`)];
   if (effects.length > MOST_EFFECTS + 1)
     effects.splice(MOST_EFFECTS, Infinity, `… and ${effects.length - MOST_EFFECTS} more`);
-  const ending = kind === 'task' && outcome === 'accepted' ? 'done' : outcome;
   const where = namesTenants && entry.tenant ? ` for ${entry.tenant}` : '';
+  // A rejection that `onRejected` follows up is not ignored.
+  const isFollowedUp = outcome === 'ignored' && produced.length > 0;
+  const ending = kind === 'task' && outcome === 'accepted' ? 'done' : isFollowedUp ? 'rejected' : outcome;
   return [
     `${handlerLabel(entry)}${where}${when}: ${ending}${reason ? ` (${reason})` : ''}`,
     ...effects.map((effect) => `  ${effect}`),

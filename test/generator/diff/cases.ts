@@ -240,6 +240,7 @@ export const CASES: Case[] = [
   one('an owner dropped', owned('owner: { field: a }'), owned(''), 'access-widened:Ask.reads.loan.owner read-changed:Ask.reads.loan'),
   one('an owner widened', owned('owner: { field: a }'), owned('owner: { field: a, unless: [staff] }'), 'access-widened:Ask.reads.loan.owner read-changed:Ask.reads.loan', 'the role staff'),
   one('an owner added', owned(''), owned('owner: { field: a }'), 'owner-added:Ask.reads.loan.owner read-changed:Ask.reads.loan'),
+  one('overwrites in a reaction', reaction('{}'), reaction('{}', 'overwrites: [loans]'), 'access-widened:a.Lent.overwrites'),
   one('overwrites', input('{}'), command('input: {}, overwrites: [loans]'), 'access-widened:Do.overwrites'),
   one('a lower limit of a checked page', ruled('checked: true, limit: 5'), ruled('checked: true, limit: 4'), 'page-rule-changed:Do.reads.page', 'limit from 5 to 4'),
   one('another filter of a checked page', paged(', checked: true'), paged(', checked: true, where: { a: actor.id }'), 'page-rule-changed:Do.reads.page', 'its where'),

@@ -170,3 +170,73 @@ describe('an unread write', () => {
     ['a fixed key', '', () => 'ada'],
   ])('under %s passes', (_, reads, keyOf) => check(reads, example, under(keyOf)));
 });
+
+describe('an input that the example leaves out', () => {
+  const run = (input, keyOf, reads = '') => {
+    const spec = `capability: club
+owns: { notes: { record: {} } }
+shapes: { Tree: { id?: uuid, below?: Tree } }
+commands:
+  Act: { access: user, input: ${input}, reads: { ${reads} }, examples: [{ name: any, expect: { emits: [] } }] }`;
+    const Act = ({ input }, d) => d.accept({ write: [d.write('notes', String(keyOf(input) ?? d.id()), {})] });
+    const [capability] = registryOf({ spec, handlers: { commands: { Act } } }).capabilities;
+    examplesOf(capability, { spec: 'club.yaml' }).command('Act')('saves', { actor: as('ada'), expect: accepted });
+  };
+
+  test.each([
+    ['{ id?: string(1..3) }', ({ id }) => id],
+    ['{ id?: uuid }', ({ id }) => id],
+    ['{ id?: int(1..5) }', ({ id }) => id],
+    ['{ id: { $type: string | null, $default: null } }', ({ id }) => id],
+    ['{ ids: { $type: [string], $default: [] } }', ({ ids }) => ids[0]],
+    ['{ tree?: Tree }', ({ tree }) => tree?.id],
+    ['{ id?: string, replace?: boolean }', ({ id, replace }) => (replace ? id : undefined)],
+    ['{ id?: string, asCopy?: boolean }', ({ id, asCopy }) => (asCopy ? undefined : id)],
+  ])('is filled in to find an unread write: %s', (input, keyOf) => {
+    expect(() => run(input, keyOf)).toThrow('Act lets its caller replace any record of notes');
+  });
+
+  test('raises no alarm when its key is read, or when it only chooses between fixed keys', () => {
+    run('{ id?: string }', ({ id }) => id, 'old: { from: notes, key: input.id, absent: exists }');
+    run('{ note?: string }', ({ note }) => (note ? 'with' : 'without'));
+  });
+});
+
+describe('a page that the read could not give', () => {
+  const PAGE = 'page: { from: notes, where: { ownerId: { gt: input.id } }, limit: 2 }';
+  const of = (...owners) => owners.map((ownerId) => ({ ownerId }));
+  const giving = (page, others = {}) => ({ input: { id: 'b' }, state: { page }, others, expect: accepted });
+
+  test.each([
+    [{ items: of('c', 'd', 'e') }, "state.page has 3 items, but the read's `limit` is 2"],
+    [{ items: of('c', 'd'), keys: ['n1'] }, 'needs as many `keys` as `items`'],
+    [{ items: of('c', 'd'), keys: ['n1', 'n1'] }, 'has the key "n1" twice'],
+    [{ items: of('b') }, 'state.page.items[0] has the ownerId "b", but the read asks for more than "b"'],
+    [{ items: of('d', 'c') }, "are not in the read's order, [ownerId]"],
+  ])('fails the example: %j', (page, message) => expect(() => check(PAGE, giving(page))).toThrow(message));
+
+  test('a short page may go on, and a filter on the actor holds only an example that names one', () => {
+    check(PAGE, giving({ items: of('c'), next: 'more' }));
+    const mine = 'page: { from: notes, where: { ownerId: actor.id }, limit: 2 }';
+    check(mine, giving({ items: of('ada') }));
+    expect(() => check(mine, { ...giving({ items: of('ada') }), actor: as('bob') })).toThrow('asks for "bob"');
+  });
+
+  test('others may not hold what a read would find', () => {
+    const other = (ownerId) => ({ 'notes/b': { ownerId } });
+    expect(() => check(PAGE, giving({}, other('c')))).toThrow(/would find notes\/b.*move it to state.page.items/);
+    expect(() => check(PAGE, giving({ items: of('d', 'e') }, other('c')))).toThrow('would find notes/b');
+    check(PAGE, giving({ items: of('c', 'd') }, other('e')));
+    check(PAGE, giving({}, other('a')));
+    const example = { input: { id: 'b' }, others: { ...other('a'), 'users/u1': { email: 'B' } }, expect: accepted };
+    expect(() => check('note: { from: notes, key: input.id }', example)).toThrow('move it to state.note');
+    expect(() => check('user: { from: users, by: { email: input.id } }', example)).toThrow('move it to state.user');
+  });
+
+  test('a failure does not blame a read that is meant to find nothing', () => {
+    const failing = (rejects) => () =>
+      check('old: { from: notes, key: input.id, absent: exists }', { input: { id: 'a' }, expect: { rejects } });
+    expect(failing('exists')).toThrow('no record for old');
+    expect(failing('nick-taken')).toThrow(/^(?!.*no record for)/s);
+  });
+});

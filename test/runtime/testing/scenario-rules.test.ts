@@ -44,3 +44,60 @@ test('a rejected command is a finding that says what to write, unless its sender
   await play([...paying, { record: 'notes/n1', expect: null }], 'onRejected: { Credit: ignore }');
   await play([...paying, { record: 'notes/n1', expect: { title: 'ada' } }], 'onRejected: { Credit: Return }');
 });
+
+test('a rejection that is followed up is not shown as ignored', async () => {
+  const failing = [call('Pay', 'n1'), { record: 'notes/n1', expect: null }];
+  await expect(play(failing, 'onRejected: { Credit: Return }')).rejects.toThrow(/Credit: rejected.*\n *sends Return/);
+});
+
+function relay({ via = '', put = '', saved = '', how = 'send', keyOf = ({ id }) => id }) {
+  const input = 'input: { id: string, by?: string, room?: string }';
+  const spec = `capability: desk
+owns: { docs: { record: {} }, rooms: { record: {} } }
+emits: { Saved: { id: string, by?: string, room?: string } }
+sends: { Put: }
+commands:
+  Via: { access: user, ${input}, sends: [Put], schedules: [Put], emits: [Saved], ${any}, ${via} }
+  Put: { access: internal, ${input}, ${any}, ${put} }
+reactions:
+  Saved: { needs: { id: string, by?: string }, ${saved} }`;
+  const write = (given, meta, d) => d.accept({ write: [d.write('docs', keyOf(given, meta, d), {})] });
+  const Via = ({ input, actor, now }, d) => {
+    const payload = { ...input, by: actor.id };
+    if (how === 'emit') return d.accept({ emit: [d.fact('Saved', payload)] });
+    return d.accept({ [how]: [how === 'send' ? d.send('Put', payload) : d.schedule('Put', payload, now)] });
+  };
+  const handlers = {
+    commands: { Via, Put: ({ input, meta }, d) => write(input, meta, d) },
+    reactions: { Saved: ({ fact, meta }, d) => write(fact, meta, d) },
+  };
+  const steps = [{ ...call('Via', 'n1'), input: { id: 'n1', room: 'r1' } }];
+  return runScenario(registryOf({ spec, handlers }), { name: 'a story', steps }, []);
+}
+
+test.each([
+  ['a sent command', {}, 'Put'],
+  ['a timer', { how: 'schedule' }, 'Put'],
+  ['a reaction', { how: 'emit' }, 'desk on Saved'],
+  ['a key made from the input', { keyOf: ({ id }) => `doc-${id}` }, 'Put'],
+  ['a read of something else', { via: 'reads: { room: { from: rooms, key: input.room } }' }, 'Put'],
+])("a caller's key is followed through %s", async (_, setting, writer) => {
+  await expect(relay(setting)).rejects.toThrow(`Via lets its caller replace any record of docs, through ${writer}`);
+});
+
+test.each([
+  ['the sender reads it', { via: 'reads: { old: { from: docs, key: input.id, absent: exists } }' }],
+  ['the writer reads it', { put: 'reads: { old: { from: docs, key: input.id, absent: exists } }' }],
+  [
+    'the sender has read another record by that value',
+    { via: 'reads: { old: { from: rooms, key: input.id, absent: exists } }', keyOf: ({ id }) => `doc-${id}` },
+  ],
+  ['the writer says so', { put: 'overwrites: [docs]' }],
+  ['the reaction says so', { how: 'emit', saved: 'overwrites: [docs]' }],
+  ['the sender says so', { via: 'overwrites: [docs]' }],
+  ["it holds the caller's id", { keyOf: ({ id, by }) => `${by}:${id}` }],
+  ['it holds meta.by', { keyOf: ({ id }, meta) => `${meta.by}:${id}` }],
+  ["it holds the message's id", { keyOf: ({ id }, meta) => `${meta.id}:${id}` }],
+  ['it holds a fresh id', { keyOf: ({ id }, _, d) => `${d.id()}:${id}` }],
+  ['it is fixed', { keyOf: () => 'latest' }],
+])('a key that is passed on raises no alarm when %s', (_, setting) => relay(setting));

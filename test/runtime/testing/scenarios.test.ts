@@ -22,7 +22,7 @@ tasks:
   Page: { input: { label: string }, sends: [] }`;
 const copies = `capability: copies
 owns: { copies: { record: { label: string } } }
-reactions: { Armed: { needs: { label: string } } }`;
+reactions: { Armed: { needs: { label: string }, overwrites: [copies] } }`;
 
 const note = (label, { state, now }, d) =>
   d.accept({
