@@ -29,6 +29,7 @@ commands:
   Note: { <<: *any, reads: { note: *note }, emits: [Noted], sends: [Post], schedules: [Mark], output: { was: int | null } }
   Forget: *any
   NoteIfFew: { <<: *any, reads: { all: { from: notes, where: { size: { gte: input.size } }, order: [size], limit: 2 } }, rejects: [full] }
+  Peek: { <<: *any, reads: { found: { from: notes, limit: 9, checked: false } }, output: { keys: [string] } }
   Buy: { <<: *any, reads: { plan: { from: plans, key: { const: basic }, shape: { cents: int } } }, sends: [Charge] }
   Mark: &marking
     access: internal
@@ -112,6 +113,7 @@ const WORK = {
     Forget: ({ input }, d) => d.accept({ remove: [d.remove('notes', input.key)] }),
     NoteIfFew: ({ input, state }, d) =>
       state.all.items.length > 1 ? d.reject('full') : d.accept({ write: [put(d, input)] }),
+    Peek: ({ state }, d) => d.accept({ result: { keys: state.found.keys } }),
     Buy: ({ state }, d) => d.accept({ send: [d.send('Charge', state.plan)] }),
     Mark: ({ input, state }, d) => mark(d, input.key, state.note, input.mark),
     Sweep: ({ state }, d) => mark(d, 'a', state.note, 'tick'),

@@ -57,6 +57,7 @@ const STEP = fc.oneof(
   step('Forget', fc.record({ key })),
   step('Hire', fc.constant({ key: 'bob' })),
   step('Buy', fc.constant({})),
+  step('Peek', fc.constant({}), 6),
   ...['Notes', 'BySize', 'Rows', 'Totals'].map((type) => step(type, fc.constant({}))),
   step('Row', fc.record({ key })),
   step('Nick', fc.record({ nick: fc.constantFrom('x', 'y') })),
@@ -108,6 +109,7 @@ export function tenants(makeStore: MakeStore, runs: number) {
           for await (const { kind, key, value } of runtime.tenants.export(tenant))
             if (kind === 'record') outcomes.push([key, value]);
         }
+        expect(await runtime.tenants.list()).toEqual(Object.keys(seen).sort());
         await runtime.stop();
         return seen;
       }
@@ -117,8 +119,8 @@ export function tenants(makeStore: MakeStore, runs: number) {
       );
       const property = fc.asyncProperty(fc.array(round, { minLength: 16, maxLength: 16 }), async (rounds) => {
         const together = await play(rounds);
-        const [tenant] = TENANTS.slice(rounds[0][0].length === 3 ? 1 : 0);
-        expect(sortingMarks(together[tenant])).toEqual(sortingMarks((await play(rounds, tenant))[tenant]));
+        for (const [tenant, outcomes] of Object.entries(together))
+          expect(sortingMarks(outcomes)).toEqual(sortingMarks((await play(rounds, tenant))[tenant]));
       });
       await fc.assert(property, { seed: 15, numRuns: runs, endOnFailure: true });
     });
