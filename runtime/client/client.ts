@@ -1,6 +1,6 @@
 // It runs in browsers too, so it imports nothing that needs Node.
 
-import type { Accepted } from '../spec/outcome.js';
+import { type Accepted, LASTING_CODES } from '../spec/outcome.js';
 import { backoffMs } from '../support/backoff.js';
 import type { ClientOptions, HttpClient, Operations, QueryOptions, Refused } from './types.js';
 
@@ -12,9 +12,6 @@ interface Attempt {
 
 /** 502 and 504 are how a proxy reports the connection that it lost. */
 const TRANSIENT_STATUSES = [502, 503, 504];
-
-/** It comes with a 503, but lasts until someone mends the projection and rebuilds the view. */
-const LASTING_CODE = 'view-incomplete';
 
 function refused(code: string, status: number | null, cause: string): Refused {
   return { ok: false, code, params: {}, reason: `${code}: ${cause}`, status };
@@ -45,7 +42,7 @@ async function attempt(
   try {
     const response = await send(url, { ...init, signal: controller.signal });
     const outcome = outcomeOf(response.status, await response.text());
-    const isLasting = !outcome.ok && outcome.code === LASTING_CODE;
+    const isLasting = !outcome.ok && LASTING_CODES.includes(outcome.code);
     if (isLasting || !TRANSIENT_STATUSES.includes(response.status)) return { outcome };
     return { outcome, retryAfterMs: Number(response.headers.get('retry-after')) * 1000 || 0 };
   } catch (error) {

@@ -25,7 +25,7 @@ export interface KeysRead {
   readonly keys: readonly string[];
 }
 
-function needsState(read: Read): boolean {
+export function needsState(read: Read): boolean {
   const key = keyOf(read);
   return key ? keyNeedsState(key) : pathsOf(read).some(([root]) => root === 'state');
 }

@@ -1,12 +1,11 @@
 import { asFailure } from '../decide/failure.js';
-import { decideBatch } from '../jobs/batch.js';
 import type { Job, Verdict } from '../jobs/job.js';
 import type { Services } from '../services/services.js';
 import { Conflict, Locked, StoreFailed } from '../stores/errors.js';
-import { transact } from '../transaction/transact.js';
 import { ViewChanged } from '../transaction/transaction.js';
 import { conflictVerdict, leave } from './group-commit.js';
 import { Line, type Waiting } from './line.js';
+import { runQuery } from './run-query.js';
 
 /** Runs enough queries at once to keep their connections busy. The others wait in line, where they can be shed. */
 export class Queries {
@@ -35,11 +34,9 @@ export class Queries {
     const { services, answers } = this;
     const { job, resolve, reject, patience } = waiting;
     try {
-      const [verdict] = await transact(services, (transaction) => decideBatch(services, transaction, [job]), {
-        use: { lane: 'query', patience, onLocked: leave },
-      });
+      const verdict = await runQuery(services, job, { lane: 'query', patience, onLocked: leave });
       this.answers++;
-      resolve(verdict as Verdict);
+      resolve(verdict);
     } catch (error) {
       if (error instanceof ViewChanged) reject(error);
       else if (error instanceof Locked) this.line.setApart(waiting, error);

@@ -1,6 +1,6 @@
 // Error responses, as RFC 9457 problem details.
 import { STATUS_CODES } from 'node:http';
-import type { Params } from '../spec/outcome.js';
+import { LASTING_CODES, type Params } from '../spec/outcome.js';
 import { SERVER_CODES, type ServerCode } from './codes.js';
 
 type HeaderValues = Readonly<Record<string, string>>;
@@ -22,8 +22,7 @@ const HEADERS_BY_STATUS: Readonly<Record<number, HeaderValues>> = {
 
 export function problemResponse({ status, code, params, detail }: Problem, headers?: HeaderValues): Response {
   const title = STATUS_CODES[status] ?? 'Error';
-  // No wait mends an incomplete view, so no retry is invited.
-  const usual = code === 'view-incomplete' ? {} : HEADERS_BY_STATUS[status];
+  const usual = LASTING_CODES.includes(code) ? {} : HEADERS_BY_STATUS[status];
   return new Response(JSON.stringify({ type: 'about:blank', title, status, code, params, detail }), {
     status,
     headers: { 'content-type': 'application/problem+json', ...usual, ...headers },

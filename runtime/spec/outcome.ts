@@ -18,8 +18,12 @@ export const RUNTIME_CODES = {
   unavailable: 503,
   'record-unreadable': 503,
   'view-incomplete': 503,
+  'query-timeout': 503,
   'internal-error': 500,
 } as const;
+
+/** They come with a 503, but trying again soon would only meet the same cause. */
+export const LASTING_CODES: readonly string[] = ['view-incomplete', 'query-timeout'];
 
 export type RuntimeCode = keyof typeof RUNTIME_CODES;
 export type Params = Readonly<Record<string, Json>>;

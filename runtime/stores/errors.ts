@@ -28,6 +28,13 @@ export class StoreRejected extends Error {
   }
 }
 
+/** A read was cancelled at its time limit. The database itself is well. */
+export class TooSlow extends Error {
+  constructor(limitMs: number) {
+    super(`it was cancelled, since its reads may take at most ${limitMs} ms`);
+  }
+}
+
 /** The database is unreachable or failed. A commit may or may not have happened. */
 export class StoreFailed extends Error {
   constructor(

@@ -163,6 +163,13 @@ export interface Use {
   readonly onLocked?: ((locked: Locked) => void) | undefined;
 }
 
+export interface SnapshotUse extends Use {
+  /** Set when the work needs only one statement. Each is then a snapshot of its own, and costs one round trip. */
+  readonly isOneStatement?: boolean | undefined;
+  /** Set when a tenant's work reads global tables too, which may be on another server. */
+  readonly readsGlobal?: boolean | undefined;
+}
+
 /** A session of the database that a change of the schema waits for. */
 export interface Blocker {
   readonly pid: number;
@@ -250,6 +257,11 @@ export interface Store extends Session {
   estimate(table: Table): Promise<number>;
   /** Runs `work` while nobody else can change these records, present or absent. It may commit once. */
   locked<T>(refs: readonly Ref<RecordTable>[], work: (session: Session) => Promise<T>, use?: Use): Promise<T>;
+  /**
+   * Runs `work`, which only reads, on one snapshot and without a lock. It may be run again. Throws `TooSlow` once it has
+   * taken half of `timeoutMs`, and `Conflict` if servers that share no snapshot did not show one state.
+   */
+  snapshot<T>(work: (session: Session) => Promise<T>, use?: SnapshotUse): Promise<T>;
   /** Numbers every message committed so far. */
   sequence(): Promise<LogState>;
   /** Throws `Unwritable` if a commit would. A store that always takes writes leaves it out. */

@@ -32,7 +32,7 @@ export interface Tactics {
 /** How many conflicts beyond `retry.attempts` are allowed when they do not count against a caller's own command. */
 export const SPARE_ROUNDS = 10;
 
-function usedFor(store: Store, use: Use): Session {
+export function usedFor(store: Store, use: Use): Session {
   return {
     load: (refs) => store.load(refs, use),
     page: (query) => store.page(query, use),

@@ -173,7 +173,7 @@ export class Transaction {
 
   /** Gives what was committed, if anything. Throws `Conflict` when a checked record has changed. */
   async commit(): Promise<{ commit: Commit; versions: Versions } | undefined> {
-    if (this.viewsRead) await this.checkViews([...this.viewsRead]);
+    if (this.viewsRead) await this.checkViews(this.session);
     if (this.messages.length === 0 && this.changed.size === 0 && !this.forwards) return this.verify();
     await this.fetchOverwritten();
     const records = this.footprint.map((entry): RecordChange => {
@@ -193,9 +193,10 @@ export class Transaction {
     return { commit, versions: await this.session.commit(commit) };
   }
 
-  private async checkViews(read: readonly (readonly [Cursor, ViewTable])[]): Promise<void> {
-    for (const [{ name }, seen] of groupBy(read, ([, table]) => table)) {
-      const now = (await loadOne(this.session, OWN.cursors, name))?.value;
+  /** Throws `ViewChanged`. The session must be that of the reads, or show a later state. */
+  async checkViews(session: Session): Promise<void> {
+    for (const [{ name }, seen] of groupBy(this.viewsRead ?? [], ([, table]) => table)) {
+      const now = (await loadOne(session, OWN.cursors, name))?.value;
       if (seen.some(([{ build, gapEdits }]) => now?.build !== build || now?.gapEdits !== gapEdits))
         throw new ViewChanged();
     }

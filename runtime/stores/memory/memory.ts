@@ -4,7 +4,7 @@ import { LocalHints } from '../local-hints.js';
 import { OWN } from '../own-tables.js';
 import type { Glance, Message, Session, Store } from '../store.js';
 import { MemoryLog } from './log.js';
-import { MemoryTables } from './tables.js';
+import { MemoryTables, type Past } from './tables.js';
 
 export interface MemoryOptions {
   /** Over how many partitions to spread tenants. */
@@ -48,10 +48,14 @@ function storeOn(shared: Shared, tables: MemoryTables, log: MemoryLog): Store {
   const { hints, partitions } = shared;
   let created = false;
 
+  const reading = (past?: Past): Pick<Session, 'load' | 'page' | 'pages'> => ({
+    load: async (refs) => refs.map((ref) => tables.get(ref, past)),
+    page: async (query) => tables.page(query, past),
+    pages: async (queries) => queries.map((query) => tables.page(query, past)),
+  });
+
   const session: Session = {
-    load: async (refs) => refs.map((ref) => tables.get(ref)),
-    page: async (query) => tables.page(query),
-    pages: async (queries) => queries.map((query) => tables.page(query)),
+    ...reading(),
     index: async (table, upgraded) => tables.index(table, upgraded),
     async commit(changes) {
       const versions = tables.apply(changes);
@@ -76,6 +80,15 @@ function storeOn(shared: Shared, tables: MemoryTables, log: MemoryLog): Store {
       };
       shared.lock = result.then(unlock, unlock);
       return result;
+    },
+    async snapshot(work) {
+      const past: Past = new Map();
+      tables.pasts.add(past);
+      try {
+        return await work({ ...session, ...reading(past) });
+      } finally {
+        tables.pasts.delete(past);
+      }
     },
     async open(create) {
       created ||= create;

@@ -23,6 +23,9 @@ function placeOfPassing(rows: readonly Stored[], maxBytes: number): number {
   });
 }
 
+/** For a snapshot: by table, what each record that has changed since was then. */
+export type Past = Map<Map<string, Stored>, Map<string, Stored | undefined>>;
+
 export class MemoryTables {
   private readonly tables = new Map<string, Map<string, Stored>>();
   /** By later shape version: a record's value as that version reads it. */
@@ -32,7 +35,12 @@ export class MemoryTables {
   /** By table. */
   readonly rules = new Map<string, string>();
 
-  constructor(private readonly base?: MemoryTables) {}
+  /** Those of the open snapshots, in all partitions. */
+  readonly pasts: Set<Past>;
+
+  constructor(private readonly base?: MemoryTables) {
+    this.pasts = base?.pasts ?? new Set();
+  }
 
   /** The partition that has the table. */
   homeOf({ isGlobal }: Table): MemoryTables {
@@ -48,15 +56,20 @@ export class MemoryTables {
     return cached(this.homeOf(table).tables, table.name, () => new Map());
   }
 
-  get({ table, key }: Ref): Stored | undefined {
-    return this.rowsOf(table).get(key);
+  get({ table, key }: Ref, past?: Past): Stored | undefined {
+    const rows = this.rowsOf(table);
+    const changed = past?.get(rows);
+    return (changed?.has(key) ? changed : rows).get(key);
   }
 
-  page(query: PageQuery): Page {
+  page(query: PageQuery, past?: Past): Page {
     const { table } = query;
     const unindexed: Stored[] = [];
     const matching: { key: string; value: unknown; stored: Stored }[] = [];
-    for (const stored of this.rowsOf(table).values()) {
+    const now = this.rowsOf(table);
+    const changed = past?.get(now);
+    for (const stored of (changed ? new Map([...now, ...changed]) : now).values()) {
+      if (!stored) continue;
       if (query.tenant !== undefined && !stored.key.startsWith(`${query.tenant}/`)) continue;
       const otherShape = table.kind === 'records' && query.unindexed && stored.shapeVersion !== table.shapeVersion;
       const row = {
@@ -107,17 +120,27 @@ export class MemoryTables {
         throw new RulesChanged();
     const version = ++(this.base ?? this).lastVersion;
     for (const { table, key, action, value } of records) {
-      if (action === 'write') this.rowsOf(table).set(key, { key, version, shapeVersion: table.shapeVersion, value });
+      if (action === 'write') this.put(table, key, { key, version, shapeVersion: table.shapeVersion, value });
       if (action === 'touch')
-        this.rowsOf(table).set(key, { key, shapeVersion: 1, value, ...this.get({ table, key }), version });
-      if (action === 'remove') this.rowsOf(table).delete(key);
+        this.put(table, key, { key, shapeVersion: 1, value, ...this.get({ table, key }), version });
+      if (action === 'remove') this.put(table, key, undefined);
     }
     for (const row of clear ? this.rowsOf(clear.table).values() : [])
-      if (clear && matches(clear, row)) this.rowsOf(clear.table).delete(row.key);
+      if (clear && matches(clear, row)) this.put(clear.table, row.key, undefined);
     for (const { table, key, row } of rows) {
-      if (row === null) this.rowsOf(table).delete(key);
-      else this.rowsOf(table).set(key, { key, version: 0, shapeVersion: 1, value: row });
+      if (row === null) this.put(table, key, undefined);
+      else this.put(table, key, { key, version: 0, shapeVersion: 1, value: row });
     }
     return new Map(records.map(({ table }) => [table, version]));
+  }
+
+  private put(table: Table, key: string, stored: Stored | undefined): void {
+    const rows = this.rowsOf(table);
+    for (const past of this.pasts) {
+      const changed = cached(past, rows, () => new Map());
+      if (!changed.has(key)) changed.set(key, rows.get(key));
+    }
+    if (stored) rows.set(key, stored);
+    else rows.delete(key);
   }
 }

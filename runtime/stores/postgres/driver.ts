@@ -19,6 +19,13 @@ export interface Maintainer extends Connection {
   waitsFor?(pids: readonly unknown[]): Promise<void>;
 }
 
+export interface Reading {
+  /** How long a statement waits for a table that another session has locked. */
+  readonly waitMs?: number | undefined;
+  /** Makes each statement a transaction of its own. */
+  readonly isOneStatement?: boolean | undefined;
+}
+
 /** What `pg` and PGlite each provide. `query` is a transaction of its own. */
 export interface Driver extends Connection {
   /** Both are unset where there is one connection, and so nothing to wait for. */
@@ -31,6 +38,8 @@ export interface Driver extends Connection {
   /** When a write last failed for lack of space, by `performance.now()`. Whoever finds space again unsets it. */
   fullAt?: number | undefined;
   transaction<T>(work: (connection: Connection) => Promise<T>): Promise<T>;
+  /** A read-only transaction on one snapshot. A server cancels it after `lockTimeoutMs`, and it then throws `TooSlow`. */
+  snapshot<T>(work: (connection: Connection) => Promise<T>, reading?: Reading): Promise<T>;
   /**
    * Runs `work` in one process at a time, outside any transaction and with no time limit.
    * `shared` says whether other connections may be writing meanwhile.

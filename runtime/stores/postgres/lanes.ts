@@ -23,11 +23,14 @@ export class Lanes {
   };
   private readonly all = Object.values(this.shares);
   private readonly kept: readonly Share[];
+  /** A query may hold its connection for seconds, and a command that reads a view waits for background work. */
+  private readonly keptFromQueries: readonly Share[];
   private waiting = 0;
   private answers = 0;
 
   constructor(private free: number) {
     this.kept = KEPT_FOR.slice(0, free >> 1).map((lane) => this.shares[lane]);
+    this.keptFromQueries = free > 2 ? [...this.kept, this.shares.background] : this.kept;
   }
 
   /** Runs `work`, which uses one connection, once the lane may have one. */
@@ -71,7 +74,8 @@ export class Lanes {
 
   private mayTake(share: Share): boolean {
     let { free } = this;
-    for (const other of this.kept) if (other !== share && other.held === 0) free--;
+    const kept = share === this.shares.query ? this.keptFromQueries : this.kept;
+    for (const other of kept) if (other !== share && other.held === 0) free--;
     return free > 0;
   }
 

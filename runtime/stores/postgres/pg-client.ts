@@ -48,6 +48,35 @@ export async function run(client: pg.ClientBase, text: string, values?: readonly
   }
 }
 
+/** Runs a statement between others, which give no rows, in one round trip. The first that fails ends them all. */
+export function runBetween(
+  client: pg.ClientBase,
+  before: readonly string[],
+  text: string,
+  values: readonly Value[],
+  after: readonly string[],
+): Promise<Row[]> {
+  return new Promise((resolve, reject) => {
+    const query = new pg.Query({ text, rowMode: 'array' } as pg.QueryConfig, (error, results) => {
+      if (error) reject(storeError(error));
+      else resolve(([results].flat()[before.length] as pg.QueryArrayResult).rows);
+    });
+    query.submit = (connection) => {
+      connection.stream.cork();
+      for (const [at, one] of [...before, text, ...after].entries()) {
+        const isMain = at === before.length;
+        connection.parse({ name: '', text: one, types: [] }, true);
+        connection.bind({ values: isMain ? values.map((value) => (value === null ? null : String(value))) : [] }, true);
+        if (isMain) connection.describe({ type: 'P' }, true);
+        connection.execute({}, true);
+      }
+      connection.sync();
+      connection.stream.uncork();
+    };
+    client.query(query);
+  });
+}
+
 /**
  * Sends statements in one write, and runs each even if the one before it fails. PgBouncer keeps a client on one server
  * connection for as long as an answer is due, so they share a session without sharing a transaction.

@@ -1,6 +1,6 @@
 import './bundle-require.js';
 import pg from 'pg';
-import { Denied, MayNotMigrate, StoreFailed } from '../errors.js';
+import { Denied, MayNotMigrate, StoreFailed, TooSlow } from '../errors.js';
 import type { Overseer } from '../store.js';
 import { fitIdentifier } from '../table.js';
 import {
@@ -10,12 +10,13 @@ import {
   type Driver,
   type Maintainer,
   READ_ONLY,
+  type Reading,
   type Row,
   refusalOf,
   storeError,
 } from './driver.js';
 import { Checkout } from './pg-checkout.js';
-import { cancel, clientBeside, hangUp, ignore, inTime, run } from './pg-client.js';
+import { cancel, clientBeside, hangUp, ignore, inTime, run, runBetween } from './pg-client.js';
 import { listen } from './pg-listener.js';
 import { maintain } from './pg-maintenance.js';
 import type { Value } from './sql.js';
@@ -66,24 +67,44 @@ export class PgDriver implements Driver {
   }
 
   transaction<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
-    return this.withClient(async (client) => {
+    return this.orRollBack(async (client) => {
       const query: Connection['query'] = (text, values) => inTime(this.timeoutMs, run(client, text, values));
-      try {
-        // The idle limit frees the locks of a process that has gone silent.
-        await query(`BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = ${this.timeoutMs * 2};
+      // The idle limit frees the locks of a process that has gone silent.
+      await query(`BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = ${this.timeoutMs * 2};
           SET LOCAL lock_timeout = ${this.lockTimeoutMs}; SET LOCAL idle_in_transaction_session_timeout = ${this.timeoutMs}`);
-        const result = await work({ query });
-        await query('COMMIT');
-        return result;
-      } catch (error) {
-        if (!(error instanceof StoreFailed) || refusalOf(error)) {
-          // Whatever stops a rollback, the connection must not be used again.
-          await query('ROLLBACK').catch((failure: StoreFailed) => {
-            throw new StoreFailed(failure.message, failure.timedOut);
-          });
+      const result = await work({ query });
+      await query('COMMIT');
+      return result;
+    });
+  }
+
+  snapshot<T>(work: (connection: Connection) => Promise<T>, { waitMs, isOneStatement }: Reading = {}): Promise<T> {
+    const { timeoutMs, lockTimeoutMs: limitMs } = this;
+    const begin = [
+      'BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY',
+      `SET LOCAL lock_timeout = ${waitMs ?? 0}`,
+      ...(isOneStatement ? [] : [`SET LOCAL idle_in_transaction_session_timeout = ${timeoutMs}`]),
+    ];
+    return this.orRollBack(async (client) => {
+      let leftMs = limitMs;
+      let isOpen = false;
+      const query: Connection['query'] = async (text, values = []) => {
+        if (leftMs <= 0) throw new TooSlow(limitMs);
+        // The server keeps the limit, so it holds if this process dies, and the connection stays fit for use.
+        const before = [...(isOpen ? [] : begin), `SET LOCAL statement_timeout = ${Math.ceil(leftMs)}`];
+        const since = performance.now();
+        isOpen = !isOneStatement;
+        try {
+          return await inTime(timeoutMs, runBetween(client, before, text, values, isOpen ? [] : ['COMMIT']));
+        } catch (error) {
+          throw refusalOf(error) === CANCELLED ? new TooSlow(limitMs) : error;
+        } finally {
+          leftMs -= performance.now() - since;
         }
-        throw error;
-      }
+      };
+      const result = await work({ query });
+      if (isOpen) await inTime(timeoutMs, run(client, 'COMMIT'));
+      return result;
     });
   }
 
@@ -125,6 +146,22 @@ export class PgDriver implements Driver {
       'connect' in pool ? pool : new pg.Pool({ ...pool, connectionString: withUsableTls(pool.connectionString) })
     ).on('error', ignore);
     return this.opened;
+  }
+
+  private orRollBack<T>(work: (client: pg.PoolClient) => Promise<T>): Promise<T> {
+    return this.withClient(async (client) => {
+      try {
+        return await work(client);
+      } catch (error) {
+        if (!(error instanceof StoreFailed) || refusalOf(error)) {
+          // Whatever stops a rollback, the connection must not be used again.
+          await inTime(this.timeoutMs, run(client, 'ROLLBACK')).catch((failure: StoreFailed) => {
+            throw new StoreFailed(failure.message, failure.timedOut);
+          });
+        }
+        throw error;
+      }
+    });
   }
 
   private async withClient<T>(work: (client: pg.PoolClient, since: number) => Promise<T>): Promise<T> {

@@ -83,6 +83,14 @@ export class PgliteDriver extends LocalHints implements Driver {
     return database.transaction((transaction) => work({ query: (text, values) => run(transaction, text, values) }));
   }
 
+  /** There is one connection, so nothing else happens during any transaction. */
+  snapshot<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
+    return this.transaction(async (connection) => {
+      await connection.query('SET TRANSACTION READ ONLY');
+      return work(connection);
+    });
+  }
+
   maintenance<T>(work: (connection: Connection, shared: boolean) => Promise<T>): Promise<T> {
     const result = this.lastMaintenance.then(() => work(this, false));
     this.lastMaintenance = result.catch(() => {});

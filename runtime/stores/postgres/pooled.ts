@@ -11,6 +11,7 @@ import { type Connection, type Driver, LockTimeout } from './driver.js';
 import type { Lanes } from './lanes.js';
 import { LockWatch } from './lock-watch.js';
 import { findLocked, type Needed } from './probe.js';
+import { snapshot } from './snapshot.js';
 import { columnName, comparedAs, schemaOf } from './sql.js';
 import { StalledReads } from './stalled-reads.js';
 
@@ -21,7 +22,7 @@ const SMALLEST_POOL_THAT_QUEUES = 4;
 export interface Pooled {
   /** For everything else that the store does. */
   readonly background: Driver;
-  readonly methods: Pick<Store, 'load' | 'page' | 'pages' | 'commit' | 'locked'>;
+  readonly methods: Pick<Store, 'load' | 'page' | 'pages' | 'commit' | 'locked' | 'snapshot'>;
   settle(): Promise<void>;
 }
 
@@ -109,6 +110,27 @@ export function pooled(
     );
   }
 
+  /** Says, before each statement, what it needs. */
+  const noting = (inner: Session, note: (needs: () => Needed[]) => void): Session => ({
+    ...inner,
+    load(refs) {
+      note(() => toRead(tablesOf(refs.filter(isLocal))));
+      return inner.load(refs);
+    },
+    page(query) {
+      note(() => toRead([query.table.name]));
+      return inner.page(query);
+    },
+    pages(queries) {
+      note(() => toRead(tablesOf(queries)));
+      return inner.pages(queries);
+    },
+    commit(changes) {
+      note(() => toCommit(changes, isLocal));
+      return inner.commit(changes);
+    },
+  });
+
   const methods: Pooled['methods'] = {
     load: (refs, use) => read(use, tablesOf(refs.filter(isLocal)), (session) => session.load(refs)),
     page: (query, use) => read(use, [query.table.name], (session) => session.page(query)),
@@ -122,28 +144,23 @@ export function pooled(
             ? commit(driver, schema, changes, waitMs)
             : driver.transaction((connection) => commit(connection, schema, changes, waitMs)),
       ),
+    snapshot(work, use) {
+      let needed = (): Needed[] => [];
+      const noted = (session: Session) =>
+        work(
+          noting(session, (needs) => {
+            needed = needs;
+          }),
+        );
+      return aroundLocks(
+        use,
+        () => needed(),
+        (waitMs) => snapshot(driver, schema, sessionOn, noted, { ...use, waitMs }),
+      );
+    },
     locked(refs, work, use) {
       /** What `work` last asked for. Once it has begun, only the caller can run it again. */
       let needed: (() => Needed[]) | undefined;
-      const noting = (inner: Session): Session => ({
-        ...inner,
-        load(refs) {
-          needed = () => toRead(tablesOf(refs.filter(isLocal)));
-          return inner.load(refs);
-        },
-        page(query) {
-          needed = () => toRead([query.table.name]);
-          return inner.page(query);
-        },
-        pages(queries) {
-          needed = () => toRead(tablesOf(queries));
-          return inner.pages(queries);
-        },
-        commit(changes) {
-          needed = () => toCommit(changes, isLocal);
-          return inner.commit(changes);
-        },
-      });
       return aroundLocks(
         use,
         () => needed?.() ?? refs.filter(isLocal).map(({ table, key }) => ({ table: table.name, key, need: 'write' })),
@@ -151,7 +168,11 @@ export function pooled(
           driver.transaction(async (connection) => {
             await lock(connection, schema, refs, waitMs);
             needed = () => [];
-            return work(noting(sessionOn(connection)));
+            return work(
+              noting(sessionOn(connection), (needs) => {
+                needed = needs;
+              }),
+            );
           }),
         () => !needed,
       );

@@ -104,6 +104,7 @@ function schemaStore(driver: Driver, schema: string, isBase: boolean): Omit<Stor
         await lock(connection, schema, refs);
         return work(session(connection, schema));
       }),
+    snapshot: (work) => driver.snapshot((connection) => work(session(connection, schema))),
     open,
     prepare: (tables, create, overseer) =>
       prepareTables(driver, schema, local(tables), create, format === FORMAT_VERSION, overseer),

@@ -1,0 +1,105 @@
+// Gives all reads of a query one snapshot, in as few round trips as that takes.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Catalog } from '../decide/catalog.js';
+import type { Handler } from '../decide/handler.js';
+import { needsState } from '../decide/reads.js';
+import { decideBatch } from '../jobs/batch.js';
+import type { Job, Verdict } from '../jobs/job.js';
+import type { Services } from '../services/services.js';
+import { keyOf, sourcesOf } from '../spec/reads.js';
+import type { Read } from '../spec/registry.js';
+import { Conflict, Locked } from '../stores/errors.js';
+import type { Session, Stored, Use } from '../stores/store.js';
+import type { RecordTable } from '../stores/table.js';
+import { backoffMs } from '../support/backoff.js';
+import { cached } from '../support/objects.js';
+import { SPARE_ROUNDS, usedFor } from '../transaction/transact.js';
+import { Transaction } from '../transaction/transaction.js';
+
+/** How a query is first tried. A statement is a snapshot by itself, so one that is sure to be quick needs no transaction. */
+interface Plan {
+  readonly isOneStatement: boolean;
+  readonly isQuick: boolean;
+  readonly readsGlobal: boolean;
+}
+
+const plans = new WeakMap<Handler, Plan>();
+
+function planOf(catalog: Catalog, { reads, capability }: Handler): Plan {
+  const { tenancy } = catalog.registry;
+  const isKeyed = (read: Read): boolean => keyOf(read) !== undefined;
+  const readsMember = capability.perTenant && tenancy && 'members' in tenancy;
+  const goTogether =
+    reads.every(isKeyed) ||
+    (!readsMember &&
+      (reads.every(({ kind }) => kind === 'page') || (reads.length === 1 && reads[0]?.kind !== 'unique')));
+  const tables = reads
+    .flatMap(sourcesOf)
+    .map((source) => ('view' in source ? catalog.view(source.view) : catalog.collection(source.collection)).table);
+  return {
+    isOneStatement: goTogether && !reads.slice(1).some(needsState),
+    isQuick: reads.every((read) => isKeyed(read) || (read.kind === 'page' && !read.count && !read.offset)),
+    readsGlobal: capability.perTenant === true && tables.some(({ isGlobal }) => isGlobal),
+  };
+}
+
+/** One statement was not enough after all, as for large records or a tenant that this process has yet to look up. */
+class NeedsSnapshot extends Error {}
+
+/** So many records of an earlier shape have been written that they must be indexed first, which a snapshot cannot do. */
+class NeedsIndexing extends Error {
+  constructor(
+    readonly table: RecordTable,
+    readonly upgraded: readonly Stored[],
+  ) {
+    super();
+  }
+}
+
+function onlyReading(session: Session, statements: number): Session {
+  let left = statements;
+  const next = (): Session => {
+    if (left-- === 0) throw new NeedsSnapshot();
+    return session;
+  };
+  return {
+    load: (refs) => next().load(refs),
+    page: (query) => next().page(query),
+    pages: (queries) => next().pages(queries),
+    index: (table, upgraded) => Promise.reject(new NeedsIndexing(table, upgraded)),
+    commit: () => Promise.reject(new Error('A query cannot commit.')),
+  };
+}
+
+/** Throws `Locked` and `ViewChanged` for its caller to wait and try again. */
+export async function runQuery(services: Services, job: Job, use: Use): Promise<Verdict> {
+  const { store, catalog, rules, retry } = services;
+  const plan = cached(plans, job.handler, () => planOf(catalog, job.handler));
+  const readsGlobal = plan.readsGlobal && services.partition > 0;
+  let isOneStatement = plan.isOneStatement && !readsGlobal;
+
+  async function read(session: Session): Promise<Verdict> {
+    const transaction = new Transaction(onlyReading(session, isOneStatement ? 1 : Infinity), rules.byTable);
+    const [verdict] = await decideBatch(services, transaction, [job]);
+    await transaction.checkViews(session);
+    return verdict as Verdict;
+  }
+
+  for (let conflicts = 0; ; ) {
+    try {
+      return await (isOneStatement && plan.isQuick
+        ? read(usedFor(store, use))
+        : store.snapshot(read, { ...use, isOneStatement, readsGlobal }));
+    } catch (error) {
+      if (error instanceof NeedsSnapshot) {
+        isOneStatement = false;
+        job.attempts--;
+      } else if (error instanceof NeedsIndexing) {
+        await store.index(error.table, error.upgraded);
+        job.attempts--;
+      } else if (error instanceof Conflict && !(error instanceof Locked) && ++conflicts < retry.attempts + SPARE_ROUNDS)
+        await sleep(backoffMs(retry, 1));
+      else throw error;
+    }
+  }
+}
