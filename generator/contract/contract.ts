@@ -16,7 +16,7 @@ import {
 import type { Contracted, Format, Table, ValueOf, Yaml } from '../model/language/contract-parts.js';
 import { CONTRACT, type DECLARATIONS } from '../model/language/files.js';
 import type { READ } from '../model/language/reads.js';
-import type { Capability, Command, Query, Read, System } from '../model/model.js';
+import type { Capability, Command, Query, Read, SqlRead, System } from '../model/model.js';
 import { spellFields } from '../model/reads/columns.js';
 import { jsonSchema } from '../print/json-schema.js';
 
@@ -98,6 +98,10 @@ const EMPTY_READ: ReadContract = {
   or: undefined,
   absent: undefined,
   owner: undefined,
+  sql: undefined,
+  tables: undefined,
+  with: undefined,
+  row: undefined,
   where: new Map(),
   order: [],
   after: undefined,
@@ -142,6 +146,22 @@ function readOf(read: Read): ReadContract {
         limit: spellAmount(read.limit),
         offset: spellAmount(read.offset),
         count: read.count || undefined,
+      };
+    }
+    case 'sql': {
+      const { node, parameters } = read as SqlRead;
+      const paths = parameters.map(({ name, path }) => [name, spellPath(path)]);
+      return {
+        ...EMPTY_READ,
+        sql: node.text.trim(),
+        tables: tableOf(read.tables, ({ name, source, shape }) => ({
+          from: 'collection' in source && source.collection !== name ? source.collection : undefined,
+          view: 'view' in source ? source.view : undefined,
+          shape,
+        })),
+        with: paths.length > 0 ? Object.fromEntries(paths) : undefined,
+        row: read.row,
+        limit: spellAmount(read.limit),
       };
     }
   }

@@ -10,6 +10,7 @@ export const SPEC_LIMITS = {
   /** Each one doubles the combinations that need an index. */
   optionalEqualities: 8,
   patternLength: 1000,
+  sqlLength: 20_000,
   /** Mistakes met in one file, or between files, before the search stops. */
   mistakes: 1000,
 } as const;

@@ -53,6 +53,8 @@ export function shapesOfRead<S>(read: spec.Read<S>): S[] {
     case 'row':
     case 'page':
       return [];
+    case 'sql':
+      return [...read.tables.flatMap(({ shape }) => (shape ? [shape] : [])), read.row];
   }
 }
 
@@ -110,6 +112,20 @@ export function planOf(capability: Capability, digests: Digests = NO_DIGESTS): P
       case 'row':
       case 'page':
         return read;
+      case 'sql':
+        return {
+          kind: read.kind,
+          name: read.name,
+          text: read.text,
+          parameters: read.parameters.map(({ path, type }) => ({ path, type })),
+          tables: read.tables.map(({ name, source, shape }) => ({
+            name,
+            source,
+            shape: shape && slot(`${owner} ${read.name} ${name}`, shape),
+          })),
+          row: slot(`${owner} ${read.name} Row`, read.row),
+          limit: read.limit,
+        };
     }
   }
 

@@ -4,6 +4,9 @@
 import type * as spec from '../../runtime/spec-entry.js';
 import type { Json, NamedShapes, ScopedShape } from '../../runtime/spec-entry.js';
 import type { SourceFile, Span } from '../diagnostics/diagnostic.js';
+import type { ScalarNode } from '../load/nodes.js';
+import type { Bound } from './sql/parameters.js';
+import type { ListedTable } from './sql/tables.js';
 
 export type JsonObject = { readonly [key: string]: Json };
 
@@ -39,7 +42,20 @@ export interface Handler extends Declared, Exemplified {
   readonly allow: readonly string[];
 }
 
+export interface SqlRead extends Omit<spec.SqlRead<ScopedShape>, keyof Bound>, Bound {
+  /** The SQL as it is written. */
+  readonly node: ScalarNode;
+  readonly tables: readonly ListedTable[];
+  readonly rowAt: Span;
+}
+
 export type Read = spec.Read<ScopedShape>;
+
+/** Every SQL read of a model has what `SqlRead` adds. */
+export function isSql(read: Read): read is SqlRead {
+  return read.kind === 'sql';
+}
+
 export interface Collection extends spec.CollectionSpec<ScopedShape>, Declared, Upgradable {
   /** False when `unique` has a mistake, so that no read by it is reported as well. */
   readonly hasSoundUnique: boolean;

@@ -2,6 +2,7 @@
 import {
   type Actor,
   cached,
+  collectionOf,
   type Fields,
   holdsSensitive,
   isMany,
@@ -66,11 +67,6 @@ interface Try {
   readonly stored: Written;
 }
 
-function collectionOf(read: Read): string | undefined {
-  const source = read.kind === 'page' ? read.source : read;
-  return 'collection' in source ? source.collection : undefined;
-}
-
 /** Plays an example as it is written or, with `isVaried`, something like it. Undefined if it made no valid input. */
 function tryOnce(
   subject: Subject,
@@ -133,6 +129,11 @@ function tryOnce(
       const like = given.items ?? (isVaried ? [undefined] : []);
       const items = like.map((each) => item(read, each)).filter(isObject);
       return { keys: items.map((_, at) => `key${at + 1}`), next: null, count: items.length, ...given, items };
+    },
+    sql(read) {
+      const given = (stateOf(read) ?? {}) as { items?: unknown[] };
+      const like = given.items ?? (isVaried ? [undefined] : []);
+      return { more: false, ...given, items: like.map((each) => item(read, each)).filter(isObject) };
     },
   });
   if (handler.kind !== 'task') return leaks.decide(handler, scope, reads ?? [], idAt);

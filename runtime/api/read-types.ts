@@ -13,6 +13,13 @@ export interface RecordPage<Item> extends RowPage<Item> {
   readonly keys: string[];
 }
 
+/** What a SQL read gives. */
+export interface SqlRows<Item> {
+  readonly items: Item[];
+  /** Whether the read's `limit` cut rows off. */
+  readonly more: boolean;
+}
+
 /** A record that was read `by` a unique value. `$key` is its key, and is left out when the record is written. */
 export type Keyed<Item> = Item & { readonly $key: string };
 

@@ -1,5 +1,5 @@
 import { isChecked, isMany, keyOf, pathsOf } from '../spec/reads.js';
-import type { PageRead, Read, RecordRead, RowRead, UniqueRead } from '../spec/registry.js';
+import type { PageRead, Read, RecordRead, RowRead, SqlRead, UniqueRead } from '../spec/registry.js';
 import { dictionary, type Fields, own, put } from '../support/objects.js';
 import { guard } from './guards.js';
 import type { Handler } from './handler.js';
@@ -16,6 +16,8 @@ export interface Source {
   folds(read: UniqueRead): boolean;
   /** The page, or undefined if it has yet to be loaded. */
   page(read: PageRead, scope: Scope): unknown;
+  /** `{ items, more }`, or undefined if it has yet to be loaded. */
+  sql(read: SqlRead, scope: Scope): unknown;
 }
 
 /** The records that one read looked at. */
@@ -82,6 +84,8 @@ function readOne(handler: Handler, read: Read, scope: Scope, source: Source, rec
         records.push({ collection: read.source.collection, checked, keys: [...page.keys] });
       return page;
     }
+    case 'sql':
+      return source.sql(read, scope);
   }
 }
 

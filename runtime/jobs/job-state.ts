@@ -10,7 +10,7 @@ import { readPage } from '../reads/read-page.js';
 import { holderOf, vouchersOf } from '../rules/reads.js';
 import type { Services } from '../services/services.js';
 import { LIMITS } from '../spec/limits.js';
-import type { PageRead, RecordRead, RowRead, UniqueRead } from '../spec/registry.js';
+import type { PageRead, RecordRead, RowRead, SqlRead, UniqueRead } from '../spec/registry.js';
 import { describeIssues } from '../spec/shapes/issue.js';
 import { parse } from '../spec/shapes/parse.js';
 import type { Surplus } from '../spec/shapes/shape.js';
@@ -79,6 +79,10 @@ export class JobState implements Source {
     const { services, transaction, job } = this;
     const key = holderOf(services, transaction, services.catalog.collection(read.collection), read, value, job);
     return typeof key === 'string' ? { key, value: this.record({ ...read, checked: true }, key) } : key;
+  }
+
+  sql({ name }: SqlRead): unknown {
+    throw new Error(`The read ${name} is SQL, which this runtime cannot run.`);
   }
 
   page(read: PageRead, scope: Scope): unknown {

@@ -12,10 +12,18 @@ export function sourcesOf(read: Read<unknown>): readonly PageRead['source'][] {
       return [{ view: read.view }];
     case 'page':
       return [read.source];
+    case 'sql':
+      return read.tables.map(({ source }) => source);
   }
 }
 
-/** Undefined for a page, and for a read by a unique value. */
+/** The one collection whose records it gives. Undefined for a view, and for SQL. */
+export function collectionOf(read: Read<unknown>): string | undefined {
+  const [source] = read.kind === 'sql' ? [] : sourcesOf(read);
+  return source && 'collection' in source ? source.collection : undefined;
+}
+
+/** Undefined for a page, for SQL, and for a read by a unique value. */
 export function keyOf(read: Read<unknown>): KeySpec | undefined {
   switch (read.kind) {
     case 'record':
@@ -23,6 +31,7 @@ export function keyOf(read: Read<unknown>): KeySpec | undefined {
       return read.key;
     case 'unique':
     case 'page':
+    case 'sql':
       return undefined;
     default:
       return read satisfies never;
@@ -37,6 +46,7 @@ export function isChecked(read: Read<unknown>): boolean {
     case 'unique':
       return true;
     case 'row':
+    case 'sql':
       return false;
     case 'page':
       return read.checked === true;
@@ -52,6 +62,7 @@ export function guardsOf(read: Read<unknown>): Guards {
       return read;
     case 'row':
     case 'page':
+    case 'sql':
       return UNGUARDED;
   }
 }
@@ -85,6 +96,8 @@ export function pathsOf(read: Read<unknown>): readonly Path[] {
         ...pathsOfOperands(read.where.map(({ to }) => to)),
         ...[read.after, read.limit, read.offset].filter((path) => typeof path === 'object'),
       ];
+    case 'sql':
+      return [...read.parameters.map(({ path }) => path), ...(typeof read.limit === 'object' ? [read.limit] : [])];
   }
 }
 

@@ -90,7 +90,38 @@ export interface PageRead {
   readonly checked?: boolean;
 }
 
-export type Read<S = Codec> = RecordRead<S> | UniqueRead<S> | RowRead | PageRead;
+export type SqlScalarType = 'text' | 'bigint' | 'double precision' | 'boolean';
+
+export interface SqlParameter {
+  /** It may have a `*`, and then yields a list. */
+  readonly path: Path;
+  /** A list is `jsonb`, or an array where the SQL needs one, as in `= any(:ids)`. */
+  readonly type: SqlScalarType | `${SqlScalarType}[]` | 'jsonb';
+}
+
+export interface SqlTable<S = Codec> {
+  /** As listed under `tables`. The SQL writes it without quotes, so PostgreSQL sees its ASCII letters in lower case. */
+  readonly name: string;
+  readonly source: PageRead['source'];
+  /** The declared fields. Always set for another capability's collection. */
+  readonly shape?: S;
+}
+
+/** One SELECT, in a query. Its state is `{ items, more }`. */
+export interface SqlRead<S = Codec> {
+  readonly kind: 'sql';
+  readonly name: string;
+  /** The user's SELECT, with `($n::type)` for each `:name`. No semicolon or comment ends it. */
+  readonly text: string;
+  /** From `$1` on. */
+  readonly parameters: readonly SqlParameter[];
+  readonly tables: readonly SqlTable<S>[];
+  /** An object. */
+  readonly row: S;
+  readonly limit: number | Path;
+}
+
+export type Read<S = Codec> = RecordRead<S> | UniqueRead<S> | RowRead | PageRead | SqlRead<S>;
 
 /** `guest` is any signed-in actor, in a tenant's capability, where `user` is a member. */
 export type Access = 'public' | 'guest' | 'user' | 'internal' | { readonly roles: readonly string[] };

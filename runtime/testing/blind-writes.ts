@@ -57,6 +57,7 @@ function sourceOf(state: Fields): Source {
     },
     folds: () => false,
     page: had,
+    sql: had,
   };
 }
 

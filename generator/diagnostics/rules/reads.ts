@@ -4,9 +4,9 @@ import { quote } from '../wording.js';
 export const rules = {
   pageLimit: errorRule({
     code: 'ATLAS023',
-    title: "A page's `limit` is not allowed",
+    title: "A read's `limit` is not allowed",
     explanation:
-      'Every page has a `limit` from 1 to 1000, so that no read grows with the data. In a query alone it may be a path to an int whose range lies within those bounds.',
+      'Every page has a `limit` from 1 to 1000, and every SQL read one from 1 to 10000, so that no read grows with the data. In a query alone it may be a path to an int whose range lies within those bounds.',
   }),
   noIndex: errorRule({
     code: 'ATLAS024',
@@ -43,7 +43,7 @@ export const rules = {
     code: 'ATLAS063',
     title: 'This read is not allowed',
     explanation:
-      "A read names a collection with `from` or a view with `view`, and has a `key`, a `by` or the keys of a page. Another capability's collection is read by `key` or `by`, with a `shape`. Its views and pages are its own. `offset` and `count` are for queries.",
+      "A read names a collection with `from` or a view with `view`, and has a `key`, a `by` or the keys of a page. Another capability's collection is read by `key` or `by`, with a `shape`. Its views and pages are its own. `offset`, `count` and [`sql`](queries.md) are for queries.",
   }),
   unindexableField: errorRule({
     code: 'ATLAS064',

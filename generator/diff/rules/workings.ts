@@ -69,14 +69,42 @@ function changedParts({ before, after }: Kept<EntryOf<'views'>>, release: Releas
   ];
 }
 
-function sameRead(before: ReadContract, after: ReadContract): boolean {
-  const keys = Object.keys(after) as (keyof ReadContract)[];
-  return keys.every((key) =>
-    key === 'shape' ? !differ(before.shape, after.shape) : isDeepStrictEqual(before[key], after[key]),
+type SqlTables = NonNullable<ReadContract['tables']>;
+
+function sameTables(before: SqlTables, after: SqlTables): boolean {
+  return (
+    before.size === after.size &&
+    [...after].every(([name, { from, view, shape }]) => {
+      const was = before.get(name);
+      return was !== undefined && was.from === from && was.view === view && !differ(was.shape, shape);
+    })
   );
 }
 
-/** Only a page has a `limit`. */
+function sameRead(before: ReadContract, after: ReadContract): boolean {
+  const keys = Object.keys(after) as (keyof ReadContract)[];
+  return keys.every((key) => {
+    if (key === 'tables') return sameTables(before.tables ?? new Map(), after.tables ?? new Map());
+    return key === 'shape' || key === 'row'
+      ? !differ(before[key], after[key])
+      : isDeepStrictEqual(before[key], after[key]);
+  });
+}
+
+function sourcesIn({ from, view, tables }: ReadContract): string {
+  if (!tables) return view ? `the view ${view}` : `${from}`;
+  const names = [...tables].map(([name, table]) => (table.view ? `the view ${table.view}` : (table.from ?? name)));
+  return `${names.join(', ') || 'no table'} with SQL`;
+}
+
+/** The paths by which a SQL read knows who asks. */
+function actorPaths(read: ReadContract): string[] {
+  return Object.values(read.with ?? {}).flatMap((path) =>
+    /^(?:actor|meta\.by)(?:\.|$)/.test(`${path}`) ? `${path}` : [],
+  );
+}
+
+/** Only a page and SQL have a `limit`. */
 function isChecked({ view, limit, checked }: ReadContract): boolean {
   return checked ?? (view === undefined && limit === undefined);
 }
@@ -193,6 +221,21 @@ export const workingRules = [
       }),
   },
   {
+    id: 'sql-actor-dropped',
+    severity: 'warning',
+    purpose: 'A SQL read no longer has a parameter that says who asks.',
+    judges: { reads: ['with'] },
+    find: (release) =>
+      readChanges(release, (before, after) => {
+        if (!before || after?.sql === undefined) return false;
+        const lost = actorPaths(before).filter((path) => !actorPaths(after).includes(path));
+        return (
+          lost.length > 0 &&
+          `no longer uses ${lost.join(' or ')}, so callers may now get rows that were kept from them. Check that this is meant.`
+        );
+      }),
+  },
+  {
     id: 'read-changed',
     severity: 'safe',
     purpose: "A handler's reads change in any other way.",
@@ -215,13 +258,17 @@ export const workingRules = [
         'limit',
         'offset',
         'count',
+        'sql',
+        'tables',
+        'row',
       ],
+      tables: ['from', 'view', 'shape'],
     },
     fallback: true,
     find: (release) =>
       readChanges(release, (before, after) => {
         if (!after) return 'was removed.';
-        const source = after.view ? `the view ${after.view}` : after.from;
+        const source = sourcesIn(after);
         return before ? !sameRead(before, after) && `changed, and reads ${source}.` : `is new, and reads ${source}.`;
       }),
   },

@@ -73,6 +73,8 @@ export function handlerTypes({ capability, spec, names }: Plan, values: ValueTyp
         return keyedType(read, rows.get(read.view));
       case 'page':
         return pageType(read);
+      case 'sql':
+        return `atlas.SqlRows<${read.row.name}>`;
     }
   }
 

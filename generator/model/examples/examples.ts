@@ -86,11 +86,11 @@ export function checkMeta(findings: Findings, entry: Entry | undefined): void {
   checkGiven(findings, entry, orNull({ ...META, shape: partial(META.shape) }));
 }
 
-/** An example may leave out any part of a page, and may give null for a record that a guard asks for. */
+/** An example may leave out any part of a page or of SQL's result, and may give null for a record that a guard asks for. */
 function givenShape({ read, shape: { shape, named } }: StateEntry): ScopedShape {
   if (shape.kind === 'map' && read && readsMany(read))
     return { shape: { ...shape, value: { ...shape.value, nullable: true } }, named };
-  return { shape: read?.kind === 'page' ? partial(shape) : shape, named };
+  return { shape: read?.kind === 'page' || read?.kind === 'sql' ? partial(shape) : shape, named };
 }
 
 function checkOthers({ findings, collections, links }: CapabilityScope, node: YamlNode | undefined): void {

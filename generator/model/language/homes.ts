@@ -22,7 +22,7 @@ import {
   UPGRADE,
   VIEW,
 } from './members.js';
-import { COMPARISONS, OPERAND, OWNER, READ, READ_KEY } from './reads.js';
+import { COMPARISONS, OPERAND, OWNER, READ, READ_KEY, SQL_TABLE } from './reads.js';
 import { LONG_FORM } from './shapes.js';
 
 const HOMES: readonly (readonly [place: string, ...tables: object[]])[] = [
@@ -43,6 +43,7 @@ const HOMES: readonly (readonly [place: string, ...tables: object[]])[] = [
   ["inside a command's `every`", EVERY],
   ['inside `tenancy`', TENANCY],
   ["inside a read's `owner`", OWNER],
+  ["in a table under a read's `tables`", SQL_TABLE],
   ["inside a read's `key`", READ_KEY],
   ["in a field's filter under `where`", COMPARISONS, OPERAND],
   ['in a shape', LONG_FORM],

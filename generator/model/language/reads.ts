@@ -1,9 +1,23 @@
 // The keys of a read, of its `key` and of its filters.
 import * as part from './contract-parts.js';
-import { block, either, FLAG, INT, KEBAB_CASE, list, named, ref, type Schema, SHAPE, TEXT } from './editor-forms.js';
+import {
+  block,
+  blockOrEmpty,
+  either,
+  FLAG,
+  INT,
+  KEBAB_CASE,
+  list,
+  named,
+  ref,
+  type Schema,
+  SHAPE,
+  TEXT,
+} from './editor-forms.js';
 import { key, required } from './key.js';
 
 export const LARGEST_PAGE = 1000;
+export const MOST_SQL_ROWS = 10_000;
 
 export const ORDERING = either(TEXT, list(TEXT));
 const PATH: Schema = { ...TEXT, pattern: '^(input|fact|actor|now|meta|state)(\\.|$)' };
@@ -38,8 +52,8 @@ export const PAGE = {
   order: key("A page's order, such as `[dueAt desc]`.", ORDERING, part.names),
   after: key('A path to the `next` of the previous page.', PATH, part.optional(part.text)),
   limit: key(
-    "The page's size. In a query it may be a path to a bounded int.",
-    either({ ...INT, minimum: 1, maximum: LARGEST_PAGE }, PATH),
+    `The most rows to give: up to ${LARGEST_PAGE} of a page, or ${MOST_SQL_ROWS} of SQL. In a query it may be a path to a bounded int.`,
+    either({ ...INT, minimum: 1, maximum: MOST_SQL_ROWS }, PATH),
     part.optional(part.json),
   ),
   offset: key('In a query, how many rows to skip.', either({ ...INT, minimum: 0 }, PATH), part.optional(part.json)),
@@ -70,6 +84,28 @@ export const GUARDS = {
   ),
 };
 
+export const SQL_TABLE = {
+  from: key('The collection, if the SQL calls it by another name.', TEXT, part.optional(part.text)),
+  view: key("One of this capability's views.", TEXT, part.optional(part.text)),
+  shape: key(
+    "The fields used of another capability's records. The SQL sees no others.",
+    SHAPE,
+    part.optional(part.receivedShape),
+  ),
+};
+
+/** Any one of these makes the read a SQL read. */
+export const SQL = {
+  sql: key('In a query, one SELECT. A parameter is written `:name`.', TEXT, part.optional(part.text)),
+  tables: key(
+    'All that the SQL can see, under the names that it uses.',
+    named(blockOrEmpty(SQL_TABLE)),
+    part.optional(part.table(part.compact(part.block(SQL_TABLE)))),
+  ),
+  with: key('The path of each parameter of the SQL.', named(PATH), part.optional(part.json)),
+  row: key("The shape of one row of the SQL's result.", SHAPE, part.optional(part.receivedShape)),
+};
+
 export const READ = {
   from: key('The collection to read.', TEXT, part.optional(part.text)),
   view: key("One of this capability's views.", TEXT, part.optional(part.text)),
@@ -90,5 +126,6 @@ export const READ = {
   ),
   checked: key('`false` skips the check at commit: for advice only, never for a rule.', FLAG, part.optional(part.flag)),
   ...GUARDS,
+  ...SQL,
   ...PAGE,
 };

@@ -19,7 +19,7 @@ function isIntWithin({ shapes, many }: TypedPath, lowest: number, highest: numbe
   return !many && shapes.every((shape) => shape.kind === 'int' && within(shape));
 }
 
-function readLimit(scope: PathScope, node: YamlNode): number | Path | undefined {
+export function readLimit(scope: PathScope, node: YamlNode, most: number = LARGEST_PAGE): number | Path | undefined {
   const { findings, inQuery } = scope;
   const refuse = (message: string, help: string, declared?: TypedPath['declaredAt']): undefined =>
     findings.report(rules.pageLimit, node.at, { message, help, related: declaredHere(declared) });
@@ -27,10 +27,14 @@ function readLimit(scope: PathScope, node: YamlNode): number | Path | undefined 
   if (!/^[a-z]+\./.test(textOf(node) ?? '')) {
     const value = node.kind === 'scalar' ? node.value : null;
     const size = Number(value);
-    if (Number.isInteger(value) && size >= 1 && size <= LARGEST_PAGE) return readInt(findings, node, '`limit`', 1);
-    const message = `\`limit\` must be a whole number from 1 to ${LARGEST_PAGE}, but is ${quote(sourceOf(node.at))}`;
-    if (size > LARGEST_PAGE) {
-      return refuse(message, "To go through more, pass each page's `next` as the `after` of the following one.");
+    if (Number.isInteger(value) && size >= 1 && size <= most) return readInt(findings, node, '`limit`', 1);
+    const message = `\`limit\` must be a whole number from 1 to ${most}, but is ${quote(sourceOf(node.at))}`;
+    if (size > most) {
+      const how =
+        most === LARGEST_PAGE
+          ? "pass each page's `next` as the `after` of the following one"
+          : 'pass the values of the last row under `with`, and go on from there';
+      return refuse(message, `To go through more, ${how}.`);
     }
     return refuse(message, 'Write a plain number, such as `limit: 50`.');
   }
@@ -39,8 +43,8 @@ function readLimit(scope: PathScope, node: YamlNode): number | Path | undefined 
   const typed = readPath(scope, node, '`limit`');
   if (!typed) return undefined;
   const name = quote(typed.path.join('.'));
-  if (!isIntWithin(typed, 1, LARGEST_PAGE)) {
-    const message = `\`limit\` must stay within 1..${LARGEST_PAGE}, but ${name} is ${quote(typed.shapes.map(spell).join(' | '))}`;
+  if (!isIntWithin(typed, 1, most)) {
+    const message = `\`limit\` must stay within 1..${most}, but ${name} is ${quote(typed.shapes.map(spell).join(' | '))}`;
     return refuse(message, 'Declare it with a range, such as `int(1..100)`.', typed.declaredAt);
   }
   if (!typed.nullable) return typed.path;

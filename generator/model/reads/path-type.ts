@@ -89,5 +89,9 @@ export function stateShape(read: Read, scoped: ScopedShape): Shape {
       if (read.count) fields.push({ name: 'count', shape: { kind: 'int', min: 0 } });
       return { kind: 'object', fields };
     }
+    case 'sql': {
+      const items: Field = { name: 'items', shape: { kind: 'list', item } };
+      return { kind: 'object', fields: [items, { name: 'more', shape: { kind: 'boolean' } }] };
+    }
   }
 }

@@ -7,10 +7,11 @@ import { readBoolean, readName } from '../../load/readers.js';
 import { Block } from '../block.js';
 import { readDeclarations } from '../declarations.js';
 import { namesOf } from '../language/key.js';
-import { PAGE, READ } from '../language/reads.js';
+import { PAGE, READ, SQL } from '../language/reads.js';
 import type { Read } from '../model.js';
 import type { CapabilityScope, Claim, Subject, Table } from '../scope.js';
 import { INSTANT, UNKNOWN } from '../shapes/inspect.js';
+import { readSql } from '../sql/read.js';
 import { readBy } from './by.js';
 import { readGuards, refuseGuards } from './guards.js';
 import { readKey } from './keys.js';
@@ -95,6 +96,18 @@ function readOne(scope: PathScope, reader: Reader, { key: name, at, value }: Ent
   const { findings, collections, views, links } = scope;
   const owner = `the read ${quote(name)}`;
   const block: ReadBlock = new Block(findings, value, { owner, at, keys: READ });
+  const forSql = block.all().find(({ key }) => Object.hasOwn(SQL, key));
+  if (block.entry('sql') || (forSql && !block.entry('from') && !block.entry('view'))) {
+    const read = readSql(scope, { name, at }, block);
+    return { read, item: read?.row };
+  }
+  if (forSql) {
+    const help = 'Remove it, or write the SELECT under `sql`.';
+    return findings.report(rules.badRead, forSql.at, {
+      message: `${quote(forSql.key)} is for a read with \`sql\``,
+      help,
+    });
+  }
   const [from, view, key] = [block.entry('from'), block.entry('view'), block.entry('key')];
   const paging = namesOf(PAGE).flatMap((pageKey) => block.entry(pageKey) ?? [])[0];
   if (from && view) {

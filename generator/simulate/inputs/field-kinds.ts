@@ -92,6 +92,8 @@ export class FieldKinds {
         for (const { field, to } of read.where)
           if ('path' in to && to.path[0] !== 'now') this.join(field, nameAt(to.path));
         break;
+      case 'sql':
+        break;
       default:
         read satisfies never;
     }

@@ -1,9 +1,19 @@
+import type { SqlRows } from '../../api/read-types.js';
 import type { RecordEffect } from '../../decide/effects.js';
-import type { Scope } from '../../decide/keys.js';
+import { type Scope, valueAt } from '../../decide/keys.js';
 import type { Source } from '../../decide/reads.js';
 import { uniqueValue } from '../../decide/unique.js';
-import { isMany, readsMany, uniqueEntry } from '../../spec/reads.js';
-import type { Capability, PageRead, Read, RecordRead, RowRead, UniqueRead, UniqueSpec } from '../../spec/registry.js';
+import { collectionOf, isMany, readsMany, uniqueEntry } from '../../spec/reads.js';
+import type {
+  Capability,
+  PageRead,
+  Read,
+  RecordRead,
+  RowRead,
+  SqlRead,
+  UniqueRead,
+  UniqueSpec,
+} from '../../spec/registry.js';
 import { type Fields, isObject, own } from '../../support/objects.js';
 import { listed, shown } from '../expect/match.js';
 import { itemShape } from '../leaks/parts.js';
@@ -64,9 +74,9 @@ export class ExampleState implements Source {
   /** The capability's own records that the example says are stored: those that were read whole, and `others`. */
   stored(others: Readonly<Fields>): RecordEffect[] {
     const read = this.served.flatMap(({ read, key, given }) => {
-      const source = read.kind === 'page' ? read.source : read;
-      const isWhole = 'collection' in source && !('shape' in read && read.shape);
-      return isWhole ? [[`${source.collection}/${key}`, given] as const] : [];
+      const collection = collectionOf(read);
+      const isWhole = collection !== undefined && !('shape' in read && read.shape);
+      return isWhole ? [[`${collection}/${key}`, given] as const] : [];
     });
     return [...Object.entries(others), ...read].map(([name, given]) => this.recordOf(name, given));
   }
@@ -91,6 +101,15 @@ export class ExampleState implements Source {
     return { items, next, ...('collection' in source && { keys: [...keys] }), ...(read.count && { count }) };
   }
 
+  /** As with a page, `more` needs no full list of items, so that an example of it stays short. */
+  sql(read: SqlRead, scope: Scope): unknown {
+    const { items = [], more = false } = (own(this.given, read.name) ?? {}) as Partial<SqlRows<unknown>>;
+    const limit = Number(typeof read.limit === 'object' ? valueAt(read.limit, scope) : read.limit);
+    if (items.length > limit)
+      throw new ImpossibleExample(`state.${read.name} has ${items.length} items, but the read's \`limit\` is ${limit}`);
+    return { items: items.map((item) => this.open(read, item, undefined)), more };
+  }
+
   /** `others` never reaches the handler, so a record there that a read would find would be silently left out. */
   refuseHidden(reads: readonly Read[], others: Readonly<Fields>): void {
     for (const [name, given] of Object.entries(others)) {
@@ -105,8 +124,7 @@ export class ExampleState implements Source {
   }
 
   private wouldFind(read: Read, { collection, key, value }: RecordEffect): boolean {
-    const source = read.kind === 'page' ? read.source : read;
-    if (!('collection' in source) || source.collection !== collection) return false;
+    if (collectionOf(read) !== collection) return false;
     if (this.served.some((each) => each.read === read && each.key === key)) return false;
     if (read.kind === 'page') return this.rules.get(read)?.lacks(key, value) === true;
     const entry = read.kind === 'unique' ? this.entryOf(read) : undefined;
@@ -125,7 +143,7 @@ export class ExampleState implements Source {
   refuseUnasked(reads: readonly Read[]): void {
     for (const read of reads) {
       const given = own(this.given, read.name) ?? null;
-      if (read.kind === 'page' || given === null) continue;
+      if (read.kind === 'page' || read.kind === 'sql' || given === null) continue;
       const asked = this.asked.get(read) ?? new Set<string>();
       if (!readsMany(read)) {
         if (asked.size > 0) continue;

@@ -1,6 +1,6 @@
 // The scalars of a value, each with its path and whether its shape marks it as sensitive.
 import type { Handler } from '../../decide/handler.js';
-import { readsMany } from '../../spec/reads.js';
+import { collectionOf, readsMany } from '../../spec/reads.js';
 import type { Capability, Read } from '../../spec/registry.js';
 import { type ResolvedShape, resolve, type ScopedShape, type Shape } from '../../spec/shapes/shape.js';
 import { cached, isObject, own, put } from '../../support/objects.js';
@@ -48,6 +48,7 @@ export function partsIn(scoped: ScopedShape, value: unknown, start = ''): Part[]
 
 /** The shape of one record or row that a read gives. */
 export function itemShape({ views, collections }: Capability, read: Read): ScopedShape | undefined {
+  if (read.kind === 'sql') return read.row;
   if ('shape' in read && read.shape) return read.shape;
   const source = read.kind === 'page' ? read.source : read;
   return 'view' in source
@@ -59,9 +60,8 @@ export function itemShape({ views, collections }: Capability, read: Read): Scope
 export function fieldAt({ reads }: Handler, path: string): string | undefined {
   const [, name, ...rest] = path.split('.');
   const read = reads.find((each) => each.name === name);
-  const source = read?.kind === 'page' ? read.source : read;
-  if (!source || !('collection' in source)) return undefined;
-  return `${source.collection}.${rest.slice(read?.kind === 'page' ? 1 : 0).join('.')}`;
+  const collection = read && collectionOf(read);
+  return collection && `${collection}.${rest.slice(read?.kind === 'page' ? 1 : 0).join('.')}`;
 }
 
 const stateShapes = new WeakMap<Handler, ReadonlyMap<string, ScopedShape>>();
@@ -70,7 +70,7 @@ const stateShapes = new WeakMap<Handler, ReadonlyMap<string, ScopedShape>>();
 export function stateShapesOf(handler: Handler): ReadonlyMap<string, ScopedShape> {
   const shapeOf = (read: Read): ScopedShape => {
     const { shape: item, named } = itemShape(handler.capability, read) ?? ANY;
-    if (read.kind === 'page')
+    if (read.kind === 'page' || read.kind === 'sql')
       return { shape: { kind: 'object', fields: [{ name: 'items', shape: { kind: 'list', item } }] }, named };
     return { shape: readsMany(read) ? { kind: 'map', value: item } : item, named };
   };
