@@ -17,6 +17,8 @@ export * from './spec/shapes/pattern.js';
 export * from './spec/shapes/shape.js';
 export { servingIndex } from './stores/indexes.js';
 export { capabilitySql } from './stores/postgres/ddl.js';
+export { sqlStatement } from './stores/postgres/select-check.js';
+export { type SqlColumn, sqlName } from './stores/postgres/select-columns.js';
 export { isTenantName, TENANT_FORM } from './stores/tenant-keys.js';
 export * from './support/closest.js';
 export * from './support/objects.js';

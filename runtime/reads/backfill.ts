@@ -35,7 +35,7 @@ export async function indexUpgraded(
 }
 
 export function needsBackfill({ table }: Collection): boolean {
-  return table.shapeVersion > 1 && table.indexes.length > 0;
+  return table.shapeVersion > 1 && (table.indexes.length > 0 || table.isSelected === true);
 }
 
 /** Each stretch commits by itself, and what is indexed is not met again, so after a kill it goes on where it stood. */

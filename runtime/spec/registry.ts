@@ -198,6 +198,8 @@ export interface CollectionSpec<S = Codec> extends Versioned<S> {
   readonly record: S;
   readonly unique?: readonly UniqueSpec[];
   readonly indexes: readonly IndexSpec[];
+  /** The lists whose items are indexed, for SQL. */
+  readonly listIndexes?: readonly string[];
 }
 
 export interface FactSpec<S = Codec> extends Versioned<S> {
@@ -236,6 +238,7 @@ export interface ViewSpec<S = Codec> {
   /** The row's key field: a required string, enum or int. */
   readonly key: string;
   readonly indexes: readonly IndexSpec[];
+  readonly listIndexes?: CollectionSpec['listIndexes'];
   readonly on: readonly ProjectionSpec<S>[];
 }
 

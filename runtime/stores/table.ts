@@ -33,6 +33,9 @@ export interface RecordTable<Value = unknown> extends Placed {
   /** The indexed fields. */
   readonly columns: readonly Column[];
   readonly indexes: readonly IndexSpec[];
+  readonly listIndexes?: readonly string[] | undefined;
+  /** Whether a SQL read names it. It then has indexes beyond those that it declares. */
+  readonly isSelected?: boolean;
   readonly keyField: typeof RECORD_KEY;
   /** Never set: it carries the type of the values. */
   readonly valueType?: Value;
@@ -44,6 +47,7 @@ export interface ViewTable extends Placed {
   readonly name: string;
   readonly columns: readonly Column[];
   readonly indexes: readonly IndexSpec[];
+  readonly listIndexes?: readonly string[] | undefined;
   /** A tenant's view is stored under `RECORD_KEY`, as that holds the tenant too. */
   readonly keyField: string;
   /** The key as the spec declares it. */
@@ -88,7 +92,7 @@ const COLUMN_TYPES: Readonly<Record<ResolvedShape['kind'], ColumnType>> = {
   union: 'json',
 };
 
-function columnsOf({ shape, named }: ScopedShape): Column[] {
+export function columnsOf({ shape, named }: ScopedShape): Column[] {
   const root = resolve(shape, named);
   return (root.kind === 'object' ? root.fields : []).map((field: Field): Column => {
     const { kind, nullable, default: fallback } = resolve(field.shape, named);
@@ -103,13 +107,14 @@ function columnsOf({ shape, named }: ScopedShape): Column[] {
 }
 
 export function collectionTable(collection: CollectionSpec<ScopedShape>, perTenant = false): RecordTable {
-  const indexed = new Set(collection.indexes.flat().map(({ field }) => field));
+  const indexed = new Set([...collection.indexes.flat().map(({ field }) => field), ...(collection.listIndexes ?? [])]);
   return {
     kind: 'records',
     name: fitIdentifier(collection.renamedFrom ?? collection.name),
     shapeVersion: (collection.earlier?.length ?? 0) + 1,
     columns: columnsOf(collection.record).filter(({ field }) => indexed.has(field)),
     indexes: perTenant ? byTenant(collection.indexes) : collection.indexes,
+    listIndexes: collection.listIndexes,
     ...(perTenant && { tenancy: 'always' }),
     keyField: RECORD_KEY,
   };
@@ -145,6 +150,7 @@ export function viewTable(view: ViewSpec<ScopedShape>, upgrades: readonly string
     name: fitIdentifier(`${view.name}$view_${sha256(definition).slice(0, 12)}`),
     columns: columnsOf(view.row),
     indexes: view.indexes,
+    listIndexes: view.listIndexes,
     keyField: view.key,
     rowKey: view.key,
     ...(perTenant && { tenancy: 'always', keyField: RECORD_KEY, indexes: byTenant([[], ...view.indexes]) }),

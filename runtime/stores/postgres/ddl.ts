@@ -10,6 +10,7 @@ import {
   lastField,
   type RecordTable,
   type Table,
+  TENANT_FIELD,
   tableOfBuild,
   type ViewTable,
   viewTable,
@@ -19,6 +20,7 @@ import {
   DEFAULT_SCHEMA,
   fieldExpression,
   identifier,
+  KEY_IN_TENANT,
   qualified,
   SQL_TYPES,
   unindexedPredicate,
@@ -62,7 +64,13 @@ export function indexesOf(schema: string, table: Table): IndexDefinition[] {
   const definitions = table.indexes.map((index) =>
     table.kind === 'view' ? `(${fields(index).join(', ')})` : `(\n  ${fields(index).join(',\n  ')}\n)`,
   );
-  if (table.kind === 'records' && definitions.length > 0) definitions.push(`(key)\nWHERE ${unindexedPredicate(table)}`);
+  for (const field of table.listIndexes ?? []) definitions.push(`USING gin ((${fieldExpression(table, field)}))`);
+  if (table.kind === 'records') {
+    // SQL joins on the key as its handlers know it, which the primary key cannot serve.
+    if (table.isSelected && table.tenancy)
+      definitions.push(`(${fieldExpression(table, TENANT_FIELD)}, ${KEY_IN_TENANT})`);
+    if (table.isSelected || table.indexes.length > 0) definitions.push(`(key)\nWHERE ${unindexedPredicate(table)}`);
+  }
   return [...new Set(definitions)].map((definition) => {
     const name = fitIdentifier(`${table.name}$index_${sha256(definition).slice(0, 8)}`);
     return { name, body: `${identifier(name)} ON ${qualified(schema, table.name)} ${definition}` };

@@ -14,7 +14,7 @@ export const DEFAULT_SCHEMA = 'atlas';
 
 const DOUBLE = 'double precision';
 
-/** The types of a view's columns. */
+/** The types of a view's columns, and of a record's fields. */
 export const SQL_TYPES: Readonly<Record<ColumnType, string>> = {
   text: 'text',
   int: 'bigint',
@@ -79,10 +79,10 @@ export function columnName(field: string): string {
   return fitIdentifier(SYSTEM_COLUMNS.has(field) ? `${field}$field` : field);
 }
 
-/** The type in which a field is compared. In a record every number is a double, which holds a safe integer exactly. */
+/** The type in which a field is compared. Atlas's own tables index their integers as doubles, which hold them exactly. */
 export function comparedAs(table: Table, field: string): string {
   const { type } = columnOf(table, field);
-  return table.kind === 'records' && (type === 'int' || type === 'number') ? DOUBLE : SQL_TYPES[type];
+  return type === 'int' && table.name.startsWith('atlas$') ? DOUBLE : SQL_TYPES[type];
 }
 
 /** True of the records that the indexes for this shape version do not cover. */
@@ -90,17 +90,31 @@ export function unindexedPredicate({ shapeVersion }: RecordTable): string {
   return `shape_version <> ${shapeVersion} AND upgraded -> '${shapeVersion}' IS NULL`;
 }
 
-function recordField({ shapeVersion }: RecordTable, column: Column): string {
-  const document = `(CASE shape_version WHEN ${shapeVersion} THEN value ELSE upgraded -> '${shapeVersion}' END)`;
-  const holder = column.within ? `${document} -> ${literal(column.within)}` : document;
-  const stored = `${holder} -> ${literal(column.field)}`;
-  const json =
-    column.default === undefined ? stored : `COALESCE(${stored}, ${literal(JSON.stringify(column.default))})`;
-  if (column.type === 'text') return `(${json} #>> '{}') COLLATE "C"`;
-  // An earlier release's index stays after the field has changed its type. Without this test its cast would refuse writes.
-  const [jsonType, sqlType] = column.type === 'boolean' ? ['boolean', 'boolean'] : ['number', DOUBLE];
-  return `(CASE jsonb_typeof(${json}) WHEN '${jsonType}' THEN (${json})::${sqlType} END)`;
+/** A record's value in this release's shape. Null for one that `unindexedPredicate` is true of. */
+export function currentValue({ shapeVersion }: RecordTable): string {
+  return `(CASE shape_version WHEN ${shapeVersion} THEN value ELSE upgraded -> '${shapeVersion}' END)`;
 }
+
+/** A field of a record as `jsonb`, with its default. */
+export function storedJson(table: RecordTable, column: Column): string {
+  const holder = column.within ? `${currentValue(table)} -> ${literal(column.within)}` : currentValue(table);
+  const stored = `${holder} -> ${literal(column.field)}`;
+  return column.default === undefined ? stored : `COALESCE(${stored}, ${literal(JSON.stringify(column.default))})`;
+}
+
+function recordField(table: RecordTable, column: Column): string {
+  const json = storedJson(table, column);
+  if (column.type === 'text') return `(${json} #>> '{}') COLLATE "C"`;
+  if (column.type === 'json') return `NULLIF(${json}, 'null')`;
+  // An earlier release's index stays after the field has changed its type. Without these tests its cast would refuse writes.
+  const type = comparedAs(table, column.field);
+  if (type === 'bigint')
+    return `(CASE WHEN ${json} BETWEEN '${Number.MIN_SAFE_INTEGER}' AND '${Number.MAX_SAFE_INTEGER}' THEN (${json})::bigint END)`;
+  return `(CASE jsonb_typeof(${json}) WHEN '${type === 'boolean' ? type : 'number'}' THEN (${json})::${type} END)`;
+}
+
+/** The key of a tenant's record, without the tenant. */
+export const KEY_IN_TENANT = "substr(key, strpos(key, '/') + 1)";
 
 /** A field as indexes and pages both spell it, so that the planner matches them. */
 export function fieldExpression(table: Table, field: string): string {

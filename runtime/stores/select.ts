@@ -1,0 +1,60 @@
+// A `sql:` read as a store knows it: the user's SELECT, with each of its tables resolved.
+import type { SqlRead } from '../spec/registry.js';
+import type { Json, ScopedShape } from '../spec/shapes/shape.js';
+import type { Stored } from './store.js';
+import type { Table, ViewTable } from './table.js';
+
+/** A collection or view, with the shape of its records or rows. */
+export interface Shaped {
+  readonly table: Table;
+  readonly stored: ScopedShape;
+}
+
+export interface SelectedTable extends Shaped {
+  /** What the SELECT calls it. */
+  readonly name: string;
+  /** All that may be seen of another capability's collection. */
+  readonly shape?: ScopedShape | undefined;
+}
+
+export interface Select {
+  /** The query and its read, for people. */
+  readonly label: string;
+  readonly text: string;
+  /** The SQL types of `$1` and up. */
+  readonly types: readonly string[];
+  readonly tables: readonly SelectedTable[];
+  /** Unless each call has its own. */
+  readonly limit: number | undefined;
+}
+
+export interface SelectQuery {
+  readonly select: Select;
+  readonly values: readonly Json[];
+  readonly tenant: string | undefined;
+  readonly limit: number;
+  /** By view: its second table, where that is the one that answers now. */
+  readonly twins?: ReadonlyMap<Table, ViewTable> | undefined;
+  /** By collection: records of another shape version, with their upgraded values. Each counts while it has its version. */
+  readonly upgraded?: ReadonlyMap<Table, readonly Stored[]> | undefined;
+}
+
+/**
+ * Up to one row more than the limit, as objects by column name. `unindexed` if a table has records of another shape
+ * version for which neither `index` nor the query gave a value, and `too-large` past `LIMITS.pageBytes`.
+ */
+export type Selected = readonly unknown[] | 'unindexed' | 'too-large';
+
+export function selectOf(
+  label: string,
+  read: SqlRead<ScopedShape>,
+  find: (source: SqlRead['tables'][number]['source']) => Shaped,
+): Select {
+  return {
+    label,
+    text: read.text,
+    types: read.parameters.map(({ type }) => type),
+    tables: read.tables.map(({ name, source, shape }) => ({ ...find(source), name, shape })),
+    limit: typeof read.limit === 'number' ? read.limit : undefined,
+  };
+}
