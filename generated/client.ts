@@ -163,7 +163,7 @@ export declare namespace Orders {
       };
       code: 'order-not-found';
     };
-    /** A customer lists their orders, newest first. */
+    /** A customer lists their orders, newest first, and sees each move on as it happens. */
     MyOrders: {
       input: { after?: string; limit?: number };
       result: {
@@ -171,6 +171,7 @@ export declare namespace Orders {
         next: string | null;
       };
       code: never;
+      live: true;
     };
   };
 }

@@ -2,7 +2,7 @@
 // nothing behind it may load a database driver or a server.
 
 export { is, ShapeTable } from './api/validation.js';
-export { LONGEST_IDEMPOTENCY_KEY, SERVER_CODES, statusOf, TENANT_HEADER } from './http/codes.js';
+export { EVENT_STREAM, LONGEST_IDEMPOTENCY_KEY, SERVER_CODES, statusOf, TENANT_HEADER } from './http/codes.js';
 export { DEFAULT_PORT, type DevOptions, LOG_LEVELS, type ServeOptions } from './server/settings.js';
 export { LIMITS } from './spec/limits.js';
 export { RUNTIME_CODES } from './spec/outcome.js';

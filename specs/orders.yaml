@@ -294,8 +294,9 @@ queries:
         expect: { rejects: order-not-found }
 
   MyOrders:
-    intent: A customer lists their orders, newest first.
+    intent: A customer lists their orders, newest first, and sees each move on as it happens.
     access: user
+    live: true
     input:
       after?: string
       limit: { $type: int(1..100), $default: 20 }

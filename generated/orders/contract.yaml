@@ -214,7 +214,7 @@ queries:
       order-not-found: 404
 
   MyOrders:
-    intent: A customer lists their orders, newest first.
+    intent: A customer lists their orders, newest first, and sees each move on as it happens.
     access: user
     input:
       after?: string
@@ -234,3 +234,4 @@ queries:
         order: [placedAt desc]
         after: input.after
         limit: input.limit
+    live: true

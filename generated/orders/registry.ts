@@ -198,6 +198,7 @@ export const capability: Capability = {
       ],
       rejects: [],
       fresh: true,
+      live: true,
     },
   ],
   views: [

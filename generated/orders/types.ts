@@ -22,7 +22,7 @@ export type Handlers = {
   queries: {
     /** The owner or an admin looks at one order. */
     GetOrder: GetOrderHandler;
-    /** A customer lists their orders, newest first. */
+    /** A customer lists their orders, newest first, and sees each move on as it happens. */
     MyOrders: MyOrdersHandler;
   };
   views: {
@@ -260,7 +260,7 @@ export type MyOrdersOutput = {
 export type MyOrdersState = { page: atlas.RowPage<OrdersRow> };
 export type MyOrdersContext = atlas.InputContext<MyOrdersInput, MyOrdersState, Actor>;
 export type MyOrdersDecider = atlas.Answerer<MyOrdersOutput, never>;
-/** A customer lists their orders, newest first. */
+/** A customer lists their orders, newest first, and sees each move on as it happens. */
 export type MyOrdersHandler = atlas.DecisionHandler<MyOrdersContext, MyOrdersDecider>;
 
 // View: orders
@@ -322,7 +322,12 @@ export type Api = {
       result: GetOrderOutput;
       code: 'order-not-found';
     };
-    MyOrders: { input: atlas.Given<MyOrdersInputDraft>; result: MyOrdersOutput; code: never };
+    MyOrders: {
+      input: atlas.Given<MyOrdersInputDraft>;
+      result: MyOrdersOutput;
+      code: never;
+      live: true;
+    };
   };
   collections: {
     orders: OrdersRecord;

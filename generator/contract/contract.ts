@@ -219,6 +219,7 @@ export function contractOf(capability: Capability): Contract {
       ...operationOf(query, capability),
       output: query.output,
       fresh: query.fresh ? undefined : false,
+      live: query.live,
     })),
     reactions: tableOf(capability.reactions, (reaction) => {
       const { intent, needs, reads, rejects, emits, sends, schedules, overwrites = [] } = reaction;

@@ -112,9 +112,10 @@ async function open({ registry, code, database, origins }: Loaded): Promise<numb
   await withDatabaseAdvice(database, runtime.start()).catch((error: unknown) => {
     throw error instanceof UnreadableStore ? new UserError(error.message, adviceOnUnreadable(database)) : error;
   });
-  const handler = withProbes(apiHandler({ runtime, authenticate }, log), runtime, () => true);
+  const closing = new AbortController();
+  const handler = withProbes(apiHandler({ runtime, authenticate, signal: closing.signal }, log), runtime, () => true);
   const listener = await listen(localOnly(handler, origins), { host: LOOPBACK, port: 0, origins, graceMs: GRACE_MS });
-  closers.unshift(listener.close);
+  closers.unshift(async () => closing.abort(), listener.close);
   return listener.port;
 }
 

@@ -76,13 +76,14 @@ function typesOf(capability: Capability): CapabilityTypes {
   const inputs = all.map(({ input }) => input.shape);
   const reader = types.styleFor('reader', outputs);
   const writer = types.styleFor('writer', inputs);
-  const operation = ({ name, intent, input, output, rejects }: Command | Query): Member => ({
+  const operation = ({ name, intent, input, output, rejects, live }: (Command & { live?: never }) | Query): Member => ({
     name,
     doc: intent,
     type: blockType([
       { name: 'input', type: shapeType(input.shape, writer) },
       { name: 'result', type: output ? shapeType(output.shape, reader) : 'undefined' },
       { name: 'code', type: stringUnion(rejects) },
+      ...(live ? [{ name: 'live', type: 'true' }] : []),
     ]),
   });
   const groups = GROUPS.filter((group) => handlers[group].length > 0);

@@ -170,6 +170,7 @@ export function planOf(capability: Capability, digests: Digests = NO_DIGESTS): P
     reads: reads(query.name, query.reads),
     rejects: query.rejects,
     fresh: query.fresh,
+    live: query.live,
   }));
   const views = capability.views.map((view) => ({
     name: view.name,

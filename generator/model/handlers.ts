@@ -181,10 +181,11 @@ export function readQuery(scope: CapabilityScope, entry: Entry): Query {
   const input = member.payload('input');
   const output = scope.shapes.read(member.get('output'));
   const fresh = readBoolean(findings, member.get('fresh'), '`fresh`') ?? true;
+  const live = readBoolean(findings, member.get('live'), '`live`');
   const { emits, sends, schedules, ...body } = readBody(scope, member, {
     kind: 'query',
     subject: { label: 'input', shape: input, hasCallers: access !== 'internal' },
     output,
   });
-  return { ...body, access, input, output, fresh };
+  return { ...body, access, input, output, fresh, ...(live && { live }) };
 }

@@ -1,6 +1,6 @@
 // The runtime's public types.
 import type { Outcome } from '../spec/outcome.js';
-import type { Api, Registry } from '../spec/registry.js';
+import type { Api, LiveName, Registry } from '../spec/registry.js';
 import type { Json } from '../spec/shapes/shape.js';
 import type { Store } from '../stores/store.js';
 
@@ -31,6 +31,8 @@ export interface RuntimeOptions<A extends Api = Api> {
   readonly retentionMs?: number;
   /** How many tasks this process runs at once. A type that slow ones keep from its equal share starts beyond it. */
   readonly taskConcurrency?: number;
+  /** How many watchers of live queries this process takes on. */
+  readonly maxWatchers?: number;
   readonly onTrace?: (entry: TraceEntry) => void;
   /** Receives what goes wrong in the background. The default writes a line to standard error. */
   readonly log?: (entry: LogEntry) => void;
@@ -209,6 +211,16 @@ export interface Runtime<A extends Api = Api> {
       readonly signal?: AbortSignal | undefined;
     },
   ): Promise<Outcome<A['queries'][Type]['result'], A['queries'][Type]['code']>>;
+  /** The outcome of a live query now, and again whenever it has changed. It ends with `signal`, `stop` or a loss of access. */
+  watch<Type extends LiveName<A['queries']>>(
+    type: Type,
+    input: A['queries'][Type]['input'],
+    options: {
+      readonly actor: A['actor'] | null;
+      readonly tenant?: string | undefined;
+      readonly signal?: AbortSignal | undefined;
+    },
+  ): AsyncIterableIterator<Outcome<A['queries'][Type]['result'], A['queries'][Type]['code']>>;
   read<Name extends keyof A['collections'] & string>(
     collection: Name,
     key: string | number,

@@ -1,7 +1,7 @@
 import type { Given } from '../api/value-types.js';
 import type { ServerCode } from '../http/codes.js';
 import type { Accepted, Rejected } from '../spec/outcome.js';
-import type { Operation } from '../spec/registry.js';
+import type { LiveName, Operation } from '../spec/registry.js';
 
 type Lazy<T> = T | (() => T | Promise<T>);
 
@@ -23,6 +23,11 @@ export interface QueryOptions {
   /** In place of the client's own. */
   readonly tenant?: string | undefined;
   /** Ends the call and its retries. The call then throws the signal's reason. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface WatchOptions extends QueryOptions {
+  /** Ends the loop, which throws nothing. */
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -59,4 +64,10 @@ export interface HttpClient<Commands extends Operations, Queries extends Operati
     input: Given<Queries[Type]['input']>,
     options?: QueryOptions,
   ): Promise<ClientOutcome<Queries[Type]>>;
+  /** The outcome of a live query now, and again whenever it has changed. It connects again by itself. */
+  watch<Type extends LiveName<Queries>>(
+    type: Type,
+    input: Given<Queries[Type]['input']>,
+    options?: WatchOptions,
+  ): AsyncIterableIterator<ClientOutcome<Queries[Type]>>;
 }

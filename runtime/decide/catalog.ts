@@ -21,6 +21,7 @@ import {
 import { cached } from '../support/objects.js';
 import { type Handler, handlersOf } from './handler.js';
 import { type DeclaredRule, pageRule, uniqueRule } from './rules.js';
+import { notingTimeUse } from './time-use.js';
 import { type Lineage, lineageOf } from './upgrade.js';
 
 export interface Collection {
@@ -143,7 +144,8 @@ export class Catalog {
     this.reactions.set(firstName(capability), reactions);
     for (const handler of handlersOf(capability)) {
       if (handler.kind === 'reaction') reactions.set(this.storedFact(handler.name), handler);
-      else if (handler.kind === 'query') this.queries.set(handler.name, handler);
+      else if (handler.kind === 'query')
+        this.queries.set(handler.name, handler.live ? notingTimeUse(handler) : handler);
       else {
         const task = capability.tasks.find(({ name }) => name === handler.name);
         this.recipients.set(handler.name, { handler, task, lineage: lineageOf(capability, handler, handler.input) });

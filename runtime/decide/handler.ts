@@ -18,6 +18,9 @@ export interface Handler extends EffectContract {
   readonly views: readonly string[];
   /** False for a query that reads its views as they stand. */
   readonly fresh?: boolean;
+  readonly live?: boolean;
+  /** Of a live query: whether its answer is known to depend on the time. */
+  readonly usesTime?: boolean;
   readonly overwrites?: readonly string[] | undefined;
   readonly run: UserFunction | undefined;
 }

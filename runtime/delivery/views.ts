@@ -68,6 +68,13 @@ export class Views {
     return jobs.some(({ handler }) => handler.views.length > 0) ? this.catchUpAndRead(jobs, position, work) : work();
   }
 
+  /** Projects every fact that has committed so far. */
+  async catchUp(name: string): Promise<void> {
+    const position = (await this.feed(name, true)) || (await this.services.head());
+    const { catchUp } = this.of(name);
+    if (!catchUp.cursorAt(position)) await catchUp.reach(position);
+  }
+
   /** Makes each new view whole, and indexes upgraded records, so that no reader has to wait for either. */
   async build(onProgress?: (progress: BuildProgress) => void): Promise<void> {
     for (const backfill of this.backfills.filter(({ isDone }) => !isDone)) {

@@ -5,8 +5,9 @@ import { storableKey } from '../decide/keys.js';
 import { Secrets } from '../decide/secrets.js';
 import { type Cause, describeRefusal, type Job, trace, type Verdict } from '../jobs/job.js';
 import { claimReceipt } from '../jobs/receipts.js';
+import type { Interests } from '../reads/interests.js';
 import type { Services } from '../services/services.js';
-import type { Outcome } from '../spec/outcome.js';
+import type { Outcome, Rejected } from '../spec/outcome.js';
 import { own } from '../support/objects.js';
 import { oneLine } from '../support/text.js';
 import { admitToTenant, tenantOfCall } from '../tenants/members.js';
@@ -24,6 +25,8 @@ export interface Call {
         readonly signal?: AbortSignal | undefined;
       }
     | undefined;
+  /** Of a watcher's run. */
+  readonly interests?: Interests;
 }
 
 const LONGEST_TYPE = 100;
@@ -66,6 +69,7 @@ export class Dispatcher {
       if (handler?.kind !== kind) throw this.unknown(kind, name);
       const admitted = this.admit(handler, call, message, secrets);
       job = admitted;
+      call.interests?.begin(handler, admitted.tenant);
       if (admitted.signal?.aborted) throw GAVE_UP;
       const opening = this.opening();
       if (opening) await unlessGivenUp(opening, admitted.signal);
@@ -86,6 +90,28 @@ export class Dispatcher {
       : describeRefusal(verdict, secrets, false);
   }
 
+  /** A copy of the call for a watcher to keep, which its caller can no longer change; or the refusal. */
+  admitWatch(call: Call): Call | Rejected {
+    const { type, options } = call;
+    const handler = this.services.catalog.queries.get(type);
+    const secrets = new Secrets();
+    try {
+      if (!handler) throw this.unknown('query', oneLine(typeof type === 'string' ? type : typeof type, LONGEST_TYPE));
+      if (!handler.live) throw new Failure('unknown-query', `${type} cannot be watched, as it lacks \`live: true\``);
+      const { input, tenant, invalid } = this.admit(
+        handler,
+        call,
+        { id: '', type, causeId: null, rootId: '', depth: 0 },
+        secrets,
+      );
+      const actor = admitActor(options?.actor, this.services.catalog.registry.actor);
+      // Only a member is told what is wrong with an input, so that is left to the first run.
+      return { ...call, input: invalid ? call.input : input, options: { actor, tenant, signal: options?.signal } };
+    } catch (error) {
+      return describeRefusal({ kind: 'failed', failure: asFailure(error) }, secrets, false);
+    }
+  }
+
   private unknown(kind: Call['kind'], type: string): Failure {
     const { queries, recipients } = this.services.catalog;
     const other = (queries.get(type) ?? recipients.get(type)?.handler)?.kind;
@@ -95,7 +121,12 @@ export class Dispatcher {
     );
   }
 
-  private admit(handler: Handler, { kind, input: given, options }: Call, message: Cause, secrets: Secrets): Job {
+  private admit(
+    handler: Handler,
+    { kind, input: given, options, interests }: Call,
+    message: Cause,
+    secrets: Secrets,
+  ): Job {
     const { actor: extras, tenancy } = this.services.catalog.registry;
     let actor = admitActor(options?.actor, extras);
     const mustBeLookedUp =
@@ -118,6 +149,7 @@ export class Dispatcher {
       members,
       secrets,
       signal: options?.signal,
+      interests,
       attempts: 0,
       checked: [],
     };

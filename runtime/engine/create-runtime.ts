@@ -18,6 +18,7 @@ import { Engine, type Origin } from './engine.js';
 import type { Partition } from './partition.js';
 import { readiness } from './readiness.js';
 import { homeOf, tenantsOf } from './tenants.js';
+import { watchersOf } from './watchers.js';
 
 async function readRecord(engine: Engine, collection: string, key: string | number, tenant?: string): Promise<unknown> {
   const { table, lineage } = engine.services.catalog.collection(collection);
@@ -56,6 +57,7 @@ async function rebuild(engine: Engine, view: string, onProgress?: (progress: Reb
 export function runtimeOf(engine: Engine): Runtime {
   const { services, dispatcher } = engine;
   const inFlight = new InFlight();
+  const watchers = watchersOf(engine);
   const allServices = (): Services[] => engine.partitions.map((partition) => partition.services);
   let background: Background | undefined;
   let resumed: Promise<unknown> | undefined;
@@ -83,7 +85,7 @@ export function runtimeOf(engine: Engine): Runtime {
 
   async function stop(): Promise<void> {
     engine.halt();
-    await Promise.all([inFlight.settled(), background?.stopped()]);
+    await Promise.all([inFlight.settled(), background?.stopped(), watchers.stopped()]);
     await Promise.all(engine.partitions.flatMap(({ tasks }) => [...tasks.running.values()]));
     await engine.close();
   }
@@ -92,6 +94,7 @@ export function runtimeOf(engine: Engine): Runtime {
     registry: services.catalog.registry,
     dispatch: (type, input, options) => inFlight.track(dispatcher.answer({ kind: 'command', type, input, options })),
     query: (type, input, options) => inFlight.track(dispatcher.answer({ kind: 'query', type, input, options })),
+    watch: (type, input, options) => watchers.watch({ kind: 'query', type, input, options }),
     read: (collection, key, options) => use(() => readRecord(engine, collection, key, options?.tenant)),
     start: () =>
       use(async () => {

@@ -91,7 +91,7 @@ export class Engine {
   }
 
   /** A migration may take long, say to build an index. It goes on, but a caller waits only for the store's time limit. */
-  private openingInTime(): Promise<void> | undefined {
+  openingInTime(): Promise<void> | undefined {
     const opening = this.opening();
     const { timeoutMs } = this.services.store;
     if (!opening || timeoutMs === undefined) return opening;

@@ -16,6 +16,11 @@ export type ServerCode = keyof typeof SERVER_CODES;
 
 export const TENANT_HEADER = 'Atlas-Tenant';
 
+export const EVENT_STREAM = 'text/event-stream';
+
+/** A stream of events is never silent for longer, so that proxies keep it open and a client can tell that it is dead. */
+export const HEARTBEAT_MS = 20_000;
+
 export const LONGEST_IDEMPOTENCY_KEY = 255;
 
 const REJECTED = 422;

@@ -38,9 +38,13 @@ export class Refusal {
     readonly params: Params = {},
   ) {}
 
-  response(headers?: HeaderValues): Response {
+  get problem(): Problem {
     const { code, cause, params } = this;
-    return problemResponse({ status: SERVER_CODES[code], code, params, detail: `${code}: ${cause}` }, headers);
+    return { status: SERVER_CODES[code], code, params, detail: `${code}: ${cause}` };
+  }
+
+  response(headers?: HeaderValues): Response {
+    return problemResponse(this.problem, headers);
   }
 }
 

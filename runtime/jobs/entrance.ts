@@ -2,7 +2,7 @@
 import { readStored } from '../decide/upgrade.js';
 import type { Services } from '../services/services.js';
 import { OWN } from '../stores/own-tables.js';
-import { FENCE, standingOf } from '../tenants/directory.js';
+import { FENCE, standingOf, tenantKey } from '../tenants/directory.js';
 import { admitToTenant, notAMember } from '../tenants/members.js';
 import type { Transaction } from '../transaction/transaction.js';
 import type { Job } from './job.js';
@@ -12,12 +12,15 @@ import type { Job } from './job.js';
  * of a tenant that is being erased, which is dropped.
  */
 export function enter(services: Services, transaction: Transaction, job: Job): 'live' | 'new' | 'closed' | undefined {
-  const { handler, message, tenant, members, actor } = job;
+  const { handler, message, tenant, members, actor, interests } = job;
   if (tenant === undefined) return 'live';
   const collection = members === undefined || !actor ? undefined : services.catalog.collection(members);
   const member = collection && actor && transaction.entry(collection.table, actor.id, tenant);
   const knowsMember = !member || member.isChanged || transaction.want(member);
-  const standing = standingOf(services, transaction, tenant);
+  if (collection && actor) interests?.key(collection.table, actor.id, tenant);
+  interests?.key(OWN.tenants, tenantKey(services, tenant));
+  // A watcher is run because its tenant was closed, which what this process remembers would hide.
+  const standing = standingOf(services, transaction, tenant, interests === undefined);
   if (!standing || !knowsMember) return undefined;
   if (handler.kind !== 'query') transaction.entry(OWN.rules, FENCE).checked = true;
   if (standing === 'closed' && message.causeId === null) throw notAMember();

@@ -5,11 +5,13 @@ import { type KeysRead, readState, type Source } from '../decide/reads.js';
 import { readStored } from '../decide/upgrade.js';
 import { indexUpgraded } from '../reads/backfill.js';
 import { refusePageOverGap, refuseRowInGap } from '../reads/gaps.js';
+import { tableOf } from '../reads/marks.js';
 import { pageQuery } from '../reads/page-query.js';
 import { readPage } from '../reads/read-page.js';
 import { holderOf, vouchersOf } from '../rules/reads.js';
 import type { Services } from '../services/services.js';
 import { LIMITS } from '../spec/limits.js';
+import { sourcesOf } from '../spec/reads.js';
 import type { PageRead, RecordRead, RowRead, SqlRead, UniqueRead } from '../spec/registry.js';
 import { describeIssues } from '../spec/shapes/issue.js';
 import { parse } from '../spec/shapes/parse.js';
@@ -68,6 +70,9 @@ export class JobState implements Source {
   }
 
   keyed(read: RecordRead | RowRead, key: string): unknown {
+    const { interests, tenant } = this.job;
+    if (interests)
+      for (const source of sourcesOf(read)) interests.key(tableOf(this.services.catalog, source), key, tenant);
     return read.kind === 'row' ? this.row(read, key) : this.record(read, key);
   }
 
@@ -88,6 +93,7 @@ export class JobState implements Source {
   page(read: PageRead, scope: Scope): unknown {
     const { services, transaction, job } = this;
     const query = this.queryOf(read, scope);
+    job.interests?.page(read, query.where, job.tenant);
     const collection = 'collection' in read.source ? services.catalog.collection(read.source.collection) : undefined;
     const vouchers = collection && read.checked ? vouchersOf(services, transaction, collection, read, query) : [];
     const page = readPage(services.secret, read, query, collection, {

@@ -3,6 +3,7 @@ import type { RecordEffect } from '../decide/effects.js';
 import type { Failure } from '../decide/failure.js';
 import type { Handler } from '../decide/handler.js';
 import { Secrets } from '../decide/secrets.js';
+import type { Interests } from '../reads/interests.js';
 import type { Services } from '../services/services.js';
 import type { Params, Rejected } from '../spec/outcome.js';
 import type { Actor, Meta } from '../spec/registry.js';
@@ -64,6 +65,8 @@ export interface Job {
   readonly signal?: AbortSignal | undefined;
   /** By view: its cursor, once `Views.reading` has caught it up for this job. */
   views?: ReadonlyMap<string, Cursor>;
+  /** Of a watcher's query: takes note of what it reads. */
+  readonly interests?: Interests | undefined;
   attempts: number;
   /** The records that its last attempt read with a version check. */
   checked: Entry[];

@@ -5,6 +5,7 @@ import { OWN } from '../stores/own-tables.js';
 import { loadOne, readAll, scan } from '../stores/scan.js';
 import { type RecordChange, recipientOf, type Stored } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
+import { pruneNotices } from '../transaction/notices.js';
 import { commitUnlessChanged } from '../transaction/retry.js';
 
 const PRUNED_AT_ONCE = 1000;
@@ -97,6 +98,7 @@ export async function prune(
       rows.filter(({ value }) => value.seenAt < longGone),
     );
   }
+  while (!stopping.aborted && (await pruneNotices(store, services.storeTime())) > 0);
   const delivered = new Map<string, number>();
   for (const [key, { position }] of await readAll(store, OWN.cursors)) {
     const capability = recipientOf(key);

@@ -8,6 +8,7 @@ import { readAll, scan } from '../stores/scan.js';
 import { LOAD_BYTES, type Message, type Store, type Stored, topicOf } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
 import { groupBy, plain } from '../support/objects.js';
+import { isNotice } from '../transaction/notices.js';
 
 /** A recurring timer's chain has no end. */
 const MOST_MESSAGES = 10_000;
@@ -53,7 +54,9 @@ async function tracesIn({ store, head }: Services, rootId: string): Promise<Trac
   const letters = await causedBy(store, OWN.letters, rootId, ({ key, value }, trim) => {
     return { id: key, ...value, message: trim(value.message) };
   });
-  const logged = (await store.descendants(rootId, MOST_MESSAGES)).filter((message) => !isCopy(message));
+  const logged = (await store.descendants(rootId, MOST_MESSAGES)).filter(
+    (message) => !isCopy(message) && !isNotice(message),
+  );
   return {
     messages: [...logged, ...timers, ...letters.map(({ message }) => message)],
     letters,

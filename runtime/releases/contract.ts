@@ -2,6 +2,7 @@
 
 import type { Catalog } from '../decide/catalog.js';
 import type { Lineage } from '../decide/upgrade.js';
+import { watchlistOf } from '../reads/marks.js';
 import { normalForm } from '../spec/shapes/normal-form.js';
 import type { Surplus } from '../spec/shapes/shape.js';
 import type { Contract, KnownShape } from '../stores/own-tables.js';
@@ -29,16 +30,10 @@ export function splitSubject(subject: string): { kind: SubjectKind; name: string
   return { kind: subject.slice(0, colon) as SubjectKind, name: subject.slice(colon + 1) };
 }
 
-function describe({
-  collections,
-  facts,
-  recipients,
-  reactions,
-  views,
-  registry,
-  tables,
-  tenantFacts,
-}: Catalog): Release {
+function describe(
+  { collections, facts, recipients, reactions, views, registry, tables, tenantFacts }: Catalog,
+  watched: string | undefined,
+): Release {
   const lineages = [
     ...[...collections.values()].map(
       ({ table, lineage }) => [`collection:${table.name}`, lineage, table.tenancy !== undefined] as const,
@@ -67,6 +62,7 @@ function describe({
         commands.flatMap(({ name, every }) => (every ? [[name, every]] : [])),
       ),
     ),
+    ...(watched && { watched }),
   };
   return { hash: sha256(JSON.stringify(contract)).slice(0, 32), contract, subjects };
 }
@@ -74,5 +70,5 @@ function describe({
 const releases = new WeakMap<Catalog, Release>();
 
 export function releaseOf(catalog: Catalog): Release {
-  return cached(releases, catalog, () => describe(catalog));
+  return cached(releases, catalog, () => describe(catalog, watchlistOf(catalog).digest));
 }

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo, Server } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
+import { DEFAULT_MAX_WATCHERS } from '../spec/limits.js';
 import { messageOf } from '../support/text.js';
 import { Misuse, UserError } from '../terminal/terminal.js';
 
@@ -15,6 +16,8 @@ export interface ListenOptions extends Address {
   readonly origins: readonly string[];
   /** How long `close` waits for the requests in flight. */
   readonly graceMs: number;
+  /** Each keeps a connection, so they come on top of those for requests. */
+  readonly maxWatchers?: number | undefined;
 }
 
 export interface Listener {
@@ -71,7 +74,7 @@ export async function listen(handler: Responder, options: ListenOptions): Promis
     if (!server.listening) response.setHeader('connection', 'close');
     if (!answerCors(options.origins, request, response)) void respond(request, response);
   });
-  server.maxConnections = MOST_CONNECTIONS;
+  server.maxConnections = MOST_CONNECTIONS + (options.maxWatchers ?? DEFAULT_MAX_WATCHERS);
   server.timeout = LONGEST_SILENCE_MS;
   return {
     ...(await bind(server, options)),

@@ -63,7 +63,17 @@ function logged(handler: Handler, log: JsonLog): Handler {
 
 export async function serve(invocation: Invocation, application: Application, options: ServeOptions): Promise<void> {
   const { root, terminal } = invocation;
-  const { only, migrate, host = LOOPBACK, port, maxBodyBytes, maxInFlight, maxMessages, taskConcurrency } = options;
+  const {
+    only,
+    migrate,
+    host = LOOPBACK,
+    port,
+    maxBodyBytes,
+    maxInFlight,
+    maxMessages,
+    maxWatchers,
+    taskConcurrency,
+  } = options;
   const log = new JsonLog(terminal.stdout, options.logLevel ?? 'info');
   const origins = parseOrigins(options.cors);
   const database = chosenDatabase(root, terminal.env, options.embedded);
@@ -91,7 +101,7 @@ export async function serve(invocation: Invocation, application: Application, op
   const store = database.open();
   const runtime = createRuntimeFrom(
     { code: application.codeDigest() },
-    { registry, store, migrate, maxMessages, taskConcurrency, log: log.entry, onTrace: log.trace },
+    { registry, store, migrate, maxMessages, maxWatchers, taskConcurrency, log: log.entry, onTrace: log.trace },
   );
   const authenticate = verify ? byBearer(verify) : (): null => null;
   let started = false;
@@ -100,11 +110,11 @@ export async function serve(invocation: Invocation, application: Application, op
     const api: Handler =
       only === 'consumers'
         ? async () => CONSUMERS_ONLY.response()
-        : apiHandler({ runtime, authenticate, maxBodyBytes, maxInFlight }, log.entry);
+        : apiHandler({ runtime, authenticate, maxBodyBytes, maxInFlight, signal: stopping }, log.entry);
     // Listening starts first, so that /health answers during a long migration. A worker listens only if given a port.
     if (only !== 'consumers' || port !== undefined) {
       const handler = withProbes(logged(api, log), runtime, () => started && !stopping.aborted);
-      listener = await listen(handler, { host, port: port ?? DEFAULT_PORT, origins, graceMs: GRACE_MS });
+      listener = await listen(handler, { host, port: port ?? DEFAULT_PORT, origins, graceMs: GRACE_MS, maxWatchers });
     }
     // Any first use migrates, or with --no-migrate checks that it has been done.
     const starting = only === 'http' ? runtime.deadLetters.list({ limit: 0 }).then(runtime.ready) : runtime.start();
@@ -122,6 +132,7 @@ export async function serve(invocation: Invocation, application: Application, op
     await stopped;
     log.always('info', 'stopping');
   } finally {
+    stop.abort();
     await listener?.close();
     await runtime.stop();
   }

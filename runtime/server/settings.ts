@@ -19,6 +19,7 @@ export interface ServeOptions extends DevOptions {
   readonly logLevel?: LogLevel;
   readonly maxBodyBytes?: number;
   readonly maxInFlight?: number;
+  readonly maxWatchers?: number;
   readonly maxMessages?: number;
   readonly taskConcurrency?: number;
 }

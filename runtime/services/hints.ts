@@ -2,6 +2,7 @@ import type { Catalog } from '../decide/catalog.js';
 import { OWN } from '../stores/own-tables.js';
 import type { Commit, Store } from '../stores/store.js';
 import { Signal } from '../support/waiting.js';
+import { isNotice } from '../transaction/notices.js';
 
 export type Subject = 'log' | 'timers' | 'tasks';
 
@@ -19,6 +20,8 @@ export class Hints {
   callersCommits = 0;
   /** Unset until the loops run. On `standby`, another process delivers and releases timers in this partition. */
   role: 'owner' | 'standby' | undefined;
+  /** Set while this process has watchers. */
+  onNotice: (() => void) | undefined;
   private readonly untold = new Set<string>();
   private quiet: NodeJS.Timeout | undefined;
 
@@ -28,18 +31,22 @@ export class Hints {
     private readonly partition: number,
   ) {}
 
-  committed({ messages, records, forwards }: Commit): void {
+  committed({ messages = [], records, forwards }: Commit): void {
     for (const partition of forwards?.keys() ?? []) this.tellOthers('log', partition);
     // Polling numbers the facts that nothing here follows.
-    if (messages?.some(({ recipient, type }) => recipient !== null || this.catalog.followed.has(type)))
+    if (messages.some((one) => (one.recipient === null ? this.catalog.followed.has(one.type) : !isNotice(one))))
       this.raise('log');
+    if (messages.some(isNotice)) {
+      this.onNotice?.();
+      this.tellOthers('notices');
+    }
     for (const { table, action } of records) {
       if (action === 'write' && table === OWN.timers) this.raise('timers');
       if (action === 'write' && table === OWN.tasks) this.raise('tasks');
     }
   }
 
-  tellOthers(subject: Subject, partition: number = this.partition): void {
+  tellOthers(subject: Subject | 'notices', partition: number = this.partition): void {
     this.untold.add(partition === 0 ? subject : `${subject} ${partition}`);
     if (!this.quiet) this.flush();
   }

@@ -2,6 +2,8 @@ import { randomBytes } from 'node:crypto';
 import type { LogEntry, RetryPolicy, RuntimeOptions, TraceEntry } from '../api/runtime.js';
 import { type Catalog, catalogOf } from '../decide/catalog.js';
 import { decide } from '../decide/decide.js';
+import { type Watchlist, watchlistOf } from '../reads/marks.js';
+import { DEFAULT_MAX_WATCHERS } from '../spec/limits.js';
 import type { RuleStatus } from '../stores/own-tables.js';
 import type { LogState, Store, Stored } from '../stores/store.js';
 import { mintId } from '../support/ids.js';
@@ -33,6 +35,7 @@ export interface KnownTenants {
 /** What every part of one runtime shares. Each partition has its own store, and its own of all that follows from that. */
 export interface Services extends Seams {
   readonly catalog: Catalog;
+  readonly watchlist: Watchlist;
   readonly partition: number;
   readonly tenants: KnownTenants;
   readonly store: Store;
@@ -44,6 +47,7 @@ export interface Services extends Seams {
   readonly chains: ChainCounts;
   readonly retentionMs: number;
   readonly taskConcurrency: number;
+  readonly maxWatchers: number;
   /** Aborts when `stop` is called. */
   readonly stopping: AbortSignal;
   readonly trace: ((entry: TraceEntry) => void) | undefined;
@@ -163,6 +167,7 @@ export function createServices(options: RuntimeOptions, stopping: AbortSignal, s
   return {
     ...base,
     catalog,
+    watchlist: watchlistOf(catalog),
     retry: {
       attempts: atLeast(1, 'retry.attempts', retry.attempts ?? 5),
       baseMs: atLeast(0, 'retry.baseMs', retry.baseMs ?? 10),
@@ -172,6 +177,7 @@ export function createServices(options: RuntimeOptions, stopping: AbortSignal, s
     chains: new ChainCounts(atLeast(1, 'maxMessages', options.maxMessages ?? 10_000_000)),
     retentionMs: Math.min(atLeast(1, 'retentionMs', options.retentionMs ?? WEEK_MS), Number.MAX_SAFE_INTEGER / 2),
     taskConcurrency: atLeast(1, 'taskConcurrency', options.taskConcurrency ?? 10),
+    maxWatchers: atLeast(0, 'maxWatchers', options.maxWatchers ?? DEFAULT_MAX_WATCHERS),
     stopping,
     trace: onTrace && harmless(onTrace, () => log({ level: 'error', message: 'onTrace threw' })),
     log,

@@ -21,3 +21,5 @@ export const LIMITS = {
   /** The issues reported for one value. */
   issues: 50,
 } as const;
+
+export const DEFAULT_MAX_WATCHERS = 10_000;

@@ -25,6 +25,16 @@ export const RUNTIME_CODES = {
 /** They come with a 503, but trying again soon would only meet the same cause. */
 export const LASTING_CODES: readonly string[] = ['view-incomplete', 'query-timeout'];
 
+/** Whether a watch ends with this refusal, as one that the same call would always get or that its caller has no access. */
+export function endsWatch(code: string): boolean {
+  return ['unknown-query', 'unauthenticated', 'forbidden', 'tenant-required', 'invalid-input'].includes(code);
+}
+
+/** Whether this failure says nothing about a query's answer, and may be gone in a moment. */
+export function isPassing(code: string): boolean {
+  return ['store-failed', 'unavailable', 'conflict'].includes(code);
+}
+
 export type RuntimeCode = keyof typeof RUNTIME_CODES;
 export type Params = Readonly<Record<string, Json>>;
 
@@ -54,6 +64,11 @@ export interface RuntimeParams {
 type RejectedWithParams = {
   [Code in keyof RuntimeParams]: Rejected<Code, Params & RuntimeParams[Code]>;
 }[keyof RuntimeParams];
+
+/** The same for two outcomes that a watcher need not be shown one after the other. */
+export function contentOf(outcome: Accepted | Rejected): string {
+  return JSON.stringify(outcome.ok ? [outcome.result] : [outcome.code, outcome.params]);
+}
 
 export type Outcome<Result = unknown, Code extends string = string> =
   Accepted<Result> | Rejected<Code | Exclude<RuntimeCode, keyof RuntimeParams>> | RejectedWithParams;

@@ -168,6 +168,8 @@ export interface QuerySpec<S = Codec> {
   readonly reads: readonly Read<S>[];
   readonly rejects: readonly string[];
   readonly fresh: boolean;
+  /** Whether it can be watched. */
+  readonly live?: boolean;
 }
 
 export interface TaskSpec<S = Codec> extends Versioned<S> {
@@ -304,6 +306,12 @@ export interface Operation {
   /** The handler's own rejection codes. */
   readonly code: string;
 }
+
+/** The names of the queries that can be watched. */
+export type LiveName<Queries> = string extends keyof Queries
+  ? string
+  : { [Name in keyof Queries & string]: Queries[Name] extends { readonly live: true } ? Name : never }[keyof Queries &
+      string];
 
 /** The types of a whole system, by name. */
 export interface Api {

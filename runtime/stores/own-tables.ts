@@ -140,6 +140,8 @@ export interface Contract {
   readonly schedules?: Readonly<Record<string, Every>>;
   /** A digest of its indexes and rules, so that pruning can tell whether a running process uses others. */
   readonly indexes?: string;
+  /** A digest of what its commits report to live queries, if it has any. */
+  readonly watched?: string | undefined;
 }
 
 export interface KnownShape {

@@ -35,6 +35,7 @@ export function standingOf(
   services: Services,
   transaction: Transaction,
   tenant: string,
+  mayRemember = true,
 ): 'live' | 'new' | 'closed' | undefined {
   const { tenants: known, partition } = services;
   if (known.fence) transaction.assume(OWN.rules, FENCE, known.fence);
@@ -43,7 +44,7 @@ export function standingOf(
     known.fence = fence.stored;
     known.live.clear();
   }
-  if (fence.isLoaded && known.live.has(tenant)) return 'live';
+  if (mayRemember && fence.isLoaded && known.live.has(tenant)) return 'live';
 
   const key = tenantKey(services, tenant);
   const own = transaction.entry(OWN.tenants, key);

@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LogEntry, RetryPolicy } from '../api/runtime.js';
+import type { Watchlist } from '../reads/marks.js';
 import { Conflict, Locked, RulesChanged, StoreFailed } from '../stores/errors.js';
 import { OWN } from '../stores/own-tables.js';
 import type { Commit, Ref, Session, Store, Use } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
 import { backoffMs } from '../support/backoff.js';
 import type { KnownRules } from './known-rules.js';
+import { noticeOf } from './notices.js';
 import type { RecentRecords } from './recent-records.js';
 import { Transaction } from './transaction.js';
 import { reportLock } from './warnings.js';
@@ -17,6 +19,8 @@ export interface Committer {
   readonly rules: KnownRules;
   readonly retry: RetryPolicy;
   readonly hints: { committed(commit: Commit): void };
+  readonly watchlist: Watchlist;
+  storeTime(): number;
   log(entry: LogEntry): void;
 }
 
@@ -47,10 +51,11 @@ export function usedFor(store: Store, use: Use): Session {
  * what the earlier runs touched and only then reads, so that it gets through even if a record changes all the time.
  */
 export async function transact<T>(
-  { store, recent, rules, retry, hints, log }: Committer,
+  { store, recent, rules, retry, hints, watchlist, storeTime, log }: Committer,
   work: (transaction: Transaction) => Promise<T>,
   { onConflict, guessing = false, use }: Tactics = {},
 ): Promise<T> {
+  const notice = watchlist.digest ? (changed: Transaction) => noticeOf(watchlist, changed, storeTime()) : undefined;
   const locks = new Map<string, Ref<RecordTable>>();
   for (let conflicts = 0, mayGuess = guessing; ; mayGuess = false) {
     let transaction: Transaction | undefined;
@@ -59,7 +64,7 @@ export async function transact<T>(
       transaction = current;
       for (const ref of locks.values()) current.want(current.entryAt(ref));
       const result = await work(current);
-      return { result, entries: current.entries, committed: await current.commit() };
+      return { result, entries: current.entries, committed: await current.commit(notice) };
     };
     try {
       const { result, entries, committed } = await (locks.size > 0

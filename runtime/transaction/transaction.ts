@@ -28,7 +28,7 @@ export class Transaction {
   private wanted: Entry[] = [];
   private snapshots = 0;
   private pageCache: PageCache | undefined;
-  private readonly changed = new Map<Table, Entry[]>();
+  readonly changed = new Map<Table, Entry[]>();
 
   constructor(
     readonly session: Session,
@@ -172,7 +172,9 @@ export class Transaction {
   }
 
   /** Gives what was committed, if anything. Throws `Conflict` when a checked record has changed. */
-  async commit(): Promise<{ commit: Commit; versions: Versions } | undefined> {
+  async commit(
+    noticeOf?: (transaction: Transaction) => Message | undefined,
+  ): Promise<{ commit: Commit; versions: Versions } | undefined> {
     if (this.viewsRead) await this.checkViews(this.session);
     if (this.messages.length === 0 && this.changed.size === 0 && !this.forwards) return this.verify();
     await this.fetchOverwritten();
@@ -189,7 +191,9 @@ export class Transaction {
       const { table, key } = entry;
       return table.kind === 'view' && entry.isChanged ? [{ table, key, row: entry.value ?? null }] : [];
     });
-    const commit = { records, rows, messages: this.messages, forwards: this.forwards, rules: this.rules };
+    const notice = noticeOf?.(this);
+    const messages = notice ? [...this.messages, notice] : this.messages;
+    const commit = { records, rows, messages, forwards: this.forwards, rules: this.rules };
     return { commit, versions: await this.session.commit(commit) };
   }
 

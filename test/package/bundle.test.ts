@@ -58,8 +58,10 @@ describePostgres('a production bundle', () => {
 
 test('the generated client bundles for a browser, with no server code', async () => {
   const inputs = await bundle("export * from './generated/client.js';", { platform: 'browser', write: false });
-  expect(inputs.filter((path) => !path.startsWith('runtime/client/'))).toEqual([
-    'runtime/support/backoff.ts',
+  expect(inputs.filter((path) => !path.startsWith('runtime/client/')).sort()).toEqual([
     'generated/client.ts',
+    'runtime/http/codes.ts',
+    'runtime/spec/outcome.ts',
+    'runtime/support/backoff.ts',
   ]);
 });

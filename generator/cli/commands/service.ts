@@ -55,6 +55,7 @@ export function addServiceCommands(program: Command, invocation: Invocation): vo
     .option('--no-migrate', 'refuse to start until `atlas migrate` has run for this release')
     .option('--max-body-bytes <number>', 'refuse a larger body (default: 1048576)', count)
     .option('--max-in-flight <number>', 'answer 503 past this many requests at once (default: 1024)', count)
+    .option('--max-watchers <number>', 'answer 503 past this many watchers of live queries (default: 10000)', count)
     .option('--max-messages <number>', 'how many messages one command may lead to (default: 10000000)', count)
     .option('--task-concurrency <number>', 'how many tasks run at once (default: 10)', count)
     .addHelpText(

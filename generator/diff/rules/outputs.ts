@@ -141,4 +141,27 @@ export const outputRules = [
               : `${name} now waits for its view to catch up. Callers may wait longer while the view lags or is rebuilt.`,
         })),
   },
+  {
+    id: 'live-removed',
+    severity: 'breaking',
+    purpose: 'A query loses `live: true`.',
+    judges: { queries: ['live'] },
+    find: ({ queries }) =>
+      queries.kept
+        .filter(({ before, after }) => before.live && !after.live)
+        .map(({ after: { name } }) => ({
+          subject: `${name}.live`,
+          message: `${name} can no longer be watched. Its watchers are refused with unknown-query. Keep it live until none is left.`,
+        })),
+  },
+  {
+    id: 'live-added',
+    severity: 'safe',
+    purpose: 'A query gains `live: true`.',
+    judges: { queries: ['live'] },
+    find: ({ queries }) =>
+      queries.kept
+        .filter(({ before, after }) => !before.live && after.live)
+        .map(({ after: { name } }) => ({ subject: `${name}.live`, message: `${name} can now be watched.` })),
+  },
 ] satisfies DiffRule[];

@@ -36,7 +36,9 @@ export function operationsOf(capability: Capability): Record<'paths' | 'schemas'
       ...(parameters.length > 0 && { parameters }),
       requestBody: { required: true, content: json(inputs.schemaOf(input.shape)) },
       responses: {
-        200: output ? accepted(results.schemaOf(output.shape)) : reference('responses', 'Accepted'),
+        200: output
+          ? accepted(results.schemaOf(output.shape), 'live' in handler && handler.live)
+          : reference('responses', 'Accepted'),
         ...errorResponses(rejects, capability),
       },
     };

@@ -1,5 +1,6 @@
 // The responses of an operation, and the components that all operations share.
 import {
+  EVENT_STREAM,
   LONGEST_IDEMPOTENCY_KEY,
   SERVER_CODES,
   statusOf,
@@ -23,6 +24,13 @@ const HEADERS: Readonly<Record<number, JsonObject>> = {
   503: { 'Retry-After': { description: 'Seconds to wait.', schema: { type: 'integer' } } },
 };
 
+/** OpenAPI 3.1 has no way to give the schema of each event. */
+const EVENTS: JsonObject = {
+  type: 'string',
+  description:
+    'An event now, and one for each new answer. Its `data` is the JSON answer, or `{ ok: false, code, params, reason, status }`.',
+};
+
 export function reference(kind: 'schemas' | 'responses' | 'parameters', name: string): JsonObject {
   return { $ref: `#/components/${kind}/${name}` };
 }
@@ -31,9 +39,10 @@ export function json(schema: JsonObject): JsonObject {
   return { 'application/json': { schema } };
 }
 
-export function accepted(result?: JsonObject): JsonObject {
+export function accepted(result?: JsonObject, isLive = false): JsonObject {
   const properties = { ok: { const: true }, id: { type: 'string', format: 'uuid' }, ...(result && { result }) };
-  return { description: 'Accepted.', content: json({ type: 'object', properties, required: Object.keys(properties) }) };
+  const content = json({ type: 'object', properties, required: Object.keys(properties) });
+  return { description: 'Accepted.', content: isLive ? { ...content, [EVENT_STREAM]: { schema: EVENTS } } : content };
 }
 
 function serverCodes(hasStatus: (status: number) => boolean, tenancy?: Tenancy): string[] {

@@ -36,12 +36,19 @@ function effectsType({ spec }: Plan, values: ValueTypes): string {
 }
 
 function apiType({ spec }: Plan, values: ValueTypes): string {
-  const operation = ({ name, input, output, rejects }: CommandSpec<Slot> | QuerySpec<Slot>): Member => ({
+  const operation = ({
+    name,
+    input,
+    output,
+    rejects,
+    live,
+  }: (CommandSpec<Slot> & { live?: never }) | QuerySpec<Slot>): Member => ({
     name,
     type: objectType([
       { name: 'input', type: `atlas.Given<${values.written(input)}>` },
       { name: 'result', type: output?.name ?? 'undefined' },
       { name: 'code', type: stringUnion(rejects) },
+      ...(live ? [{ name: 'live', type: 'true' }] : []),
     ]),
   });
   const type = tables({

@@ -120,6 +120,7 @@ export const QUERY = {
   output: required('Declare the shape of its answer, such as `output: { total: int }`.', output),
   ...HANDLER,
   fresh: key('`false` reads a view as it stands, without catching up.', FLAG, part.optional(part.flag)),
+  live: key('`true` lets callers watch it, and get each new answer.', FLAG, part.optional(part.flag)),
 };
 
 export const TASK = {

@@ -1,6 +1,7 @@
 import './bundle-require.js';
 import pg from 'pg';
 import { Denied, MayNotMigrate, StoreFailed, TooSlow } from '../errors.js';
+import { LocalHints } from '../local-hints.js';
 import type { Overseer } from '../store.js';
 import { fitIdentifier } from '../table.js';
 import {
@@ -42,6 +43,8 @@ export class PgDriver implements Driver {
   private readonly maintaining = new Set<pg.Client>();
   private readonly checkout = new Checkout();
   private opened: pg.Pool | undefined;
+  private readonly heard = new LocalHints();
+  private stopListening: (() => void) | undefined;
 
   constructor(private readonly settings: PgSettings) {
     this.timeoutMs = Math.ceil(settings.timeoutMs);
@@ -128,8 +131,18 @@ export class PgDriver implements Driver {
     this.query('SELECT pg_notify($1, $2)', [this.channel, subject]).catch(ignore);
   }
 
+  /** All listeners share one connection. */
   listen(hear: (subject: string) => void): () => void {
-    return this.settings.listen ? listen(this.pool, this.channel, hear) : ignore;
+    if (!this.settings.listen) return ignore;
+    const { heard } = this;
+    const leave = heard.listen(hear);
+    this.stopListening ??= listen(this.pool, this.channel, (subject) => heard.notify(subject));
+    return () => {
+      leave();
+      if (heard.hasListeners) return;
+      this.stopListening?.();
+      this.stopListening = undefined;
+    };
   }
 
   async close(): Promise<void> {

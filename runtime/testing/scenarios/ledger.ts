@@ -4,6 +4,7 @@ import { OWN, type PendingTask, type Tenant } from '../../stores/own-tables.js';
 import type { Commit, Message } from '../../stores/store.js';
 import { splitKey } from '../../stores/tenant-keys.js';
 import { cached } from '../../support/objects.js';
+import { isNotice } from '../../transaction/notices.js';
 
 export interface Change {
   readonly collection: string;
@@ -134,6 +135,7 @@ export class Ledger {
 
   private route(message: Message): void {
     const position = this.log.push(message);
+    if (isNotice(message)) return;
     const { type, recipient } = message;
     const enqueue = (capability: string): number => cached(this.queues, capability, () => []).push(position);
     if (recipient !== null) {

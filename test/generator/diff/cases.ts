@@ -144,6 +144,8 @@ export const CASES: Case[] = [
   one('a code removed', query('rejects: { gone: 404 }'), query(), 'rejection-removed:Ask.rejects.gone'),
   one('another status', query('rejects: { gone: 404 }'), query('rejects: { gone: 410 }'), 'status-changed:Ask.rejects.gone', '410 instead of 404'),
   one('a stale query', query(), query('fresh: false'), 'freshness-changed:Ask.fresh'),
+  one('a query that goes live', query(), query('live: true'), 'live-added:Ask.live'),
+  one('a query that is live no more', query('live: true'), query('live: false'), 'live-removed:Ask.live', 'unknown-query'),
 
   one('public to user', access('public'), access('user'), 'access-narrowed:Do.access', 'Anonymous callers are now refused'),
   one('user to roles', access('user'), access('{ roles: [a] }'), 'access-narrowed:Do.access', 'without the role a'),

@@ -5,6 +5,7 @@ import { delivery } from './delivery.js';
 import { deploys } from './deploys.js';
 import { gaps } from './gaps.js';
 import type { MakeStore } from './harness.js';
+import { live } from './live.js';
 import { pages } from './pages.js';
 import { releases } from './releases.js';
 import { rules } from './rules.js';
@@ -40,6 +41,7 @@ export function conformance(name: string, makeStore: MakeStore, propertyRuns = 2
       taskShares,
       runaway,
       wrongClock,
+      live,
     ])
       part(makeStore);
     tenants(makeStore, propertyRuns);
