@@ -70,6 +70,12 @@ export declare namespace Catalogue {
       result: { items: { sku: Sku; name: string; price: Price }[]; next: string | null };
       code: never;
     };
+    /** Anyone finds products by how their name starts, whatever its case and accents. */
+    SearchProducts: {
+      input: { text: string; after?: string; limit?: number };
+      result: { items: { sku: Sku; name: string; price: Price }[]; next: string | null };
+      code: never;
+    };
   };
 }
 

@@ -1,4 +1,13 @@
-import type { Handlers } from '../generated/catalogue/types.js';
+import type { Handlers, ListProductsState } from '../generated/catalogue/types.js';
+
+/** Upper case, because the lower case of a Greek sigma depends on whether the word ends there. */
+function searchable(text: string): string {
+  return text.normalize('NFKD').replace(/\p{M}/gu, '').toUpperCase();
+}
+
+function listing({ page }: ListProductsState) {
+  return { items: page.items.map((product, at) => ({ sku: page.keys[at] as string, ...product })), next: page.next };
+}
 
 export default {
   commands: {
@@ -10,7 +19,7 @@ export default {
       const { categoryId } = product;
       if (category.mergedInto) return d.reject('category-merged', { categoryId, mergedInto: category.mergedInto });
       return d.accept({
-        write: [d.write('products', sku, product)],
+        write: [d.write('products', sku, { ...product, searchName: searchable(product.name) })],
         emit: [d.fact('ProductAdded', { sku, categoryId })],
       });
     },
@@ -44,12 +53,15 @@ export default {
   },
 
   queries: {
-    ListProducts({ state: { page } }, d) {
-      const items = page.keys.flatMap((sku, at) => {
-        const product = page.items[at];
-        return product ? [{ sku, ...product }] : [];
-      });
-      return d.answer({ items, next: page.next });
-    },
+    ListProducts: ({ state }, d) => d.answer(listing(state)),
+    SearchProducts: ({ state }, d) => d.answer(listing(state)),
+  },
+
+  keys: {
+    searchText: ({ text }) => searchable(text),
+  },
+
+  upgrades: {
+    products: [(product) => ({ ...product, searchName: searchable(product.name) })],
   },
 } satisfies Handlers;

@@ -12,8 +12,20 @@ owns:
       mergedInto: { $type: Id | null, $doc: A merged category takes no more products. }
   products:
     intent: Keyed by sku.
-    record: { name: string, categoryId: Id, price: Price }
-    indexes: [[categoryId, name]]
+    record:
+      name: string
+      searchName: { $type: string, $doc: The name in capitals and without accents. }
+      categoryId: Id
+      price: Price
+    indexes: [[categoryId, name], [searchName]]
+
+upgrades:
+  products:
+    - from: { name: string, categoryId: Id, price: Price }
+      examples:
+        - name: makes an older product searchable
+          value: { name: Café Mug, categoryId: kitchen, price: 900 }
+          expect: { searchName: CAFE MUG }
 
 emits:
   ProductAdded: { sku: Sku, categoryId: Id }
@@ -28,8 +40,8 @@ fixtures:
   - &admin { id: grace, roles: [admin] }
   - &kitchen { name: Kitchen, mergedInto: null }
   - &home { name: Home, mergedInto: null }
-  - &mug { name: Mug, categoryId: kitchen, price: 900 }
-  - &pan { name: Pan, categoryId: kitchen, price: 3500 }
+  - &mug { name: Mug, searchName: MUG, categoryId: kitchen, price: 900 }
+  - &pan { name: Pan, searchName: PAN, categoryId: kitchen, price: 3500 }
 
 commands:
   AddCategory:
@@ -61,7 +73,7 @@ commands:
       - name: adds a product
         actor: *admin
         state: { category: *kitchen }
-        input: &new-mug { sku: mug, <<: *mug }
+        input: &new-mug { sku: mug, name: Mug, categoryId: kitchen, price: 900 }
         expect:
           records: { products/mug: *mug }
           facts: [{ type: ProductAdded, sku: mug, categoryId: kitchen }]
@@ -186,3 +198,26 @@ queries:
       - name: gives an empty page for an empty category
         input: { categoryId: garden }
         expect: { result: { items: [], next: null } }
+
+  SearchProducts:
+    intent: Anyone finds products by how their name starts, whatever its case and accents.
+    access: public
+    input:
+      text: string(..100)
+      after?: string
+      limit: { $type: int(1..100), $default: 20 }
+    output:
+      items: [{ sku: Sku, name: string, price: Price }]
+      next: string | null
+    reads:
+      page:
+        from: products
+        where: { searchName: { prefix: { fn: searchText } } }
+        after: input.after
+        limit: input.limit
+    examples:
+      - name: gives each match with its sku
+        actor: null
+        state: { page: { keys: [mug], items: [*mug] } }
+        input: { text: Mu }
+        expect: { result: { items: [{ sku: mug, name: Mug }], next: null } }

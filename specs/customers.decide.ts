@@ -21,8 +21,4 @@ export default {
       });
     },
   },
-
-  queries: {
-    MyRecord: ({ state: { me } }, d) => d.answer(me),
-  },
 } satisfies Handlers;

@@ -102,6 +102,7 @@ queries:
     output: { name: sensitive string, email: sensitive email }
     reads:
       me: { from: customers, key: actor.id, or: not-registered }
+    answer: state.me
     examples:
       - name: answers with the actor's record
         actor: *ada

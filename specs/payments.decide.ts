@@ -114,7 +114,6 @@ export default {
   },
 
   queries: {
-    GetPayment: ({ state: { payment } }, d) => d.answer(payment),
     StuckRefunds({ state: { page } }, d) {
       const items = page.items.map(({ amount }, at) => ({ orderId: page.keys[at] as string, amount }));
       return d.answer({ items, next: page.next });

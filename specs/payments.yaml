@@ -261,6 +261,7 @@ queries:
         or: payment-not-found
         owner: { field: customerId, unless: [admin] }
       payment: { <<: *payment, or: payment-not-found }
+    answer: state.payment
     examples:
       - name: shows the owner their payment
         actor: *ada

@@ -13,9 +13,16 @@ owns:
     intent: Keyed by sku.
     record:
       name: string
+      searchName: string
       categoryId: string(1..64)
       price: int(1..100000000)
-    indexes: [[categoryId, name]]
+    indexes: [[categoryId, name], [searchName]]
+    version: 2
+    upgrades:
+      - from:
+          name: string
+          categoryId: string(1..64)
+          price: int(1..100000000)
 
 emits:
   CategoriesMerged:
@@ -121,5 +128,27 @@ queries:
         where:
           categoryId: input.categoryId
         order: [name]
+        after: input.after
+        limit: input.limit
+
+  SearchProducts:
+    intent: Anyone finds products by how their name starts, whatever its case and accents.
+    access: public
+    input:
+      text: string(..100)
+      after?: string
+      limit: { $type: int(1..100), $default: 20 }
+    output:
+      items:
+        - sku: string(1..64)
+          name: string
+          price: int(1..100000000)
+      next: string | null
+    reads:
+      page:
+        from: products
+        where:
+          searchName: { prefix: { fn: searchText } }
+        order: [searchName]
         after: input.after
         limit: input.limit

@@ -35,14 +35,14 @@ describe('command AddProduct', () => {
     state: { category: { name: 'Kitchen', mergedInto: null } },
     input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
     expect: {
-      records: { 'products/mug': { name: 'Mug', categoryId: 'kitchen', price: 900 } },
+      records: { 'products/mug': { name: 'Mug', searchName: 'MUG', categoryId: 'kitchen', price: 900 } },
       facts: [{ type: 'ProductAdded', sku: 'mug', categoryId: 'kitchen' }],
     },
   }));
 
   test('refuses a sku that is taken', ({ task }) => check(task.name, {
     state: {
-      existing: { name: 'Mug', categoryId: 'kitchen', price: 900 },
+      existing: { name: 'Mug', searchName: 'MUG', categoryId: 'kitchen', price: 900 },
       category: { name: 'Kitchen', mergedInto: null },
     },
     input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
@@ -66,9 +66,9 @@ describe('command ChangePrice', () => {
 
   test('changes the price alone', ({ task }) => check(task.name, {
     actor: { id: 'grace', roles: ['admin'] },
-    state: { product: { name: 'Mug', categoryId: 'kitchen', price: 900 } },
+    state: { product: { name: 'Mug', searchName: 'MUG', categoryId: 'kitchen', price: 900 } },
     input: { sku: 'mug', price: 1100 },
-    expect: { records: { 'products/mug': { name: 'Mug', categoryId: 'kitchen', price: 1100 } } },
+    expect: { records: { 'products/mug': { name: 'Mug', searchName: 'MUG', categoryId: 'kitchen', price: 1100 } } },
   }));
 
   test('refuses an unknown product', ({ task }) => check(task.name, {
@@ -125,8 +125,8 @@ describe('command RemapProducts', () => {
       page: {
         keys: ['mug', 'pan'],
         items: [
-          { name: 'Mug', categoryId: 'kitchen', price: 900 },
-          { name: 'Pan', categoryId: 'kitchen', price: 3500 },
+          { name: 'Mug', searchName: 'MUG', categoryId: 'kitchen', price: 900 },
+          { name: 'Pan', searchName: 'PAN', categoryId: 'kitchen', price: 3500 },
         ],
         next: 'page-2',
       },
@@ -141,7 +141,11 @@ describe('command RemapProducts', () => {
   test('stops on the last page', ({ task }) => check(task.name, {
     state: {
       target: { name: 'Home', mergedInto: null },
-      page: { keys: ['mug'], items: [{ name: 'Mug', categoryId: 'kitchen', price: 900 }], next: null },
+      page: {
+        keys: ['mug'],
+        items: [{ name: 'Mug', searchName: 'MUG', categoryId: 'kitchen', price: 900 }],
+        next: null,
+      },
     },
     input: { from: 'kitchen', into: 'home', after: 'page-2' },
     expect: { writes: ['products/mug'], sends: [] },
@@ -150,7 +154,11 @@ describe('command RemapProducts', () => {
   test('follows a target that has itself been merged meanwhile', ({ task }) => check(task.name, {
     state: {
       target: { name: 'Home', mergedInto: 'living' },
-      page: { keys: ['mug'], items: [{ name: 'Mug', categoryId: 'kitchen', price: 900 }], next: null },
+      page: {
+        keys: ['mug'],
+        items: [{ name: 'Mug', searchName: 'MUG', categoryId: 'kitchen', price: 900 }],
+        next: null,
+      },
     },
     input: { from: 'kitchen', into: 'home', after: 'page-2' },
     expect: { writes: [], sent: [{ type: 'RemapProducts', from: 'kitchen', into: 'living', after: 'page-2' }] },
@@ -166,8 +174,8 @@ describe('query ListProducts', () => {
       page: {
         keys: ['mug', 'pan'],
         items: [
-          { name: 'Mug', categoryId: 'kitchen', price: 900 },
-          { name: 'Pan', categoryId: 'kitchen', price: 3500 },
+          { name: 'Mug', searchName: 'MUG', categoryId: 'kitchen', price: 900 },
+          { name: 'Pan', searchName: 'PAN', categoryId: 'kitchen', price: 3500 },
         ],
         next: 'page-2',
       },
@@ -179,5 +187,25 @@ describe('query ListProducts', () => {
   test('gives an empty page for an empty category', ({ task }) => check(task.name, {
     input: { categoryId: 'garden' },
     expect: { result: { items: [], next: null } },
+  }));
+});
+
+describe('query SearchProducts', () => {
+  const check = examples.query('SearchProducts');
+
+  test('gives each match with its sku', ({ task }) => check(task.name, {
+    actor: null,
+    state: { page: { keys: ['mug'], items: [{ name: 'Mug', searchName: 'MUG', categoryId: 'kitchen', price: 900 }] } },
+    input: { text: 'Mu' },
+    expect: { result: { items: [{ sku: 'mug', name: 'Mug' }], next: null } },
+  }));
+});
+
+describe('upgrade of products from version 1', () => {
+  const check = examples.upgrade('products', 1);
+
+  test('makes an older product searchable', ({ task }) => check(task.name, {
+    value: { name: 'Café Mug', categoryId: 'kitchen', price: 900 },
+    expect: { searchName: 'CAFE MUG' },
   }));
 });

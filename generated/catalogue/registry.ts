@@ -8,7 +8,12 @@ export const capability: Capability = {
   name: 'catalogue',
   collections: [
     { name: 'categories', record: codecs.CategoriesRecord, indexes: [] },
-    { name: 'products', record: codecs.ProductsRecord, indexes: [[{ field: 'categoryId' }, { field: 'name' }]] },
+    {
+      name: 'products',
+      record: codecs.ProductsRecord,
+      earlier: [codecs.ProductsV1],
+      indexes: [[{ field: 'categoryId' }, { field: 'name' }], [{ field: 'searchName' }]],
+    },
   ],
   facts: [
     { name: 'CategoriesMerged', payload: codecs.CategoriesMergedFact },
@@ -152,6 +157,25 @@ export const capability: Capability = {
           source: { collection: 'products' },
           where: [{ field: 'categoryId', is: 'eq', to: { path: ['input', 'categoryId'] } }],
           order: [{ field: 'name' }],
+          limit: ['input', 'limit'],
+          after: ['input', 'after'],
+        },
+      ],
+      rejects: [],
+      fresh: true,
+    },
+    {
+      name: 'SearchProducts',
+      access: 'public',
+      input: codecs.SearchProductsInput,
+      output: codecs.SearchProductsOutput,
+      reads: [
+        {
+          kind: 'page',
+          name: 'page',
+          source: { collection: 'products' },
+          where: [{ field: 'searchName', is: 'prefix', to: { fn: 'searchText' }, shape: { kind: 'string' } }],
+          order: [{ field: 'searchName' }],
           limit: ['input', 'limit'],
           after: ['input', 'after'],
         },

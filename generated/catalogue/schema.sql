@@ -19,11 +19,16 @@ CREATE TABLE IF NOT EXISTS "atlas"."products" (
   upgraded jsonb -- by later shape version: the value as that version reads it, for its indexes
 );
 
-CREATE INDEX IF NOT EXISTS "products$index_4f440176" ON "atlas"."products" (
-  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'categoryId' #>> '{}') COLLATE "C",
-  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'name' #>> '{}') COLLATE "C",
+CREATE INDEX IF NOT EXISTS "products$index_bd710e5e" ON "atlas"."products" (
+  ((CASE shape_version WHEN 2 THEN value ELSE upgraded -> '2' END) -> 'categoryId' #>> '{}') COLLATE "C",
+  ((CASE shape_version WHEN 2 THEN value ELSE upgraded -> '2' END) -> 'name' #>> '{}') COLLATE "C",
   key
 );
 
-CREATE INDEX IF NOT EXISTS "products$index_aff7eea3" ON "atlas"."products" (key)
-WHERE shape_version <> 1 AND upgraded -> '1' IS NULL;
+CREATE INDEX IF NOT EXISTS "products$index_a6617161" ON "atlas"."products" (
+  ((CASE shape_version WHEN 2 THEN value ELSE upgraded -> '2' END) -> 'searchName' #>> '{}') COLLATE "C",
+  key
+);
+
+CREATE INDEX IF NOT EXISTS "products$index_46d1735f" ON "atlas"."products" (key)
+WHERE shape_version <> 2 AND upgraded -> '2' IS NULL;

@@ -18,6 +18,17 @@ export type Handlers = {
   queries: {
     /** Anyone browses a category, by name. */
     ListProducts: ListProductsHandler;
+    /** Anyone finds products by how their name starts, whatever its case and accents. */
+    SearchProducts: SearchProductsHandler;
+  };
+  keys: {
+    searchText: (
+      subject: SearchProductsInput,
+      context: atlas.KeyContext<SearchProductsState, never, Actor | null>,
+    ) => atlas.FilterValue<string>;
+  };
+  upgrades: {
+    products: readonly [atlas.UpgradeHandler<ProductsV1, ProductsRecord>];
   };
 };
 
@@ -60,6 +71,14 @@ export type CategoriesRecord = {
 
 /** Keyed by sku. */
 export type ProductsRecord = {
+  name: string;
+  /** The name in capitals and without accents. */
+  searchName: string;
+  categoryId: Id;
+  price: Price;
+};
+
+export type ProductsV1 = {
   name: string;
   categoryId: Id;
   price: Price;
@@ -163,6 +182,25 @@ export type ListProductsDecider = atlas.Answerer<ListProductsOutput, never>;
 /** Anyone browses a category, by name. */
 export type ListProductsHandler = atlas.DecisionHandler<ListProductsContext, ListProductsDecider>;
 
+// Query: SearchProducts
+export type SearchProductsInput = {
+  text: string;
+  after?: string;
+  limit: number;
+};
+export type SearchProductsInputDraft = atlas.Draft<SearchProductsInput, { limit?: number }>;
+
+export type SearchProductsOutput = {
+  items: { sku: Sku; name: string; price: Price }[];
+  next: string | null;
+};
+
+export type SearchProductsState = { page: atlas.RecordPage<ProductsRecord> };
+export type SearchProductsContext = atlas.InputContext<SearchProductsInput, SearchProductsState, Actor | null>;
+export type SearchProductsDecider = atlas.Answerer<SearchProductsOutput, never>;
+/** Anyone finds products by how their name starts, whatever its case and accents. */
+export type SearchProductsHandler = atlas.DecisionHandler<SearchProductsContext, SearchProductsDecider>;
+
 // For callers
 /** What this capability adds to `dispatch`, `query` and `read`. */
 export type Api = {
@@ -193,6 +231,11 @@ export type Api = {
     ListProducts: {
       input: atlas.Given<ListProductsInputDraft>;
       result: ListProductsOutput;
+      code: never;
+    };
+    SearchProducts: {
+      input: atlas.Given<SearchProductsInputDraft>;
+      result: SearchProductsOutput;
       code: never;
     };
   };

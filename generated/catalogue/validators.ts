@@ -29,6 +29,24 @@ export const ProductsRecord: atlas.Codec = shapes.codec(
     kind: 'object',
     fields: [
       { name: 'name', shape: { kind: 'string' } },
+      { name: 'searchName', shape: { kind: 'string' } },
+      { name: 'categoryId', shape: { kind: 'ref', name: 'Id' } },
+      { name: 'price', shape: { kind: 'ref', name: 'Price' } },
+    ],
+  },
+  (value) =>
+    is.object(value, 4) &&
+    is.string(value['name']) &&
+    is.string(value['searchName']) &&
+    isId(value['categoryId']) &&
+    isPrice(value['price']),
+);
+
+export const ProductsV1: atlas.Codec = shapes.codec(
+  {
+    kind: 'object',
+    fields: [
+      { name: 'name', shape: { kind: 'string' } },
       { name: 'categoryId', shape: { kind: 'ref', name: 'Id' } },
       { name: 'price', shape: { kind: 'ref', name: 'Price' } },
     ],
@@ -190,5 +208,54 @@ export const ListProductsOutput: atlas.Codec = shapes.codec(
   (value) =>
     is.object(value, 2) &&
     is.list(value['items'], (item) => isListProductsOutputItemsItem(item)) &&
+    (value['next'] === null || is.string(value['next'])),
+);
+
+export const SearchProductsInput: atlas.Codec = shapes.codec(
+  {
+    kind: 'object',
+    fields: [
+      { name: 'text', shape: { kind: 'string', max: 100 } },
+      { name: 'after', shape: { kind: 'string' }, optional: true },
+      { name: 'limit', shape: { kind: 'int', min: 1, max: 100, default: 20 } },
+    ],
+  },
+  (value) =>
+    is.object(value, 2, ['after']) &&
+    is.string(value['text'], 0, 100) &&
+    (value['after'] === undefined || is.string(value['after'])) &&
+    is.int(value['limit'], 1, 100),
+);
+
+export const isSearchProductsOutputItemsItem: atlas.Validator = (value) =>
+  is.object(value, 3) &&
+  isSku(value['sku']) &&
+  is.string(value['name']) &&
+  isPrice(value['price']);
+
+export const SearchProductsOutput: atlas.Codec = shapes.codec(
+  {
+    kind: 'object',
+    fields: [
+      {
+        name: 'items',
+        shape: {
+          kind: 'list',
+          item: {
+            kind: 'object',
+            fields: [
+              { name: 'sku', shape: { kind: 'ref', name: 'Sku' } },
+              { name: 'name', shape: { kind: 'string' } },
+              { name: 'price', shape: { kind: 'ref', name: 'Price' } },
+            ],
+          },
+        },
+      },
+      { name: 'next', shape: { kind: 'string', nullable: true } },
+    ],
+  },
+  (value) =>
+    is.object(value, 2) &&
+    is.list(value['items'], (item) => isSearchProductsOutputItemsItem(item)) &&
     (value['next'] === null || is.string(value['next'])),
 );

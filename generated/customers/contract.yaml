@@ -69,3 +69,4 @@ queries:
       me: { from: customers, key: actor.id, or: not-registered }
     rejects:
       not-registered: 404
+    answer: state.me

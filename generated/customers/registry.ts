@@ -98,6 +98,7 @@ export const capability: Capability = {
       ],
       rejects: ['not-registered'],
       fresh: true,
+      answer: { path: ['state', 'me'] },
     },
   ],
   views: [],

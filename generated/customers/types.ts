@@ -13,10 +13,6 @@ export type Handlers = {
     /** A signed-in person becomes a customer. */
     RegisterCustomer: RegisterCustomerHandler;
   };
-  queries: {
-    /** A customer sees what the shop holds about them. The key is the actor, so there is no other record to ask for. */
-    MyRecord: MyRecordHandler;
-  };
 };
 
 /** All that this capability writes, emits and sends. Each handler may use a part. */
@@ -96,10 +92,6 @@ export type MyRecordOutput = {
 };
 
 export type MyRecordState = { me: CustomersRecord };
-export type MyRecordContext = atlas.InputContext<MyRecordInput, MyRecordState, Actor>;
-export type MyRecordDecider = atlas.Answerer<MyRecordOutput, 'not-registered'>;
-/** A customer sees what the shop holds about them. The key is the actor, so there is no other record to ask for. */
-export type MyRecordHandler = atlas.DecisionHandler<MyRecordContext, MyRecordDecider>;
 
 // For callers
 /** What this capability adds to `dispatch`, `query` and `read`. */

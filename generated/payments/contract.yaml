@@ -189,6 +189,7 @@ queries:
       payment: { from: payments, key: input.orderId, or: payment-not-found }
     rejects:
       payment-not-found: 404
+    answer: state.payment
 
   StuckRefunds:
     intent: An admin lists the money that is still owed, to call RetryRefund for each.

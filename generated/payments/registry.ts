@@ -253,6 +253,7 @@ export const capability: Capability = {
       ],
       rejects: ['payment-not-found'],
       fresh: true,
+      answer: { path: ['state', 'payment'] },
     },
     {
       name: 'StuckRefunds',

@@ -29,8 +29,6 @@ export type Handlers = {
     OrderExpired: OnOrderExpiredHandler;
   };
   queries: {
-    /** The owner or an admin sees how a payment stands, such as that the card was declined. */
-    GetPayment: GetPaymentHandler;
     /** An admin lists the money that is still owed, to call RetryRefund for each. */
     StuckRefunds: StuckRefundsHandler;
   };
@@ -256,10 +254,6 @@ export type GetPaymentOrder = {
 };
 
 export type GetPaymentState = { order: GetPaymentOrder; payment: PaymentsRecord };
-export type GetPaymentContext = atlas.InputContext<GetPaymentInput, GetPaymentState, Actor>;
-export type GetPaymentDecider = atlas.Answerer<GetPaymentOutput, 'payment-not-found'>;
-/** The owner or an admin sees how a payment stands, such as that the card was declined. */
-export type GetPaymentHandler = atlas.DecisionHandler<GetPaymentContext, GetPaymentDecider>;
 
 // Query: StuckRefunds
 export type StuckRefundsInput = {

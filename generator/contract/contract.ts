@@ -2,12 +2,12 @@
 // with contracts that were read back from files, which an earlier version of Atlas may have written.
 
 import {
+  type Answer,
   type Filter,
   type Guards,
   groupBy,
   type Json,
   type KeySpec,
-  type Operand,
   type Path,
   type ScopedShape,
   statusOf,
@@ -53,7 +53,8 @@ function spellPath(path: Path): string {
   return path.join('.');
 }
 
-function spellOperand(operand: Operand): Json {
+function spellOperand(operand: Filter['to']): Json {
+  if ('fn' in operand) return { fn: operand.fn };
   if ('const' in operand) return typeof operand.const === 'string' ? { const: operand.const } : operand.const;
   return operand.optional ? { optional: spellPath(operand.path) } : spellPath(operand.path);
 }
@@ -77,6 +78,11 @@ function spellFilters(filters: readonly Filter[]): Json {
   const [first] = filters;
   if (first?.is === 'eq' && filters.length === 1) return spellOperand(first.to);
   return Object.fromEntries(filters.map(({ is, to }) => [is, spellOperand(to)]));
+}
+
+function spellAnswer(answer: Answer): Json {
+  if ('fields' in answer) return Object.fromEntries(answer.fields.map(([name, part]) => [name, spellAnswer(part)]));
+  return 'path' in answer ? spellPath(answer.path) : spellOperand(answer);
 }
 
 function spellAmount(amount: number | Path | undefined): Json | undefined {
@@ -218,6 +224,7 @@ export function contractOf(capability: Capability): Contract {
     queries: tableOf(capability.queries, (query) => ({
       ...operationOf(query, capability),
       output: query.output,
+      answer: query.answer && spellAnswer(query.answer),
       fresh: query.fresh ? undefined : false,
       live: query.live,
     })),

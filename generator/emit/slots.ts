@@ -171,6 +171,7 @@ export function planOf(capability: Capability, digests: Digests = NO_DIGESTS): P
     rejects: query.rejects,
     fresh: query.fresh,
     live: query.live,
+    answer: query.answer,
   }));
   const views = capability.views.map((view) => ({
     name: view.name,

@@ -1,5 +1,6 @@
 import {
   type Access,
+  type Answer,
   closest,
   type EffectContract,
   guardCodes,
@@ -13,6 +14,7 @@ import type { Findings } from '../diagnostics/findings.js';
 import { quote } from '../diagnostics/wording.js';
 import { type Entry, isNull, type Named, sourceOf, textOf, type YamlNode } from '../load/nodes.js';
 import { readBoolean, readNames, wrongValue } from '../load/readers.js';
+import { readAnswer } from './answer.js';
 import { Block } from './block.js';
 import { Member } from './declarations.js';
 import { readAllow, readContract } from './effects.js';
@@ -98,12 +100,18 @@ function checkViewsMarked(findings: Findings, handler: string, { list, state }: 
   }
 }
 
-function readBody(scope: CapabilityScope, member: Member<HandlerKey>, handler: Omit<ExampleSubject, 'state'>): Body {
+function readBody(
+  scope: CapabilityScope,
+  member: Member<HandlerKey>,
+  handler: Omit<ExampleSubject, 'state'>,
+  onReads?: (reads: Reads) => void,
+): Body {
   const { findings } = scope;
   const { kind, subject } = handler;
   const allow = readAllow(findings, member.get('allow'));
   findings.allowed = allow;
   const reads = readReads(scope, member.entry('reads'), subject, kind);
+  onReads?.(reads);
   const guarded = reads.list.flatMap(guardCodes);
   const entries = [...(reads.state ?? [])];
   const state = member.whole ? reads.state : undefined;
@@ -182,10 +190,28 @@ export function readQuery(scope: CapabilityScope, entry: Entry): Query {
   const output = scope.shapes.read(member.get('output'));
   const fresh = readBoolean(findings, member.get('fresh'), '`fresh`') ?? true;
   const live = readBoolean(findings, member.get('live'), '`live`');
-  const { emits, sends, schedules, ...body } = readBody(scope, member, {
-    kind: 'query',
-    subject: { label: 'input', shape: input, hasCallers: access !== 'internal' },
-    output,
-  });
-  return { ...body, access, input, output, fresh, ...(live && { live }) };
+  const given = member.entry('answer');
+  let answer: Answer | undefined;
+  const onReads = ({ paths, state }: Reads): void => {
+    if (given) answer = state ? readAnswer(paths, given.value, given.at, output) : { const: null };
+  };
+  const { emits, sends, schedules, ...body } = readBody(
+    scope,
+    member,
+    {
+      kind: 'query',
+      subject: { label: 'input', shape: input, hasCallers: access !== 'internal' },
+      output,
+    },
+    onReads,
+  );
+  const guarded = body.reads.flatMap(guardCodes);
+  const isWhole = body.reads.length === body.readsAt.size;
+  for (const { code, at } of answer && isWhole ? body.listedRejects : [])
+    if (!guarded.includes(code))
+      findings.report(rules.answerMisfit, at, {
+        message: `nothing rejects with ${quote(code)}, since a query with \`answer\` has only its guards`,
+        help: `Guard a read with ${quote(`or: ${code}`)}, or remove the code.`,
+      });
+  return { ...body, ...(answer && { answer }), access, input, output, fresh, ...(live && { live }) };
 }

@@ -29,6 +29,10 @@ export type Counted<Page> = Page & { readonly count: number };
 export type OneKey = string | number | null | undefined;
 export type ManyKeys = readonly OneKey[] | null | undefined;
 
+/** What a function gives to a page's filter. With null, no row matches. */
+export type FilterValue<Value> = Value | null | undefined;
+export type FilterValues<Value> = readonly FilterValue<Value>[] | null | undefined;
+
 export interface KeyContext<State, Reads extends keyof State, Actor> {
   readonly actor: Actor;
   /** The reads declared above this one. */

@@ -8,7 +8,7 @@ import { checkEffects, type Effects, effectsInvalid } from './effects.js';
 import { Failure, guarded } from './failure.js';
 import { guard, withoutAbsent } from './guards.js';
 import { callable, type Handler } from './handler.js';
-import type { Scope } from './keys.js';
+import { answerFrom, type Scope } from './keys.js';
 import type { KeysRead } from './reads.js';
 import { withSafePath } from './secrets.js';
 
@@ -69,6 +69,10 @@ export function decide(
   for (const read of handler.reads) {
     const rejected = guard(read, scope);
     if (rejected) return rejected;
+  }
+  if (handler.answer) {
+    const result = resultOf(handler, answerFrom(handler.answer, scope));
+    return { accepted: true, effects: checkEffects(handler, {}, reads), result };
   }
   const run = callable(handler.run, handler.name);
   const [state, now] = [withoutAbsent(handler.reads, scope.state), scope.now];

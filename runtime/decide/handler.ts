@@ -1,5 +1,13 @@
 import { isChecked, sourcesOf } from '../spec/reads.js';
-import type { Access, Capability, EffectContract, Read, UserFunction, UserFunctions } from '../spec/registry.js';
+import type {
+  Access,
+  Answer,
+  Capability,
+  EffectContract,
+  Read,
+  UserFunction,
+  UserFunctions,
+} from '../spec/registry.js';
 import type { Codec } from '../spec/shapes/shape.js';
 import { own } from '../support/objects.js';
 import { Failure } from './failure.js';
@@ -21,6 +29,8 @@ export interface Handler extends EffectContract {
   readonly live?: boolean;
   /** Of a live query: whether its answer is known to depend on the time. */
   readonly usesTime?: boolean;
+  /** A query's, in place of `run`. */
+  readonly answer?: Answer | undefined;
   readonly overwrites?: readonly string[] | undefined;
   readonly run: UserFunction | undefined;
 }

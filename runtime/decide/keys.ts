@@ -1,7 +1,7 @@
 import { key as joinKey } from '../api/key.js';
 import { LIMITS } from '../spec/limits.js';
 import { pathsOfKey } from '../spec/reads.js';
-import type { Actor, Capability, KeySpec, Meta, Operand, Path } from '../spec/registry.js';
+import type { Actor, Answer, Capability, KeySpec, Meta, Operand, Path } from '../spec/registry.js';
 import { copy, type Fields, isObject, own } from '../support/objects.js';
 import { unstorable } from '../support/text.js';
 import { Failure, guarded, invalidInput, storeRejected } from './failure.js';
@@ -36,9 +36,22 @@ export function operandValue(operand: Operand, scope: Scope): unknown {
   return 'const' in operand ? operand.const : valueAt(operand.path, scope);
 }
 
-/** A key function may look at anything, so it is taken to need the state. */
-export function keyNeedsState(spec: KeySpec): boolean {
-  return spec.kind === 'fn' || pathsOfKey(spec).some(([root]) => root === 'state');
+/** What a function under `keys` gives, with null for nothing. */
+export function computed(name: string, scope: Scope, { handlers }: Capability): unknown {
+  const what = `keys.${name}`;
+  const run = callable(own(handlers.keys, name), what);
+  const { input, ...context } = copy(scope);
+  return guarded(what, () => run.call(handlers.keys, input, context)) ?? null;
+}
+
+export function answerFrom(answer: Answer, scope: Scope): unknown {
+  if (!('fields' in answer)) return operandValue(answer, scope);
+  return Object.fromEntries(
+    answer.fields.flatMap(([name, part]) => {
+      const value = answerFrom(part, scope);
+      return value === null && 'path' in part && part.optional ? [] : [[name, value]];
+    }),
+  );
 }
 
 /** The SQLSTATE for a key that PostgreSQL would refuse, or silently turn into another. */
@@ -79,9 +92,7 @@ function candidates(spec: KeySpec, scope: Scope, capability: Capability): readon
     }
     case 'fn': {
       const what = `keys.${spec.name}`;
-      const run = callable(own(capability.handlers.keys, spec.name), what);
-      const { input, ...context } = copy(scope);
-      const result = guarded(what, () => run.call(capability.handlers.keys, input, context)) ?? null;
+      const result = computed(spec.name, scope, capability);
       const keys = spec.many && result !== null ? result : [result];
       if (Array.isArray(keys) && keys.every((key) => key === null || key === undefined || isKey(key))) return keys;
       const got = isObject(result)

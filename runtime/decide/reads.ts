@@ -1,9 +1,9 @@
-import { isChecked, isMany, keyOf, pathsOf } from '../spec/reads.js';
+import { functionsOf, isChecked, isMany, pathsOf } from '../spec/reads.js';
 import type { PageRead, Read, RecordRead, RowRead, SqlRead, UniqueRead } from '../spec/registry.js';
 import { dictionary, type Fields, own, put } from '../support/objects.js';
 import { guard } from './guards.js';
 import type { Handler } from './handler.js';
-import { keyNeedsState, keysOf, operandValue, type Scope } from './keys.js';
+import { keysOf, operandValue, type Scope } from './keys.js';
 import { uniqueValue } from './unique.js';
 
 /** Where state comes from: a transaction, or an example. Each answer is the handler's own copy. */
@@ -28,8 +28,7 @@ export interface KeysRead {
 }
 
 export function needsState(read: Read): boolean {
-  const key = keyOf(read);
-  return key ? keyNeedsState(key) : pathsOf(read).some(([root]) => root === 'state');
+  return functionsOf(read).length > 0 || pathsOf(read).some(([root]) => root === 'state');
 }
 
 /**

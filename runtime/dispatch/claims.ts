@@ -1,6 +1,7 @@
 // Which commands of a batch need which records.
 import type { Catalog } from '../decide/catalog.js';
-import { keyNeedsState, keysOf } from '../decide/keys.js';
+import { keysOf } from '../decide/keys.js';
+import { needsState } from '../decide/reads.js';
 import { type Job, metaOf, type Verdict } from '../jobs/job.js';
 import { keyOf, sourcesOf } from '../spec/reads.js';
 import { OUTBOX, OWN } from '../stores/own-tables.js';
@@ -16,7 +17,7 @@ export function claimsOf({ handler, input, actor, message, tenant }: Job, now: n
   try {
     return handler.reads.flatMap((read) => {
       const [spec, [source]] = [keyOf(read), sourcesOf(read)];
-      if (!spec || keyNeedsState(spec) || !source || !('collection' in source) || 'shape' in read) return [];
+      if (!spec || needsState(read) || !source || !('collection' in source) || 'shape' in read) return [];
       const at = new Date(now).toISOString();
       const scope = {
         input,

@@ -119,10 +119,18 @@ export class JobState implements Source {
 
   private queryOf(read: PageRead, scope: Scope): PageQuery {
     const { catalog, secret } = this.services;
+    const { tenant, handler } = this.job;
     if ('collection' in read.source)
-      return pageQuery(secret, read, catalog.collection(read.source.collection).table, scope, this.job.tenant);
+      return pageQuery(
+        secret,
+        read,
+        catalog.collection(read.source.collection).table,
+        scope,
+        tenant,
+        handler.capability,
+      );
     const { table, cursor } = this.view(read.source.view);
-    const query = pageQuery(secret, read, table, scope, this.job.tenant);
+    const query = pageQuery(secret, read, table, scope, tenant, handler.capability);
     refusePageOverGap(cursor, read.source.view, table, query);
     return query;
   }

@@ -1,30 +1,14 @@
 // From a page as the spec declares it to the store's query, and the opaque `next` between two pages.
-import { invalidInput, storeRejected } from '../decide/failure.js';
-import { operandValue, type Scope, tooMany, valueAt } from '../decide/keys.js';
-import { LIMITS } from '../spec/limits.js';
-import type { Filter, PageRead, Path, Scalar } from '../spec/registry.js';
+import { invalidInput } from '../decide/failure.js';
+import { type Scope, valueAt } from '../decide/keys.js';
+import type { Capability, PageRead, Path, Scalar } from '../spec/registry.js';
 import { withKey } from '../stores/indexes.js';
 import { sortKey } from '../stores/page-order.js';
-import type { Condition, PageQuery, Stored } from '../stores/store.js';
+import type { PageQuery, Stored } from '../stores/store.js';
 import { type Column, columnOf, lastField, type Table } from '../stores/table.js';
 import { tenantIn } from '../stores/tenant-keys.js';
 import type { DatabaseSecret } from '../support/secret.js';
-import { unstorable } from '../support/text.js';
-
-export function conditionsOf({ field, is, to }: Filter, read: PageRead, scope: Scope): Condition[] {
-  const given = operandValue(to, scope);
-  // An actor who lacks the field owns no row: neither those where it is null, nor everyone's.
-  if (given === null && 'path' in to && (to.path[0] === 'actor' || to.byActor))
-    return [{ field, is: 'in', values: [] }];
-  if (given === null && 'path' in to && to.optional) return [];
-  const values = (Array.isArray(given) ? given : [given]) as Scalar[];
-  if (values.length > LIMITS.keysPerRead) throw tooMany('path' in to ? [to.path] : [], `the page ${read.name}`);
-  for (const value of values) {
-    const sqlState = typeof value === 'string' && unstorable(value);
-    if (sqlState) throw storeRejected(sqlState, `the filter on ${field} of the page ${read.name}`);
-  }
-  return [is === 'in' ? { field, is, values } : { field, is, value: given as Scalar }];
-}
+import { conditionsOf } from './filters.js';
 
 /** Ties a cursor to the tenant, source and order that gave it. A collection goes by its table, which a rename keeps. */
 function purposeOf({ source, order }: PageRead, { table, tenant }: Pick<PageQuery, 'table' | 'tenant'>): string {
@@ -66,6 +50,7 @@ export function pageQuery(
   table: Table,
   scope: Scope,
   given: string | undefined,
+  capability: Capability,
 ): PageQuery {
   const tenant = tenantIn(table, given);
   const amount = (declared: number | Path = 0): number =>
@@ -77,7 +62,7 @@ export function pageQuery(
   return {
     table,
     tenant,
-    where: read.where.flatMap((filter) => conditionsOf(filter, read, scope)),
+    where: read.where.flatMap((filter) => conditionsOf(filter, read, scope, capability)),
     order,
     after: cursor === null ? undefined : openCursor(secret, read, { table, tenant }, columns, cursor),
     offset: amount(read.offset),

@@ -1,6 +1,6 @@
 // What code that walks reads needs to know of one. Ask here instead of testing `kind`: each function names every
 // kind, so the compiler asks for the answers of a new one.
-import type { Guards, KeySpec, Operand, PageRead, Path, Read, UniqueSpec } from './registry.js';
+import type { Answer, Filter, Guards, KeySpec, PageRead, Path, Read, UniqueSpec } from './registry.js';
 
 /** The collections and views that it reads from. */
 export function sourcesOf(read: Read<unknown>): readonly PageRead['source'][] {
@@ -79,7 +79,18 @@ export function readsMany(read: Read<unknown>): boolean {
   return key !== undefined && isMany(key);
 }
 
-function pathsOfOperands(operands: readonly Operand[]): Path[] {
+/** The functions under `keys` that it calls. Each may look at anything, the actor and all earlier reads included. */
+export function functionsOf(read: Read<unknown>): string[] {
+  const key = keyOf(read);
+  if (key?.kind === 'fn') return [key.name];
+  return read.kind === 'page' ? read.where.flatMap(({ to }) => ('fn' in to ? [to.fn] : [])) : [];
+}
+
+export function pathsOfAnswer(answer: Answer): Path[] {
+  return 'fields' in answer ? answer.fields.flatMap(([, value]) => pathsOfAnswer(value)) : pathsOfOperands([answer]);
+}
+
+function pathsOfOperands(operands: readonly Filter['to'][]): Path[] {
   return operands.flatMap((operand) => ('path' in operand ? [operand.path] : []));
 }
 

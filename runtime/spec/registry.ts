@@ -1,6 +1,6 @@
 // What the generator hands to the runtime. Specs are generic in `S`, the carrier of a shape, so that the
 // generator's model (plain shapes) and the generated registry (shapes with validators) share one structure.
-import type { Codec, ScopedShape } from './shapes/shape.js';
+import type { Codec, ScalarShape, ScopedShape } from './shapes/shape.js';
 
 /** `input.lines.*.sku` is `['input', 'lines', '*', 'sku']`. */
 export type Path = readonly string[];
@@ -25,9 +25,15 @@ export type Comparison = 'eq' | 'in' | 'gt' | 'gte' | 'lt' | 'lte';
 
 export interface Filter {
   readonly field: string;
-  readonly is: Comparison;
-  readonly to: Operand;
+  readonly is: Comparison | 'prefix';
+  /** `fn` names a function under `keys`. When that gives null, no row matches. */
+  readonly to: Operand | { readonly fn: string };
+  /** With a prefix or a function: the field's kind and format, by which the value is checked and spelt. */
+  readonly shape?: ScalarShape;
 }
+
+/** How a query's output is made. A field whose operand is `optional` is left out when the path yields null. */
+export type Answer = Operand | { readonly fields: readonly (readonly [name: string, value: Answer])[] };
 
 export interface Ordering {
   readonly field: string;
@@ -170,6 +176,8 @@ export interface QuerySpec<S = Codec> {
   readonly fresh: boolean;
   /** Whether it can be watched. */
   readonly live?: boolean;
+  /** Set where it has no function in the module. */
+  readonly answer?: Answer;
 }
 
 export interface TaskSpec<S = Codec> extends Versioned<S> {

@@ -26,6 +26,18 @@ async function listAll(shop, categoryId) {
 const skusOf = (items) => items.map(({ sku }) => sku).sort();
 
 onEachStore((open) => {
+  test('a search finds the names that start with its text, whatever their case and accents', async () => {
+    const shop = await open();
+    for (const [at, name] of ['Crème jug', 'CREPE pan', 'Cup', '100% wool', 'Οδοστρωτήρας'].entries())
+      await shop.run(admin, 'AddProduct', { sku: `p${at}`, name, categoryId: 'kitchen', price: 1 });
+    const found = async (text) => (await shop.ask(null, 'SearchProducts', { text })).items.map(({ name }) => name);
+    expect(await found('crÉ')).toEqual(['Crème jug', 'CREPE pan']);
+    expect(await found('100%')).toEqual(['100% wool']);
+    expect(await found('οδος')).toEqual(['Οδοστρωτήρας']);
+    expect(await found('%')).toEqual([]);
+    expect(await found('')).toHaveLength(6);
+  });
+
   test('a merge remaps every product, a page at a time, and the listing has each once, by name', async () => {
     const shop = await open();
     const skus = await fill(shop, 'garden', 250);

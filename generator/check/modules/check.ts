@@ -14,7 +14,7 @@ import { type Orphan, orphansOf, reportOrphan } from './orphans.js';
 import { isEmpty, type ModuleOutline, outlinesOf } from './outline.js';
 import { checkPurity } from './purity.js';
 import { reportLeak, traceOf } from './state/state.js';
-import { checkReadsUsed } from './unused-reads.js';
+import { checkReadsAnswered, checkReadsUsed } from './unused-reads.js';
 
 interface CachedResult extends Effects {
   /** The result stays valid for as long as these modules are unchanged. */
@@ -71,6 +71,7 @@ export class ModuleChecker {
       }),
     );
     diagnostics.push(...checkState(graphs.Handlers, graphs.Tasks), ...orphans.map(reportOrphan));
+    diagnostics.push(...system.capabilities.filter(hasValidSpec).flatMap(checkReadsAnswered));
     this.paths = finder.paths;
     // A helper that several capabilities share is reported once.
     const byCause = new Map(

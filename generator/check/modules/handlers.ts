@@ -94,6 +94,10 @@ function explain(mismatches: readonly Mismatch[]): Diagnostic[] {
   const surplus = mismatches.flatMap((mismatch) => {
     if (mismatch.kind !== 'surplus') return [];
     const { name, at, owner } = mismatch;
+    if (owner.answered?.includes(name)) {
+      const problem = `the query ${quote(name)} has \`answer\`, so this function would never run`;
+      return [surplusHandler.at(at, { problem, fix: 'Remove it here, or remove `answer` from the spec.' })];
+    }
     const siblings = [...missing].filter((other) => other.owner === owner);
     const near = closest(
       name,

@@ -1,5 +1,5 @@
 // What a capability's spec asks of its modules, and the stubs that stand in for what is not written yet.
-import { type KeySpec, keyOf } from '../../../runtime/spec-entry.js';
+import { functionsOf } from '../../../runtime/spec-entry.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
 import { quote } from '../../diagnostics/wording.js';
 import type { Capability, Declared, Handler, Read, Upgradable } from '../../model/model.js';
@@ -37,6 +37,8 @@ export interface ObjectPart extends Part {
   /** What one of its members is called, such as "command". */
   readonly noun: string;
   readonly members: readonly Outline[];
+  /** The queries that have `answer`, and so no function. */
+  readonly answered?: readonly string[];
 }
 
 export type Outline = FunctionPart | ListPart | ObjectPart;
@@ -74,7 +76,18 @@ export function outlinesOf(capability: Capability): ModuleOutline[] {
     block('commands', 'command', handlers('command', '{ input, state }, d', commands)),
     block('reactions', 'reaction to', handlers('reaction to', '{ fact, state }, d', reactions)),
     block('views', 'view', projections),
-    block('queries', 'query', handlers('query', '{ input, state }, d', queries)),
+    {
+      ...block(
+        'queries',
+        'query',
+        handlers(
+          'query',
+          '{ input, state }, d',
+          queries.filter(({ answer }) => !answer),
+        ),
+      ),
+      answered: queries.filter(({ answer }) => answer).map(({ name }) => name),
+    },
     block('keys', 'key function', keyFunctions(capability)),
     block('upgrades', 'upgrades of', [...collections, ...facts, ...commands, ...tasks].flatMap(upgradesOf)),
   ]);
@@ -95,17 +108,15 @@ function upgradesOf({ name, upgrades }: Named & Upgradable): ListPart[] {
 }
 
 function keyFunctions({ commands, reactions, queries, tasks, views }: Capability): FunctionPart[] {
-  const uses: { readonly key: KeySpec | undefined; readonly at: Span }[] = [
+  const uses: Named[] = [
     ...[...commands, ...reactions, ...queries, ...tasks].flatMap(({ reads, at }) =>
-      reads.map((read) => ({ key: keyOf(read), at })),
+      reads.flatMap(functionsOf).map((name) => ({ name, at })),
     ),
-    ...views.flatMap((view) => view.on),
+    ...views.flatMap(({ on }) => on.flatMap(({ key, at }) => (key.kind === 'fn' ? [{ name: key.name, at }] : []))),
   ];
   const functions = new Map<string, FunctionPart>();
-  for (const { key, at } of uses) {
-    if (key?.kind !== 'fn' || functions.has(key.name)) continue;
-    functions.set(key.name, functionFor('key function', { name: key.name, at }, 'inputOrFact, { state }'));
-  }
+  for (const use of uses)
+    if (!functions.has(use.name)) functions.set(use.name, functionFor('key function', use, 'inputOrFact, { state }'));
   return [...functions.values()];
 }
 

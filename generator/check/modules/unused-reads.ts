@@ -1,7 +1,8 @@
 // Finds the reads that no guard, later read or handler looks at (ATLAS110).
-import { guardCodes, keyOf, pathsOf } from '../../../runtime/spec-entry.js';
+import { functionsOf, guardCodes, pathsOf, pathsOfAnswer } from '../../../runtime/spec-entry.js';
 import type { Diagnostic } from '../../diagnostics/diagnostic.js';
 import { unusedRead } from '../../diagnostics/rules/modules.js';
+import type { Capability } from '../../model/model.js';
 import type { Match } from './handlers.js';
 import { type DecidingHandler, isStub } from './outline.js';
 import { descendants, type FunctionNode, memberName, type Node, nameOf, wrapped } from './syntax.js';
@@ -64,7 +65,8 @@ function unusedBy({ name: handler, reads, readsAt }: DecidingHandler, used: Read
       .slice(place + 1)
       .some(
         (later) =>
-          keyOf(later)?.kind === 'fn' || pathsOf(later).some(([root, name]) => root === 'state' && name === read.name),
+          functionsOf(later).length > 0 ||
+          pathsOf(later).some(([root, name]) => root === 'state' && name === read.name),
       );
     const at = readsAt.get(read.name);
     const isUsed = used.has(read.name) || isChained || guardCodes(read).length > 0;
@@ -77,5 +79,13 @@ export function checkReadsUsed(found: Match['handlers']): Diagnostic[] {
     if (handler.reads.length === 0 || values.length === 0 || handler.allow.includes(unusedRead.code)) return [];
     const used = combine(values.map((value) => (value.kind === 'function' ? stateUsedBy(value.node) : undefined)));
     return used ? unusedBy(handler, new Set(used.map(({ name }) => name))) : [];
+  });
+}
+
+export function checkReadsAnswered({ queries }: Capability): Diagnostic[] {
+  return queries.flatMap((query) => {
+    if (!query.answer || query.allow.includes(unusedRead.code)) return [];
+    const used = pathsOfAnswer(query.answer).flatMap(([root, name = '']) => (root === 'state' ? [name] : []));
+    return unusedBy(query, new Set(used));
   });
 }

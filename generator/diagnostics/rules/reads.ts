@@ -37,7 +37,7 @@ export const rules = {
     code: 'ATLAS062',
     title: 'A key or filter has the wrong type',
     explanation:
-      'A key is made of strings and ints. A filter compares a field with a value of its own type, `in` takes a list of them, and `after` takes the `next` of an earlier page. An `instant`, `date`, `time` or `uuid` is compared as text, so the value must be [spelt as the field is](spec-language.md#values-that-are-compared).',
+      'A key is made of strings and ints. A filter compares a field with a value of its own type, `in` takes a list of them, `prefix` is for texts, and `after` takes the `next` of an earlier page. An `instant`, `date`, `time` or `uuid` is compared as text, so the value must be [spelt as the field is](spec-language.md#values-that-are-compared).',
   }),
   badRead: errorRule({
     code: 'ATLAS063',
@@ -83,6 +83,12 @@ export const rules = {
       message: `${quote(handler)} reads the view ${quote(view)}, which cannot be checked at commit`,
       help: 'To keep a value from repeating, declare `unique:` on its collection. For a limit or an overlap, read a page of a collection. If no rule rests on this read, add `checked: false`.',
     }),
+  }),
+  answerMisfit: errorRule({
+    code: 'ATLAS138',
+    title: "A query's `answer` does not fit its `output`",
+    explanation:
+      'Every value that a path may give must fit its place in `output`, and each required field needs one. What `output` does not declare is cut off. A sensitive value may go only where `output` marks it, so that none reaches a caller by oversight.',
   }),
   optionalActor: errorRule<{ path: readonly string[]; field: string }>({
     code: 'ATLAS066',

@@ -273,6 +273,19 @@ export const workingRules = [
       }),
   },
   {
+    id: 'answer-changed',
+    severity: 'safe',
+    purpose: "A query's `answer` is added, changed or removed.",
+    judges: { queries: ['answer'] },
+    find: ({ queries }) =>
+      queries.kept
+        .filter(({ before, after }) => !isDeepStrictEqual(before.answer, after.answer))
+        .map(({ after }) => ({
+          subject: `${after.name}.answer`,
+          message: `${after.name} now answers ${after.answer === undefined ? 'by a function in its module' : `with ${JSON.stringify(after.answer)}`}.`,
+        })),
+  },
+  {
     id: 'message-use-changed',
     severity: 'safe',
     purpose: "A reaction's `needs`, or what a capability declares under `sends`, changes.",

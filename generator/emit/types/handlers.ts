@@ -19,7 +19,8 @@ export interface HandlerTypes {
   readonly reads: readonly spec.Read<Slot>[];
   readonly actor: string;
   readonly state: string;
-  readonly handler: string;
+  /** Absent for a query with `answer`. */
+  readonly handler: string | undefined;
   /** Its four types, which are printed as one paragraph. */
   readonly declarations: string;
 }
@@ -38,6 +39,7 @@ interface AnyHandler extends spec.Versioned<Slot> {
   readonly name: string;
   readonly access?: spec.Access;
   readonly output?: Slot;
+  readonly answer?: spec.Answer;
   readonly reads: readonly spec.Read<Slot>[];
 }
 
@@ -87,7 +89,7 @@ export function handlerTypes({ capability, spec, names }: Plan, values: ValueTyp
   }
 
   function declare(
-    { name, access, output, reads, earlier = [] }: AnyHandler,
+    { name, access, output, answer, reads, earlier = [] }: AnyHandler,
     { kind, doc, subject, tools }: Outline,
   ): HandlerTypes {
     const allocate = (suffix: string): string =>
@@ -99,14 +101,26 @@ export function handlerTypes({ capability, spec, names }: Plan, values: ValueTyp
       kind === 'Task'
         ? `atlas.TaskContext<${subject.name}, ${state}>`
         : `atlas.${kind === 'Reaction' ? 'Fact' : 'Input'}Context<${subject.name}, ${state}, ${actor}>`;
-    const declarations = [
+    const [ofState, ...ofFunction] = [
       typeAlias(state, objectType(inState(reads).map((read) => ({ name: read.name, type: readType(read) })))),
       typeAlias(context, contextType),
       typeAlias(toolsName, tools),
       typeAlias(handler, `atlas.${kind === 'Task' ? 'Task' : 'Decision'}Handler<${context}, ${toolsName}>`, doc),
-    ].join('\n');
+    ];
+    const declarations = [ofState, ...(answer ? [] : ofFunction)].join('\n');
     const slots = [subject, ...earlier, ...(output ? [output] : []), ...reads.flatMap(shapesOfRead)];
-    return { name, title: `${kind}: ${name}`, doc, subject, slots, reads, actor, state, handler, declarations };
+    return {
+      name,
+      title: `${kind}: ${name}`,
+      doc,
+      subject,
+      slots,
+      reads,
+      actor,
+      state,
+      handler: answer ? undefined : handler,
+      declarations,
+    };
   }
 
   return {

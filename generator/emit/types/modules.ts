@@ -1,5 +1,5 @@
 // `Handlers` and `Tasks`: the types of a capability's two modules.
-import { byName, groupBy, type KeySpec, keyOf, type Versioned } from '../../../runtime/spec-entry.js';
+import { byName, type Filter, groupBy, type KeySpec, keyOf, type Versioned } from '../../../runtime/spec-entry.js';
 import { stringLiteral } from '../../print/encode.js';
 import { blockType, type Member, tupleType } from '../../print/type-layout.js';
 import type { Plan, Slot } from '../slots.js';
@@ -14,7 +14,7 @@ interface KeyUse {
 }
 
 export function handlerMembers(handlers: readonly HandlerTypes[]): Member[] {
-  return handlers.map(({ name, handler, doc }) => ({ name, type: handler, doc }));
+  return handlers.flatMap(({ name, handler, doc }) => (handler ? [{ name, type: handler, doc }] : []));
 }
 
 function keyUse(key: KeySpec, subject: Slot, context: string): KeyUse[] {
@@ -22,13 +22,19 @@ function keyUse(key: KeySpec, subject: Slot, context: string): KeyUse[] {
   return [{ name: key.name, subject: subject.name, context, result: key.many ? 'atlas.ManyKeys' : 'atlas.OneKey' }];
 }
 
+function filterUse({ is, to, shape }: Filter, subject: Slot, context: string): KeyUse[] {
+  if (!('fn' in to)) return [];
+  const result = `atlas.${is === 'in' ? 'FilterValues' : 'FilterValue'}<${shape?.kind}>`;
+  return [{ name: to.fn, subject: subject.name, context, result }];
+}
+
 function keyUses({ subject, reads, state, actor }: HandlerTypes): KeyUse[] {
   return reads.flatMap((read, at) => {
     const key = keyOf(read);
-    if (key?.kind !== 'fn') return [];
     const earlier = inState(reads.slice(0, at)).map(({ name }) => stringLiteral(name));
     const context = `atlas.KeyContext<${state}, ${earlier.join(' | ') || 'never'}, ${actor}>`;
-    return keyUse(key, subject, context);
+    if (read.kind === 'page') return read.where.flatMap((filter) => filterUse(filter, subject, context));
+    return key ? keyUse(key, subject, context) : [];
   });
 }
 
@@ -38,13 +44,13 @@ function projectionKeyUses({ spec }: Plan): KeyUse[] {
   );
 }
 
-/** A function that several reads share must take what any of them passes. */
+/** A function that several reads share must take what any of them passes, and give what suits them all. */
 function keyMembers(allUses: readonly KeyUse[]): Member[] {
   const functions = [...groupBy(allUses, ({ name }) => name)].map(([name, uses]) => {
-    const anyOf = (part: keyof KeyUse): string => [...new Set(uses.map((use) => use[part]))].join(' | ');
+    const all = (part: keyof KeyUse, by = ' | '): string => [...new Set(uses.map((use) => use[part]))].join(by);
     return {
       name,
-      type: `(\n  subject: ${anyOf('subject')},\n  context: ${anyOf('context')},\n) => ${anyOf('result')}`,
+      type: `(\n  subject: ${all('subject')},\n  context: ${all('context')},\n) => ${all('result', ' & ')}`,
     };
   });
   return byName(functions);

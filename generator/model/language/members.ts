@@ -119,6 +119,11 @@ export const QUERY = {
   input,
   output: required('Declare the shape of its answer, such as `output: { total: int }`.', output),
   ...HANDLER,
+  answer: key(
+    'Makes the output from paths, as in `{ items: state.page.items }`. The query then has no function in the module.',
+    { type: ['string', 'number', 'boolean', 'object'] },
+    part.optional(part.json),
+  ),
   fresh: key('`false` reads a view as it stands, without catching up.', FLAG, part.optional(part.flag)),
   live: key('`true` lets callers watch it, and get each new answer.', FLAG, part.optional(part.flag)),
 };

@@ -29,19 +29,26 @@ export const OPERAND = {
 };
 const ANY_OPERAND = either(PATH, { type: ['number', 'boolean', 'null'] }, block(OPERAND));
 
+const FUNCTION = key('A function under `keys` in the decide module.', TEXT);
+
+/** A filter's value may also be computed. */
+export const FILTER_OPERAND = { ...OPERAND, fn: FUNCTION };
+const ANY_VALUE = either(PATH, { type: ['number', 'boolean', 'null'] }, block(FILTER_OPERAND));
+
 export const COMPARISONS = {
-  in: key('A path to a list of the values to match.', ANY_OPERAND),
-  gt: key('Greater than.', ANY_OPERAND),
-  gte: key('At least.', ANY_OPERAND),
-  lt: key('Less than.', ANY_OPERAND),
-  lte: key('At most.', ANY_OPERAND),
+  in: key('A path to a list of the values to match.', ANY_VALUE),
+  gt: key('Greater than.', ANY_VALUE),
+  gte: key('At least.', ANY_VALUE),
+  lt: key('Less than.', ANY_VALUE),
+  lte: key('At most.', ANY_VALUE),
+  prefix: key('A text that starts with this. Case counts, and every text starts with the empty one.', ANY_VALUE),
 };
-const ANY_FILTER = either(ANY_OPERAND, block(COMPARISONS));
+const ANY_FILTER = either(ANY_VALUE, block(COMPARISONS));
 
 export const READ_KEY = {
   parts: key('One key made of several parts, as `key(a, b)` makes it.', list(ANY_OPERAND)),
   const: OPERAND.const,
-  fn: key('A function under `keys` in the decide module.', TEXT),
+  fn: FUNCTION,
   many: key('The function returns a list of keys.', FLAG),
 };
 export const ANY_READ_KEY = either(PATH, { type: 'array', items: PATH }, block(READ_KEY));

@@ -1,10 +1,10 @@
 import {
-  type Comparison,
   canonicalText,
   type Filter,
   isScalar,
   type Operand,
   type ResolvedShape,
+  type ScalarShape,
 } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import { quote } from '../../diagnostics/wording.js';
@@ -12,17 +12,30 @@ import { type Entry, readsAs, type ScalarNode, textOf, type YamlNode } from '../
 import { readEntries, wrongValue } from '../../load/readers.js';
 import { Block } from '../block.js';
 import { namesOf } from '../language/key.js';
-import { COMPARISONS, OPERAND } from '../language/reads.js';
+import { COMPARISONS, FILTER_OPERAND } from '../language/reads.js';
 import type { Table } from '../scope.js';
 import { spell } from '../shapes/inspect.js';
 import { checkValue } from '../values.js';
 import { readColumn } from './columns.js';
+import { readFunction } from './keys.js';
 import { comesFromActor, itemsOf, type PathScope, readPath, wrongType } from './paths.js';
 import { checkSpelling } from './spelling.js';
 
 const EQUALITY = 'For equality, give the path or value alone: `memberId: actor.id`.';
 const NEGATION = 'An index cannot serve "not equal". Use `in`, or keep a boolean field for the question.';
-const MISPLACED = { eq: EQUALITY, equals: EQUALITY, is: EQUALITY, ne: NEGATION, neq: NEGATION, not: NEGATION };
+const PREFIX = 'For a text that starts with another, write `{ prefix: input.text }`.';
+const MISPLACED = {
+  like: PREFIX,
+  startsWith: PREFIX,
+  eq: EQUALITY,
+  equals: EQUALITY,
+  is: EQUALITY,
+  ne: NEGATION,
+  neq: NEGATION,
+  not: NEGATION,
+};
+
+type Comparison = Filter['is'];
 
 interface Column {
   readonly name: string;
@@ -48,11 +61,12 @@ function readPathOperand(scope: PathScope, column: Column, is: Comparison, node:
   const { shapes, many } = itemsOf(typed);
   if (!many && is === 'in') return wrongType(scope, typed, '`in` takes a list', EQUALITY);
   if (many && is !== 'in') {
-    const help = `To match any of them, write ${quote(`{ in: ${textOf(node)} }`)}.`;
+    const anyOf = `To match any of them, write ${quote(`{ in: ${textOf(node)} }`)}.`;
+    const help = is === 'prefix' ? 'Give a path to one text.' : anyOf;
     return wrongType(scope, typed, 'this comparison takes one value', help);
   }
   if (shapes.every((shape) => comparable(column.shape, shape, is)))
-    return checkSpelling(scope.findings, column, typed, is) ? { path: typed.path } : undefined;
+    return is === 'prefix' || checkSpelling(scope.findings, column, typed, is) ? { path: typed.path } : undefined;
   const help = 'Compare it with a value of its own type.';
   return wrongType(scope, typed, `${quote(column.name)} is ${quote(spell(column.shape))}`, help);
 }
@@ -63,6 +77,10 @@ function readConstant(
   is: Comparison,
   node: ScalarNode,
 ): Operand | undefined {
+  if (is === 'prefix')
+    return typeof node.value === 'string'
+      ? { const: node.value }
+      : wrongValue(findings, node, '`prefix`', 'a path, `{ fn: name }` or `{ const: text }` with the text in quotes');
   const format = shape.kind === 'string' ? shape.format : undefined;
   // A bound need not be a value that the field can have: `gt: 0` suits `int(1..)`.
   const bound = {
@@ -87,14 +105,18 @@ function readOperand(
   is: Comparison,
   node: YamlNode,
   wrapper?: string,
-): Operand | undefined {
+): Filter['to'] | undefined {
   const { findings } = scope;
+  if (wrapper === 'fn') {
+    const key = readFunction(scope, node, is === 'in');
+    return key && { fn: key.name };
+  }
   if (node.kind === 'map' && !wrapper) {
-    const block = new Block(findings, node, { owner: 'a value to compare with', at: node.at, keys: OPERAND });
+    const block = new Block(findings, node, { owner: 'a value to compare with', at: node.at, keys: FILTER_OPERAND });
     const [entry, second] = block.all();
     if (entry && !second) return readOperand(scope, column, is, entry.value, entry.key);
     return block.whole
-      ? wrongValue(findings, node, 'this', 'a path, `{ const: text }` or `{ optional: path }`')
+      ? wrongValue(findings, node, 'this', 'a path, `{ const: text }`, `{ optional: path }` or `{ fn: name }`')
       : undefined;
   }
   const isPath = wrapper === 'optional' || (wrapper !== 'const' && textOf(node) !== undefined);
@@ -114,21 +136,33 @@ function readOperand(
   return wrongValue(findings, node, `the filter on ${quote(column.name)}`, 'one value', help);
 }
 
+function heldAs(shape: ResolvedShape): ScalarShape {
+  return {
+    kind: family(shape),
+    ...(shape.kind === 'string' && shape.format && { format: shape.format }),
+  } as ScalarShape;
+}
+
 function readConditions(scope: PathScope, column: Column, node: YamlNode): (Filter | undefined)[] {
-  const filter = (is: Comparison, to: Operand | undefined): Filter | undefined => to && { field: column.name, is, to };
+  const filter = (is: Comparison, to: Filter['to'] | undefined): Filter | undefined =>
+    to && { field: column.name, is, to, ...(('fn' in to || is === 'prefix') && { shape: heldAs(column.shape) }) };
   if (node.kind !== 'map') return [filter('eq', readOperand(scope, column, 'eq', node))];
   const { findings } = scope;
-  const keys = { ...COMPARISONS, ...OPERAND };
+  const keys = { ...COMPARISONS, ...FILTER_OPERAND };
   const block = new Block(findings, node, { owner: 'a filter', at: node.at, keys, misplaced: MISPLACED });
   const entries = block.all();
-  const isEquality = ({ key }: Entry): boolean => key === 'in' || key === 'const' || key === 'optional';
+  const isEquality = ({ key }: Entry): boolean => key === 'in' || key in FILTER_OPERAND;
   if (!block.whole) return [undefined];
   if (entries.length === 0 || (entries.length > 1 && entries.some(isEquality))) {
     const message = `the filter on ${quote(column.name)} must be one equality, one \`in\`, or a range`;
     const help = 'A bound that may be left out is written `{ gte: { optional: input.from } }`.';
     return [findings.report(rules.wrongValue, node.at, { message, help })];
   }
-  return entries.map(({ key, value }) => {
+  return entries.map(({ key, at, value }) => {
+    if (key === 'prefix' && family(column.shape) !== 'string') {
+      const message = `\`prefix\` is for a text, but ${quote(column.name)} is ${quote(spell(column.shape))}`;
+      return findings.report(rules.operandType, at, { message, help: 'For a range, use `gte` and `lt`.' });
+    }
     const is = namesOf(COMPARISONS).find((comparison) => comparison === key);
     return filter(is ?? 'eq', readOperand(scope, column, is ?? 'eq', value, is ? undefined : key));
   });

@@ -64,10 +64,14 @@ function readAll<T>(findings: Findings, node: YamlNode, what: string, read: Item
   return items.length > 0 && items.every((item) => item !== undefined) ? items : undefined;
 }
 
-function readFunction(scope: PathScope, node: YamlNode, manyNode: YamlNode | undefined): KeySpec | undefined {
+/** `many` is undefined when it has a mistake. */
+export function readFunction(
+  scope: PathScope,
+  node: YamlNode,
+  many: boolean | undefined,
+): Extract<KeySpec, { kind: 'fn' }> | undefined {
   const { findings, keyFunctions } = scope;
   const name = readString(findings, node, '`fn`');
-  const many = manyNode ? readBoolean(findings, manyNode, '`many`') : false;
   if (name === undefined || many === undefined) return undefined;
   checkName(findings, { name, at: node.at }, 'key function', WORD);
   const first = keyFunctions.get(name) ?? { many, at: node.at };
@@ -89,7 +93,8 @@ function readKeyForm(scope: PathScope, node: MapNode): KeySpec | undefined {
     const message = 'a key has one of `parts`, `const` and `fn`, and `many` only beside `fn`';
     return findings.report(rules.wrongValue, node.at, { message, help: FORMS });
   }
-  if (form.key === 'fn') return readFunction(scope, form.value, block.get('many'));
+  const many = block.get('many');
+  if (form.key === 'fn') return readFunction(scope, form.value, many ? readBoolean(findings, many, '`many`') : false);
   if (form.key === 'const') {
     const key = readConstant(scope, form.value);
     return key === undefined ? undefined : { kind: 'const', key };

@@ -20,7 +20,7 @@ export interface PathScope extends CapabilityScope {
   readonly state?: {
     readonly loaded: ReadonlyMap<string, ScopedShape>;
     readonly declared: ReadonlyMap<string, Span>;
-    readonly current: string;
+    readonly current: string | undefined;
     /** The reads that have the guard `absent`. */
     readonly absent: ReadonlySet<string>;
     /** The reads whose result depends on who asks. */
@@ -157,6 +157,12 @@ export function readPath(scope: PathScope, node: YamlNode, what: string): TypedP
   const diagnostic = rules.badPath.at(spanOfStep(node, path, step), deadEnd(type.reached, path, step));
   const [parent] = type.reached.shapes;
   return parent ? findings.once(fieldCause(parent, path[step] ?? ''), diagnostic) : findings.add(diagnostic);
+}
+
+/** The shape that a sound path starts at, and its steps from there. */
+export function startOf({ roots, state }: PathScope, [root = '', ...steps]: Path): [ScopedShape, Path] {
+  if (root !== 'state') return [roots.get(root) as ScopedShape, steps];
+  return [state?.loaded.get(steps[0] as string) as ScopedShape, steps.slice(1)];
 }
 
 export function comesFromActor([root, name = '']: Path, byActor: ReadonlySet<string> | undefined): boolean {

@@ -1,4 +1,4 @@
-import { guardsOf, keyOf, pathsOf, type ScopedShape } from '../../../runtime/spec-entry.js';
+import { functionsOf, guardsOf, pathsOf, type ScopedShape } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Span } from '../../diagnostics/diagnostic.js';
 import { quote } from '../../diagnostics/wording.js';
@@ -39,6 +39,8 @@ export interface Reads {
   readonly list: readonly Read[];
   /** Absent when `reads` itself could not be read. */
   readonly state: ReadonlyMap<string, StateEntry> | undefined;
+  /** For paths that come after all of the reads. */
+  readonly paths: PathScope;
 }
 
 interface Outcome extends Pick<StateEntry, 'read' | 'claim' | 'isMarked'> {
@@ -165,7 +167,7 @@ function readOne(scope: PathScope, reader: Reader, { key: name, at, value }: Ent
 
 /** A key function is given the actor, so it is taken to use it. */
 function dependsOnActor(read: Read, byActor: ReadonlySet<string>): boolean {
-  return keyOf(read)?.kind === 'fn' || pathsOf(read).some((path) => comesFromActor(path, byActor));
+  return functionsOf(read).length > 0 || pathsOf(read).some((path) => comesFromActor(path, byActor));
 }
 
 export function readReads(scope: CapabilityScope, block: Entry | undefined, subject: Subject, reader: Reader): Reads {
@@ -176,15 +178,15 @@ export function readReads(scope: CapabilityScope, block: Entry | undefined, subj
   const loaded = new Map<string, ScopedShape>();
   const state = new Map<string, StateEntry>();
   const [byActor, absent] = [new Set<string>(), new Set<string>()];
+  const pathsIn = (current?: string): PathScope => ({
+    ...scope,
+    roots,
+    inQuery: reader === 'query',
+    hasCallers: subject.hasCallers,
+    state: { loaded, declared, current, byActor, absent },
+  });
   for (const entry of entries) {
-    const paths = {
-      ...scope,
-      roots,
-      inQuery: reader === 'query',
-      hasCallers: subject.hasCallers,
-      state: { loaded, declared, current: entry.key, byActor, absent },
-    };
-    const { read, item, claim, isMarked } = readOne(paths, reader, entry) ?? {};
+    const { read, item, claim, isMarked } = readOne(pathsIn(entry.key), reader, entry) ?? {};
     const shape = shapes.scope(read && item ? stateShape(read, item) : UNKNOWN);
     if (read && subject.hasCallers && dependsOnActor(read, byActor)) byActor.add(entry.key);
     if (read && guardsOf(read).absent) absent.add(entry.key);
@@ -192,5 +194,5 @@ export function readReads(scope: CapabilityScope, block: Entry | undefined, subj
     state.set(entry.key, { at: entry.at, read, shape, claim, isMarked });
   }
   const list = [...state.values()].flatMap(({ read }) => read ?? []);
-  return { list, state: readsAs(block?.value, 'map') ? state : undefined };
+  return { list, state: readsAs(block?.value, 'map') ? state : undefined, paths: pathsIn() };
 }

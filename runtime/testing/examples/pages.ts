@@ -2,10 +2,10 @@
 
 import { isSystem } from '../../decide/admit.js';
 import { type Scope, valueAt } from '../../decide/keys.js';
-import { conditionsOf } from '../../reads/page-query.js';
-import type { CollectionSpec, PageRead } from '../../spec/registry.js';
+import { conditionsOf } from '../../reads/filters.js';
+import type { Capability, CollectionSpec, PageRead } from '../../spec/registry.js';
 import { matches, slicePage } from '../../stores/page-order.js';
-import type { PageQuery } from '../../stores/store.js';
+import type { Condition, PageQuery } from '../../stores/store.js';
 import { collectionTable } from '../../stores/table.js';
 import { type Fields, own } from '../../support/objects.js';
 import { shown } from '../expect/match.js';
@@ -38,12 +38,15 @@ export class PageRule {
   private readonly query: PageQuery;
   /** Whether the example says enough to tell which records the page holds. */
   private readonly isKnown: boolean;
+  /** By the bounds that it became. */
+  private readonly prefixes = new Map<Condition, unknown>();
 
   constructor(
     private readonly read: PageRead,
     collection: CollectionSpec,
     private readonly page: Page,
     scope: Scope,
+    capability: Capability,
   ) {
     // An example that names no actor runs as SYSTEM, and says nothing of whose records these are.
     const isUnsaid = ({ to }: PageRead['where'][number]): boolean =>
@@ -52,7 +55,13 @@ export class PageRule {
       isSystem(scope.actor) &&
       (to.path[0] === 'actor' || (to.path[0] === 'meta' && to.path[1] === 'by' && scope.meta.by === null));
     const said = read.where.filter((filter) => !isUnsaid(filter));
-    const where = said.flatMap((filter) => conditionsOf(filter, read, scope));
+    const where = said.flatMap((filter) => {
+      const conditions = conditionsOf(filter, read, scope, capability);
+      const [from] = conditions;
+      if (filter.is === 'prefix' && from?.is === 'gte')
+        for (const one of conditions) this.prefixes.set(one, from.value);
+      return conditions;
+    });
     this.query = { table: collectionTable(collection), where, order: read.order, limit: Infinity };
     this.isKnown = said.length === read.where.length && !(read.after && valueAt(read.after, scope) !== null);
   }
@@ -62,7 +71,8 @@ export class PageRule {
     for (const [at, value] of page.items.entries()) {
       const unmet = query.where.find((condition) => !matches({ ...query, where: [condition] }, { key: '', value }));
       if (!unmet) continue;
-      const wanted = unmet.is === 'in' ? `one of ${shown(unmet.values)}` : `${COMPARED[unmet.is]}${shown(unmet.value)}`;
+      const bound = unmet.is === 'in' ? `one of ${shown(unmet.values)}` : `${COMPARED[unmet.is]}${shown(unmet.value)}`;
+      const wanted = this.prefixes.has(unmet) ? `one that starts with ${shown(this.prefixes.get(unmet))}` : bound;
       throw new ImpossibleExample(
         `state.${read.name}.items[${at}] has the ${unmet.field} ${shown(own(value as Fields, unmet.field) ?? null)}, but the read asks for ${wanted}`,
       );

@@ -3,6 +3,7 @@ import type { RecordEffect } from '../../decide/effects.js';
 import { type Scope, valueAt } from '../../decide/keys.js';
 import type { Source } from '../../decide/reads.js';
 import { uniqueValue } from '../../decide/unique.js';
+import { conditionsOf } from '../../reads/filters.js';
 import { collectionOf, isMany, readsMany, uniqueEntry } from '../../spec/reads.js';
 import type {
   Capability,
@@ -94,9 +95,12 @@ export class ExampleState implements Source {
     const collection =
       'collection' in source && this.capability.collections.find(({ name }) => name === source.collection);
     if (collection && read.checked) {
-      const rule = new PageRule(read, collection, { items, keys, next, count }, scope);
+      const rule = new PageRule(read, collection, { items, keys, next, count }, scope, this.capability);
       rule.check();
       this.rules.set(read, rule);
+    } else {
+      // The page is taken as given, but a function that throws or gives the wrong type should fail the example.
+      for (const filter of read.where) if ('fn' in filter.to) conditionsOf(filter, read, scope, this.capability);
     }
     return { items, next, ...('collection' in source && { keys: [...keys] }), ...(read.count && { count }) };
   }

@@ -228,6 +228,7 @@ export const CASES: Case[] = [
   one("a view's row", view('{ id: int }'), view('{ id: int, x: date }'), 'view-changed:list', '(row)'),
   one("a view's other parts", view('{ id: int }'), view('{ id: int }', 'version: 2, indexes: [[id]], on: { Lent: { key: fact.id, needs: {} } }'), 'view-changed:list indexes-changed:list.indexes', '(version, on.Lent)'),
   one('an index', record(X), `owns: { loans: { record: ${X}, indexes: [[x desc]] } }`, 'indexes-changed:loans.indexes', 'gains [x desc]'),
+  one('an answer in place of a function', query(''), query('answer: {}'), 'answer-changed:Ask.answer'),
   one('another key', query('reads: { r: { from: loans, key: input.a } }'), query('reads: { r: { from: loans, key: actor.id } }'), 'read-changed:Ask.reads.r'),
   one('a foreign shape', query('reads: { r: { from: loans, shape: {} } }'), query(`reads: { r: { from: loans, shape: ${X} } }`), 'read-changed:Ask.reads.r'),
   one('an unchecked read', reaction('{}', 'reads: { r: { from: loans } }'), reaction('{}', 'reads: { r: { from: loans, checked: false } }'), 'read-unchecked:a.Lent.reads.r'),

@@ -7,6 +7,7 @@ import { gaps } from './gaps.js';
 import type { MakeStore } from './harness.js';
 import { live } from './live.js';
 import { pages } from './pages.js';
+import { queries } from './queries.js';
 import { releases } from './releases.js';
 import { rules } from './rules.js';
 import { runaway } from './runaway.js';
@@ -28,6 +29,7 @@ export function conformance(name: string, makeStore: MakeStore, propertyRuns = 2
       commands,
       delivery,
       pages,
+      queries,
       tasks,
       releases,
       deploys,

@@ -1,0 +1,3 @@
+capability: clock
+queries:
+  Now: { access: public, output: instant, answer: now }

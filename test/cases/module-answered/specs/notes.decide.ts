@@ -1,0 +1,5 @@
+export default {
+  queries: {
+    Search: ({ state }, d) => d.answer(state.page.keys),
+  },
+};
