@@ -1,5 +1,5 @@
 // The registries, which hand the specs to the runtime as data, and the files that go with them.
-import { capabilitySql, reachableShapes } from '../../runtime/spec-entry.js';
+import { capabilitySql, type ReadViewNames, reachableShapes } from '../../runtime/spec-entry.js';
 import { type Digests, NO_DIGESTS } from '../check/modules/digests.js';
 import type { Capability, System } from '../model/model.js';
 import { commentText, docComment, type ImportExtension, importPath, stringLiteral } from '../print/encode.js';
@@ -37,11 +37,12 @@ function capabilityRegistry(
   return paragraphs(head.join('\n'), `${docComment(capability.intent)}export const capability: Capability = ${value};`);
 }
 
-function schemaSql({ capability, spec }: Plan, digests: Digests): string {
+function schemaSql({ capability, spec }: Plan, digests: Digests, readNames?: ReadViewNames): string {
   return `-- ${MARKER}
--- The tables of ${commentText(capability.name)}. The runtime applies these statements when it migrates.
+-- The tables of ${commentText(capability.name)}, and their views for psql and BI tools.
+-- The runtime applies these statements when it migrates.
 
-${capabilitySql(spec, digests.facts).trimEnd()}
+${capabilitySql(spec, digests.facts, readNames).trimEnd()}
 `;
 }
 
@@ -49,6 +50,7 @@ export function emitCapabilityCode(
   capability: Capability,
   extension: ImportExtension,
   digests: Digests = NO_DIGESTS,
+  readNames?: ReadViewNames,
 ): Files {
   const { name } = capability;
   const plan = planOf(capability, digests);
@@ -57,7 +59,7 @@ export function emitCapabilityCode(
     [`${name}/types.ts`, types.text],
     [`${name}/registry.ts`, capabilityRegistry(plan, types.hasHandlers, extension)],
     [`${name}/validators.ts`, emitValidators(plan)],
-    [`${name}/schema.sql`, schemaSql(plan, digests)],
+    [`${name}/schema.sql`, schemaSql(plan, digests, readNames)],
   ];
 }
 

@@ -1,3 +1,4 @@
+import { type ReadViewNames, readViewNamesOf } from '../../runtime/spec-entry.js';
 import { type Digests, NO_DIGESTS } from '../check/modules/digests.js';
 import type { Specs } from '../compile.js';
 import { emitSpecSchema } from '../editor/spec-schema.js';
@@ -15,10 +16,17 @@ import { emitScenarioTests } from './scenarios.js';
 // In watch mode an unchanged capability is the same object as before, so its files need not be printed again.
 const emitted = new WeakMap<Capability, { readonly inputs: string; readonly files: Files }>();
 
-function emitCapability(capability: Capability, extension: ImportExtension, digests: Digests): Files {
+function emitCapability(
+  capability: Capability,
+  extension: ImportExtension,
+  digests: Digests,
+  readNames: ReadViewNames,
+): Files {
   const { views, facts } = capability;
   const inputs = JSON.stringify([
     extension,
+    capability.collections.map(({ name }) => readNames('records', name)),
+    views.map(({ name }) => readNames('view', name)),
     views.map(({ name }) => digests.views.get(name)),
     [...facts, ...views.flatMap(({ on }) => on)].map(({ name }) => digests.facts.get(name)),
   ]);
@@ -26,7 +34,7 @@ function emitCapability(capability: Capability, extension: ImportExtension, dige
   if (known?.inputs === inputs) return known.files;
   const files = [
     ...emitContract(capability),
-    ...emitCapabilityCode(capability, extension, digests),
+    ...emitCapabilityCode(capability, extension, digests, readNames),
     ...emitExampleTests(capability, extension),
   ];
   emitted.set(capability, { inputs, files });
@@ -39,8 +47,9 @@ export function emit(
   extension: ImportExtension = '.js',
   digests: Digests = NO_DIGESTS,
 ): Map<string, string> {
+  const readNames = readViewNamesOf(system.capabilities);
   return new Map([
-    ...system.capabilities.flatMap((capability) => emitCapability(capability, extension, digests)),
+    ...system.capabilities.flatMap((capability) => emitCapability(capability, extension, digests, readNames)),
     ...emitSystemCode(system, extension),
     ...emitClient(system),
     ...emitOpenApi(system),

@@ -1,16 +1,18 @@
 // The loops that run between `start` and `stop`. Processes share the partitions out among themselves by their heartbeats.
 // Two may believe that they own one, which wastes work and does no harm: a cursor's commit lets only one of them through.
 import { prune } from '../operations/prune.js';
+import { upgradeForReading } from '../releases/read-schema.js';
 import { Signal } from '../support/waiting.js';
 import type { Engine } from './engine.js';
 import { Loops } from './loops.js';
 import { Worker } from './worker.js';
 
-const EVERY_MS = { glance: 500, sharing: 2500, chores: 60_000 };
+const EVERY_MS = { glance: 500, sharing: 2500, readSchema: 15_000, chores: 60_000 };
 /** A process that has not been heard for this long is given no partition. */
 const SILENT_MS = 12_000;
 /** A partition has its chores done every time for this long after it had work. The others take turns. */
 const ACTIVE_MS = 15 * 60_000;
+const KEEPING = 'keeping the views for psql and BI tools';
 const SHARING = 'sharing';
 
 export class Background {
@@ -19,6 +21,7 @@ export class Background {
   private readonly resharing = new Signal();
   private stopListening: (() => void) | undefined;
   private isSharing = false;
+  private isKeeping = false;
   private turn = 0;
 
   constructor(private readonly engine: Engine) {
@@ -33,6 +36,26 @@ export class Background {
       else this.workers[Number(partition)]?.partition.services.hints.hear(subject);
     });
     this.loops.add('pruning and saving progress', new Signal(), () => this.doChores());
+  }
+
+  /** Once new views are built, so that the read schema shows none in part. It waits for no report that is using one. */
+  async keepReadSchema(): Promise<void> {
+    const { engine, loops } = this;
+    if (this.isKeeping || engine.services.stopping.aborted || !engine.services.store.keepReadSchema) return;
+    this.isKeeping = true;
+    const report = (error: unknown): void => {
+      if (!engine.services.stopping.aborted) loops.report(KEEPING, error);
+    };
+    const update = async (): Promise<void> =>
+      engine.role === 'deploy' ? engine.readSchema.update().catch(report) : undefined;
+    await update();
+    let rounds = 0;
+    loops.add(KEEPING, new Signal(), async () => {
+      if (rounds++ > 0) await update();
+      for (const { services } of engine.partitions)
+        if (services.hints.role === 'owner' || rounds === 1) await upgradeForReading(services).catch(report);
+      return EVERY_MS.readSchema;
+    });
   }
 
   /** Once `stopping` has aborted. */

@@ -7,6 +7,8 @@ import { dropUnused } from '../operations/drop-unused.js';
 import { prune } from '../operations/prune.js';
 import { addUp, status } from '../operations/status.js';
 import { traceTree } from '../operations/trace-tree.js';
+import { upgradeForReading } from '../releases/read-schema.js';
+import { overseerOf } from '../services/overseer.js';
 import type { Services } from '../services/services.js';
 import type { Api } from '../spec/registry.js';
 import { storedKey } from '../stores/tenant-keys.js';
@@ -105,6 +107,7 @@ export function runtimeOf(engine: Engine): Runtime {
           background.start();
         }
         await engine.build().catch((error: unknown) => (services.stopping.aborted ? undefined : Promise.reject(error)));
+        await background.keepReadSchema();
       }),
     drain: () => use(() => resume().then(() => drain(engine, () => !background))),
     status: () => use(() => inEach(engine, ({ delivery }) => status(delivery)).then(addUp)),
@@ -118,8 +121,11 @@ export function runtimeOf(engine: Engine): Runtime {
     tenants: tenantsOf(engine, use),
     migrate: ({ prune: pruning, onPruned, onProgress } = {}) =>
       use(
-        async () =>
-          pruning ? dropUnused(allServices(), engine.presence).then((dropped) => onPruned?.(dropped)) : undefined,
+        async () => {
+          for (const each of allServices()) await upgradeForReading(each, onProgress);
+          await engine.readSchema.update(overseerOf(services));
+          if (pruning) await dropUnused(allServices(), engine.presence).then((dropped) => onPruned?.(dropped));
+        },
         services.stopping.aborted ? engine.opening() : engine.migrate('deploy', true, onProgress),
       ),
     rebuild: (view, options) => use(() => rebuild(engine, view, options?.onProgress)),

@@ -5,6 +5,7 @@ import { Dispatcher } from '../dispatch/dispatcher.js';
 import type { Job, Verdict } from '../jobs/job.js';
 import { migrate, type Role } from '../releases/migrate.js';
 import { Presence } from '../releases/presence.js';
+import { ReadSchemaKeeper } from '../releases/read-schema.js';
 import { deployRules } from '../rules/deploy.js';
 import { createServices, partitionServices, type Seams, type Services } from '../services/services.js';
 import { StoreFailed } from '../stores/errors.js';
@@ -33,13 +34,14 @@ export class Engine {
   /** By number. Once the runtime has opened, they are all that the database had then. */
   partitions: readonly Partition[];
   readonly dispatcher: Dispatcher;
+  readonly readSchema: ReadSchemaKeeper;
+  readonly role: Role;
   private readonly made: Partition[];
   private readonly common: Common;
   /** The tenants that are not where a new one would be put, as the number of partitions has grown. */
   private readonly homes = new Map<string, number>();
   private readonly stopping = new AbortController();
   private readonly leaveStore: () => Promise<void>;
-  private readonly role: Role;
   private opened = false;
   private migrating: Promise<void> | undefined;
   private building: Promise<void> | undefined;
@@ -50,6 +52,7 @@ export class Engine {
     setMaxListeners(0, this.stopping.signal);
     this.services = services;
     this.presence = new Presence(services, code);
+    this.readSchema = new ReadSchemaKeeper(services, this.presence);
     const locate = async (tenant: string): Promise<number> =>
       (await place(services, tenant, this.partitions.length)).partition;
     this.common = { presence: this.presence, shares: new Shares(services.taskConcurrency), locate };

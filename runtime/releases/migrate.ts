@@ -203,8 +203,13 @@ export interface Migrating {
   beforeRecording(): Promise<void>;
 }
 
-async function countPartitions({ store, catalog }: Services, role: Role): Promise<{ stored: number; wanted: number }> {
-  const stored = Number((await loadOne(store, OWN.keys, PARTITIONS))?.value ?? 1);
+export async function storedPartitions({ store }: Services): Promise<number> {
+  return Number((await loadOne(store, OWN.keys, PARTITIONS))?.value ?? 1);
+}
+
+async function countPartitions(base: Services, role: Role): Promise<{ stored: number; wanted: number }> {
+  const { store, catalog } = base;
+  const stored = await storedPartitions(base);
   const wanted = catalog.registry.tenancy ? Math.max(stored, store.partitions) : stored;
   if (wanted > stored && role !== 'deploy')
     throw new Refused(`The database has ${stored} of ${wanted} partitions. ${MIGRATE}`);

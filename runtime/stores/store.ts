@@ -3,6 +3,7 @@
 import { LIMITS } from '../spec/limits.js';
 import type { Comparison, Ordering, Scalar } from '../spec/registry.js';
 import type { Locked } from './errors.js';
+import type { Shaped } from './select.js';
 import type { RecordTable, Table, ViewTable } from './table.js';
 
 export interface Ref<T extends Table = Table> {
@@ -193,6 +194,11 @@ export interface Pruning extends Overseer {
   readonly subjects: ReadonlyMap<string, string>;
 }
 
+/** A collection or view, as the read schema is to show it. */
+export interface Readable extends Shaped {
+  readonly name: string;
+}
+
 /** Enough of a partition to tell whether it has work. */
 export interface Glance {
   readonly head: number;
@@ -249,6 +255,11 @@ export interface Store extends Session {
     dropped: readonly string[],
     pruning: Pruning,
   ): Promise<{ tables: string[]; indexes: string[] }>;
+  /**
+   * For the base of a SQL store: makes the read schema show just these, and gives what its owner should know. With an
+   * `overseer` it waits for the views that are in use, and otherwise leaves those as they are.
+   */
+  keepReadSchema?(readables: readonly Readable[], partitions: number, overseer?: Overseer): Promise<string[]>;
   /** For each table, the text of the rules that its writers must keep. It is empty at first. */
   rulesOf(tables: readonly RecordTable[]): Promise<string[]>;
   /** Changes that text, and returns once no commit that went by an earlier one can still arrive. */

@@ -1,23 +1,18 @@
 // The statements that create the tables and indexes of collections and views. `schema.sql` shows them and `migrate` applies them.
-import type { CapabilitySpec, IndexSpec, ViewSpec } from '../../spec/registry.js';
-import type { ScopedShape } from '../../spec/shapes/shape.js';
+import type { IndexSpec } from '../../spec/registry.js';
 import { sha256 } from '../../support/text.js';
 import { withKey } from '../indexes.js';
 import {
-  collectionTable,
   columnOf,
   fitIdentifier,
   lastField,
   type RecordTable,
   type Table,
   TENANT_FIELD,
-  tableOfBuild,
   type ViewTable,
-  viewTable,
 } from '../table.js';
 import {
   columnName,
-  DEFAULT_SCHEMA,
   fieldExpression,
   identifier,
   KEY_IN_TENANT,
@@ -69,7 +64,8 @@ export function indexesOf(schema: string, table: Table): IndexDefinition[] {
     // SQL joins on the key as its handlers know it, which the primary key cannot serve.
     if (table.isSelected && table.tenancy)
       definitions.push(`(${fieldExpression(table, TENANT_FIELD)}, ${KEY_IN_TENANT})`);
-    if (table.isSelected || table.indexes.length > 0) definitions.push(`(key)\nWHERE ${unindexedPredicate(table)}`);
+    if (table.isSelected || table.indexes.length > 0 || table.shapeVersion > 1)
+      definitions.push(`(key)\nWHERE ${unindexedPredicate(table)}`);
   }
   return [...new Set(definitions)].map((definition) => {
     const name = fitIdentifier(`${table.name}$index_${sha256(definition).slice(0, 8)}`);
@@ -83,22 +79,4 @@ export function createSchema(schema: string): string {
 
 export function createIndex({ body }: IndexDefinition, concurrently = false): string {
   return `CREATE INDEX ${concurrently ? 'CONCURRENTLY ' : ''}IF NOT EXISTS ${body}`;
-}
-
-/** The body of a capability's `schema.sql`. `upgrades` holds the `code` of each fact in the system that has one. */
-export function capabilitySql(
-  { collections, views, perTenant }: CapabilitySpec<ScopedShape>,
-  upgrades: ReadonlyMap<string, string> = new Map(),
-): string {
-  const upgradesOf = ({ on }: ViewSpec<ScopedShape>): string[] => on.flatMap(({ name }) => upgrades.get(name) ?? []);
-  const viewTables = views.map((view) => viewTable(view, upgradesOf(view), perTenant));
-  const tables = [
-    ...collections.map((collection) => collectionTable(collection, perTenant)),
-    ...viewTables.flatMap((table) => [table, tableOfBuild(table, 2)]),
-  ];
-  const statements = tables.flatMap((table) => [
-    createTable(DEFAULT_SCHEMA, table),
-    ...indexesOf(DEFAULT_SCHEMA, table).map((index) => createIndex(index)),
-  ]);
-  return [createSchema(DEFAULT_SCHEMA), ...statements].map((statement) => `${statement};\n`).join('\n');
 }

@@ -15,6 +15,11 @@ export const LOCK_HOLDERS: string = sessions(`SELECT pid FROM pg_locks WHERE loc
   AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
   AND (classid::bigint << 32) | objid::bigint = hashtext($1)`);
 
+/** Takes the name of a table or view. */
+export const RELATION_HOLDERS: string =
+  sessions(`SELECT DISTINCT pid FROM pg_locks WHERE relation = to_regclass($1::text) AND granted
+  AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`);
+
 /** Takes the start of a running statement. */
 export const STATEMENT_BLOCKERS: string = sessions(`SELECT DISTINCT unnest(pg_blocking_pids(pid)) FROM pg_stat_activity
   WHERE wait_event_type = 'Lock' AND starts_with(query, $1)`);

@@ -12,6 +12,7 @@ import { FORMAT_VERSION } from './migrations.js';
 import { page, pages } from './page.js';
 import { type Pooled, pooled } from './pooled.js';
 import { prepareTables } from './prepare.js';
+import { keepReadSchema } from './read-schema.js';
 import { refuseMissingRights } from './rights.js';
 import { estimate, load } from './rows.js';
 import { changeRules, rulesOf } from './rules.js';
@@ -109,6 +110,8 @@ function schemaStore(driver: Driver, schema: string, isBase: boolean): Omit<Stor
     prepare: (tables, create, overseer) =>
       prepareTables(driver, schema, local(tables), create, format === FORMAT_VERSION, overseer),
     drop: (kept, dropped, pruning) => dropUnused(driver, schema, kept, dropped, pruning),
+    keepReadSchema: (readables, partitions, overseer) =>
+      keepReadSchema(driver, schema, readables, partitions, overseer),
     rulesOf: (tables) => rulesOf(driver, schema, tables),
     changeRules: (table, change, overseer) => changeRules(driver, schema, table, change, overseer),
     estimate: (table) => estimate(driver, schema, table),

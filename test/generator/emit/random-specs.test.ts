@@ -53,8 +53,11 @@ test('the SQL runs, twice over, and makes a table for each collection and two fo
   for (const output of outputs) {
     const scripts = [...output].flatMap(([path, text]) => (path.endsWith('.sql') ? text : []));
     for (const script of [...scripts, ...scripts]) await database.exec(script);
-    const { rows } = await database.query("SELECT FROM pg_tables WHERE schemaname = 'atlas'");
+    const { rows } = await database.query("SELECT FROM pg_tables WHERE schemaname = 'atlas' AND tablename !~ '^atlas'");
     expect(rows).toHaveLength(9);
+    const views = await database.query("SELECT viewname FROM pg_views WHERE schemaname = 'atlas_read'");
+    expect(views.rows).toHaveLength(6);
+    for (const { viewname } of views.rows) await database.query(`SELECT * FROM atlas_read."${viewname}"`);
     await database.exec('DROP SCHEMA atlas CASCADE');
   }
   await database.close();

@@ -1,8 +1,8 @@
 import pg from 'pg';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { postgres } from '../../../runtime/index.js';
-import { capabilitySql } from '../../../runtime/stores/postgres/ddl.js';
 import { FORMAT_VERSION } from '../../../runtime/stores/postgres/migrations.js';
+import { capabilitySql } from '../../../runtime/stores/postgres/schema-sql.js';
 import { describePostgres, freshDatabase, freshName, postgresUrl, sql } from '../../support/postgres.js';
 import { registryOf } from '../../support/registry.js';
 import { open, openBank } from '../conformance/harness.js';
@@ -10,6 +10,7 @@ import { catalogue } from '../conformance/pages.js';
 
 const DEFINITIONS = `
   SELECT indexdef AS definition FROM pg_indexes WHERE tablename LIKE 'things%'
+  UNION ALL SELECT definition FROM pg_views WHERE schemaname = 'atlas_read'
   UNION ALL SELECT concat_ws(' ', table_name, column_name, data_type, collation_name, is_nullable)
     FROM information_schema.columns WHERE table_name LIKE 'things%' ORDER BY 1`;
 
