@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { sourcesOf } from '../spec/reads.js';
 import type {
   Capability,
   CollectionSpec,
@@ -6,9 +7,11 @@ import type {
   ProjectionSpec,
   Read,
   Registry,
+  SqlRead,
   TaskSpec,
   ViewSpec,
 } from '../spec/registry.js';
+import { type Select, type Shaped, selectOf } from '../stores/select.js';
 import type { Message } from '../stores/store.js';
 import {
   collectionTable,
@@ -68,6 +71,7 @@ export class Catalog {
   readonly views = new Map<string, View>();
   /** The rule that each checked page, or read by a unique value, rests on. */
   readonly ruleOfRead = new Map<Read, DeclaredRule>();
+  readonly selects = new Map<SqlRead, Select>();
 
   readonly hasUnique: boolean;
 
@@ -78,7 +82,17 @@ export class Catalog {
   constructor(readonly registry: Registry) {
     this.factSpecs = new Map(registry.capabilities.flatMap(({ facts }) => facts.map((spec) => [spec.name, spec])));
     this.capabilityNames = new Map(registry.capabilities.map((capability) => [firstName(capability), capability.name]));
-    for (const capability of registry.capabilities) this.add(capability);
+    const sqlReads = registry.capabilities
+      .flatMap(({ queries }) => queries)
+      .flatMap(({ name, reads }) => reads.flatMap((read) => (read.kind === 'sql' ? { name, read } : [])));
+    const sources = sqlReads.flatMap(({ read }) => sourcesOf(read));
+    const selected = new Set(sources.flatMap((source) => ('collection' in source ? source.collection : [])));
+    for (const capability of registry.capabilities) this.add(capability, selected);
+    for (const { name, read } of sqlReads)
+      this.selects.set(
+        read,
+        selectOf(`${name}.${read.name}`, read, (source) => this.shaped(source)),
+      );
     this.hasUnique = [...this.collections.values()].some(({ rules }) => rules.size > 0);
     for (const { commands, reactions, queries, tasks } of registry.capabilities)
       for (const read of [...commands, ...reactions, ...queries, ...tasks].flatMap(({ reads }) => reads))
@@ -121,6 +135,11 @@ export class Catalog {
     return found(this.views, name, 'view');
   }
 
+  private shaped(source: SqlRead['tables'][number]['source']): Shaped {
+    const { table, spec } = 'view' in source ? this.view(source.view) : this.collection(source.collection);
+    return { table, stored: 'row' in spec ? spec.row : spec.record };
+  }
+
   private addRuleOf(read: Read): void {
     if (read.kind === 'unique') {
       const fields = Object.keys(read.by).sort();
@@ -135,7 +154,7 @@ export class Catalog {
     }
   }
 
-  private add(capability: Capability): void {
+  private add(capability: Capability, selected: ReadonlySet<string>): void {
     const isGlobal = this.registry.tenancy !== undefined && !capability.perTenant;
     if (capability.perTenant) this.perTenant.add(capability.name).add(firstName(capability));
     if (isGlobal) this.globals.add(firstName(capability));
@@ -155,7 +174,7 @@ export class Catalog {
       this.followed.add(this.storedFact(name));
     for (const spec of capability.facts) this.facts.set(firstName(spec), lineageOf(capability, spec, spec.payload));
     for (const spec of capability.collections) {
-      const table = { ...collectionTable(spec, capability.perTenant), isGlobal };
+      const table = { ...collectionTable(spec, capability.perTenant), isGlobal, isSelected: selected.has(spec.name) };
       const rules = (spec.unique ?? []).map((entry) => uniqueRule(spec, table, entry));
       this.collections.set(spec.name, {
         spec,

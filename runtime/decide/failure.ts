@@ -1,6 +1,6 @@
 import type { Params, RuntimeCode } from '../spec/outcome.js';
 import { describeIssues } from '../spec/shapes/issue.js';
-import { Conflict, Locked, Refused, StoreFailed, StoreRejected, TooSlow } from '../stores/errors.js';
+import { Conflict, Locked, Refused, SelectFailed, StoreFailed, StoreRejected, TooSlow } from '../stores/errors.js';
 import { messageOf } from '../support/text.js';
 
 /** Why the runtime itself refuses a message. It is thrown, but it is an answer and needs no stack. */
@@ -41,6 +41,7 @@ export function asFailure(error: unknown): Failure {
   if (error instanceof UnreadableStore) return new Failure('record-unreadable', error.message);
   if (error instanceof Locked) return new Failure('unavailable', error.message);
   if (error instanceof TooSlow) return new Failure('query-timeout', error.message);
+  if (error instanceof SelectFailed) return new Failure('decide-failed', error.message);
   if (error instanceof StoreRejected) return new Failure('store-rejected', error.message, { code: error.sqlState });
   if (error instanceof StoreFailed || error instanceof Refused || error instanceof Conflict) {
     return new Failure('store-failed', error.message);

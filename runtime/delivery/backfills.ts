@@ -3,6 +3,7 @@ import type { Job } from '../jobs/job.js';
 import { backfill, needsBackfill } from '../reads/backfill.js';
 import { localCollections } from '../rules/records.js';
 import type { Services } from '../services/services.js';
+import { sourcesOf } from '../spec/reads.js';
 import { WaitingRoom } from './waiting-room.js';
 
 interface Listener {
@@ -30,7 +31,9 @@ export class Backfill {
     return (
       !this.isDone &&
       handler.reads.some(
-        (read) => read.kind === 'page' && 'collection' in read.source && read.source.collection === name,
+        (read) =>
+          (read.kind === 'page' || read.kind === 'sql') &&
+          sourcesOf(read).some((source) => 'collection' in source && source.collection === name),
       )
     );
   }

@@ -66,6 +66,7 @@ function onlyReading(session: Session, statements: number): Session {
     load: (refs) => next().load(refs),
     page: (query) => next().page(query),
     pages: (queries) => next().pages(queries),
+    select: (query) => next().select(query),
     index: (table, upgraded) => Promise.reject(new NeedsIndexing(table, upgraded)),
     commit: () => Promise.reject(new Error('A query cannot commit.')),
   };

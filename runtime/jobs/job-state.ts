@@ -8,6 +8,7 @@ import { refusePageOverGap, refuseRowInGap } from '../reads/gaps.js';
 import { tableOf } from '../reads/marks.js';
 import { pageQuery } from '../reads/page-query.js';
 import { readPage } from '../reads/read-page.js';
+import { selectUpgraded, sqlArguments, sqlRows } from '../reads/read-sql.js';
 import { holderOf, vouchersOf } from '../rules/reads.js';
 import type { Services } from '../services/services.js';
 import { LIMITS } from '../spec/limits.js';
@@ -17,8 +18,10 @@ import { describeIssues } from '../spec/shapes/issue.js';
 import { parse } from '../spec/shapes/parse.js';
 import type { Surplus } from '../spec/shapes/shape.js';
 import type { Cursor } from '../stores/own-tables.js';
+import type { Select, SelectQuery } from '../stores/select.js';
 import { bytesOf, mayPass, type PageQuery, type Stored } from '../stores/store.js';
-import { tableOfBuild, type ViewTable } from '../stores/table.js';
+import { type Table, tableOfBuild, type ViewTable } from '../stores/table.js';
+import { tenantIn } from '../stores/tenant-keys.js';
 import { copy } from '../support/objects.js';
 import type { Entry } from '../transaction/entry.js';
 import type { Transaction } from '../transaction/transaction.js';
@@ -34,6 +37,9 @@ export class JobState implements Source {
   /** The records and rows that the latest `tryRead` met. */
   private read: Entry[] = [];
   private toIndex: { readonly collection: Collection; readonly records: readonly Stored[] } | undefined;
+  private toSelect: { readonly read: SqlRead; readonly query: SelectQuery } | undefined;
+  /** Only queries have SQL, and in their one snapshot a read always has the same parameters. */
+  private selected: Map<SqlRead, unknown> | undefined;
 
   constructor(
     private readonly services: Services,
@@ -50,6 +56,7 @@ export class JobState implements Source {
     this.job.checked = [];
     this.read = [];
     this.toIndex = undefined;
+    this.toSelect = undefined;
     const reads = readState(handler, scope, this);
     if (mayPass(this.read.length, LIMITS.stateBytes)) this.refuseTooMuch();
     return reads && { scope, reads };
@@ -57,16 +64,12 @@ export class JobState implements Source {
 
   /** Loads what `tryRead` missed. */
   async fetch(): Promise<void> {
-    const { transaction, toIndex } = this;
+    const { transaction, toIndex, toSelect } = this;
     this.toIndex = undefined;
-    if (toIndex && (await indexUpgraded(transaction.session, toIndex.collection, toIndex.records)) === 0) {
-      const { lineage } = toIndex.collection;
-      for (const { shapeVersion, value } of toIndex.records)
-        readStored(lineage, shapeVersion, value, 'exact', this.job.secrets);
-      throw new Failure('record-unreadable', `upgraded records of ${lineage.name} are too long for its indexes`);
-    }
-    if (toIndex) transaction.pages.forget();
-    await transaction.fetchWithPages();
+    if (toIndex) await this.index(toIndex.collection, toIndex.records);
+    // SQL may be costly, so it waits for the member's record and the guards, which may refuse the caller.
+    if (toSelect && !toIndex && !transaction.hasWanted) await this.select(toSelect.read, toSelect.query);
+    else await transaction.fetchWithPages();
   }
 
   keyed(read: RecordRead | RowRead, key: string): unknown {
@@ -86,8 +89,23 @@ export class JobState implements Source {
     return typeof key === 'string' ? { key, value: this.record({ ...read, checked: true }, key) } : key;
   }
 
-  sql({ name }: SqlRead): unknown {
-    throw new Error(`The read ${name} is SQL, which this runtime cannot run.`);
+  sql(read: SqlRead, scope: Scope): unknown {
+    const rows = this.selected?.get(read);
+    if (rows) return rows;
+    const { tenant } = this.job;
+    const select = this.services.catalog.selects.get(read) as Select;
+    let twins: Map<Table, ViewTable> | undefined;
+    for (const [at, { table: first }] of select.tables.entries()) {
+      const [source, within] = [read.tables[at]?.source, tenantIn(first, tenant)];
+      if (!source || !('view' in source)) continue;
+      const { table, cursor } = this.view(source.view);
+      // Which rows the SQL could show is not known, so any gap counts.
+      refusePageOverGap(cursor, source.view, table, { table, tenant: within, where: [], order: [], limit: 0 });
+      if (table !== first) twins = (twins ?? new Map()).set(first, table);
+    }
+    const query = { select, tenant, twins, ...sqlArguments(read, scope) };
+    this.toSelect ??= { read, query };
+    return undefined;
   }
 
   page(read: PageRead, scope: Scope): unknown {
@@ -106,6 +124,27 @@ export class JobState implements Source {
     });
     if (page) for (const entry of vouchers) job.checked.push(entry);
     return page;
+  }
+
+  private async index(collection: Collection, records: readonly Stored[]): Promise<void> {
+    if ((await indexUpgraded(this.transaction.session, collection, records)) === 0) {
+      const { lineage } = collection;
+      for (const { shapeVersion, value } of records)
+        readStored(lineage, shapeVersion, value, 'exact', this.job.secrets);
+      throw new Failure('record-unreadable', `upgraded records of ${lineage.name} are too long for its indexes`);
+    }
+    this.transaction.pages.forget();
+  }
+
+  private async select(read: SqlRead, query: SelectQuery): Promise<void> {
+    const { services, transaction, job } = this;
+    const collections = read.tables.flatMap(({ source }) =>
+      'collection' in source ? services.catalog.collection(source.collection) : [],
+    );
+    const selected = await selectUpgraded(transaction.session, query, collections, job.secrets, (collection, records) =>
+      this.index(collection, records),
+    );
+    this.selected = (this.selected ?? new Map()).set(read, sqlRows(read, query.select.label, selected, job.secrets));
   }
 
   private refuseTooMuch(): void {

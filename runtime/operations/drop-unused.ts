@@ -67,6 +67,7 @@ async function dropFrom(services: Services, confirm: (outcome?: string) => Promi
     {
       ...overseerOf(services),
       confirm,
+      selects: [...catalog.selects.values()],
       subjects: new Map(subjects.map((subject) => [splitSubject(subject).name, subject])),
     },
   );

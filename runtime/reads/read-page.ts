@@ -12,7 +12,7 @@ import type { DatabaseSecret } from '../support/secret.js';
 import { cursorAfter } from './page-query.js';
 
 /** So many records of an earlier shape are merged into a page here; more than that are indexed first. */
-const MERGED_AT_MOST = 200;
+export const MERGED_AT_MOST = 200;
 
 export interface PageValue {
   readonly items: readonly unknown[];

@@ -47,12 +47,21 @@ async function lastDeployed({ store }: Services): Promise<Contract | undefined> 
   return latest && (await loadOne(store, OWN.contracts, latest.value.contract))?.value;
 }
 
+/** Creates what the release needs in a partition, or only names what is missing. */
+async function prepare(services: Services, create: boolean): Promise<string[]> {
+  const { store, catalog } = services;
+  const overseer = create ? overseerOf(services) : undefined;
+  const tables = await store.prepare(catalog.tables, create, overseer);
+  return [...tables, ...((await store.prepareSelects?.([...catalog.selects.values()], create, overseer)) ?? [])];
+}
+
 /** It only reads, so code that is refused changes nothing. */
-async function requireDeployed({ store, catalog, partition }: Services, presence: Presence, role: Role): Promise<void> {
+async function requireDeployed(services: Services, presence: Presence, role: Role): Promise<void> {
+  const { store, catalog, partition } = services;
   const { contract, code } = presence.identity;
   if (!(await loadOne(store, OWN.contracts, contract)))
     throw new Refused(`The database has not been migrated for this release. ${MIGRATE}`);
-  const missing = await store.prepare(catalog.tables, false);
+  const missing = await prepare(services, false);
   if (missing.length > 0)
     throw new Refused(`The database lacks tables or indexes for ${missing.join(', ')}. ${MIGRATE}`);
   const views = [...catalog.views.values()]
@@ -90,7 +99,7 @@ async function checkAndPrepare(services: Services, presence: Presence): Promise<
   const { cursors, ranBefore, peers } = checked;
   const others = [...peers.contracts, ...(await lastOfFormat1(services))];
   deploySubscriptions(cursors, { contract: releaseOf(services.catalog).contract, ranBefore, head: 0, others });
-  await services.store.prepare(services.catalog.tables, true, overseerOf(services));
+  await prepare(services, true);
   return checked;
 }
 
@@ -246,7 +255,7 @@ export async function migrate(migrating: Migrating, role: Role): Promise<boolean
   await presence.announce(ranBefore);
   for (const services of checks.keys()) {
     // A prune drops nothing once it can see this process, but may have done so until now.
-    if ((await services.store.prepare(services.catalog.tables, false)).length > 0) return migrate(migrating, role);
+    if ((await prepare(services, false)).length > 0) return migrate(migrating, role);
     await services.rules.reload();
     const lacking = deploys ? [] : await lackingRules(services);
     if (lacking.length > 0) throw new Refused(`The rules of ${lacking.join(', ')} are not in force. ${MIGRATE}`);

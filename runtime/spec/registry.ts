@@ -96,7 +96,7 @@ export interface PageRead {
   readonly checked?: boolean;
 }
 
-export type SqlScalarType = 'text' | 'bigint' | 'double precision' | 'boolean';
+export type SqlScalarType = 'text' | 'bigint' | 'numeric' | 'boolean';
 
 export interface SqlParameter {
   /** It may have a `*`, and then yields a list. */

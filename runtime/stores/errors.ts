@@ -35,6 +35,9 @@ export class TooSlow extends Error {
   }
 }
 
+/** A SQL read raised an error, or met a store that runs no SQL. The message holds no value. */
+export class SelectFailed extends Error {}
+
 /** The database is unreachable or failed. A commit may or may not have happened. */
 export class StoreFailed extends Error {
   constructor(

@@ -1,6 +1,7 @@
 // A `sql:` read as a store knows it: the user's SELECT, with each of its tables resolved.
 import type { SqlRead } from '../spec/registry.js';
 import type { Json, ScopedShape } from '../spec/shapes/shape.js';
+import type { Fields } from '../support/objects.js';
 import type { Stored } from './store.js';
 import type { Table, ViewTable } from './table.js';
 
@@ -40,10 +41,10 @@ export interface SelectQuery {
 }
 
 /**
- * Up to one row more than the limit, as objects by column name. `unindexed` if a table has records of another shape
+ * The rows are objects by column name. `unindexed` if a table has records of another shape
  * version for which neither `index` nor the query gave a value, and `too-large` past `LIMITS.pageBytes`.
  */
-export type Selected = readonly unknown[] | 'unindexed' | 'too-large';
+export type Selected = { readonly rows: readonly Fields[]; readonly more: boolean } | 'unindexed' | 'too-large';
 
 export function selectOf(
   label: string,

@@ -3,7 +3,7 @@
 import { LIMITS } from '../spec/limits.js';
 import type { Comparison, Ordering, Scalar } from '../spec/registry.js';
 import type { Locked } from './errors.js';
-import type { Shaped } from './select.js';
+import type { Select, Selected, SelectQuery, Shaped } from './select.js';
 import type { RecordTable, Table, ViewTable } from './table.js';
 
 export interface Ref<T extends Table = Table> {
@@ -192,6 +192,8 @@ export interface Pruning extends Overseer {
   confirm(): Promise<void>;
   /** By table: the key of its record in `OWN.shapes`, which goes when the table does. */
   readonly subjects: ReadonlyMap<string, string>;
+  /** The SQL reads that stay. */
+  readonly selects?: readonly Select[];
 }
 
 /** A collection or view, as the read schema is to show it. */
@@ -220,6 +222,8 @@ export interface Session {
   page(query: PageQuery, use?: Use): Promise<Page>;
   /** Several at once, in the order asked; or none of them, if together they pass `LOAD_BYTES`. */
   pages(queries: readonly PageQuery[], use?: Use): Promise<Page[] | undefined>;
+  /** From one snapshot. Throws `SelectFailed` for what is wrong with the SQL or the values that it meets. */
+  select(query: SelectQuery): Promise<Selected>;
   /** Lets the table's indexes find records of an earlier shape by their upgraded values, without rewriting them. */
   index(table: RecordTable, upgraded: readonly Stored[]): Promise<void>;
   /** All or nothing. Throws `Conflict` if a record is not as expected. */
@@ -249,6 +253,8 @@ export interface Store extends Session {
   open(create: boolean, beforeUpgrade?: () => Promise<unknown>, overseer?: Overseer): Promise<number | undefined>;
   /** Creates what is missing of these tables and their indexes, or with `create` false only names it. */
   prepare(tables: readonly Table[], create: boolean, overseer?: Overseer): Promise<string[]>;
+  /** Likewise for SQL reads, once their tables exist. A store that runs no SQL leaves it out. */
+  prepareSelects?(selects: readonly Select[], create: boolean, overseer?: Overseer): Promise<string[]>;
   /** Drops the indexes of `kept` that they no longer declare, and the tables that are `dropped`. Names what it dropped. */
   drop(
     kept: readonly Table[],

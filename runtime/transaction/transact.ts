@@ -41,6 +41,7 @@ export function usedFor(store: Store, use: Use): Session {
     load: (refs) => store.load(refs, use),
     page: (query) => store.page(query, use),
     pages: (queries) => store.pages(queries, use),
+    select: (query) => store.select(query),
     index: (table, upgraded) => store.index(table, upgraded),
     commit: (commit) => store.commit(commit, use),
   };

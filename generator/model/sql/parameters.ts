@@ -28,7 +28,7 @@ const SCALAR_TYPES: Readonly<Record<string, SqlScalarType | undefined>> = {
   string: 'text',
   enum: 'text',
   int: 'bigint',
-  number: 'double precision',
+  number: 'numeric',
   boolean: 'boolean',
 };
 

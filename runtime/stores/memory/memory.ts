@@ -1,5 +1,5 @@
 import { cached } from '../../support/objects.js';
-import { Refused } from '../errors.js';
+import { Refused, SelectFailed } from '../errors.js';
 import { LocalHints } from '../local-hints.js';
 import { OWN } from '../own-tables.js';
 import type { Glance, Message, Session, Store } from '../store.js';
@@ -56,6 +56,9 @@ function storeOn(shared: Shared, tables: MemoryTables, log: MemoryLog): Store {
 
   const session: Session = {
     ...reading(),
+    async select({ select }) {
+      throw new SelectFailed(`memory() cannot run the SQL of ${select.label}; use embedded() or postgres()`);
+    },
     index: async (table, upgraded) => tables.index(table, upgraded),
     async commit(changes) {
       const versions = tables.apply(changes);

@@ -6,6 +6,7 @@ import { applyName, rulesName } from './apply.js';
 import { indexesOf } from './ddl.js';
 import type { Connection, Driver } from './driver.js';
 import { BRIEF_LOCK_WAIT, objectsIn, untilUnlocked } from './prepare.js';
+import { dropUnusedSelects } from './select.js';
 import { dollarQuoted, literal, qualified, qualifiedFor, together } from './sql.js';
 
 /** The names that Atlas gives to indexes, whole or shortened. An index that someone added by hand stays. */
@@ -62,6 +63,7 @@ export function dropUnused(
       // This holds up no reader or writer. The index is invalid from the start, so a release that needs it builds it anew.
       await connection.query(`DROP INDEX ${shared ? 'CONCURRENTLY ' : ''}IF EXISTS ${qualified(schema, name)}`);
     }
+    await dropUnusedSelects(connection, schema, pruning);
     return { tables, indexes };
   }, pruning);
 }

@@ -125,6 +125,11 @@ export function pooled(
       note(() => toRead(tablesOf(queries)));
       return inner.pages(queries);
     },
+    select(query) {
+      const tables = query.select.tables.map(({ table }) => ({ table: query.twins?.get(table) ?? table }));
+      note(() => toRead(tablesOf(tables.filter(isLocal))));
+      return inner.select(query);
+    },
     commit(changes) {
       note(() => toCommit(changes, isLocal));
       return inner.commit(changes);

@@ -27,13 +27,14 @@ const MISSING = `WITH home AS (SELECT oid, nspname, nspowner FROM pg_namespace W
     WHERE writes AND ${isWanted('proname')} AND NOT has_function_privilege(p.oid, 'EXECUTE'))
   SELECT rights, kind, name, pg_get_userbyid(owner)::text, quote_ident(current_user) FROM missing ORDER BY place, name`;
 
-/** Looks at the schema and at what exists of `tables`, or else of Atlas's own objects. */
+/** Looks at the schema and at what exists of `tables` and `functions`, or else of Atlas's own objects. */
 export async function refuseMissingRights(
   connection: Connection,
   schema: string,
   tables?: readonly Table[],
+  functions: readonly string[] = [],
 ): Promise<void> {
-  const names = tables?.flatMap(({ name }) => [name, applyName(name), rulesName(name)]);
+  const names = tables?.flatMap(({ name }) => [name, applyName(name), rulesName(name)]).concat(functions);
   const rows = await connection.query(MISSING, [schema, JSON.stringify(names ?? null)]);
   const [[, kind, name, owner, role] = []] = rows;
   if (!kind) return;

@@ -16,6 +16,7 @@ import { keepReadSchema } from './read-schema.js';
 import { refuseMissingRights } from './rights.js';
 import { estimate, load } from './rows.js';
 import { changeRules, rulesOf } from './rules.js';
+import { prepareSelects, select } from './select.js';
 import { schemaOf } from './sql.js';
 import { eraseFromLog, glance, tenantViews } from './tenants.js';
 import { checkWritable } from './writable.js';
@@ -27,6 +28,7 @@ function session(connection: Connection, schema: string): Session {
     areApart: (refs) => !isBase && refs.some(({ table }) => !table.isGlobal !== !refs[0]?.table.isGlobal),
     page: (query) => page(connection, schema, query),
     pages: (queries) => pages(connection, schema, queries),
+    select: (query) => select(connection, schema, query),
     index: (table, upgraded) => indexUpgraded(connection, schema, table, upgraded),
     commit: (changes) => commit(connection, schema, changes),
   };
@@ -109,6 +111,7 @@ function schemaStore(driver: Driver, schema: string, isBase: boolean): Omit<Stor
     open,
     prepare: (tables, create, overseer) =>
       prepareTables(driver, schema, local(tables), create, format === FORMAT_VERSION, overseer),
+    prepareSelects: (selects, create, overseer) => prepareSelects(driver, schema, selects, create, overseer),
     drop: (kept, dropped, pruning) => dropUnused(driver, schema, kept, dropped, pruning),
     keepReadSchema: (readables, partitions, overseer) =>
       keepReadSchema(driver, schema, readables, partitions, overseer),

@@ -137,8 +137,8 @@ export class Parameters {
     return this.add(JSON.stringify(value), type);
   }
 
-  list(values: readonly (string | number | boolean)[], type: string): string {
-    const items = values.map((value) => `"${String(value).replace(/["\\]/g, '\\$&')}"`);
+  list(values: readonly (string | number | boolean | null)[], type: string): string {
+    const items = values.map((value) => (value === null ? 'NULL' : `"${String(value).replace(/["\\]/g, '\\$&')}"`));
     return this.add(`{${items.join(',')}}`, `${type}[]`);
   }
 }
