@@ -17,7 +17,7 @@ import type { Contracted, Format, Table, ValueOf, Yaml } from '../model/language
 import { CONTRACT, type DECLARATIONS } from '../model/language/files.js';
 import type { READ } from '../model/language/reads.js';
 import type { Capability, Command, Query, Read, SqlRead, System } from '../model/model.js';
-import { spellFields } from '../model/reads/columns.js';
+import { spellFields, spellIndexes } from '../model/reads/columns.js';
 import { jsonSchema } from '../print/json-schema.js';
 
 export const CONTRACT_FILE = 'contract.yaml';
@@ -194,9 +194,9 @@ export function contractOf(capability: Capability): Contract {
     tenancy: capability.tenancy && { members: undefined, actor: undefined, ...capability.tenancy },
     scope: capability.tenancy && !capability.perTenant ? 'global' : undefined,
     owns: tableOf(capability.collections, (collection) => {
-      const { intent, renamedFrom, record, indexes } = collection;
+      const { intent, renamedFrom, record } = collection;
       const unique = (collection.unique ?? []).map(({ fields, fold, or }) => ({ fields, fold, or }));
-      return { intent, renamedFrom, record, unique, indexes: indexes.map(spellFields), ...upgradesOf(collection) };
+      return { intent, renamedFrom, record, unique, indexes: spellIndexes(collection), ...upgradesOf(collection) };
     }),
     emits: tableOf(capability.facts, (fact) => ({
       renamedFrom: fact.renamedFrom,
@@ -237,12 +237,12 @@ export function contractOf(capability: Capability): Contract {
       const [reads, timeout] = [tableOf(task.reads, readOf), spellDuration(task.timeoutMs)];
       return { intent, input, reads, sends, attempts, timeout, concurrency, onFailure, ...upgradesOf(task) };
     }),
-    views: tableOf(capability.views, ({ intent, version, key, row, indexes, on }) => ({
+    views: tableOf(capability.views, ({ intent, version, key, row, on, ...indexed }) => ({
       intent,
       version: version === 1 ? undefined : version,
       key,
       row,
-      indexes: indexes.map(spellFields),
+      indexes: spellIndexes(indexed),
       on: tableOf(on, ({ key, needs }) => ({ key: spellKey(key), needs })),
     })),
   };

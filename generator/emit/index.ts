@@ -55,6 +55,6 @@ export function emit(
     ...emitOpenApi(system),
     ['map.md', renderMap(system)],
     ...emitSpecSchema(),
-    ...scenarios.flatMap((suite) => emitScenarioTests(suite, extension)),
+    ...scenarios.flatMap((suite) => emitScenarioTests(suite, extension, system)),
   ]);
 }

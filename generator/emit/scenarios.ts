@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { type Step, spellDuration } from '../../runtime/spec-entry.js';
+import { runsSql, type Step, spellDuration } from '../../runtime/spec-entry.js';
+import type { System } from '../model/model.js';
 import { type ImportExtension, importPath, stringLiteral } from '../print/encode.js';
 import { Code, literal } from '../print/literal.js';
 import { type Files, MARKER, paragraphs } from '../print/marker.js';
@@ -11,7 +12,11 @@ function printable(step: Step): unknown {
 }
 
 /** The test file of one scenarios file. */
-export function emitScenarioTests({ file, scenarios }: ScenarioSuite, extension: ImportExtension): Files {
+export function emitScenarioTests(
+  { file, scenarios }: ScenarioSuite,
+  extension: ImportExtension,
+  { capabilities }: System,
+): Files {
   const path = testFileOf(file);
   if (scenarios.length === 0) return [[path, todoFile(`add scenarios to ${file}`)]];
   const options = {
@@ -27,7 +32,9 @@ import { registry } from ${importPath(path, 'generated/registry.ts', extension)}
 const play = scenariosOf(registry, ${literal(options, { used: Infinity })});`;
   const tests = scenarios.map(({ name, now, tenant, invariants, steps }) => {
     const scenario = literal({ now, tenant, invariants, steps: steps.map(printable) }, { used: Infinity });
-    return `test(${stringLiteral(name)}, ({ task }) => play(task, ${scenario}));`;
+    // The first such scenario starts a database, which may take longer than a test is given by default.
+    const timeout = runsSql(capabilities, { steps }) ? ', 120_000' : '';
+    return `test(${stringLiteral(name)}, ({ task }) => play(task, ${scenario})${timeout});`;
   });
   return [[path, paragraphs(head, tests)]];
 }

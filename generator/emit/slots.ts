@@ -136,6 +136,7 @@ export function planOf(capability: Capability, digests: Digests = NO_DIGESTS): P
     earlier: earlier(collection),
     unique: collection.unique,
     indexes: collection.indexes,
+    listIndexes: collection.listIndexes,
   }));
   const facts = capability.facts.map((fact) => ({
     name: fact.name,
@@ -180,6 +181,7 @@ export function planOf(capability: Capability, digests: Digests = NO_DIGESTS): P
     row: slot(`${view.name} Row`, view.row, view.intent),
     key: view.key,
     indexes: view.indexes,
+    listIndexes: view.listIndexes,
     on: view.on.map(({ name, needs, key }) => ({
       name,
       needs: slot(`${view.name} ${reactionName(name)} Needs`, needs),

@@ -38,7 +38,7 @@ export function readCollection(scope: CapabilityScope, entry: Entry): Collection
   const indexes = member.whole ? readIndexes(findings, table, member.get('indexes')) : undefined;
   const unique = member.whole ? readUnique(findings, table, member.get('unique')) : undefined;
   scope.uniqueCodes.push(...(unique ?? []).map(({ or }) => or));
-  scope.collections.set(name, { ...table, indexes, indexesAt: member.entry('indexes')?.at ?? at });
+  scope.collections.set(name, { ...table, indexes: indexes?.indexes, indexesAt: member.entry('indexes')?.at ?? at });
 
   const former = readName(findings, member.get('renamedFrom'), '`renamedFrom`');
   if (former) {
@@ -50,7 +50,7 @@ export function readCollection(scope: CapabilityScope, entry: Entry): Collection
     record,
     ...(unique?.length && { unique }),
     hasSoundUnique: unique !== undefined,
-    indexes: indexes ?? [],
+    ...(indexes ?? { indexes: [] }),
     ...(former && { renamedFrom: former.name }),
     upgrades: [],
   };

@@ -105,7 +105,7 @@ export function readView(scope: CapabilityScope, entry: Entry): View {
   const known = member.whole && key !== undefined;
   scope.views.set(name, {
     ...table,
-    indexes: known ? indexes : undefined,
+    indexes: known ? indexes?.indexes : undefined,
     indexesAt: member.entry('indexes')?.at ?? at,
   });
 
@@ -120,7 +120,7 @@ export function readView(scope: CapabilityScope, entry: Entry): View {
     version: readInt(findings, member.get('version'), '`version`', 0) ?? 1,
     row,
     key: key ?? '',
-    indexes: indexes ?? [],
+    ...(indexes ?? { indexes: [] }),
     on: byName(projections.map((projection) => readProjection(scope, projection, row))),
   };
 }

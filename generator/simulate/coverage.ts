@@ -1,4 +1,4 @@
-import { isObject } from '../../runtime/spec-entry.js';
+import { hasSql, isObject } from '../../runtime/spec-entry.js';
 import { type HandledMessage, handlerLabel, type TraceEntry } from '../../runtime/tools-entry.js';
 import type { Exemplified, System } from '../model/model.js';
 
@@ -25,6 +25,8 @@ export class Coverage {
   decisions = 0;
   /** How often everything was delivered and the invariants were checked. */
   checks = 0;
+  /** The queries that have SQL, which the memory store cannot run. They do not count as handlers. */
+  readonly skipped: string[] = [];
   private readonly byPlace = new Map<string, HandlerCoverage>();
 
   constructor({ capabilities }: System) {
@@ -40,6 +42,10 @@ export class Coverage {
       for (const [kind, handlers] of Object.entries(kinds)) {
         for (const handler of handlers) {
           const place = { kind: kind as Place['kind'], capability, type: handler.name };
+          if ('reads' in handler && hasSql(handler)) {
+            this.skipped.push(handlerLabel(place));
+            continue;
+          }
           // Every command has the codes of `unique`, but only one whose examples show it is known to write the collection.
           const codes =
             'rejects' in handler

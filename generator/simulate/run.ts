@@ -52,7 +52,7 @@ function describeFound({ finding, run, originalSteps, scenario, trace }: Found, 
   ];
 }
 
-function describeCoverage({ handlers }: Coverage, { bold }: Colours): string[] {
+function describeCoverage({ handlers, skipped }: Coverage, { bold }: Colours): string[] {
   const reached = handlers.filter((handler) => handler.reached);
   const codes = handlers.reduce((sum, handler) => sum + handler.codes.length, 0);
   const unseen = handlers.reduce((sum, handler) => sum + handler.unseenCodes.size, 0);
@@ -62,6 +62,7 @@ function describeCoverage({ handlers }: Coverage, { bold }: Colours): string[] {
     'Rejections never seen': handlers
       .filter(({ unseenCodes }) => unseenCodes.size > 0)
       .map(({ label, unseenCodes }) => `${label}: ${[...unseenCodes].join(', ')}`),
+    'Skipped, since they run SQL (a scenario can)': skipped,
   };
   return [
     `${bold('Coverage')}: ${reached.length} of ${counted(handlers.length, 'handler')}, ${codes - unseen} of ${counted(codes, 'rejection code')}.`,

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import {
   type Access,
   type DecideModule,
+  hasSql,
   type Registry,
   type ScopedShape,
   UserError,
@@ -102,7 +103,7 @@ export async function loadSubject(root: string): Promise<Subject> {
   const entryPoints = system.capabilities
     .flatMap(({ commands, queries, perTenant = false }) => [
       ...commands.map((command) => ({ kind: 'command' as const, perTenant, ...command })),
-      ...queries.map((query) => ({ kind: 'query' as const, perTenant, ...query })),
+      ...queries.filter((query) => !hasSql(query)).map((query) => ({ kind: 'query' as const, perTenant, ...query })),
     ])
     .map(({ kind, name, access, input, perTenant }) => {
       const ids = new Set<string>();

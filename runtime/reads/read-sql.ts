@@ -16,16 +16,15 @@ import type { Session, Stored } from '../stores/store.js';
 import { type Column, columnsOf, type Table } from '../stores/table.js';
 import { tenantIn } from '../stores/tenant-keys.js';
 import { cached, type Fields, put } from '../support/objects.js';
-import { unstorable } from '../support/text.js';
 import { MERGED_AT_MOST } from './read-page.js';
 
-const ANY = { shape: { kind: 'json' }, named: {} } as const;
+const ANY: Codec = { shape: { kind: 'json' }, named: {}, validate: () => true };
 
 export function sqlArguments(read: SqlRead, scope: Scope): Pick<SelectQuery, 'values' | 'limit'> {
   const values = read.parameters.map(({ path }) => {
     const value = valueAt(path, scope) as Json;
-    const parsed = typeof value === 'object' && value !== null && parse(ANY, value, 'drop', Infinity);
-    const sqlState = typeof value === 'string' ? unstorable(value) : parsed && parsed.ok && parsed.unstorable?.sqlState;
+    const parsed = parse(ANY, value, 'drop', Infinity);
+    const sqlState = parsed.ok && parsed.unstorable?.sqlState;
     if (sqlState) throw storeRejected(sqlState, `a parameter of the read ${read.name} (${path.join('.')})`);
     return value;
   });

@@ -53,6 +53,10 @@ export function isChecked(read: Read<unknown>): boolean {
   }
 }
 
+export function hasSql({ reads }: { readonly reads: readonly Read<unknown>[] }): boolean {
+  return reads.some(({ kind }) => kind === 'sql');
+}
+
 const UNGUARDED: Guards = {};
 
 export function guardsOf(read: Read<unknown>): Guards {

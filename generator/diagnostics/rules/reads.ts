@@ -49,7 +49,7 @@ export const rules = {
     code: 'ATLAS064',
     title: 'The field cannot be indexed, filtered or ordered',
     explanation:
-      'Such a field is a top-level string, enum, int, number or boolean of the record or row. It may be optional or nullable. Copy a nested value to a field of its own.',
+      'Such a field is a top-level string, enum, int, number or boolean of the record or row. It may be optional or nullable. Copy a nested value to a field of its own. The items of a top-level list of such values can be indexed for SQL, alone, as `[tags.*]`.',
   }),
   uncheckedPage: warningRule<{ handler: string; writes: Span }>({
     code: 'ATLAS065',

@@ -45,7 +45,7 @@ const input = key('The shape of the input.', SHAPE, part.sentShape);
 const output = key('The shape of the result. Whatever it does not declare is cut off.', SHAPE, part.receivedShape);
 const needs = key('The fields of the fact that this relies on. It gets no others.', SHAPE, part.receivedShape);
 const indexes = key(
-  'Lists of fields, such as `[[memberId, dueAt desc]]`. The key ends each one.',
+  'Lists of fields, such as `[[memberId, dueAt desc]]`. The key ends each one. `[tags.*]` indexes the items of a list, for SQL.',
   list(ORDERING),
   part.list(part.names),
 );

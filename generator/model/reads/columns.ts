@@ -1,9 +1,15 @@
 // The fields of a record or row that indexes, filters and orders name.
-import { type IndexSpec, type Ordering, type ResolvedShape, resolve } from '../../../runtime/spec-entry.js';
+import {
+  type IndexSpec,
+  type Ordering,
+  type ResolvedShape,
+  resolve,
+  type ScopedShape,
+} from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Findings } from '../../diagnostics/findings.js';
 import { declaredHere, quote, suggestion } from '../../diagnostics/wording.js';
-import type { Named, YamlNode } from '../../load/nodes.js';
+import type { Named, ScalarNode, YamlNode } from '../../load/nodes.js';
 import { readList, readNames, wrongValue } from '../../load/readers.js';
 import type { Table } from '../scope.js';
 import { fieldCause, fieldNames, fieldOf, fieldPlaces, isUnknown, spell, suits } from '../shapes/inspect.js';
@@ -31,12 +37,14 @@ export function readColumn(findings: Findings, table: Shaped, { name, at }: Name
     return field.optional ? { ...shape, nullable: true } : shape;
   }
   const declared = field && fieldPlaces.get(field);
+  const isList = field && root.kind === 'object' && isListOfScalars({ shape: field.shape, named });
+  const forSql = isList ? ` A \`sql:\` read can search this list, with the index ${quote(`[${name}.*]`)}.` : '';
   const why = root.kind !== 'object' ? 'is in a union' : shape ? `is ${quote(spell(shape))}` : 'is nested';
   return findings.once(
     `column ${table.kind} ${table.name} ${name}`,
     rules.unindexableField.at(at, {
       message: `${quote(name)} of ${owner} ${why}, so it cannot be indexed, filtered or ordered`,
-      help: 'Use a top-level string, enum, int, number or boolean of an object.',
+      help: `Use a top-level string, enum, int, number or boolean of an object.${forSql}`,
       related: declaredHere(declared),
     }),
   );
@@ -72,7 +80,54 @@ export function spellOrder(order: readonly Ordering[]): string {
   return `[${spellFields(order).join(', ')}]`;
 }
 
-export function readIndexes(findings: Findings, table: Shaped, node: YamlNode | undefined): IndexSpec[] | undefined {
+export interface Indexes {
+  readonly indexes: readonly IndexSpec[];
+  readonly listIndexes?: readonly string[];
+}
+
+/** Each as a spec writes it. */
+export function spellIndexes({ indexes, listIndexes = [] }: Indexes): string[][] {
+  return [...indexes.map(spellFields), ...listIndexes.map((field) => [`${field}.*`])];
+}
+
+/** The list that `tags.*` names, with or without a direction. */
+function listIn(table: Shaped, node: YamlNode): string | undefined {
+  if (node.kind !== 'scalar' || fieldOf(table.shape, node.text)) return undefined;
+  return /^(.+)\.\*(?:\s+(?:asc|desc))?$/i.exec(node.text)?.[1];
+}
+
+function isListOfScalars({ shape, named }: ScopedShape): boolean {
+  const list = resolve(shape, named);
+  const item = list.kind === 'list' ? resolve(list.item, named) : undefined;
+  return item !== undefined && (isUnknown(item) || suits(item, 'column'));
+}
+
+/** Whether the index, of which `entry` names the items of the list `name`, is sound. */
+function checkListIndex(findings: Findings, table: Shaped, entry: ScalarNode, name: string, size: number): boolean {
+  const { named } = table.shape;
+  const field = fieldOf(table.shape, name);
+  const refuse = (message: string, help: string): boolean => {
+    findings.report(rules.unindexableField, entry.at, { message, help });
+    return false;
+  };
+  if (!field) return readColumn(findings, table, { name, at: entry.at }) !== undefined;
+  const shape = resolve(field.shape, named);
+  if (isUnknown(shape)) return false;
+  const what = `${quote(name)} of the ${table.kind} ${quote(table.name)}`;
+  const isInUnion = resolve(table.shape.shape, named).kind !== 'object';
+  if (isInUnion || !isListOfScalars({ shape, named }))
+    return refuse(
+      `${what} ${isInUnion ? 'is in a union' : `is ${quote(spell(shape))}`}, so it has no items that can be indexed`,
+      'Use a top-level list of strings, enums, ints, numbers or booleans of an object.',
+    );
+  if (size === 1 && entry.text.endsWith('*')) return true;
+  return refuse(
+    'the items of a list are indexed alone, and in no order',
+    `Write ${quote(`[${name}.*]`)} as an index of its own. PostgreSQL combines it with the others.`,
+  );
+}
+
+export function readIndexes(findings: Findings, table: Shaped, node: YamlNode | undefined): Indexes | undefined {
   const items = node?.kind === 'list' ? node.items : [node];
   const loose = items.flatMap((item) => (item?.kind === 'scalar' && item.value !== null ? [item.text] : []));
   if (node && loose.length > 0) {
@@ -84,12 +139,22 @@ export function readIndexes(findings: Findings, table: Shaped, node: YamlNode | 
   }
   const errors = findings.errors;
   const indexes = new Map<string, IndexSpec>();
+  const lists = new Set<string>();
   let known = true;
   for (const item of readList(findings, node, '`indexes`')) {
+    const entries = item.kind === 'list' ? item.items : [];
+    const entry = entries.find((each) => listIn(table, each) !== undefined);
+    if (entry?.kind === 'scalar') {
+      const name = listIn(table, entry) as string;
+      known = checkListIndex(findings, table, entry, name, entries.length) && known;
+      lists.add(name);
+      continue;
+    }
     const index = readOrder(findings, table, item, 'an index');
     if (!index) known = false;
     else if (index.length > 0 && index.length <= MOST_INDEX_FIELDS) indexes.set(JSON.stringify(index), index);
     else wrongValue(findings, item, 'an index', `a list of 1 to ${MOST_INDEX_FIELDS} fields`);
   }
-  return known && findings.errors === errors ? [...indexes.values()] : undefined;
+  if (!known || findings.errors > errors) return undefined;
+  return { indexes: [...indexes.values()], ...(lists.size > 0 && { listIndexes: [...lists] }) };
 }

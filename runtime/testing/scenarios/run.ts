@@ -1,11 +1,13 @@
 import { resolve } from 'node:path';
 import type { Registry } from '../../spec/registry.js';
+import type { Store } from '../../stores/store.js';
 import { instantOf, problem } from '../examples/example.js';
 import { ExpectationError, type Unmet } from '../expect/expectation.js';
 import { ownTenant } from '../tenants.js';
+import { withDatabase } from './database.js';
 import { Finding } from './finding.js';
 import { type Invariant, loadInvariants } from './invariants.js';
-import { describeStep, isCallStep, type Scenario } from './scenario.js';
+import { describeStep, isCallStep, runsSql, type Scenario } from './scenario.js';
 import { playStep, Unplayable, withSaved } from './steps.js';
 import { renderTrace, type Section } from './trace.js';
 import { World } from './world.js';
@@ -23,6 +25,16 @@ export function playScenario(
   scenario: Scenario,
   invariants: readonly Invariant[],
 ): Promise<Failed | undefined> {
+  const play = (store?: Store): Promise<Failed | undefined> => playOn(store, registry, scenario, invariants);
+  return runsSql(registry.capabilities, scenario) ? withDatabase(play) : play();
+}
+
+function playOn(
+  store: Store | undefined,
+  registry: Registry,
+  scenario: Scenario,
+  invariants: readonly Invariant[],
+): Promise<Failed | undefined> {
   const now = Date.parse(instantOf(scenario.now));
   // Where actors name their tenant, the steps that have no actor are about that of the first.
   const [first] = scenario.steps.filter(isCallStep).flatMap(({ actor }) => ownTenant(registry, actor) ?? []);
@@ -33,6 +45,7 @@ export function playScenario(
     invariants: scenario.invariants === false ? [] : invariants,
     tenant: tenant ?? first,
     assumesMembers: true,
+    store,
   };
   return World.with(setting, async (world) => {
     const { handled } = world.journal;

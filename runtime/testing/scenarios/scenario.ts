@@ -1,5 +1,7 @@
 // A scenario has the same form here as in its YAML, except that `advance` is in milliseconds.
 
+import { hasSql } from '../../spec/reads.js';
+import type { QuerySpec } from '../../spec/registry.js';
 import type { Json } from '../../spec/shapes/shape.js';
 
 export type JsonFields = { readonly [key: string]: Json };
@@ -92,4 +94,13 @@ function describeAction(step: Step): string {
 /** Splits `page.items.0.id` or `page.items[0].id` into the saved name and the path into its value. */
 export function savedPath(text: string): string[] {
   return text.replace(/\[(\d+)\]/g, '.$1').split('.');
+}
+
+/** Whether a step asks a query that has SQL, so that the scenario needs a database. */
+export function runsSql(
+  capabilities: readonly { readonly queries: readonly QuerySpec<unknown>[] }[],
+  { steps }: Pick<Scenario, 'steps'>,
+): boolean {
+  const asked = new Set(steps.flatMap((step) => ('query' in step ? step.query : [])));
+  return capabilities.some(({ queries }) => queries.some((query) => asked.has(query.name) && hasSql(query)));
 }

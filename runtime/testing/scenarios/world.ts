@@ -66,6 +66,8 @@ export interface Setting {
   readonly tenant?: string | undefined;
   /** Whether actors may be members without a record, as in a scenario. */
   readonly assumesMembers?: boolean;
+  /** An empty store, in place of `memory()`. */
+  readonly store?: Store | undefined;
 }
 
 /** A task's answer in the form of a decision, in which to look for leaks. */
@@ -76,7 +78,7 @@ export function taskDecision(handler: Handler, answer: TaskAnswer): Decision {
 }
 
 /**
- * The real runtime on `memory()`, with a virtual clock, moved one message at a time. Nothing in it is random or runs
+ * The real runtime, with a virtual clock, moved one message at a time. Nothing in it is random or runs
  * by itself. What is wrong with the system is thrown as a `Finding`.
  */
 export class World {
@@ -100,15 +102,16 @@ export class World {
 
   private constructor(
     readonly registry: Registry,
-    { invariants, now, tenant, assumesMembers }: Setting,
+    { invariants, now, tenant, assumesMembers, store: plain = memory() }: Setting,
   ) {
     const ledger = new Ledger(catalogOf(registry));
-    const plain = memory();
     // Nothing runs side by side, so no commit meets a conflict and goes through `locked`.
     const store: Store = {
       ...plain,
       async commit(commit) {
         const versions = await plain.commit(commit);
+        // The ledger gives each message its position at once, so the log must too.
+        if (commit.messages?.length) await plain.sequence();
         ledger.note(commit);
         return versions;
       },

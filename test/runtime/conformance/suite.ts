@@ -15,6 +15,8 @@ import { schedules } from './schedules.js';
 import { secrets } from './secrets.js';
 import { senders } from './senders.js';
 import { sizes } from './sizes.js';
+import { sqlAgreement } from './sql-agreement.js';
+import { sqlReads } from './sql-reads.js';
 import { seam } from './store.js';
 import { taskShares } from './task-shares.js';
 import { tasks } from './tasks.js';
@@ -46,6 +48,10 @@ export function conformance(name: string, makeStore: MakeStore, propertyRuns = 2
       live,
     ])
       part(makeStore);
+    if (name !== 'memory') {
+      sqlReads(makeStore);
+      sqlAgreement(makeStore);
+    }
     tenants(makeStore, propertyRuns);
   });
 }
