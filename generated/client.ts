@@ -127,6 +127,14 @@ export declare namespace Orders {
     price: Cents;
   };
 
+  export type Sales = {
+    sku: Sku;
+    name: string;
+    orders: number;
+    units: number;
+    revenue: Cents;
+  };
+
   /** Names a product in the catalogue and in stock. */
   export type Sku = string;
 
@@ -178,6 +186,12 @@ export declare namespace Orders {
       };
       code: never;
       live: true;
+    };
+    /** An admin sees what each product brought in over a period, best first. A refunded order does not count. */
+    SalesReport: {
+      input: { from: string; until: string; limit?: number };
+      result: { products: Sales[]; more: boolean };
+      code: never;
     };
   };
 }

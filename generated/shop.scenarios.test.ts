@@ -48,6 +48,50 @@ test('an order is reserved, paid for and receipted', ({ task }) => play(task, {
   ],
 }));
 
+test('the sales report counts an order from its payment until it is cancelled', ({ task }) => play(task, {
+  now: '2026-03-01T09:00:00Z',
+  steps: [
+    {
+      dispatch: 'AddCategory',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { categoryId: 'kitchen', name: 'Kitchen' },
+    },
+    {
+      dispatch: 'AddProduct',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { sku: 'mug', name: 'Mug', categoryId: 'kitchen', price: 900 },
+    },
+    { dispatch: 'ReceiveStock', actor: { id: 'grace', roles: ['admin'] }, input: { sku: 'mug', quantity: 3 } },
+    { dispatch: 'RegisterCustomer', actor: { id: 'ada', roles: [] }, input: { name: 'Ada', email: 'ada@example.com' } },
+    {
+      dispatch: 'PlaceOrder',
+      actor: { id: 'ada', roles: [] },
+      input: { orderId: 'o1', lines: [{ sku: 'mug', quantity: 2 }] },
+    },
+    {
+      query: 'SalesReport',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { from: '2026-03-01T00:00:00Z', until: '2026-04-01T00:00:00Z' },
+      expect: { result: { products: [] } },
+    },
+    { dispatch: 'PayOrder', actor: { id: 'ada', roles: [] }, input: { orderId: 'o1', cardToken: 'tok_visa' } },
+    { task: 'ChargeCard', send: [{ type: 'RecordCharge', orderId: 'o1', chargeNumber: 1 }] },
+    {
+      query: 'SalesReport',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { from: '2026-03-01T00:00:00Z', until: '2026-04-01T00:00:00Z' },
+      expect: { result: { products: [{ name: 'Mug', orders: 1, units: 2, revenue: 1800 }] } },
+    },
+    { dispatch: 'CancelOrder', actor: { id: 'ada', roles: [] }, input: { orderId: 'o1' } },
+    {
+      query: 'SalesReport',
+      actor: { id: 'grace', roles: ['admin'] },
+      input: { from: '2026-03-01T00:00:00Z', until: '2026-04-01T00:00:00Z' },
+      expect: { result: { products: [] } },
+    },
+  ],
+}), 120_000);
+
 test('an unpaid order expires at its extended time, and its stock comes back', ({ task }) => play(task, {
   now: '2026-03-01T09:00:00Z',
   steps: [

@@ -97,5 +97,6 @@ export default {
   queries: {
     GetOrder: ({ state: { order } }, d) => d.answer(order),
     MyOrders: ({ state: { page } }, d) => d.answer(page),
+    SalesReport: ({ state: { sales } }, d) => d.answer({ products: sales.items, more: sales.more }),
   },
 } satisfies Handlers;

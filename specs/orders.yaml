@@ -5,6 +5,7 @@ intent: Take an order from placed through reserved to paid, unless it is cancell
 shapes:
   OrderStatus: enum(placed | reserved | paid | cancelled | expired)
   PricedLine: { sku: Sku, quantity: int(1..100), price: Cents }
+  Sales: { sku: Sku, name: string, orders: int, units: int, revenue: Cents }
 
 owns:
   orders:
@@ -18,6 +19,7 @@ owns:
       paidAt?: instant
       cancelReason?: string
       cancelledBy?: { $type: string | null, $doc: Who began the chain of commands that cancelled it. }
+    indexes: [[status, paidAt]]
 
 emits:
   OrderPlaced: { orderId: Id, customerId: string, lines: [Line], total: Cents }
@@ -315,3 +317,39 @@ queries:
         actor: *ada
         state: { page: { items: [*row], next: null } }
         expect: { result: { items: [{ orderId: o1, status: placed }], next: null } }
+
+  SalesReport:
+    intent: An admin sees what each product brought in over a period, best first. A refunded order does not count.
+    access: { roles: [admin] }
+    input:
+      from: instant
+      until: instant
+      limit: { $type: int(1..100), $default: 20 }
+    output: { products: [Sales], more: boolean }
+    reads:
+      sales:
+        sql: |
+          select p.key as sku, p.name, count(distinct o.key) as orders,
+            sum(line.quantity) as units, sum(line.quantity * line.price) as revenue
+          from orders o
+          cross join jsonb_to_recordset(o.lines) as line (sku text, quantity bigint, price bigint)
+          join products p on p.key = line.sku
+          where o.status = 'paid' and o.paidAt >= :from and o.paidAt < :until
+          group by p.key, p.name
+          order by revenue desc, p.key
+        tables:
+          orders:
+          products: { shape: { name: string } }
+        with: { from: input.from, until: input.until }
+        row: Sales
+        limit: input.limit
+    examples:
+      - name: answers with the rows
+        actor: { id: grace, roles: [admin] }
+        state: { sales: { items: [&mugs { sku: mug, name: Mug, orders: 1, units: 2, revenue: 1800 }], more: false } }
+        input: &march { from: 2026-03-01T00:00:00Z, until: 2026-04-01T00:00:00Z }
+        expect: { result: { products: [*mugs], more: false } }
+      - name: is not for customers
+        actor: *ada
+        input: *march
+        expect: { rejects: forbidden }

@@ -30,6 +30,25 @@ scenarios:
       - { query: MyOrders, actor: *ada, expect: { result: { items: [{ orderId: o1, status: paid }] } } }
       - { record: receipts/o1, expect: { status: sent } }
 
+  - name: the sales report counts an order from its payment until it is cancelled
+    now: 2026-03-01T09:00:00Z
+    steps:
+      - *add-kitchen
+      - *add-mug
+      - *three-mugs
+      - *register-ada
+      - *order-two
+      - &no-sales
+        query: SalesReport
+        actor: *grace
+        input: { from: 2026-03-01T00:00:00Z, until: 2026-04-01T00:00:00Z }
+        expect: { result: { products: [] } }
+      - *pay
+      - *charged
+      - { <<: *no-sales, expect: { result: { products: [{ name: Mug, orders: 1, units: 2, revenue: 1800 }] } } }
+      - { dispatch: CancelOrder, actor: *ada, input: { orderId: o1 } }
+      - *no-sales
+
   - name: an unpaid order expires at its extended time, and its stock comes back
     now: 2026-03-01T09:00:00Z
     steps:

@@ -18,6 +18,7 @@ owns:
       paidAt?: instant
       cancelReason?: string
       cancelledBy?: string | null
+    indexes: [[status, paidAt]]
 
 emits:
   OrderCancelled:
@@ -235,3 +236,35 @@ queries:
         after: input.after
         limit: input.limit
     live: true
+
+  SalesReport:
+    intent: An admin sees what each product brought in over a period, best first. A refunded order does not count.
+    access: { roles: [admin] }
+    input:
+      from: instant
+      until: instant
+      limit: { $type: int(1..100), $default: 20 }
+    output:
+      products:
+        - sku: string(1..64)
+          name: string
+          orders: int
+          units: int
+          revenue: int(0..)
+      more: boolean
+    reads:
+      sales:
+        sql: "select p.key as sku, p.name, count(distinct o.key) as orders,\n  sum(line.quantity) as units, sum(line.quantity * line.price) as revenue\nfrom orders o\ncross join jsonb_to_recordset(o.lines) as line (sku text, quantity bigint, price bigint)\njoin products p on p.key = line.sku\nwhere o.status = 'paid' and o.paidAt >= :from and o.paidAt < :until\ngroup by p.key, p.name\norder by revenue desc, p.key"
+        tables:
+          orders: {}
+          products:
+            shape:
+              name: string
+        with: { from: input.from, until: input.until }
+        row:
+          sku: string(1..64)
+          name: string
+          orders: int
+          units: int
+          revenue: int(0..)
+        limit: input.limit

@@ -457,6 +457,23 @@ describe('query MyOrders', () => {
   }));
 });
 
+describe('query SalesReport', () => {
+  const check = examples.query('SalesReport');
+
+  test('answers with the rows', ({ task }) => check(task.name, {
+    actor: { id: 'grace', roles: ['admin'] },
+    state: { sales: { items: [{ sku: 'mug', name: 'Mug', orders: 1, units: 2, revenue: 1800 }], more: false } },
+    input: { from: '2026-03-01T00:00:00Z', until: '2026-04-01T00:00:00Z' },
+    expect: { result: { products: [{ sku: 'mug', name: 'Mug', orders: 1, units: 2, revenue: 1800 }], more: false } },
+  }));
+
+  test('is not for customers', ({ task }) => check(task.name, {
+    actor: { id: 'ada', roles: [] },
+    input: { from: '2026-03-01T00:00:00Z', until: '2026-04-01T00:00:00Z' },
+    expect: { rejects: 'forbidden' },
+  }));
+});
+
 describe('view orders on OrderCancelled', () => {
   const check = examples.projection('orders', 'OrderCancelled');
 

@@ -6,7 +6,7 @@ import * as codecs from './validators.js';
 /** Take an order from placed through reserved to paid, unless it is cancelled or expires on the way. */
 export const capability: Capability = {
   name: 'orders',
-  collections: [{ name: 'orders', record: codecs.OrdersRecord, indexes: [] }],
+  collections: [{ name: 'orders', record: codecs.OrdersRecord, indexes: [[{ field: 'status' }, { field: 'paidAt' }]] }],
   facts: [
     { name: 'OrderCancelled', payload: codecs.OrderCancelledFact },
     { name: 'OrderExpired', payload: codecs.OrderExpiredFact },
@@ -199,6 +199,28 @@ export const capability: Capability = {
       rejects: [],
       fresh: true,
       live: true,
+    },
+    {
+      name: 'SalesReport',
+      access: { roles: ['admin'] },
+      input: codecs.SalesReportInput,
+      output: codecs.SalesReportOutput,
+      reads: [
+        {
+          kind: 'sql',
+          name: 'sales',
+          text: "select p.key as sku, p.name, count(distinct o.key) as orders,\n  sum(line.quantity) as units, sum(line.quantity * line.price) as revenue\nfrom orders o\ncross join jsonb_to_recordset(o.lines) as line (sku text, quantity bigint, price bigint)\njoin products p on p.key = line.sku\nwhere o.status = 'paid' and o.paidAt >= ($1::text) and o.paidAt < ($2::text)\ngroup by p.key, p.name\norder by revenue desc, p.key",
+          parameters: [{ path: ['input', 'from'], type: 'text' }, { path: ['input', 'until'], type: 'text' }],
+          tables: [
+            { name: 'orders', source: { collection: 'orders' } },
+            { name: 'products', source: { collection: 'products' }, shape: codecs.SalesReportSalesProducts },
+          ],
+          row: codecs.SalesReportSalesRow,
+          limit: ['input', 'limit'],
+        },
+      ],
+      rejects: [],
+      fresh: true,
     },
   ],
   views: [

@@ -12,6 +12,15 @@ CREATE TABLE IF NOT EXISTS "atlas"."orders" (
   upgraded jsonb -- by later shape version: the value as that version reads it, for its indexes
 );
 
+CREATE INDEX IF NOT EXISTS "orders$index_715cf062" ON "atlas"."orders" (
+  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'status' #>> '{}') COLLATE "C",
+  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'paidAt' #>> '{}') COLLATE "C",
+  key
+);
+
+CREATE INDEX IF NOT EXISTS "orders$index_aff7eea3" ON "atlas"."orders" (key)
+WHERE shape_version <> 1 AND upgraded -> '1' IS NULL;
+
 CREATE TABLE IF NOT EXISTS "atlas"."orders$view_4636097812ba" (
   "orderId" text COLLATE "C" PRIMARY KEY,
   "customerId" text COLLATE "C" NOT NULL,
@@ -57,16 +66,16 @@ CREATE OR REPLACE VIEW "atlas_read"."orders" AS SELECT
   ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'customerId') COLLATE "C" AS "customerid",
   (CASE jsonb_typeof(NULLIF((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'lines', 'null')) WHEN 'array' THEN (SELECT COALESCE(jsonb_agg("atlas_read"."atlas$shape_c2d86678e4ed112e"("atlas$value0") ORDER BY "atlas$name0"), '[]') FROM jsonb_array_elements(NULLIF((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'lines', 'null')) WITH ORDINALITY items ("atlas$value0", "atlas$name0")) ELSE NULLIF((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'lines', 'null') END) AS "lines",
   ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'total')::bigint AS "total",
-  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'status') COLLATE "C" AS "status",
+  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'status' #>> '{}') COLLATE "C" AS "status",
   ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'expiresAt') COLLATE "C" AS "expiresat",
   ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'gen')::bigint AS "gen",
-  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'paidAt') COLLATE "C" AS "paidat",
+  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'paidAt' #>> '{}') COLLATE "C" AS "paidat",
   ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'cancelReason') COLLATE "C" AS "cancelreason",
   ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'cancelledBy') COLLATE "C" AS "cancelledby"
 FROM (
   SELECT key, shape_version, value, upgraded FROM "atlas"."orders"
-  WHERE CASE WHEN shape_version <> 1 AND upgraded -> '1' IS NULL
-    THEN "atlas_read"."atlas$refuse"('orders has records that another release wrote. Try again once it has stopped, or run atlas migrate.') ELSE true END
+  WHERE (SELECT "atlas_read"."atlas$refuse"('orders has records that another release wrote. Try again once it has stopped, or run atlas migrate.')
+    FROM "atlas"."orders" WHERE shape_version <> 1 AND upgraded -> '1' IS NULL LIMIT 1) IS NULL
 ) "atlas$row";
 
 CREATE OR REPLACE VIEW "atlas_read"."orders$view" AS SELECT

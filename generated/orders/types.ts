@@ -24,6 +24,8 @@ export type Handlers = {
     GetOrder: GetOrderHandler;
     /** A customer lists their orders, newest first, and sees each move on as it happens. */
     MyOrders: MyOrdersHandler;
+    /** An admin sees what each product brought in over a period, best first. A refunded order does not count. */
+    SalesReport: SalesReportHandler;
   };
   views: {
     /** Each customer's orders, by the time at which they were placed. */
@@ -77,6 +79,14 @@ export type PricedLine = {
   sku: Sku;
   quantity: number;
   price: Cents;
+};
+
+export type Sales = {
+  sku: Sku;
+  name: string;
+  orders: number;
+  units: number;
+  revenue: Cents;
 };
 
 /** Names a product in the catalogue and in stock. */
@@ -263,6 +273,31 @@ export type MyOrdersDecider = atlas.Answerer<MyOrdersOutput, never>;
 /** A customer lists their orders, newest first, and sees each move on as it happens. */
 export type MyOrdersHandler = atlas.DecisionHandler<MyOrdersContext, MyOrdersDecider>;
 
+// Query: SalesReport
+export type SalesReportInput = {
+  from: string;
+  until: string;
+  limit: number;
+};
+export type SalesReportInputDraft = atlas.Draft<SalesReportInput, { limit?: number }>;
+
+export type SalesReportOutput = {
+  products: Sales[];
+  more: boolean;
+};
+
+export type SalesReportSalesProducts = {
+  name: string;
+};
+
+export type SalesReportSalesRow = Sales;
+
+export type SalesReportState = { sales: atlas.SqlRows<SalesReportSalesRow> };
+export type SalesReportContext = atlas.InputContext<SalesReportInput, SalesReportState, Actor>;
+export type SalesReportDecider = atlas.Answerer<SalesReportOutput, never>;
+/** An admin sees what each product brought in over a period, best first. A refunded order does not count. */
+export type SalesReportHandler = atlas.DecisionHandler<SalesReportContext, SalesReportDecider>;
+
 // View: orders
 /** Each customer's orders, by the time at which they were placed. */
 export type OrdersRow = {
@@ -327,6 +362,11 @@ export type Api = {
       result: MyOrdersOutput;
       code: never;
       live: true;
+    };
+    SalesReport: {
+      input: atlas.Given<SalesReportInputDraft>;
+      result: SalesReportOutput;
+      code: never;
     };
   };
   collections: {

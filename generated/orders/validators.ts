@@ -46,6 +46,27 @@ export const isPricedLine: atlas.Validator = shapes.define(
     isCents(value['price']),
 );
 
+export const isSales: atlas.Validator = shapes.define(
+  'Sales',
+  {
+    kind: 'object',
+    fields: [
+      { name: 'sku', shape: { kind: 'ref', name: 'Sku' } },
+      { name: 'name', shape: { kind: 'string' } },
+      { name: 'orders', shape: { kind: 'int' } },
+      { name: 'units', shape: { kind: 'int' } },
+      { name: 'revenue', shape: { kind: 'ref', name: 'Cents' } },
+    ],
+  },
+  (value) =>
+    is.object(value, 5) &&
+    isSku(value['sku']) &&
+    is.string(value['name']) &&
+    is.int(value['orders']) &&
+    is.int(value['units']) &&
+    isCents(value['revenue']),
+);
+
 export const isSku: atlas.Validator = shapes.define('Sku', { kind: 'string', min: 1, max: 64 }, (value) => is.string(value, 1, 64));
 
 export const OrdersRecord: atlas.Codec = shapes.codec(
@@ -303,6 +324,45 @@ export const MyOrdersOutput: atlas.Codec = shapes.codec(
     is.list(value['items'], (item) => isMyOrdersOutputItemsItem(item)) &&
     (value['next'] === null || is.string(value['next'])),
 );
+
+export const SalesReportInput: atlas.Codec = shapes.codec(
+  {
+    kind: 'object',
+    fields: [
+      { name: 'from', shape: { kind: 'string', format: 'instant' } },
+      { name: 'until', shape: { kind: 'string', format: 'instant' } },
+      { name: 'limit', shape: { kind: 'int', min: 1, max: 100, default: 20 } },
+    ],
+  },
+  (value) =>
+    is.object(value, 3) &&
+    is.formatted(value['from'], formats.instant) &&
+    is.formatted(value['until'], formats.instant) &&
+    is.int(value['limit'], 1, 100),
+);
+
+export const SalesReportOutput: atlas.Codec = shapes.codec(
+  {
+    kind: 'object',
+    fields: [
+      { name: 'products', shape: { kind: 'list', item: { kind: 'ref', name: 'Sales' } } },
+      { name: 'more', shape: { kind: 'boolean' } },
+    ],
+  },
+  (value) =>
+    is.object(value, 2) &&
+    is.list(value['products'], (item) => isSales(item)) &&
+    is.boolean(value['more']),
+);
+
+export const SalesReportSalesProducts: atlas.Codec = shapes.codec(
+  { kind: 'object', fields: [{ name: 'name', shape: { kind: 'string' } }] },
+  (value) =>
+    is.object(value, 1) &&
+    is.string(value['name']),
+);
+
+export const SalesReportSalesRow: atlas.Codec = shapes.codec({ kind: 'ref', name: 'Sales' }, (value) => isSales(value));
 
 export const OrdersRow: atlas.Codec = shapes.codec(
   {

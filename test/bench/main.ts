@@ -13,6 +13,7 @@ import { heap } from './sections/heap.js';
 import { overload } from './sections/overload.js';
 import { rules } from './sections/rules.js';
 import { scale } from './sections/scale.js';
+import { sqlReads } from './sections/sql-reads.js';
 import { trouble } from './sections/trouble.js';
 import { unique } from './sections/unique.js';
 
@@ -55,6 +56,7 @@ const SECTIONS = {
   heap: () => onCluster(heap),
   rules: () => onCluster(rules),
   unique: () => onCluster((url) => unique(url, records)),
+  sql: () => onCluster((url) => sqlReads(url, records)),
   generator,
   simulate,
 };

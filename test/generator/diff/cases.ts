@@ -227,6 +227,7 @@ export const CASES: Case[] = [
   one('a view removed', view('{ id: int }'), '', 'view-changed:list'),
   one("a view's row", view('{ id: int }'), view('{ id: int, x: date }'), 'view-changed:list', '(row)'),
   one("a view's other parts", view('{ id: int }'), view('{ id: int }', 'version: 2, indexes: [[id]], on: { Lent: { key: fact.id, needs: {} } }'), 'view-changed:list indexes-changed:list.indexes', '(version, on.Lent)'),
+  one('an index of a list', record('{ x: [int] }'), 'owns: { loans: { record: { x: [int] }, indexes: [[x.*]] } }', 'indexes-changed:loans.indexes', 'gains [x.*]'),
   one('an index', record(X), `owns: { loans: { record: ${X}, indexes: [[x desc]] } }`, 'indexes-changed:loans.indexes', 'gains [x desc]'),
   one('an answer in place of a function', query(''), query('answer: {}'), 'answer-changed:Ask.answer'),
   one('another key', query('reads: { r: { from: loans, key: input.a } }'), query('reads: { r: { from: loans, key: actor.id } }'), 'read-changed:Ask.reads.r'),

@@ -25,6 +25,7 @@ test('a brief simulation of the shop finds nothing, and gets every handler to ac
   expect(found?.trace).toBeUndefined();
   expect(found ?? probed).toBeUndefined();
   expect(coverage.handlers.filter(({ accepted }) => !accepted)).toEqual([]);
+  expect(coverage.skipped).toEqual([expect.stringContaining('SalesReport')]);
   expect(coverage.checks).toBeGreaterThan(600);
 });
 

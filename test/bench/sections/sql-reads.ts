@@ -1,0 +1,93 @@
+// A SQL read beside the same SELECT through `pg`, written by hand on the same tables and with indexes of its own.
+import { deepStrictEqual } from 'node:assert';
+import { drive, figure, median, newDatabase, pick, printTable, spawnHost, sql, verify } from '../measure.js';
+import { accepted, CALLER, fillTable, openAtlas, runtimePg } from '../project.js';
+
+const ROUNDS = 5;
+const ROUND_MS = 1000;
+const CALLERS = [1, 16];
+
+/** An author has 10 articles, and a month 1,000. */
+const WORKLOADS = {
+  ArticlesBy: {
+    label: '10 rows by an index',
+    input: (records: number) => ({ authorId: pick('u', records / 10) }),
+    byHand: `SELECT key, value ->> 'title' AS title, (value ->> 'words')::int AS words FROM atlas.articles
+      WHERE value ->> 'authorId' = $1 ORDER BY key LIMIT 20`,
+  },
+  TopAuthors: {
+    label: '1,000 rows joined and grouped',
+    input: (records: number) => ({ month: pick('m', records / 1000) }),
+    byHand: `SELECT u.value ->> 'name' AS name, count(*)::int AS articles, sum((a.value ->> 'words')::int)::int AS words
+      FROM atlas.articles a JOIN atlas.authors u ON u.key = a.value ->> 'authorId'
+      WHERE a.value ->> 'month' = $1 GROUP BY u.key ORDER BY 3 DESC, u.key LIMIT 20`,
+  },
+};
+
+const CONTENDERS = {
+  async pg(url: string) {
+    const pool = new runtimePg.Pool({ connectionString: url });
+    const ask = async (query: string, input: object) =>
+      (await pool.query(WORKLOADS[query].byHand, Object.values(input))).rows;
+    return { ask, close: () => pool.end() };
+  },
+  async atlas(url: string) {
+    const runtime = await openAtlas(url, ['press']);
+    const ask = async (query: string, input: object) =>
+      accepted(await runtime.query(query, input, { actor: CALLER })).items;
+    return { ask, close: () => runtime.stop() };
+  },
+};
+
+let contender: Awaited<ReturnType<typeof CONTENDERS.pg>>;
+
+export async function open(name: string, url: string) {
+  contender = await CONTENDERS[name](url);
+}
+
+export const ask = (query: string, input: object) => contender.ask(query, input);
+export const close = () => contender.close();
+
+export async function round(query: string, callers: number, records: number) {
+  const before = process.cpuUsage();
+  const load = { callers, records, ms: ROUND_MS };
+  const { latencies, failed, rate } = await drive(load, () => ask(query, WORKLOADS[query].input(records)));
+  verify('the failures', failed, 0);
+  const { user, system } = process.cpuUsage(before);
+  return { rate, cpu: (user + system) / latencies.length };
+}
+
+export async function sqlReads(serverUrl: string, records = 100_000) {
+  const url = await newDatabase(serverUrl);
+  const hosts = [];
+  for (const name of Object.keys(CONTENDERS)) {
+    hosts.push(spawnHost(new URL(import.meta.url)));
+    await hosts.at(-1).call('open', name, url);
+  }
+  const authors = Math.ceil(records / 10);
+  await fillTable(url, 'authors', 'u', authors, `jsonb_build_object('name', 'Author ' || n)`);
+  const article = `'title', 'Article ' || n, 'authorId', 'u' || n % ${authors}, 'month', 'm' || n / 1000, 'words', n % 977`;
+  await fillTable(url, 'articles', 'a', records, `jsonb_build_object(${article})`);
+  for (const field of ['authorId', 'month'])
+    await sql(url, `CREATE INDEX ON atlas.articles ((value ->> '${field}'), key)`);
+  await sql(url, 'VACUUM ANALYZE');
+
+  const rows = [];
+  for (const [query, { label, input }] of Object.entries(WORKLOADS)) {
+    const sample = input(records);
+    deepStrictEqual(await hosts[1].call('ask', query, sample), await hosts[0].call('ask', query, sample));
+    for (const callers of CALLERS) {
+      const results = hosts.map(() => []);
+      for (let turn = 0; turn <= ROUNDS; turn++)
+        for (const [at, host] of hosts.entries()) results[at].push(await host.call('round', query, callers, records));
+      // The first round only warms up.
+      const middle = (field: string) => results.map((rounds) => median(rounds.slice(1).map((one) => one[field])));
+      const [rates, cpus] = [middle('rate'), middle('cpu')];
+      const cells = rates.map((rate, at) => `${figure(rate)} (${figure(cpus[at])} µs)`);
+      rows.push([label, String(callers), ...cells, `${figure(rates[1] / rates[0])} ×`]);
+    }
+  }
+  for (const host of hosts) await host.call('close').then(host.end);
+  const header = ["Queries a second (Node's CPU for each)", 'Callers', '`pg`', 'Atlas', 'Atlas / `pg`'];
+  printTable(`A SQL read of ${records.toLocaleString('en')} records`, header, rows);
+}
