@@ -10,6 +10,7 @@ import { CONTENDERS, commands, MODES } from './sections/commands.js';
 import { delivery } from './sections/delivery.js';
 import { generator } from './sections/generator.js';
 import { heap } from './sections/heap.js';
+import { liveDelay, liveLoad } from './sections/live.js';
 import { overload } from './sections/overload.js';
 import { rules } from './sections/rules.js';
 import { scale } from './sections/scale.js';
@@ -57,6 +58,8 @@ const SECTIONS = {
   rules: () => onCluster(rules),
   unique: () => onCluster((url) => unique(url, records)),
   sql: () => onCluster((url) => sqlReads(url, records)),
+  'live-delay': () => onCluster(liveDelay),
+  'live-load': () => onCluster(liveLoad),
   generator,
   simulate,
 };

@@ -59,9 +59,10 @@ upgrades:
 
 type Release = 'first' | 'next';
 
-function generateRelease(release: Release, files: Record<string, string>) {
+/** `live` is a project apart, since it has tenants. */
+export function generateRelease(release: Release | 'live', files: Record<string, string>, specs = SPECS) {
   const root = join(ROOT, release);
-  cpSync(SPECS, join(root, 'specs'), { recursive: true });
+  cpSync(specs, join(root, 'specs'), { recursive: true });
   writeFiles(root, files);
   execFileSync(process.execPath, [ATLAS, 'generate', '--cwd', root], { encoding: 'utf8', stdio: 'pipe' });
   const entryPoints = [join(root, 'generated/registry.ts')];
@@ -78,9 +79,13 @@ export function generateProject() {
   generateRelease('next', Object.fromEntries(edited));
 }
 
+export async function registryOf(release: Release | 'live') {
+  return (await import(pathToFileURL(join(ROOT, release, 'registry.js')).href)).registry;
+}
+
 /** A runtime for some of the project's capabilities, with default settings but for `options`. */
 export async function createAtlas(url: string, capabilities: string[], options = {}, release: Release = 'first') {
-  const { registry } = await import(pathToFileURL(join(ROOT, release, 'registry.js')).href);
+  const registry = await registryOf(release);
   const chosen = { ...registry, capabilities: registry.capabilities.filter(({ name }) => capabilities.includes(name)) };
   return createRuntime({ registry: chosen, store: postgres({ url }), ...options });
 }

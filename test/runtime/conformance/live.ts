@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { SYSTEM } from '../../../runtime/index.js';
 import { NOTICE_TOPIC } from '../../../runtime/transaction/notices.js';
-import { board, commit, reading, watching } from '../../support/board.js';
+import { board } from '../../support/board.js';
+import { commit, reading, watching } from '../../support/watching.js';
 import { firms } from '../../support/firms.js';
 import { type MakeStore, open, START } from './harness.js';
 

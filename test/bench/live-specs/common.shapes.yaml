@@ -1,0 +1,2 @@
+actor: { firm: string }
+tenancy: { actor: firm }
