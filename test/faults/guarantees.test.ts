@@ -6,9 +6,9 @@ const promises = read('docs/guarantees.md')
   .split(/^## /m)
   .filter((section) => /^\d/.test(section));
 
-it('lists promises 1 to 14', () => {
+it('lists promises 1 to 15', () => {
   expect(promises.map((section) => Number.parseInt(section, 10))).toEqual([
-    1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14,
+    1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15,
   ]);
 });
 

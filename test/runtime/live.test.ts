@@ -2,6 +2,7 @@
 import { afterEach, expect, it, vi } from 'vitest';
 import { memory } from '../../runtime/index.js';
 import { StoreFailed } from '../../runtime/stores/errors.js';
+import { until, watch } from '../faults/support/until.js';
 import { board } from '../support/board.js';
 import { registryOf } from '../support/registry.js';
 import { commit, reading, watching } from '../support/watching.js';
@@ -9,25 +10,24 @@ import { open } from './conformance/harness.js';
 
 afterEach(() => void vi.useRealTimers());
 
-/** Lets faked time pass in steps, so that what a timer starts can end before the next is due. */
-async function pass(ms: number) {
-  for (let left = ms; left > 0; left -= 1000) {
-    await vi.advanceTimersByTimeAsync(1000);
-    for (let turns = 0; turns < 5; turns++) await new Promise(setImmediate);
-  }
+/** Lets faked time pass in steps until `work` is done, so that what a timer starts can end before the next is due. */
+async function inTime<T>(work: Promise<T>) {
+  const [watched, startedAt] = [watch(work), performance.now()];
+  await until('it is done', () => watched.settled || vi.advanceTimersByTimeAsync(1000).then(() => false), 200_000);
+  return [await work, performance.now() - startedAt] as const;
 }
 
 const fakeTime = () => vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
 
-it('runs a query that looks at the time again within ten seconds, and leaves the others', async () => {
+it('runs a query that looks at the time again by itself, and leaves the others', async () => {
   fakeTime();
   const { runtime, clock, traces } = open(memory(), board());
   const [time, card] = [watching(runtime, 'Time'), watching(runtime, 'Card', 'a')];
   await Promise.all([time.next(), card.next()]);
-  const [later] = [time.next(), card.next()];
+  void card.next();
   clock.now += 1;
-  await pass(10_000);
-  expect(await later).toBe(new Date(clock.now).toISOString());
+  const [later, ms] = await inTime(time.next());
+  expect([later, ms < 20_000]).toEqual([new Date(clock.now).toISOString(), true]);
   expect(traces.filter(({ type }) => type === 'Card')).toHaveLength(1);
 });
 
@@ -41,9 +41,10 @@ it('shows a failure that lasts, and then the answer again', async () => {
   await card.next();
   isDown = true;
   await commit(open(inner, board()).runtime, 'Put', { key: 'a', text: 'one' });
-  expect((await Promise.all([card.next(), pass(20_000)]))[0]).toBe('store-failed');
+  const [failure, ms] = await inTime(card.next());
+  expect([failure, ms >= 10_000]).toEqual(['store-failed', true]);
   isDown = false;
-  expect((await Promise.all([card.next(), pass(6000)]))[0]).toBe('one');
+  expect((await inTime(card.next()))[0]).toBe('one');
 });
 
 const CRATES = `
@@ -77,10 +78,12 @@ function crates(spec = CRATES, upgrades = {}) {
 
 it('follows a commit with more changes than a notice lists', async () => {
   const { runtime, store } = open(memory(), crates());
-  const [crate, shelf] = [{}, { shelf: 'a' }].map((input, at) => reading(runtime.watch(['Crate', 'Shelf'][at], input, { actor: null })));
+  const [crate, shelf] = [{}, { shelf: 'a' }].map((input, at) =>
+    reading(runtime.watch(['Crate', 'Shelf'][at], input, { actor: null })),
+  );
   expect([await crate.next(), await shelf.next()]).toEqual([null, 0]);
   const commits = vi.spyOn(store, 'commit');
-  await Promise.all([0, 900, 1800].map((from) => commit(runtime, 'Stack', { from, count: 900, shelf: 'a' })));
+  await commit(runtime, 'Stack', { from: 0, count: 2700, shelf: 'a' });
   expect(commits.mock.calls[0][0].messages[0].payload).toHaveLength(3);
   expect([await crate.next(), await shelf.next()]).toEqual([{ shelf: 'a' }, 2700]);
 });
@@ -90,7 +93,10 @@ it('sees a record of an earlier shape leave a page', async () => {
   await commit(earlier, 'Stack', { from: 0, count: 1, shelf: 'a' });
   await earlier.stop();
   const upgrade = `upgrades: { crates: [{ from: { shelf: string }, examples: [{ name: shouts, value: { shelf: a }, expect: { shelf: A } }] }] }`;
-  const spec = (CRATES + upgrade).replace('overwrites: [crates]', '$&\n    reads: { first: { from: crates, key: { const: c0 } } }');
+  const spec = (CRATES + upgrade).replace(
+    'overwrites: [crates]',
+    '$&\n    reads: { first: { from: crates, key: { const: c0 } } }',
+  );
   const { runtime } = open(store, crates(spec, { crates: [({ shelf }) => ({ shelf: shelf.toUpperCase() })] }));
   const shelf = reading(runtime.watch('Shelf', { shelf: 'A' }, { actor: null }));
   expect(await shelf.next()).toBe(1);

@@ -64,4 +64,3 @@ export function board({ edit = (spec: string) => spec, queries = {}, Posted = ({
   };
   return registryOf({ spec, handlers });
 }
-

@@ -52,13 +52,15 @@ function keepWatching(type: string, key: string, firm: string, onResult?: (resul
 }
 
 export async function watchMany(of: 'tenants' | 'collection') {
-  const one = (at: number) => (of === 'tenants' ? keepWatching('Balance', 'a0', `firm${at}`) : keepWatching('Note', `a${at}`, 'busy'));
+  const one = (at: number) =>
+    of === 'tenants' ? keepWatching('Balance', 'a0', `firm${at}`) : keepWatching('Note', `a${at}`, 'busy');
   await Promise.all(Array.from({ length: WATCHERS }, (_, at) => one(at)));
 }
 
 export const countOutcomes = () => outcomes;
 
-export const watchOne = (type: string) => keepWatching(type, 'watched', 'busy', ({ balance }) => (arrivals[balance] = nowMs()));
+export const watchOne = (type: string) =>
+  keepWatching(type, 'watched', 'busy', ({ balance }) => (arrivals[balance] = nowMs()));
 
 export async function arrivalOf(balance: number) {
   for (const deadline = nowMs() + 10_000; !arrivals[balance]; await sleep(2))
@@ -73,7 +75,8 @@ export async function send(type: string) {
 }
 
 export async function write(ms: number) {
-  const deposit = async (account: string) => accepted(await runtime.dispatch('Deposit', { account, amount: 1 }, { actor: WRITER }));
+  const deposit = async (account: string) =>
+    accepted(await runtime.dispatch('Deposit', { account, amount: 1 }, { actor: WRITER }));
   const { rate, failed } = await drive({ callers: 64, records: RECORDS, ms }, deposit);
   verify('the failed commands', failed, 0);
   // What is left to number must not fall into the next contender's round.
@@ -181,7 +184,8 @@ export async function liveLoad(serverUrl: string) {
     for (const host of new Set([writer, watcher ?? writer])) await host.end();
   }
   const [plain, unwatched, apart] = contenders;
-  const lost = ({ rates }, base) => `${(100 - 100 * median(rates.map((rate, round) => rate / base.rates[round]))).toFixed(1)}%`;
+  const lost = ({ rates }, base) =>
+    `${(100 - 100 * median(rates.map((rate, round) => rate / base.rates[round]))).toFixed(1)}%`;
   printTable(
     `Writers beside ${figure(WATCHERS)} watchers`,
     ['Watchers', 'Commands a second', 'Lost against no watcher', 'Lost against no `live:`'],

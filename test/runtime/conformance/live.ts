@@ -3,8 +3,8 @@ import { describe, expect, it } from 'vitest';
 import { SYSTEM } from '../../../runtime/index.js';
 import { NOTICE_TOPIC } from '../../../runtime/transaction/notices.js';
 import { board } from '../../support/board.js';
-import { commit, reading, watching } from '../../support/watching.js';
 import { firms } from '../../support/firms.js';
+import { commit, reading, watching } from '../../support/watching.js';
 import { type MakeStore, open, START } from './harness.js';
 
 const [ADA, BOB] = ['ada', 'bob'].map((id) => ({ id, roles: [] }));

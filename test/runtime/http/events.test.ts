@@ -6,6 +6,7 @@ import { createHandler, Unauthenticated } from '../../../runtime/http/index.js';
 import { memory } from '../../../runtime/index.js';
 import { until } from '../../faults/support/until.js';
 import { board } from '../../support/board.js';
+import { firms } from '../../support/firms.js';
 import { commit, reading, watching } from '../../support/watching.js';
 import { open } from '../conformance/harness.js';
 import { bearer, gate, JSON_TYPE, read, served } from './support.js';
@@ -24,13 +25,18 @@ function authenticate({ headers }: Request) {
   }
 }
 
-const tokenFor = (seconds: number) => new UnsecuredJWT({ sub: 'ada', exp: Math.floor(Date.now() / 1000) + seconds }).encode();
+const tokenFor = (seconds: number) =>
+  new UnsecuredJWT({ sub: 'ada', exp: Math.floor(Date.now() / 1000) + seconds }).encode();
 
 function setUp(handlerOptions = {}, runtimeOptions = {}, registry = board()) {
   const { runtime, traces } = open(memory(), registry, runtimeOptions);
   const handler = createHandler({ runtime, authenticate, log() {}, ...handlerOptions });
   const ask = (path: string, input = {}, headers = {}) => {
-    const init = { method: 'POST', body: JSON.stringify(input), headers: { ...JSON_TYPE, accept: 'text/event-stream', ...headers } };
+    const init = {
+      method: 'POST',
+      body: JSON.stringify(input),
+      headers: { ...JSON_TYPE, accept: 'text/event-stream', ...headers },
+    };
     return handler(new Request(`http://localhost/${path}`, init));
   };
   /** Gives the way to read the next event, as it is sent. */
@@ -51,7 +57,10 @@ describe('server-sent events', () => {
     const { ask, stream, put } = setUp();
     const { headers, body } = await ask('queries/Cards');
     await body?.cancel();
-    expect(Object.fromEntries(headers)).toMatchObject({ 'content-type': 'text/event-stream', 'cache-control': 'no-store, no-transform' });
+    expect(Object.fromEntries(headers)).toMatchObject({
+      'content-type': 'text/event-stream',
+      'cache-control': 'no-store, no-transform',
+    });
     const next = await stream('Card', { key: 'a' });
     expect(await next()).toBe('data: {"ok":false,"code":"no-card","params":{},"reason":"no-card","status":422}\n\n');
     await put('a', '\r\n\ndata: 1\n\n');
@@ -76,7 +85,12 @@ describe('server-sent events', () => {
 
   it('do not begin where a query would be refused, or is not live', async () => {
     const { ask } = setUp();
-    const answers = [ask('queries/Own'), ask('queries/Card', { key: 1 }), ask('queries/Still'), ask('commands/Draft', { key: 'a' })];
+    const answers = [
+      ask('queries/Own'),
+      ask('queries/Card', { key: 1 }),
+      ask('queries/Still'),
+      ask('commands/Draft', { key: 'a' }),
+    ];
     expect(await Promise.all(answers.map((answer) => answer.then(read)))).toMatchObject([
       { status: 401 },
       { status: 400 },
@@ -106,9 +120,9 @@ describe('server-sent events', () => {
     vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date'] });
     const next = await setUp().stream('Own', {}, bearer(tokenFor(HEARTBEAT_MS / 1000 + 2)));
     await next();
-    const after = async (ms: number) => (await Promise.all([next(), vi.advanceTimersByTimeAsync(ms)]))[0];
-    expect(await after(HEARTBEAT_MS)).toBe(':\n\n');
-    expect(await after(2000)).toContain('"reason":"unauthenticated: the token has expired","status":401');
+    const eventIn = async (ms: number) => (await Promise.all([next(), vi.advanceTimersByTimeAsync(ms)]))[0];
+    expect(await eventIn(HEARTBEAT_MS)).toBe(':\n\n');
+    expect(await eventIn(2000)).toContain('"reason":"unauthenticated: the token has expired","status":401');
     expect(await next()).toBe('the end');
   });
 
@@ -133,7 +147,9 @@ describe('server-sent events', () => {
     const first = stream('Cards');
     expect(await command()).toBe(200);
     arrival.open();
-    expect([await (await first)(), await (await stream('Cards'))()]).toEqual(Array(2).fill(expect.stringContaining('"ok":true')));
+    expect([await (await first)(), await (await stream('Cards'))()]).toEqual(
+      Array(2).fill(expect.stringContaining('"ok":true')),
+    );
     expect(await read(await ask('queries/Cards'))).toMatchObject({ status: 503, headers: { 'retry-after': '1' } });
     expect(await command()).toBe(200);
   });
@@ -145,7 +161,9 @@ describe('server-sent events', () => {
     await next();
     closing.abort();
     expect(await next()).toBe('the end');
-    expect([(await ask('queries/Cards')).status, (await ask('commands/Draft', { key: 'a' })).status]).toEqual([503, 200]);
+    expect([(await ask('queries/Cards')).status, (await ask('commands/Draft', { key: 'a' })).status]).toEqual([
+      503, 200,
+    ]);
   });
 });
 
@@ -154,7 +172,9 @@ describe("the client's watch", () => {
   const direct = (handler) => (url: string, init: RequestInit) => handler(new Request(url, init));
   const clientOf = (options: object) => httpClient({ baseUrl: 'http://localhost', retry, ...options });
   const events = (...chunks: (string | Uint8Array)[]) =>
-    new Response(ReadableStream.from(chunks.map((chunk) => Buffer.from(chunk))), { headers: { 'content-type': 'text/event-stream' } });
+    new Response(ReadableStream.from(chunks.map((chunk) => Buffer.from(chunk))), {
+      headers: { 'content-type': 'text/event-stream' },
+    });
   const event = (found: unknown) => `data: ${JSON.stringify({ ok: true, id: 'x', result: { found } })}\n\n`;
 
   it('follows a query over a socket, and frees its place when the loop is left or aborted', async () => {
@@ -194,6 +214,22 @@ describe("the client's watch", () => {
     expect([await own.next(), await own.next()]).toEqual(['unauthenticated', 'the end']);
   });
 
+  it('ends with the refusal when its member is dismissed', async () => {
+    const registry = firms({ edit: (spec) => spec.replace('Notes: &page\n', '$&    live: true\n') });
+    const { runtime, handler } = setUp({}, {}, registry);
+    const act = (type: string, key: string) =>
+      commit(runtime, type, { key }, { actor: { id: 'grace', roles: [] }, tenant: 'acme' });
+    await act('Found', '').then(() => act('Hire', 'ada'));
+    const notes = reading(
+      clientOf({ baseUrl: await served(handler), token: tokenFor(3600), tenant: 'acme' }).watch('Notes', {}),
+    );
+    expect((await notes.next()).count).toBe(0);
+    await act('Note', 'a');
+    expect((await notes.next()).count).toBe(1);
+    await act('Dismiss', 'ada');
+    expect([await notes.next(), await notes.next()]).toEqual(['forbidden', 'the end']);
+  });
+
   it('ends with a refusal in the stream, and does not connect again', async () => {
     const fetch = vi.fn(() => events('data: {"ok":false,"code":"forbidden","params":{},"reason":"","status":403}\n\n'));
     const watch = reading(clientOf({ fetch }).watch('Own', {}));
@@ -221,7 +257,9 @@ describe("the client's watch", () => {
 
   it('gives a slow reader the latest, from events that come a byte at a time and with CRLF', async () => {
     const [seen, sent] = [gate(), gate()];
-    const bytes = [...Buffer.from(`:\n\n${event(2)}${event('drie €')}`.replaceAll('\n', '\r\n'))].map((byte) => Uint8Array.of(byte));
+    const bytes = [...Buffer.from(`:\n\n${event(2)}${event('drie €')}`.replaceAll('\n', '\r\n'))].map((byte) =>
+      Uint8Array.of(byte),
+    );
     const answers = [() => events(event(1)), () => seen.opened.then(() => events(...bytes))];
     const fetch = () => answers.shift()?.() ?? new Promise(() => sent.open());
     const watch = reading(clientOf({ fetch }).watch('Own', {}));
