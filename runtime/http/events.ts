@@ -119,7 +119,9 @@ export class EventStream {
   private beatLater(): void {
     const leftMs = this.expiresAt - Date.now();
     const beat = async (): Promise<void> => {
-      if (!(await this.confirmCaller())) return;
+      // A server may drop a response without reading or cancelling its body.
+      if (this.watch.request.signal.aborted) this.end();
+      if (this.isEnded || !(await this.confirmCaller())) return;
       if (this.isWaiting && this.controller.desiredSize === 0) this.write(':');
       this.beatLater();
     };

@@ -46,6 +46,7 @@ export class Feed {
   private isClosed = false;
   private isFirstLook = true;
   private checkedAt = -Infinity;
+  private glancedAt = -Infinity;
   private hadOtherWriters = false;
 
   constructor(
@@ -103,21 +104,27 @@ export class Feed {
   private async look(): Promise<void> {
     const partitions = await this.origins.partitions();
     const isCheckDue = performance.now() - this.checkedAt >= CHECK_EVERY_MS;
-    for (const services of await this.withNews(partitions, isCheckDue)) await this.read(services);
+    const due = new Set(await this.withNews(partitions));
+    // Only a look at the log itself shows that the database has restarted.
+    if (isCheckDue) due.add(this.services);
+    for (const services of due) await this.read(services);
     if (isCheckDue) await this.checkPeers();
   }
 
   /** With several partitions, one glance at them all takes the place of polling each. */
-  private async withNews(partitions: readonly Services[], isCheckDue: boolean): Promise<readonly Services[]> {
+  private async withNews(partitions: readonly Services[]): Promise<readonly Services[]> {
     const hinted = new Set(this.hinted);
     this.hinted.clear();
     if (partitions.length === 1) return partitions;
     const at = performance.now();
+    if (hinted.size > 0 && at - this.glancedAt < POLL_MS)
+      return partitions.filter(({ partition }) => hinted.has(partition));
+    this.glancedAt = at;
     const glances = await this.services.store.glance(partitions.length);
     return partitions.filter((services) => {
       const [place, glance] = [this.places.get(services), glances[services.partition]];
       const isQuiet = glance && !glance.hasOutbox && glance.head === place?.position;
-      if (!isQuiet || hinted.has(services.partition) || (isCheckDue && services.partition === 0)) return true;
+      if (!isQuiet || hinted.has(services.partition)) return true;
       this.places.set(services, { ...place, at });
       return false;
     });
