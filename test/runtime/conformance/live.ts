@@ -276,3 +276,29 @@ export function live(makeStore: MakeStore) {
     });
   });
 }
+
+/** Not on the memory store, which runs no SQL. */
+export function liveSql(makeStore: MakeStore) {
+  it('a live SQL read follows each collection and view that it joins', async () => {
+    const joined = `
+  Joined:
+    <<: *query
+    reads:
+      found:
+        sql: select c.text || ' ' || p.text as text from cards c join posts p on p.lane = c.lane where c.key = :key
+        tables: { cards: , posts: { view: posts } }
+        with: { key: input.key }
+        row: { text: string }
+        limit: 10
+`;
+    const [store, registry] = [await makeStore(), board({ edit: (spec) => spec + joined })];
+    const [writer, watcher] = [open(store, registry).runtime, open(store, registry).runtime];
+    await commit(writer, 'Put', { key: 'a', text: 'card' });
+    const rows = watching(watcher, 'Joined', 'a');
+    expect(await rows.next()).toEqual([]);
+    await commit(writer, 'Post', { key: 'p', text: 'post' });
+    expect(await rows.next()).toEqual(['card post']);
+    await commit(writer, 'Put', { key: 'a', text: 'edited' });
+    expect(await rows.next()).toEqual(['edited post']);
+  });
+}

@@ -5,7 +5,7 @@ import { delivery } from './delivery.js';
 import { deploys } from './deploys.js';
 import { gaps } from './gaps.js';
 import type { MakeStore } from './harness.js';
-import { live } from './live.js';
+import { live, liveSql } from './live.js';
 import { pages } from './pages.js';
 import { queries } from './queries.js';
 import { releases } from './releases.js';
@@ -51,6 +51,7 @@ export function conformance(name: string, makeStore: MakeStore, propertyRuns = 2
     if (name !== 'memory') {
       sqlReads(makeStore);
       sqlAgreement(makeStore);
+      liveSql(makeStore);
     }
     tenants(makeStore, propertyRuns);
   });
