@@ -17,7 +17,7 @@ export * from './spec/shapes/pattern.js';
 export * from './spec/shapes/shape.js';
 export { servingIndex } from './stores/indexes.js';
 export { capabilitySql, type ReadViewNames, readViewNamesOf } from './stores/postgres/schema-sql.js';
-export { sqlStatement } from './stores/postgres/select-check.js';
+export { type SqlStatement, sqlStatement } from './stores/postgres/select-check.js';
 export { type SqlColumn, sqlName } from './stores/postgres/select-columns.js';
 export { isTenantName, TENANT_FORM } from './stores/tenant-keys.js';
 export * from './support/closest.js';

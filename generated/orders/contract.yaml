@@ -254,7 +254,15 @@ queries:
       more: boolean
     reads:
       sales:
-        sql: "select p.key as sku, p.name, count(distinct o.key) as orders,\n  sum(line.quantity) as units, sum(line.quantity * line.price) as revenue\nfrom orders o\ncross join jsonb_to_recordset(o.lines) as line (sku text, quantity bigint, price bigint)\njoin products p on p.key = line.sku\nwhere o.status = 'paid' and o.paidAt >= :from and o.paidAt < :until\ngroup by p.key, p.name\norder by revenue desc, p.key"
+        sql: |-
+          select p.key as sku, p.name, count(distinct o.key) as orders,
+            sum(line.quantity) as units, sum(line.quantity * line.price) as revenue
+          from orders o
+          cross join jsonb_to_recordset(o.lines) as line (sku text, quantity bigint, price bigint)
+          join products p on p.key = line.sku
+          where o.status = 'paid' and o.paidAt >= :from and o.paidAt < :until
+          group by p.key, p.name
+          order by revenue desc, p.key
         tables:
           orders: {}
           products:

@@ -62,11 +62,18 @@ function lines(value: Yaml, indent: string): string {
   return text;
 }
 
+/** Whether it has several lines, which YAML gives back unchanged from a `|-` block. */
+function suitsBlock(text: string): boolean {
+  return text.includes('\n') && text === text.trim() && !/[^\P{C}\n]|[^\P{Z} ]/u.test(text);
+}
+
 /** `key: value`, with its indent and its final line break. */
 export function yamlEntry(key: string, value: Yaml, indent = ''): string {
   const name = key === 'on' ? key : scalar(key, PLAIN_IN_FLOW);
   // YAML allows an implicit key 1,024 characters.
   const head = name.length > LONGEST_KEY ? `${indent}? ${name}\n${indent}:` : `${indent}${name}:`;
+  if (key === 'sql' && typeof value === 'string' && suitsBlock(value))
+    return `${head} |-\n${value.replace(/^(?=.)/gm, `${indent}  `)}\n`;
   const short = oneLine(value);
   return short === undefined ? `${head}\n${lines(value, `${indent}  `)}` : `${head} ${short}\n`;
 }

@@ -11,6 +11,8 @@ export const SPEC_LIMITS = {
   optionalEqualities: 8,
   patternLength: 1000,
   sqlLength: 20_000,
+  /** Operators, joins and unions on top of each other. A pair of brackets counts as four. */
+  sqlDepth: 120,
   /** Mistakes met in one file, or between files, before the search stops. */
   mistakes: 1000,
 } as const;

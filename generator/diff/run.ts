@@ -14,8 +14,11 @@ export interface DiffOptions {
   readonly accept?: readonly string[];
 }
 
-export function runDiff(invocation: Invocation, { against, format, accept: given = [] }: DiffOptions): void {
-  const after = loadSpecs(invocation.root).system.capabilities.map(contractOf);
+export async function runDiff(
+  invocation: Invocation,
+  { against, format, accept: given = [] }: DiffOptions,
+): Promise<void> {
+  const after = (await loadSpecs(invocation.root)).system.capabilities.map(contractOf);
   const baseline = findBaseline(invocation.root, invocation.terminal.env, against);
   const listed = newAcceptances(baseline.accepted, textIfAny(join(invocation.root, ACCEPTANCE_FILE)));
   const { changes, unused } = accept(diff(baseline.contracts.map(readContract), after), [...given, ...listed]);

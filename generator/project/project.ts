@@ -13,7 +13,7 @@ import { Sources } from '../files/sources.js';
 import type { System } from '../model/model.js';
 import { type ImportExtension, stringLiteral } from '../print/encode.js';
 import { digestOfRelease } from './digest.js';
-import { compileSources } from './specs.js';
+import { compileSources, SqlCheck } from './specs.js';
 
 export interface Comparison extends Compilation {
   /** How `generated/` differed from the specs. Empty when the YAML has an error. */
@@ -57,11 +57,16 @@ export class Project {
   readonly #analyses = new AnalysisCache();
   readonly #modules: ModuleChecker;
   readonly #output: OutputFolder;
+  readonly #sql: SqlCheck;
+  readonly #ownsSql: boolean;
 
-  constructor(root: string) {
+  /** Whoever passes `sql` keeps its database running between calls, and closes it. */
+  constructor(root: string, sql?: SqlCheck) {
     this.#sources = new Sources(root);
     this.#modules = new ModuleChecker(this.#sources);
     this.#output = new OutputFolder(root);
+    this.#sql = sql ?? new SqlCheck(root);
+    this.#ownsSql = !sql;
   }
 
   /** The files other than specs that the last check looked for, relative to the root. */
@@ -69,17 +74,17 @@ export class Project {
     return this.#modules.paths;
   }
 
-  check(): Compilation {
-    return this.#withModules(compileSources(this.#sources, this.#analyses));
+  async check(): Promise<Compilation> {
+    return this.withModules(await this.#compile());
   }
 
   /** What `generate` would change. */
-  compare(): Comparison {
-    const checked = this.check();
+  async compare(): Promise<Comparison> {
+    const checked = await this.check();
     return { ...checked, changes: checked.specs ? this.#output.compare(this.#emit(checked.specs)) : [] };
   }
 
-  /** The changes of `compare`, without the checks of the modules. Undefined when the YAML has an error. */
+  /** The changes of `compare`, without the checks of the modules and of SQL. Undefined when the YAML has an error. */
   changes(): Change[] | undefined {
     const { specs } = compileSources(this.#sources, this.#analyses);
     return specs && this.#output.compare(this.#emit(specs));
@@ -91,11 +96,16 @@ export class Project {
     return specs && digestOfRelease(specs.system, new ModuleFinder(this.#sources));
   }
 
-  generate(): Generation {
+  async generate(): Promise<Generation> {
     const started = performance.now();
-    const compilation = compileSources(this.#sources, this.#analyses);
+    const compilation = await this.#compile();
     const written = compilation.specs ? this.#write(compilation.specs) : { changes: [], scaffolded: [] };
-    return { ...this.#withModules(compilation), ...written, durationMs: performance.now() - started };
+    return { ...this.withModules(compilation), ...written, durationMs: performance.now() - started };
+  }
+
+  #compile(): Promise<Compilation> {
+    const checking = this.#sql.of(compileSources(this.#sources, this.#analyses));
+    return this.#ownsSql ? checking.finally(() => this.#sql.close()) : checking;
   }
 
   #emit(specs: Specs): Map<string, string> {
@@ -113,7 +123,7 @@ export class Project {
   }
 
   /** Adds what is wrong with the modules to what is wrong with the YAML. */
-  #withModules({ specs, diagnostics }: Compilation): Compilation {
+  withModules({ specs, diagnostics }: Compilation): Compilation {
     const ofModules = specs
       ? this.#modules.check(specs.system)
       : this.#modules.checkDrafts(this.#analyses.capabilities, diagnostics);

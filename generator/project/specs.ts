@@ -1,7 +1,10 @@
 import { Misuse } from '../../runtime/spec-entry.js';
+import type { SqlChecker } from '../check/sql/check.js';
 import { type AnalysisCache, type Compilation, compile, type Specs } from '../compile.js';
-import { ProjectErrors } from '../diagnostics/diagnostic.js';
+import { hasErrors, ProjectErrors } from '../diagnostics/diagnostic.js';
+import { inReadingOrder } from '../diagnostics/findings.js';
 import { findSpecFiles, Sources, YAML_FILE } from '../files/sources.js';
+import { isSql } from '../model/model.js';
 
 export function compileSources(sources: Sources, cache?: AnalysisCache): Compilation {
   const files = findSpecFiles(sources.root, YAML_FILE).map((path) => sources.read(path));
@@ -15,9 +18,32 @@ export function compileSources(sources: Sources, cache?: AnalysisCache): Compila
   return compilation;
 }
 
+/** Adds what the embedded database says of the SQL reads. Without one, it loads nothing. */
+export class SqlCheck {
+  #checker: SqlChecker | undefined;
+
+  /** `root` is the project that keeps the database's answers between runs. */
+  constructor(private readonly root?: string) {}
+
+  async of(compilation: Compilation): Promise<Compilation> {
+    const { specs } = compilation;
+    const hasSql = specs?.system.capabilities.some(({ queries }) => queries.some(({ reads }) => reads.some(isSql)));
+    if (!specs || !hasSql) return compilation;
+    this.#checker ??= new (await import('../check/sql/check.js')).SqlChecker(this.root);
+    const diagnostics = inReadingOrder([...compilation.diagnostics, ...(await this.#checker.check(specs.system))]);
+    return hasErrors(diagnostics) ? { diagnostics } : { specs, diagnostics };
+  }
+
+  /** Stops the database, if it runs. A later check starts it again. */
+  async close(): Promise<void> {
+    await this.#checker?.close();
+  }
+}
+
 /** The project's YAML, checked. Errors are thrown as `ProjectErrors`; warnings are left to `atlas check`. */
-export function loadSpecs(root: string): Specs {
-  const { specs, diagnostics } = compileSources(new Sources(root));
+export async function loadSpecs(root: string): Promise<Specs> {
+  const sql = new SqlCheck(root);
+  const { specs, diagnostics } = await sql.of(compileSources(new Sources(root))).finally(() => sql.close());
   if (!specs) throw new ProjectErrors(diagnostics.filter(({ severity }) => severity === 'error'));
   return specs;
 }

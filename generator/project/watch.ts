@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
 import { isIgnored, requireSpecsFolder, SPECS } from '../files/sources.js';
 import { type Generation, Project } from './project.js';
+import { SqlCheck } from './specs.js';
 
 export interface WatchOptions {
   /** Ends the watch. */
@@ -19,7 +20,8 @@ const SETTLE_MS = 25;
 /** Generates now, and again whenever a file under `specs/`, or one that a module imports, changes. */
 export async function watchProject(root: string, { signal, onGeneration, onError }: WatchOptions): Promise<void> {
   requireSpecsFolder(root);
-  const project = new Project(root);
+  const sql = new SqlCheck(root);
+  const project = new Project(root, sql);
   const watchers: FSWatcher[] = [];
   const watchedHelpers = new Set<string>();
   let rounds = Promise.resolve();
@@ -40,7 +42,7 @@ export async function watchProject(root: string, { signal, onGeneration, onError
   }
 
   async function generate(): Promise<Generation> {
-    const generation = project.generate();
+    const generation = await project.generate();
     const helpers = project.modulePaths.filter((path) => !path.startsWith(`${SPECS}/`) && !watchedHelpers.has(path));
     if (helpers.length === 0) return generation;
     for (const path of helpers) watchedHelpers.add(path);
@@ -66,6 +68,6 @@ export async function watchProject(root: string, { signal, onGeneration, onError
   enqueue();
   if (!signal.aborted) await once(signal, 'abort');
   await rounds;
-  await Promise.all(watchers.map((watcher) => watcher.close()));
+  await Promise.all([sql, ...watchers].map((each) => each.close()));
   clearTimeout(timer);
 }

@@ -90,7 +90,7 @@ async function buildRegistry(root: string, system: System): Promise<Registry> {
 }
 
 export async function loadSubject(root: string): Promise<Subject> {
-  const specs = loadSpecs(root);
+  const specs = await loadSpecs(root);
   const { system } = specs;
   const sources = new Sources(root);
   const sourceAt = (path: string): SourceFile | undefined =>

@@ -15,8 +15,8 @@ async function expectStory(env, store) {
   expect(stdout).toContain('Mugs still available: 1.');
 }
 
-test('the shop draws no warning', () => {
-  expect(new Project(CHECKOUT).check().diagnostics).toEqual([]);
+test('the shop draws no warning', async () => {
+  expect((await new Project(CHECKOUT).check()).diagnostics).toEqual([]);
 });
 
 test('the demo runs on the embedded database', () => expectStory({}, 'the embedded database'));

@@ -35,6 +35,6 @@ export async function play(project, steps: string[], more = '') {
     [file]: `scenarios:\n  - { name: it, ${more} steps: [${steps.map((step) => `{ ${step} }`).join(', ')}] }`,
   });
   const { registry, invariants } = await loadSubject(project.root);
-  const [scenario] = loadSpecs(project.root).scenarios.find((suite) => suite.file === file).scenarios;
+  const [scenario] = (await loadSpecs(project.root)).scenarios.find((suite) => suite.file === file).scenarios;
   return runScenario(registry, scenario, invariants);
 }

@@ -13,9 +13,9 @@ export interface GenerateOptions {
   readonly check?: boolean;
 }
 
-export function check(invocation: Invocation, format: CheckFormat): void {
+export async function check(invocation: Invocation, format: CheckFormat): Promise<void> {
   const { root, terminal, colours } = invocation;
-  const { diagnostics, specs } = new Project(root).check();
+  const { diagnostics, specs } = await new Project(root).check();
   if (hasErrors(diagnostics)) invocation.exitCode = 1;
   if (format === 'json') {
     invocation.print(renderJson(diagnostics));
@@ -34,13 +34,13 @@ export function check(invocation: Invocation, format: CheckFormat): void {
 export async function generate(invocation: Invocation, options: GenerateOptions): Promise<void> {
   if (options.watch) return watch(invocation);
   if (options.check) return verify(invocation);
-  const generation = new Project(invocation.root).generate();
+  const generation = await new Project(invocation.root).generate();
   reportGeneration(invocation, generation);
   if (hasErrors(generation.diagnostics)) invocation.exitCode = 1;
 }
 
-function verify(invocation: Invocation): void {
-  const { specs, diagnostics, changes } = new Project(invocation.root).compare();
+async function verify(invocation: Invocation): Promise<void> {
+  const { specs, diagnostics, changes } = await new Project(invocation.root).compare();
   reportDiagnostics(invocation, diagnostics);
   for (const { state, path } of changes)
     invocation.print(`${invocation.colours.red(state.padEnd(8))} ${printable(path)}`);

@@ -11,7 +11,7 @@ const NEXT: readonly (readonly [Script, string])[] = [
   ['generate', 'after each edit of a spec'],
 ];
 
-export function init(invocation: Invocation, withTenants = false): void {
+export async function init(invocation: Invocation, withTenants = false): Promise<void> {
   const { root, colours, print } = invocation;
   const { steps, scripts, manager, addedStarter, needsInstall, becomesModule } = initProject(root, withTenants);
   for (const { action, path } of steps) {
@@ -19,7 +19,7 @@ export function init(invocation: Invocation, withTenants = false): void {
     print(`${(action === 'kept' ? colours.dim : colours.green)(action.padEnd(7))} ${path}${note}`);
   }
   if (addedStarter) {
-    const generation = new Project(root).generate();
+    const generation = await new Project(root).generate();
     reportGeneration(invocation, generation);
     if (hasErrors(generation.diagnostics)) invocation.exitCode = 1;
     if (steps.some(({ path, action }) => path === 'tsconfig.json' && action === 'kept')) {

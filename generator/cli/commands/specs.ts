@@ -10,7 +10,8 @@ import type { CheckFormat, GenerateOptions } from './generate.js';
 export const DEFAULT_RUNS = 2000;
 
 async function systemAt(root: string): Promise<System> {
-  return (await import('../../project/specs.js')).loadSpecs(root).system;
+  const { loadSpecs } = await import('../../project/specs.js');
+  return (await loadSpecs(root)).system;
 }
 
 export function addSpecCommands(program: Command, invocation: Invocation): void {

@@ -1,4 +1,4 @@
-import { errorRule } from '../diagnostic.js';
+import { errorRule, warningRule } from '../diagnostic.js';
 
 export const rules = {
   sqlNotSelect: errorRule({
@@ -25,10 +25,33 @@ export const rules = {
     explanation:
       'The statement is prepared on the embedded database, and its error is shown at its place. See [Tables](queries.md#tables) for the names and types of columns.',
   }),
+  sqlForbidden: errorRule({
+    code: 'ATLAS130',
+    title: 'The SQL uses a function or type that could reach past its tables',
+    explanation:
+      "It may use those of PostgreSQL's own functions that compute a result from their arguments alone. Those that run SQL, look at the server, take locks or read a clock are refused. Pass `now` and `actor.id` as parameters.",
+  }),
   sqlRow: errorRule({
     code: 'ATLAS131',
     title: 'The columns of the SQL do not fit `row`',
     explanation:
       'Each column has one field of its name, without regard to case, and of a shape that takes its type. A field whose column can be null is optional or nullable. See [Rows](queries.md#rows).',
+  }),
+  sqlSensitive: errorRule({
+    code: 'ATLAS132',
+    title: 'A column carries a sensitive field, and `row` does not mark it',
+    explanation:
+      'The mark keeps a value out of logs and traces, so it has to follow the value through expressions, subqueries and whole rows. Filtering, joining, ordering, counting and `is null` carry nothing.',
+  }),
+  sqlScan: warningRule({
+    code: 'ATLAS133',
+    title: 'The SQL may have to go through a whole table',
+    explanation:
+      "No declared index leads to the rows that it wants, even with every parameter given, so it slows down as the table, or the tenant's part of it, grows. Add an index, or allow the warning on the query.",
+  }),
+  sqlUnusedTable: warningRule({
+    code: 'ATLAS134',
+    title: 'The SQL does not use a table that `tables` lists',
+    explanation: 'A listed view is waited for, and a listed collection is checked for old records, on every call.',
   }),
 };

@@ -20,6 +20,8 @@ export interface PathType {
   /** The path has a `*`, and so yields a list of such values. */
   readonly many: boolean;
   readonly nullable: boolean;
+  /** Whether it, or something that it lies in, is marked so. */
+  readonly sensitive: boolean;
 }
 
 /** The first step that the shapes do not have, and what the path had reached. */
@@ -42,10 +44,22 @@ function mayBeAbsent(field: Field, parent: ResolvedShape, named: ScopedShape['na
   return field.optional === true && resolve(field.shape, named).default === undefined;
 }
 
+/** A path cannot tell the variants of a union apart, so one that is marked counts for all. */
+function isMarked(shape: ResolvedShape, named: ScopedShape['named']): boolean {
+  const variants = shape.kind === 'union' ? shape.variants : [];
+  return shape.sensitive === true || variants.some((variant) => resolve(variant.shape, named).sensitive);
+}
+
 /** Follows `steps` from a value of the shape `start`. */
 export function typeOfPath({ shape: start, named }: ScopedShape, steps: Path): PathType | DeadEnd {
   const root = resolve(start, named);
-  let reached: PathType = { shapes: [root], named, many: false, nullable: root.nullable === true };
+  let reached: PathType = {
+    shapes: [root],
+    named,
+    many: false,
+    nullable: root.nullable === true,
+    sensitive: isMarked(root, named),
+  };
   for (const [step, name] of steps.entries()) {
     const next = new Set<Shape>();
     let { nullable } = reached;
@@ -57,7 +71,8 @@ export function typeOfPath({ shape: start, named }: ScopedShape, steps: Path): P
     if (next.size === 0) return { step, reached };
     const shapes = [...next].map((shape) => resolve(shape, named));
     nullable ||= shapes.some((shape) => shape.nullable);
-    reached = { shapes, named, many: reached.many || name === '*', nullable };
+    const sensitive = reached.sensitive || shapes.some((shape) => isMarked(shape, named));
+    reached = { shapes, named, many: reached.many || name === '*', nullable, sensitive };
   }
   return reached;
 }

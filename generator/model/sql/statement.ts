@@ -3,6 +3,7 @@ import { closest } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import type { Rule, Wording } from '../../diagnostics/diagnostic.js';
 import { quote } from '../../diagnostics/wording.js';
+import { tooDeepAt } from './depth.js';
 import { endsValue, spelling, type Token } from './tokens.js';
 
 /** A mistake, by its offsets in the SQL. */
@@ -158,7 +159,23 @@ const foreignPlaceholder: Search = (tokens, names) => {
   return undefined;
 };
 
-const SEARCHES = [strayCharacter, unclosed, notSelect, secondStatement, unbalanced, writeOrLock, foreignPlaceholder];
+const tooDeep: Search = (tokens) => {
+  const token = tooDeepAt(tokens);
+  const help =
+    'Use fewer brackets, operators and joins on top of each other. `concat(…)` and `in (…)` take any number of values.';
+  return token && slip(rules.limit, token, 'the SQL nests too deeply here', help);
+};
+
+const SEARCHES = [
+  strayCharacter,
+  unclosed,
+  notSelect,
+  secondStatement,
+  unbalanced,
+  writeOrLock,
+  foreignPlaceholder,
+  tooDeep,
+];
 
 /** Only the first, since what follows a mistake cannot be read with certainty. `names` are those under `with`. */
 export function firstSlip(tokens: readonly Token[], names: readonly string[]): Slip | undefined {

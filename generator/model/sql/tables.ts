@@ -48,6 +48,10 @@ function readTable(scope: CapabilityScope, { key: name, at, value }: Entry): Lis
     return { name, at, source, shape, seen: shape };
   }
   const table = (view ? scope.views : scope.collections).get(named.name);
+  if (!table && !given && scope.views.has(name)) {
+    const help = `Write ${quote(`${name}: { view: ${name} }`)}.`;
+    return findings.report(rules.badRead, at, { message: `${quote(name)} is a view, not a collection`, help });
+  }
   if (!table) links.strays.push({ ...named, use: view ? 'view' : 'read' });
   return table && { name, at, source, seen: table.shape };
 }

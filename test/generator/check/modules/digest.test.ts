@@ -67,10 +67,10 @@ export const other = (n) => n * 7;`,
   'lib/post.ts': 'export const stamp = 80;',
 };
 
-function generated(files: Record<string, string> = {}) {
+async function generated(files: Record<string, string> = {}) {
   const project = tempProject({ ...FILES, ...files });
   const generator = new Project(project.root);
-  expect(generator.generate().diagnostics.filter(({ severity }) => severity === 'error')).toEqual([]);
+  expect((await generator.generate()).diagnostics.filter(({ severity }) => severity === 'error')).toEqual([]);
   const table = () => project.read('generated/totals/schema.sql').match(/totals\$view_\w+/)?.[0];
   function edit(path: string, from: string, to: string) {
     expect(project.read(path)).toContain(from);
@@ -98,12 +98,12 @@ test.each([
   ['a JSON file', 'lib/rates.json', '1', '2'],
   ["an upgrade of another capability's fact", 'specs/sales.decide.ts', '100', '101'],
 ])('an edit to %s makes a new view', async (_, path, from, to) => {
-  const { generator, table, edit, isStale } = generated();
+  const { generator, table, edit, isStale } = await generated();
   const before = table();
   edit(path, from, to);
   expect(await isStale()).toBe(true);
-  expect(generator.compare().changes).not.toEqual([]);
-  generator.generate();
+  expect((await generator.compare()).changes).not.toEqual([]);
+  await generator.generate();
   expect(table()).not.toBe(before);
   expect(await isStale()).toBe(false);
 });
@@ -121,55 +121,53 @@ test.each([
   ['another handler', DECIDE, 'other(1)', 'other(2)'],
   ['a helper that only another handler uses', 'lib/net.ts', '* 7', '* 8'],
   ['the file in which a constant lives', 'lib/net.ts', "import { TAX } from '@/tax.js';", 'const TAX = 19;'],
-])('a change of %s keeps the view', (_, path, from, to) => {
-  const { generator, edit } = generated();
+])('a change of %s keeps the view', async (_, path, from, to) => {
+  const { generator, edit } = await generated();
   edit(path, from, to);
-  expect(generator.compare().changes).toEqual([]);
+  expect((await generator.compare()).changes).toEqual([]);
 });
 
-test('the arguments of a function that makes the projections count', () => {
+test('the arguments of a function that makes the projections count', async () => {
   const made = FILES[DECIDE].replace('totals = {', 'make = (BONUS) => ({').replace('};', '}), totals = make(1);');
-  const { generator, edit } = generated({ [DECIDE]: made });
+  const { generator, edit } = await generated({ [DECIDE]: made });
   edit(DECIDE, 'make(1)', 'make(2)');
-  expect(generator.compare().changes).not.toEqual([]);
+  expect((await generator.compare()).changes).not.toEqual([]);
 });
 
 test.each([
   'const RATES = {}; RATES.eur = 11;',
   'const RATES = new Map(); const add = (to, n) => to.set(n, n); for (const n of [11]) add(RATES, n);',
   'let RATES; function set(n) { RATES = n; } const done = set(11);',
-])('what fills a table as the module loads counts: %s', (table) => {
-  const { generator, edit } = generated({
+])('what fills a table as the module loads counts: %s', async (table) => {
+  const { generator, edit } = await generated({
     'lib/tax.ts': `${table}\nconst other = []; other.push(22);\nexport const TAX = RATES;`,
   });
   edit('lib/tax.ts', '22', '23');
-  expect(generator.compare().changes).toEqual([]);
+  expect((await generator.compare()).changes).toEqual([]);
   edit('lib/tax.ts', '11', '12');
-  expect(generator.compare().changes).not.toEqual([]);
+  expect((await generator.compare()).changes).not.toEqual([]);
 });
 
-test('a digest stays the same from one version of Atlas and its parser to the next', () => {
+test('a digest stays the same from one version of Atlas and its parser to the next', async () => {
   expect(
-    generated()
-      .project.read('generated/totals/registry.ts')
-      .match(/code: '(\w+)'/)?.[1],
+    (await generated()).project.read('generated/totals/registry.ts').match(/code: '(\w+)'/)?.[1],
   ).toMatchInlineSnapshot(`"1d1d46e214c79a66"`);
 });
 
 test('schema.sql names the table that the runtime uses', async () => {
-  const { project, table } = generated({ 'lib/net.ts': 'export const net = (n) => n, other = net;' });
+  const { project, table } = await generated({ 'lib/net.ts': 'export const net = (n) => n, other = net;' });
   const { registry } = await import(project.path('generated/registry.ts'));
   expect(new Catalog(registry).view('totals').table.name).toBe(table());
 });
 
-test('a module that generate creates is up to date at once', () => {
+test('a module that generate creates is up to date at once', async () => {
   const project = tempProject({ 'specs/sales.yaml': FILES['specs/sales.yaml'] });
-  new Project(project.root).generate();
-  expect(new Project(project.root).compare().changes).toEqual([]);
+  await new Project(project.root).generate();
+  expect((await new Project(project.root).compare()).changes).toEqual([]);
 });
 
 test('a watch follows a helper behind an alias', async () => {
-  const { project, table, edit } = generated();
+  const { project, table, edit } = await generated();
   const before = table();
   const stop = new AbortController();
   await watchProject(project.root, {
@@ -181,7 +179,7 @@ test('a watch follows a helper behind an alias', async () => {
 });
 
 test('staleness goes by content, and excuses absent files that never run', async () => {
-  const { project, edit, isStale } = generated();
+  const { project, edit, isStale } = await generated();
   for (const path of ['map.md', '.gitignore', 'sales/examples.test.ts']) rmSync(project.path(`generated/${path}`));
   expect(await isStale()).toBe(false);
   edit('specs/sales.yaml', 'access: user', 'access: { roles: [admin] }');
@@ -201,8 +199,8 @@ test.each([
   [false, SALES, 'name: sells', 'name: sells well'],
   [false, SALES, 'access: user', "intent: Sells. # at once\n    access:   'user'"],
   [false, 'lib/post.ts', '= 80;', '=\r\n 80 // cents'],
-])('the digest of all code changes (%s) with %s: %s', (changes, path, from, to) => {
-  const { project, edit } = generated();
+])('the digest of all code changes (%s) with %s: %s', async (changes, path, from, to) => {
+  const { project, edit } = await generated();
   const before = codeDigest(project.root);
   edit(path, from, to);
   expect(applicationAt(project.root).codeDigest() !== before).toBe(changes);
@@ -216,9 +214,9 @@ test.each([
   [false, '$default: 5', '$default: 6'],
   [false, 'box: Box', 'box: Box, more: { $type: int, $default: 1 }'],
   [false, 'id: string, n', 'id: string(..99), n'],
-])('a view is rebuilt (%s) when its fact changes: %s %s', (rebuilds, from, to) => {
+])('a view is rebuilt (%s) when its fact changes: %s %s', async (rebuilds, from, to) => {
   const fact = '{ id: string, n: { $type: int, $default: 1 }, box: Box }';
-  const { project, generator, table, edit } = generated({
+  const { project, generator, table, edit } = await generated({
     'specs/packing.yaml': `capability: packing
 shapes: { Box: { sides: [{ wide: { $type: int, $default: 3 }, tall: { $type: int, $default: 5 } }], inner?: Box } }
 emits: { Packed: ${fact} }`,
@@ -232,13 +230,13 @@ views:
   });
   const before = table();
   edit('specs/packing.yaml', ...((to ? [from, to] : [fact, from]) as [string, string]));
-  expect(generator.generate().specs).toBeDefined();
+  expect((await generator.generate()).specs).toBeDefined();
   expect(table() !== before).toBe(rebuilds);
-  expect(new Project(project.root).compare().changes).toEqual([]);
+  expect((await new Project(project.root).compare()).changes).toEqual([]);
 });
 
 test('staleness names a file, or the errors of the specs', async () => {
-  const { project, edit } = generated();
+  const { project, edit } = await generated();
   edit(SALES, 'access: user', 'access: public');
   expect(await applicationAt(project.root).whyStale()).toMatch(/^generated\/sales\/registry.ts is stale, and \d other/);
   edit(SALES, 'access: public', 'access: nobody');
@@ -246,7 +244,7 @@ test('staleness names a file, or the errors of the specs', async () => {
 });
 
 test('what a server asks at its start traces no handler', async () => {
-  const { project } = generated();
+  const { project } = await generated();
   const traced = vi.spyOn(Tracer.prototype, 'callEverything');
   const application = applicationAt(project.root);
   expect(await application.whyStale()).toBeUndefined();

@@ -9,18 +9,20 @@ test.each([
   ['renamed', 'specs/counter', 'tally'],
   ['renamed with its capability', 'specs/counter', 'counter'],
   ['moved', 'specs/sums/tally', 'tally'],
-])('a spec that is %s without its module gets no stubs', (_, stem, name) => {
+])('a spec that is %s without its module gets no stubs', async (_, stem, name) => {
   const project = tempProject({ [`${stem}.yaml`]: spec(name), 'specs/tally.decide.ts': HANDLERS });
-  const { scaffolded, diagnostics } = new Project(project.root).generate();
+  const { scaffolded, diagnostics } = await new Project(project.root).generate();
   expect(scaffolded).toEqual([]);
   expect(diagnostics).toMatchObject([{ code: 'ATLAS111', help: expect.stringContaining(`${stem}.decide.ts`) }]);
 });
 
-test('a module that is left behind is reported beside stubs too, but not once another loads it', () => {
+test('a module that is left behind is reported beside stubs too, but not once another loads it', async () => {
   const project = tempProject({ 'specs/counter.yaml': spec('tally') });
-  new Project(project.root).generate();
+  await new Project(project.root).generate();
   project.write({ 'specs/tally.decide.ts': HANDLERS });
-  expect(new Project(project.root).check().diagnostics).toMatchObject([{ code: 'ATLAS111', severity: 'error' }]);
+  expect((await new Project(project.root).check()).diagnostics).toMatchObject([
+    { code: 'ATLAS111', severity: 'error' },
+  ]);
   project.write({ 'specs/counter.decide.ts': "export { default } from './tally.decide.js';" });
-  expect(new Project(project.root).check().diagnostics).toEqual([]);
+  expect((await new Project(project.root).check()).diagnostics).toEqual([]);
 });

@@ -1,5 +1,7 @@
 import { positionOf } from '../../../../generator/diagnostics/render/position.js';
+import { Sources } from '../../../../generator/files/sources.js';
 import { Project } from '../../../../generator/project/project.js';
+import { compileSources } from '../../../../generator/project/specs.js';
 import { tempProject } from '../../../support/project.js';
 
 export const LOANS = `capability: loans
@@ -69,7 +71,8 @@ export function borrow(body: string, preamble = '') {
 /** The diagnostics of a project, each with the text that it marks. */
 export function findingsIn(decide: string, others: Record<string, string | Uint8Array> = {}) {
   const project = tempProject({ 'specs/loans.yaml': LOANS, 'specs/loans.decide.ts': decide, ...others });
-  return new Project(project.root).check().diagnostics.map(({ code, message, help, at }) => ({
+  const compilation = compileSources(new Sources(project.root));
+  return new Project(project.root).withModules(compilation).diagnostics.map(({ code, message, help, at }) => ({
     code,
     message,
     help,

@@ -1,0 +1,347 @@
+// What the case folders cannot show of SQL reads: that no spelling gets past a check, and when the database is started.
+import fc from 'fast-check';
+import { afterAll, describe, expect, test, vi } from 'vitest';
+import { Document, type Scalar } from 'yaml';
+import { Database } from '../../../generator/check/sql/database.js';
+import { analyse, compile } from '../../../generator/compile.js';
+import { contractOf } from '../../../generator/contract/contract.js';
+import { readContract } from '../../../generator/contract/read.js';
+import { sourceOf } from '../../../generator/load/nodes.js';
+import { Project } from '../../../generator/project/project.js';
+import { SqlCheck } from '../../../generator/project/specs.js';
+import { tempProject } from '../../support/project.js';
+import { sourcesOf } from '../../support/specs.js';
+
+// Every check in this file asks the same database.
+const database = new Database();
+const { describe: describeSql, plan, close } = Database.prototype;
+const asked = vi.spyOn(Database.prototype, 'describe').mockImplementation((it) => describeSql.call(database, it));
+const planned = vi.spyOn(Database.prototype, 'plan').mockImplementation((it) => plan.call(database, it));
+afterAll(() => close.call(database));
+
+const OWNS = `capability: people
+owns:
+  users:
+    record:
+      name: string
+      team: string
+      age: int
+      tags: [string]
+      nick?: string
+      joinedAt: instant
+      ssn: sensitive string
+      home: { street: sensitive string, town: string }
+    indexes: [[team, age], [joinedAt]]
+`;
+const PATHS = { text: 'input.text', ids: 'input.ids', secret: 'input.login.name', now: 'now' };
+
+function specOf(sql, { row = '{ v: json }', allow = 'ATLAS133, ATLAS134' } = {}) {
+  const given = Object.entries(PATHS).filter(([name]) => new RegExp(`(?<!:):${name}\\b`).test(sql));
+  return `${OWNS}queries:
+  Ask:
+    access: user
+    input: { text: string, ids: [string], login: { $type: { name: string }, $sensitive: true } }
+    output: int
+    allow: [${allow}]
+    reads:
+      found:
+        tables: { users }
+        with: ${JSON.stringify(Object.fromEntries(given))}
+        row: ${row}
+        limit: 10
+        sql: ${JSON.stringify(sql)}
+`;
+}
+
+async function check(files) {
+  return (await new SqlCheck().of(compile(sourcesOf(files)))).diagnostics;
+}
+
+async function codesOf(sql, options?, others = {}) {
+  return (await check({ 'specs/people.yaml': specOf(sql, options), ...others })).map(({ code }) => code);
+}
+
+describe('nothing unlisted can be reached', () => {
+  test.each([
+    'select 1 as v from pg_authid',
+    'select 1 as v from pg_stat_activity',
+    'select 1 as v from "pg_catalog" . /* x */ "pg_class"',
+    'select 1 as v from U&"pg\\005fclass"',
+    'select 1 as v from atlas.users',
+    'select 1 as v from postgres.atlas.users',
+    'select 1 as v from public.users',
+    'select 1 as v from "atlas$unindexed"',
+    'select 1 as v from only pg_class users',
+    'select (select 1 from pg_class) as v',
+    'select 1 as v from users order by (select 1 from pg_am)',
+    'select 1 as v from users limit (select count(*) from pg_class)',
+    'select 1 as v from users, lateral (table pg_am) x',
+    'with unused as (select from pg_class) select 1 as v',
+    'with pg_class as (select from pg_class) select 1 as v from pg_class',
+    'select 1 as v from (with pg_am as (select) table pg_am) x, pg_am',
+    'select 1 as v union select 1 from pg_settings',
+  ])('the table of %s', async (sql) => {
+    expect(await codesOf(sql)).toEqual(['ATLAS128']);
+  });
+
+  test.each([
+    "select query_to_xml('table atlas.users', true, true, '') as v",
+    "select table_to_xml('pg_class', true, true, '') as v",
+    "select database_to_xml(true, true, '') as v",
+    "select word as v from ts_stat('select 1')",
+    "select ts_rewrite('a'::tsquery, 'select 1') as v",
+    "select pg_catalog.pg_read_file('PG_VERSION') as v",
+    'select ("PG_VERSION".x).pg_read_file as v from (select name as x from users) "PG_VERSION"',
+    "select ('search_path'::text).current_setting as v",
+    'select U&"current\\005fsetting"(name) as v from users',
+    "select set_config('search_path', 'atlas', false) as v",
+    'select pg_try_advisory_lock(1) as v',
+    'select 1 as v from pg_sleep(1)',
+    "select pg_notify('a', 'b') as v",
+    'select nextval(name) as v from users',
+    'select lo_get(1) as v',
+    'select 1 as v from pg_stat_get_activity(null)',
+    'select to_regclass(name) as v from users',
+    'select name::regclass::text as v from users',
+    'select 1259::oid::regclass::text as v',
+    "select has_table_privilege('pg_class', 'select') as v",
+    "select jsonb_populate_record(null::pg_class, '{}') as v",
+    "select xpath('/a', '<a/>') as v",
+    "select x as v from xmltable('/a' passing '<a/>' columns x text)",
+    "select x as v from json_table('[1]', '$[*]' columns (x regclass path '$'))",
+    "select x as v from jsonb_to_record('{}') as r(x regclass)",
+    'select version() as v',
+    'select current_schema as v',
+    'select txid_current() as v',
+    'select count(*) filter (where random() > 0) as v from users',
+    'select rank() over (order by clock_timestamp()) as v from users',
+    'select age(joinedAt::timestamptz) as v from users',
+    "select 'today'::date as v",
+    'select current_date as v',
+  ])('the function or type of %s, which is never planned', async (sql) => {
+    planned.mockClear();
+    expect(await codesOf(sql)).toEqual(['ATLAS130']);
+    expect(planned).not.toHaveBeenCalled();
+  });
+
+  test.each([
+    ["select e'a'\n'\\'' as v; select '1'", 'ATLAS126'],
+    ["select 'a\\' as v; select '1'", 'ATLAS126'],
+    ['select 1 as v --\r; select 1', 'ATLAS126'],
+    ['select 1 as a$b$; select 1 as c$b$', 'ATLAS126'],
+    ['select 1 as v from users u for/**/update', 'ATLAS126'],
+    ['select 1 as v) a union select 1 from (select 1', 'ATLAS129'],
+    ['select 1 as v\0', 'ATLAS129'],
+    ['select $2 as v', 'ATLAS127'],
+    ['select found as v', 'ATLAS129'],
+    ['select ctid as v from users', 'ATLAS129'],
+    ['select value as v from users', 'ATLAS129'],
+    ['select 1 as v from users tablesample system (1)', 'ATLAS129'],
+    [`select 1 as "${'{'.repeat(60)}" from pg_class`, 'ATLAS034'],
+    [`select ${'1 + '.repeat(400)}1 as v`, 'ATLAS034'],
+    [`select ${'('.repeat(5000)}1${')'.repeat(5000)} as v`, 'ATLAS034'],
+  ])('text %#', async (sql, code) => {
+    expect(await codesOf(sql)).toEqual([code]);
+  });
+});
+
+test.each([
+  ["select to_char(date_trunc('month', joinedAt::timestamptz), 'YYYY-MM') as v from users", 'string'],
+  ["select (:now::timestamptz - interval '7 days') at time zone 'Europe/Oslo' as v", 'string'],
+  ['select extract(year from joinedAt::timestamptz) as v from users', 'int'],
+  ["select concat_ws(' ', name, age) || age || format('%s', team) as v from users", 'string'],
+  ["select name as v from users where to_tsvector('english', name) @@ websearch_to_tsquery(:text)", 'string'],
+  ["select name as v from users where name ilike '%' || :text || '%' and name ~* 'a' and age % 2 = 0", 'string'],
+  ['select name as v from users where tags ?| :ids and tags @> :ids and key = any(:ids) and tags ? :text', 'string'],
+  ['select tag as v from users, jsonb_array_elements_text(tags) with ordinality t(tag, n)', 'string'],
+  ["select coalesce(jsonb_agg(jsonb_build_object('n', name) order by age), '[]') as v from users", '[{ n: string }]'],
+  ["select json_object('n':name) as v from users", '{ n: string }'],
+  ["select x as v from users, json_table(tags, '$[*]' columns (x text path '$'))", 'string'],
+  ['select percentile_cont(0.5) within group (order by age) as v from users', 'number | null'],
+  ['select sum(age) over (partition by team order by age rows 2 preceding) as v from users', 'int'],
+  ['select round(avg(age)) as v from users group by team', 'int'],
+  ['select distinct on (team) name collate "C" as v from users order by team, (age, key) > (1, :text)', 'string'],
+  ['with recursive n(v) as (select 1 union all select v + 1 from n where v < 5) table n', 'int'],
+  ["select day::date as v from generate_series(:now::timestamptz, :now::timestamptz, '1 day') day", 'date'],
+  ['select key as v from users', 'uuid'],
+  ["select nick as v from users where nick > 'a'", 'string'],
+  ['select b.name as v from users a left join users b on b.key = a.team where b.age > 1', 'string'],
+  ['select case when age is distinct from 1 then greatest(age, 2) else nullif(age, 1) end as V from users', 'int'],
+  ['select grouping(team) as v from users group by rollup (team)', 'int'],
+])('ordinary SQL passes: %s', async (sql, shape) => {
+  expect(await codesOf(sql, { row: `{ v: ${shape} }` })).toEqual([]);
+});
+
+test.each([
+  ['operators', (n) => `select ${'age + '.repeat(n)}1 as v from users`],
+  ['casts', (n) => `select name${'::json::text'.repeat(n)} as v from users`],
+  ['calls', (n) => `select ${'upper('.repeat(n)}name${')'.repeat(n)} as v from users`],
+  ['cases', (n) => `select ${'case when age > 1 then '.repeat(n)}1${' end'.repeat(n)} as v from users`],
+  ['subqueries', (n) => `select ${'(select '.repeat(n)}name${')'.repeat(n)} as v from users`],
+  ['subqueries in from', (n) => `${'select distinct v from ('.repeat(n)}select name as v from users${') s'.repeat(n)}`],
+  ['unions', (n) => `select 1 as v${' except select 1'.repeat(n)}`],
+  [
+    'WITH queries',
+    (n) =>
+      `with t0 as (select name as v from users)${Array.from({ length: n }, (_, at) => `, t${at + 1} as (select distinct v from t${at})`).join('')} table t${n}`,
+  ],
+])('as many %s as the limit allows can be checked', async (_, sqlOf) => {
+  let count = 1;
+  while (analyse(sourcesOf({ 'specs/a.yaml': specOf(sqlOf(count + 1)) })).system) count++;
+  expect(count).toBeGreaterThan(20);
+  expect([await codesOf(sqlOf(count)), await codesOf(sqlOf(count + 1))]).toEqual([[], ['ATLAS034']]);
+});
+
+describe('a sensitive field', () => {
+  test.each([
+    'select upper(ssn) || name as v from users',
+    "select case when ssn = '1' then 1 end as v from users",
+    'select x as v from (select name, ssn from users) s(y, x)',
+    'select name as v from users union all select ssn from users',
+    'select u as v from users u',
+    'select (u.*)::text as v from users u',
+    'select j as v from (users a join (select 1 as n) b on true) j',
+    'select (select max(ssn) from users) as v',
+    'select (select (select u.ssn)) as v from users u',
+    'select array(select ssn from users) as v',
+    'select name in (select ssn from users) as v from users',
+    'select ssn as v from users group by ssn',
+    'select lag(ssn) over () as v from users',
+    'select mode() within group (order by ssn) as v from users',
+    'select x as v from users, lateral (values (ssn)) t(x)',
+    "select x as v from users, regexp_split_to_table(ssn, '') x",
+    "select x as v from users, json_table(home, '$' columns (x text path '$.street'))",
+    "select ssn as v from (select 'a' as ssn) a full join users using (ssn)",
+    'with a as (select ssn from users), b as (with c as (table a) select (select ssn from c) as v) table b',
+    'with recursive r(a, b, v) as (select ssn, name, name from users union select b, a, b from r) select v from r',
+    'with recursive r(a) as (select ssn from users union select a from r) cycle a set c using v select v from r',
+    "select home ->> 'street' as v from users",
+    "select home #> '{street}' as v from users",
+    "select home['street'] as v from users",
+    'select home -> name as v from users',
+    'select home as v from users',
+    'select :secret as v',
+  ])('is followed through %s', async (sql) => {
+    expect(await codesOf(sql)).toEqual(['ATLAS132']);
+    expect(await codesOf(sql, { row: '{ v: sensitive json }' })).toEqual([]);
+  });
+
+  test.each([
+    'select name as v from users where ssn = :secret order by ssn',
+    'select y as v from (select name, ssn from users) s(y, x)',
+    'with all_of as (select * from users) select name as v from all_of',
+    'select count(distinct ssn) as v from users',
+    "select array_agg(name order by ssn) filter (where ssn > '') as v from users",
+    'select exists (select ssn from users) as v',
+    "select home -> 'town' as v from users",
+  ])('is not carried by %s', async (sql) => {
+    expect(await codesOf(sql)).toEqual([]);
+  });
+});
+
+describe.each([
+  ['without tenants', {}],
+  ['within a tenant', { 'specs/a.shapes.yaml': 'actor: { org: string }\ntenancy: { actor: org }' }],
+])('a scan of a whole table, %s', (_, others) => {
+  test.each([
+    ['where key = :text', false],
+    ['where key = any(:ids)', false],
+    ['where team = :text and age > 3 order by name', false],
+    ["where team like :text || '%'", false],
+    ['where team = :text or joinedAt > :now', false],
+    ['order by joinedAt desc', false],
+    ['', false],
+    ['where team = (select team from users where key = :text)', false],
+    ['where name = :text', true],
+    ['where age = 3', true],
+    ['where team = :text or name = :text', true],
+    ["where team like '%' || :text", true],
+    ['where name = :text order by joinedAt', true],
+    ['order by name', true],
+  ])('%s: %s', async (rest, warns) => {
+    expect(await codesOf(`select name as v from users ${rest}`, { allow: '' }, others)).toEqual(
+      warns ? ['ATLAS133'] : [],
+    );
+  });
+});
+
+test('a mistake is marked at its place in every style of scalar, with either line ending', () => {
+  const filler = fc.constantFrom("'it''s'", "'é🙂'", '"a b"', "'\\'", '/* # : */ 1', '\n  2', '\n\n3', '\t4', "'  '");
+  const style = fc.constantFrom('BLOCK_LITERAL', 'BLOCK_FOLDED', 'PLAIN', 'QUOTE_SINGLE', 'QUOTE_DOUBLE');
+  fc.assert(
+    fc.property(fc.array(filler, { maxLength: 20 }), style, fc.constantFrom('\n', '\r\n'), (before, type, ending) => {
+      const document = new Document({ sql: `select ${[...before, ':lost', ...before].join(', ')}` });
+      (document.get('sql', true) as Scalar).type = type;
+      const written = document.toString({ lineWidth: 30 }).replace(/^(?=.)/gm, '        ');
+      const text = specOf('').replace(/ +sql: .*\n/, () => written);
+      const { diagnostics } = analyse(sourcesOf({ 'specs/a.yaml': text.replaceAll('\n', ending) }));
+      expect(diagnostics.map(({ at }) => sourceOf(at))).toEqual([':lost']);
+    }),
+    { seed: 1, numRuns: 100 },
+  );
+});
+
+describe('a project', () => {
+  const FINE = 'select name as v\n  from users\n\nwhere key = :text';
+
+  test('starts the database only for SQL or tables that have changed', async () => {
+    const project = tempProject({ 'specs/people.yaml': specOf(FINE) });
+    const questions = async (from, to) => {
+      project.write({ 'specs/people.yaml': project.read('specs/people.yaml').replace(from, to) });
+      asked.mockClear();
+      planned.mockClear();
+      const { diagnostics } = await new Project(project.root).generate();
+      return [
+        asked.mock.calls.length + planned.mock.calls.length,
+        ...diagnostics.map(({ code }) => code).filter((code) => code > 'ATLAS125'),
+      ];
+    };
+    expect(await questions('', '')).toEqual([2]);
+    expect(await questions('owns:', '# moved down\nowns:')).toEqual([0]);
+    expect(await questions('name: string', 'name: sensitive string')).toEqual([0, 'ATLAS132']);
+    expect(await questions('name: sensitive string', 'label: string')).toEqual([1, 'ATLAS129']);
+    expect(await questions('', '')).toEqual([0, 'ATLAS129']);
+    project.write({ '.atlas/cache/sql.json': project.read('.atlas/cache/sql.json').slice(0, -9) });
+    expect(await questions('', '')).toEqual([1, 'ATLAS129']);
+  });
+
+  test('that is watched sees a change to the table of another file', async () => {
+    const reader = `capability: b\nqueries:\n  Ask:\n    access: user\n    output: int\n    reads:
+      found: { sql: "select name from users where name = 'a'", tables: { users: { shape: { name: string } } }, row: { name: string }, limit: 1 }`;
+    const project = tempProject({ 'specs/people.yaml': OWNS, 'specs/b.yaml': reader });
+    const watched = new Project(project.root);
+    const warns = async () => (await watched.check()).diagnostics.some(({ code }) => code === 'ATLAS133');
+    expect(await warns()).toBe(true);
+    project.write({ 'specs/people.yaml': OWNS.replace('[joinedAt]', '[name]') });
+    expect(await warns()).toBe(false);
+  });
+
+  test.each([['generate'], ['generate', '--check'], ['check'], ['schema']])(
+    'with an error in its SQL fails atlas %s, and nothing is written',
+    async (...commandLine) => {
+      const project = tempProject({ 'specs/people.yaml': specOf('select nmae as v from users') });
+      const { code, output } = await project.atlas(...commandLine);
+      expect([code, project.list().filter((path) => !path.startsWith('.atlas'))]).toEqual([1, ['specs/people.yaml']]);
+      expect(output).toContain('Did you mean `name`?');
+    },
+  );
+
+  test('without SQL keeps no cache', async () => {
+    const project = tempProject({ 'specs/people.yaml': OWNS });
+    await project.atlas('generate');
+    expect(project.list().filter((path) => path.startsWith('.atlas'))).toEqual([]);
+  });
+
+  test('has its SQL in the contract as it is written', async () => {
+    const project = tempProject({ 'specs/people.yaml': specOf(FINE) });
+    const { specs } = await new Project(project.root).generate();
+    const text = project.read('generated/people/contract.yaml');
+    expect(text).toContain('sql: |-\n');
+    const [written, read] = [
+      contractOf(specs.system.capabilities[0]),
+      readContract({ path: 'contract.yaml', text }),
+    ].map(({ queries }) => ({ ...queries.get('Ask').reads.get('found'), row: undefined }));
+    expect(read).toEqual(written);
+    expect(read.sql).toBe(FINE);
+  });
+});
