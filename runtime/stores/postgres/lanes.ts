@@ -30,7 +30,7 @@ export class Lanes {
 
   constructor(private free: number) {
     this.kept = KEPT_FOR.slice(0, free >> 1).map((lane) => this.shares[lane]);
-    this.keptFromQueries = free > 2 ? [...this.kept, this.shares.background] : this.kept;
+    this.keptFromQueries = [...this.kept, this.shares.background];
   }
 
   /** Runs `work`, which uses one connection, once the lane may have one. */
@@ -74,7 +74,7 @@ export class Lanes {
 
   private mayTake(share: Share): boolean {
     let { free } = this;
-    const kept = share === this.shares.query ? this.keptFromQueries : this.kept;
+    const kept = share === this.shares.query && share.held > 0 ? this.keptFromQueries : this.kept;
     for (const other of kept) if (other !== share && other.held === 0) free--;
     return free > 0;
   }
