@@ -1,12 +1,13 @@
 // Reading from two workers, which share no snapshot.
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { SYSTEM } from '../../runtime/index.js';
 import { firstChoice } from '../../runtime/tenants/directory.js';
 import { rig } from '../faults/support/rig.js';
 import { range } from '../faults/support/until.js';
 import { clinic, PATIENT } from '../support/clinic.js';
+import { sql } from '../support/postgres.js';
 import { registryOf } from '../support/registry.js';
-import { citusUrl, describeCitus, dropAfterwards, moveAway, onCitus } from './cluster.js';
+import { citusUrl, describeCitus, dropAfterwards, moveAway, onCitus, placeOf } from './cluster.js';
 
 const setter = (name: string) => `
 owns: { ${name}: { record: { n: int } } }
@@ -31,7 +32,24 @@ queries:
     access: internal
     reads: { bill: { from: bills, key: { const: a } }, page: { from: bills, limit: 1 } }
     output: { bill: int | null, page: [int] }
-    answer: { bill: state.bill.n, page: state.page.items.*.n }`,
+    answer: { bill: state.bill.n, page: state.page.items.*.n }
+  Joined:
+    access: internal
+    reads:
+      bill: { from: bills, key: { const: a } }
+      pairs:
+        sql: select p.n as plan, b.n as bill, to_timestamp(b.n)::text as at from bills b left join plans p using (key)
+        tables: { bills: , plans: { shape: { n: int } } }
+        row: { plan: int, bill: int, at: string }
+        limit: 1
+    output: { pairs: json }
+    answer: { pairs: state.pairs.items }
+  Zoned:
+    access: internal
+    reads:
+      found: { sql: 'select to_timestamp(n)::text as at from bills', tables: { bills: }, row: { at: string }, limit: 1 }
+    output: { at: [string] }
+    answer: { at: state.found.items.*.at }`,
     handlers: set('bills'),
   },
 );
@@ -77,6 +95,26 @@ describeCitus('a query on Citus', () => {
     expect(await runtime.query('Pair', {}, call)).toMatchObject({ result: { plan: 2, bill: 2 } });
     interrupt(runtime, 'after', () => raise(3));
     expect(await runtime.query('Twice', {}, call)).toMatchObject({ result: { bill: 2, page: [2] } });
+    interrupt(runtime, 'before', () => raise(4));
+    expect(await runtime.query('Joined', {}, call)).toMatchObject({ result: { pairs: [{ plan: 4, bill: 4 }] } });
+  });
+
+  it("runs SQL in UTC, whatever the worker's time zone is", async () => {
+    const { runtime, schema } = await twoWorkers(registry);
+    const call = { actor: SYSTEM, tenant };
+    const { url } = await placeOf(`${schema}$p1`);
+    const alter = async (change: string) => {
+      await sql(`ALTER SYSTEM ${change}`, undefined, url);
+      await sql('SELECT pg_reload_conf()', undefined, url);
+    };
+    onTestFinished(() => alter('RESET TimeZone'));
+    await alter("SET TimeZone = 'Asia/Tokyo'");
+    for (const type of ['Setplans', 'Setbills']) await runtime.dispatch(type, { n: 1 }, call);
+    const at = '1970-01-01 00:00:01+00';
+    for (let calls = 0; calls < 7; calls++) {
+      expect(await runtime.query('Zoned', {}, call)).toMatchObject({ result: { at: [at] } });
+      expect(await runtime.query('Joined', {}, call)).toMatchObject({ result: { pairs: [{ at }] } });
+    }
   });
 });
 

@@ -4,26 +4,46 @@ import { sha256 } from '../../support/text.js';
 import type { Select, SelectedTable, SelectQuery } from '../select.js';
 import { RECORD_KEY, type RecordTable, TENANT_FIELD } from '../table.js';
 import { Conforming } from './conform-sql.js';
+import { homeRow } from './placement.js';
 import { sqlColumns, sqlName } from './select-columns.js';
-import { dollarQuoted, fieldExpression, identifier, qualified, qualifiedFor, unindexedPredicate } from './sql.js';
+import {
+  dollarQuoted,
+  fieldExpression,
+  identifier,
+  literal,
+  qualified,
+  qualifiedFor,
+  schemaOf,
+  unindexedPredicate,
+} from './sql.js';
 
 /** What stands in place of a row, where there is no answer. A row is a JSON object. */
 export const UNINDEXED = 'unindexed';
 export const TOO_LARGE = 'too-large';
 
 /** All that could change what a SELECT means or prints. JIT compiling takes longer than a screen's query, and cannot be cancelled. */
-export const SELECT_SETTINGS: readonly string[] = [
-  'search_path = pg_catalog, pg_temp',
-  "TimeZone = 'UTC'",
-  "DateStyle = 'ISO, MDY'",
-  "IntervalStyle = 'postgres'",
-  'extra_float_digits = 1',
-  "bytea_output = 'hex'",
-  'standard_conforming_strings = on',
-  'transform_null_equals = off',
-  "default_text_search_config = 'pg_catalog.simple'",
-  'jit = off',
-];
+const SETTINGS = Object.entries({
+  search_path: 'pg_catalog',
+  TimeZone: 'UTC',
+  DateStyle: 'ISO, MDY',
+  IntervalStyle: 'postgres',
+  extra_float_digits: '1',
+  bytea_output: 'hex',
+  standard_conforming_strings: 'on',
+  transform_null_equals: 'off',
+  default_text_search_config: 'pg_catalog.simple',
+  jit: 'off',
+});
+
+export const SELECT_SETTINGS: readonly string[] = SETTINGS.map(([name, value]) => `${name} = ${literal(value)}`);
+
+/** Citus passes no setting on to the servers with the rows. There they last until the snapshot ends. */
+function settleWorkers(schema: string, { tables }: Select): string {
+  const calls = SETTINGS.map(([name, value]) => `set_config('${name}', ${literal(value)}, true)`).join(' || ');
+  const homes = new Set(tables.map(({ table }) => (table.isGlobal ? schemaOf(schema, 0) : schema)));
+  const statements = [...homes].map((home) => `PERFORM FROM ${homeRow(home)} AND (${calls}) IS NULL;`);
+  return `IF current_setting('citus.version', true) IS NOT NULL THEN ${statements.join('\n')} END IF;`;
+}
 
 /** The parameters that follow the user's. `folder` is the tenant with its slash, and `upgraded` a list for each table. */
 export const OWN_PARAMETERS = { limit: 'bigint', tenant: 'text', folder: 'text', upgraded: 'jsonb' } as const;
@@ -92,13 +112,13 @@ export function selectStatement(
   const bytes = 'sum(octet_length(json)) OVER (ROWS UNBOUNDED PRECEDING)';
   const before = [
     probes.length > 0
-      ? `WITH "atlas$unindexed" AS MATERIALIZED (SELECT WHERE COALESCE(${[...new Set(probes)].join(',\n  ')}) IS NOT NULL)\n`
+      ? `WITH "atlas$unindexed" AS MATERIALIZED (SELECT '${UNINDEXED}'::text AS json WHERE COALESCE(${[...new Set(probes)].join(',\n  ')}) IS NOT NULL)\n`
       : '',
-    probes.length > 0 ? `SELECT '${UNINDEXED}' FROM "atlas$unindexed" UNION ALL\n` : '',
+    probes.length > 0 ? 'SELECT json FROM "atlas$unindexed" UNION ALL\n' : '',
     `SELECT CASE WHEN ${bytes} <= ${LIMITS.pageBytes} THEN json ELSE '${TOO_LARGE}' END FROM (\n`,
     `${tables}SELECT row_to_json("atlas$row".*)::text AS json FROM (\n`,
   ].join('');
-  const after = `\n) "atlas$row" LIMIT ${limit}) "atlas$rows"${probes.length > 0 ? ' WHERE NOT EXISTS (SELECT FROM "atlas$unindexed")' : ''}`;
+  const after = `\n) "atlas$row" LIMIT ${limit}) "atlas$rows"${probes.length > 0 ? ' WHERE NOT EXISTS (SELECT json FROM "atlas$unindexed")' : ''}`;
   return { tables, text: before + select.text + after, offset: before.length, functions: conforming.functions };
 }
 
@@ -119,6 +139,7 @@ export function selectFunction(schema: string, select: Select): SelectFunction {
   const other = `$${types.length + 1}`;
   const body = `#variable_conflict use_column
 BEGIN
+${settleWorkers(schema, select)}
 IF ${other} IS NULL THEN RETURN QUERY
 ${text};
 ELSE RETURN QUERY EXECUTE ${other} USING ${types.map((_, at) => `$${at + 1}`).join(', ')};

@@ -4,12 +4,21 @@ import { Conflict } from '../errors.js';
 import type { Session, SnapshotUse, Wanted } from '../store.js';
 import type { Connection, Driver, Reading, Row } from './driver.js';
 import { homeRow } from './placement.js';
-import { identifier, schemaOf, type Value } from './sql.js';
+import { identifier, qualified, schemaOf, type Value } from './sql.js';
 
 /** Loads the records of the base by a statement of their own, so that a change in the partition repeats nothing. */
-function loadingApart(session: Session): Session {
+function loadingApart(session: Session, connection: Connection, base: string): Session {
   return {
     ...session,
+    // What SQL takes from a table is not known, so a digest of all its versions stands for that.
+    async select(query) {
+      for (const { table } of query.select.tables.filter(({ table }) => table.isGlobal))
+        await connection.query(
+          `SELECT sum(hashtextextended(key, version))::text FROM ${qualified(base, table.name)}`,
+          [],
+        );
+      return session.select(query);
+    },
     async load(refs) {
       const found = new Map<Wanted, Awaited<ReturnType<Session['load']>>[number]>();
       for (const isGlobal of [true, false]) {
@@ -48,7 +57,7 @@ export async function snapshot<T>(
       if (text.includes(`${identifier(base)}.`)) ofBase.push({ text, values, rows });
       return rows;
     };
-    return work(loadingApart(sessionOn({ query })));
+    return work(loadingApart(sessionOn({ query }), { query }, base));
   }, reading);
   if (ofBase.length > 0)
     await driver.snapshot(async (connection) => {
