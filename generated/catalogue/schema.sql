@@ -20,14 +20,14 @@ CREATE TABLE IF NOT EXISTS "atlas"."products" (
   upgraded jsonb -- by later shape version: the value as that version reads it, for its indexes
 );
 
-CREATE INDEX IF NOT EXISTS "products$index_bd710e5e" ON "atlas"."products" (
-  ((CASE shape_version WHEN 2 THEN value ELSE upgraded -> '2' END) -> 'categoryId' #>> '{}') COLLATE "C",
-  ((CASE shape_version WHEN 2 THEN value ELSE upgraded -> '2' END) -> 'name' #>> '{}') COLLATE "C",
+CREATE INDEX IF NOT EXISTS "products$index_52bfcdbf" ON "atlas"."products" (
+  ((CASE shape_version WHEN 2 THEN value ELSE upgraded -> '2' END) ->> 'categoryId') COLLATE "C",
+  ((CASE shape_version WHEN 2 THEN value ELSE upgraded -> '2' END) ->> 'name') COLLATE "C",
   key
 );
 
-CREATE INDEX IF NOT EXISTS "products$index_a6617161" ON "atlas"."products" (
-  ((CASE shape_version WHEN 2 THEN value ELSE upgraded -> '2' END) -> 'searchName' #>> '{}') COLLATE "C",
+CREATE INDEX IF NOT EXISTS "products$index_5d5d793f" ON "atlas"."products" (
+  ((CASE shape_version WHEN 2 THEN value ELSE upgraded -> '2' END) ->> 'searchName') COLLATE "C",
   key
 );
 
@@ -53,9 +53,9 @@ FROM (
 
 CREATE OR REPLACE VIEW "atlas_read"."products" AS SELECT
   key AS "key",
-  ((CASE shape_version WHEN 2 THEN value ELSE upgraded -> '2' END) -> 'name' #>> '{}') COLLATE "C" AS "name",
-  ((CASE shape_version WHEN 2 THEN value ELSE upgraded -> '2' END) -> 'searchName' #>> '{}') COLLATE "C" AS "searchname",
-  ((CASE shape_version WHEN 2 THEN value ELSE upgraded -> '2' END) -> 'categoryId' #>> '{}') COLLATE "C" AS "categoryid",
+  ((CASE shape_version WHEN 2 THEN value ELSE upgraded -> '2' END) ->> 'name') COLLATE "C" AS "name",
+  ((CASE shape_version WHEN 2 THEN value ELSE upgraded -> '2' END) ->> 'searchName') COLLATE "C" AS "searchname",
+  ((CASE shape_version WHEN 2 THEN value ELSE upgraded -> '2' END) ->> 'categoryId') COLLATE "C" AS "categoryid",
   ((CASE shape_version WHEN 2 THEN value ELSE upgraded -> '2' END) ->> 'price')::bigint AS "price"
 FROM (
   SELECT key, shape_version, value, upgraded FROM "atlas"."products"

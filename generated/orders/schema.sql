@@ -12,9 +12,9 @@ CREATE TABLE IF NOT EXISTS "atlas"."orders" (
   upgraded jsonb -- by later shape version: the value as that version reads it, for its indexes
 );
 
-CREATE INDEX IF NOT EXISTS "orders$index_715cf062" ON "atlas"."orders" (
-  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'status' #>> '{}') COLLATE "C",
-  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'paidAt' #>> '{}') COLLATE "C",
+CREATE INDEX IF NOT EXISTS "orders$index_87d82b58" ON "atlas"."orders" (
+  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'status') COLLATE "C",
+  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'paidAt') COLLATE "C",
   key
 );
 
@@ -66,10 +66,10 @@ CREATE OR REPLACE VIEW "atlas_read"."orders" AS SELECT
   ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'customerId') COLLATE "C" AS "customerid",
   (CASE jsonb_typeof(NULLIF((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'lines', 'null')) WHEN 'array' THEN (SELECT COALESCE(jsonb_agg("atlas_read"."atlas$shape_c2d86678e4ed112e"("atlas$value0") ORDER BY "atlas$name0"), '[]') FROM jsonb_array_elements(NULLIF((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'lines', 'null')) WITH ORDINALITY items ("atlas$value0", "atlas$name0")) ELSE NULLIF((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'lines', 'null') END) AS "lines",
   ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'total')::bigint AS "total",
-  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'status' #>> '{}') COLLATE "C" AS "status",
+  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'status') COLLATE "C" AS "status",
   ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'expiresAt') COLLATE "C" AS "expiresat",
   ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'gen')::bigint AS "gen",
-  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'paidAt' #>> '{}') COLLATE "C" AS "paidat",
+  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'paidAt') COLLATE "C" AS "paidat",
   ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'cancelReason') COLLATE "C" AS "cancelreason",
   ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'cancelledBy') COLLATE "C" AS "cancelledby"
 FROM (

@@ -12,8 +12,8 @@ CREATE TABLE IF NOT EXISTS "atlas"."payments" (
   upgraded jsonb -- by later shape version: the value as that version reads it, for its indexes
 );
 
-CREATE INDEX IF NOT EXISTS "payments$index_dcde561e" ON "atlas"."payments" (
-  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'status' #>> '{}') COLLATE "C",
+CREATE INDEX IF NOT EXISTS "payments$index_ec9776ae" ON "atlas"."payments" (
+  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'status') COLLATE "C",
   key
 );
 
@@ -31,7 +31,7 @@ CREATE OR REPLACE VIEW "atlas_read"."payments" AS SELECT
   key AS "key",
   ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'chargeNumber')::bigint AS "chargenumber",
   ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'amount')::bigint AS "amount",
-  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'status' #>> '{}') COLLATE "C" AS "status",
+  ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'status') COLLATE "C" AS "status",
   ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'unanswered')::boolean AS "unanswered"
 FROM (
   SELECT key, shape_version, value, upgraded FROM "atlas"."payments"

@@ -4,7 +4,7 @@ import { groupBy } from '../../support/objects.js';
 import type { SelectedTable } from '../select.js';
 import { type Column, type ColumnType, columnOf, columnsOf, type RecordTable, type ViewTable } from '../table.js';
 import { type Conforming, defaultOf } from './conform-sql.js';
-import { currentValue, fieldExpression, KEY_IN_TENANT, literal, SQL_TYPES, storedJson } from './sql.js';
+import { currentValue, fieldExpression, KEY_IN_TENANT, literal, SQL_TYPES, storedText } from './sql.js';
 
 export interface SqlColumn {
   /** Not quoted. */
@@ -63,8 +63,7 @@ function recordField(
   if (type !== 'json') {
     // The planner uses an index only for the very expression that it was built on. The plain cast is quicker.
     if (table.columns.some(({ field }) => field === owned.name)) return indexed;
-    const plain = `(${currentValue(table)} ->> ${literal(owned.name)})`;
-    return fromText(fallback === undefined ? plain : `(${storedJson(table, column)} #>> '{}')`, type);
+    return fromText(storedText(table, column), type);
   }
   const whole = conforming.of(indexed, owned, 'fill');
   if (!declared) return whole;

@@ -79,10 +79,14 @@ export function columnName(field: string): string {
   return fitIdentifier(SYSTEM_COLUMNS.has(field) ? `${field}$field` : field);
 }
 
+function isOwn({ name }: Table): boolean {
+  return name.startsWith('atlas$');
+}
+
 /** The type in which a field is compared. Atlas's own tables index their integers as doubles, which hold them exactly. */
 export function comparedAs(table: Table, field: string): string {
   const { type } = columnOf(table, field);
-  return type === 'int' && table.name.startsWith('atlas$') ? DOUBLE : SQL_TYPES[type];
+  return type === 'int' && isOwn(table) ? DOUBLE : SQL_TYPES[type];
 }
 
 /** True of the records that the indexes for this shape version do not cover. */
@@ -96,15 +100,21 @@ export function currentValue({ shapeVersion }: RecordTable): string {
 }
 
 /** A field of a record as `jsonb`, with its default. */
-export function storedJson(table: RecordTable, column: Column): string {
+function storedJson(table: RecordTable, column: Column): string {
   const holder = column.within ? `${currentValue(table)} -> ${literal(column.within)}` : currentValue(table);
   const stored = `${holder} -> ${literal(column.field)}`;
   return column.default === undefined ? stored : `COALESCE(${stored}, ${literal(JSON.stringify(column.default))})`;
 }
 
+/** The same as text. Atlas's own tables keep the slower form that their indexes were built on. */
+export function storedText(table: RecordTable, column: Column): string {
+  if (column.default !== undefined || isOwn(table)) return `(${storedJson(table, column)} #>> '{}')`;
+  return `(${currentValue(table)} ->> ${literal(column.field)})`;
+}
+
 function recordField(table: RecordTable, column: Column): string {
   const json = storedJson(table, column);
-  if (column.type === 'text') return `(${json} #>> '{}') COLLATE "C"`;
+  if (column.type === 'text') return `${storedText(table, column)} COLLATE "C"`;
   if (column.type === 'json') return `NULLIF(${json}, 'null')`;
   // An earlier release's index stays after the field has changed its type. Without these tests its cast would refuse writes.
   const type = comparedAs(table, column.field);

@@ -1,7 +1,9 @@
-// A SQL read beside the same SELECT through `pg`, written by hand on the same tables and with indexes of its own.
+// A SQL read beside the same SELECT through `pg`, and beside one that is written by hand for the stored JSON.
 import { deepStrictEqual } from 'node:assert';
+import { catalogOf } from '../../../dist/runtime/decide/catalog.js';
+import { selectStatement } from '../../../dist/runtime/stores/postgres/select-statement.js';
 import { drive, figure, median, newDatabase, pick, printTable, spawnHost, sql, verify } from '../measure.js';
-import { accepted, CALLER, fillTable, openAtlas, runtimePg } from '../project.js';
+import { accepted, CALLER, fillTable, openAtlas, registryOf, runtimePg } from '../project.js';
 
 const ROUNDS = 5;
 const ROUND_MS = 1000;
@@ -24,12 +26,22 @@ const WORKLOADS = {
   },
 };
 
+function throughPg(url: string, textOf: (query: string) => string) {
+  const pool = new runtimePg.Pool({ connectionString: url });
+  const texts = Object.fromEntries(Object.keys(WORKLOADS).map((query) => [query, textOf(query)]));
+  const ask = async (query: string, input: object) => (await pool.query(texts[query], Object.values(input))).rows;
+  return { ask, close: () => pool.end() };
+}
+
 const CONTENDERS = {
-  async pg(url: string) {
-    const pool = new runtimePg.Pool({ connectionString: url });
-    const ask = async (query: string, input: object) =>
-      (await pool.query(WORKLOADS[query].byHand, Object.values(input))).rows;
-    return { ask, close: () => pool.end() };
+  byHand: async (url: string) => throughPg(url, (query) => WORKLOADS[query].byHand),
+  /** The spec's own text, with only the WITH queries that give it its columns. */
+  async same(url: string) {
+    const selects = [...catalogOf(await registryOf('first')).selects.values()];
+    return throughPg(url, (query) => {
+      const select = selects.find(({ label }) => label === `${query}.found`);
+      return `${selectStatement('atlas', { select }).tables}${select.text} LIMIT 20`;
+    });
   },
   async atlas(url: string) {
     const runtime = await openAtlas(url, ['press']);
@@ -39,7 +51,7 @@ const CONTENDERS = {
   },
 };
 
-let contender: Awaited<ReturnType<typeof CONTENDERS.pg>>;
+let contender: Awaited<ReturnType<typeof CONTENDERS.atlas>>;
 
 export async function open(name: string, url: string) {
   contender = await CONTENDERS[name](url);
@@ -75,7 +87,10 @@ export async function sqlReads(serverUrl: string, records = 100_000) {
   const rows = [];
   for (const [query, { label, input }] of Object.entries(WORKLOADS)) {
     const sample = input(records);
-    deepStrictEqual(await hosts[1].call('ask', query, sample), await hosts[0].call('ask', query, sample));
+    const answers = [];
+    for (const host of hosts)
+      answers.push((await host.call('ask', query, sample)).map((row) => Object.values(row).join()));
+    for (const answer of answers) deepStrictEqual(answer, answers[0]);
     for (const callers of CALLERS) {
       const results = hosts.map(() => []);
       for (let turn = 0; turn <= ROUNDS; turn++)
@@ -84,10 +99,18 @@ export async function sqlReads(serverUrl: string, records = 100_000) {
       const middle = (field: string) => results.map((rounds) => median(rounds.slice(1).map((one) => one[field])));
       const [rates, cpus] = [middle('rate'), middle('cpu')];
       const cells = rates.map((rate, at) => `${figure(rate)} (${figure(cpus[at])} µs)`);
-      rows.push([label, String(callers), ...cells, `${figure(rates[1] / rates[0])} ×`]);
+      rows.push([label, String(callers), ...cells, ...[1, 0].map((other) => `${figure(rates[2] / rates[other])} ×`)]);
     }
   }
   for (const host of hosts) await host.call('close').then(host.end);
-  const header = ["Queries a second (Node's CPU for each)", 'Callers', '`pg`', 'Atlas', 'Atlas / `pg`'];
+  const header = [
+    "Queries a second (Node's CPU for each)",
+    'Callers',
+    'By hand',
+    'Same SELECT',
+    'Atlas',
+    'Atlas / same',
+    'Atlas / by hand',
+  ];
   printTable(`A SQL read of ${records.toLocaleString('en')} records`, header, rows);
 }

@@ -18,7 +18,7 @@ function openPress(store: Store, setting: Press, options = {}) {
   const within = (tenant?: string) => {
     const call = tenant ? { tenant, actor: { id: 'ada', roles: [], firm: tenant } } : { actor: null };
     const send = async (type: string, input: object) =>
-      expect(await opened.runtime.dispatch(type, input, call)).toMatchObject({ ok: true });
+      expect(await opened.runtime.dispatch(type, input, call)).not.toHaveProperty('reason');
     const ask = (type: string, input = {}) => opened.runtime.query(type, input, call);
     const size = setting.version === 2 ? 'length' : 'words';
     return {
@@ -28,7 +28,7 @@ function openPress(store: Store, setting: Press, options = {}) {
         send('Join', { id, user: { name, password: 'hunter22', home: { city: 'Oslo', street: 'Storgata' } } }),
       async items(type: string, input = {}) {
         const outcome = await ask(type, input);
-        expect(outcome).toMatchObject({ ok: true });
+        expect(outcome).not.toHaveProperty('reason');
         return (outcome as { result: { items: unknown[] } }).result.items;
       },
     };
@@ -147,7 +147,9 @@ export function sqlReads(makeStore: MakeStore) {
 
     it.each([1, 3])('see one tenant, and the global collections, over %i partitions', async (partitions) => {
       const queries = { Titles: TITLES, Headlines: HEADLINES, Bylines: BYLINES };
-      const { within } = openPress(await makeStore(partitions), { queries, tenancy: TENANCY, globalUsers: true });
+      const setting = { queries, tenancy: TENANCY, globalUsers: true };
+      const { runtime, within } = openPress(await makeStore(partitions), setting);
+      await runtime.migrate();
       await within('a').join('ada', 'Ada');
       // Their keys lie next to each other, and `_` matches anything in a pattern.
       const tenants = ['a', 'a.', 'a0', 'a_', 'ab', 'A'];
