@@ -43,7 +43,7 @@ test('every form in the table of shapes is accepted', () => {
 
 test('the stated limits are the enforced ones', () => {
   const { fileBytes, nesting, aliasedValues, shapeRenames, optionalEqualities, mistakes } = SPEC_LIMITS;
-  const { patternLength } = SPEC_LIMITS;
+  const { patternLength, sqlLength, sqlDepth } = SPEC_LIMITS;
   const stated = rowsUnder('| What | Limit |').map(([, limit]) => Number(limit.replaceAll(',', '')));
   expect(stated).toEqual([
     fileBytes / 2 ** 20,
@@ -53,6 +53,8 @@ test('the stated limits are the enforced ones', () => {
     optionalEqualities,
     patternLength,
     LARGEST_PATTERN,
+    sqlLength,
+    sqlDepth,
     mistakes,
   ]);
 });

@@ -91,8 +91,8 @@ function sameRead(before: ReadContract, after: ReadContract): boolean {
   });
 }
 
-function sourcesIn({ from, view, tables }: ReadContract): string {
-  if (!tables) return view ? `the view ${view}` : `${from}`;
+function sourcesIn({ from, view, sql, tables = new Map() }: ReadContract): string {
+  if (sql === undefined) return view ? `the view ${view}` : `${from}`;
   const names = [...tables].map(([name, table]) => (table.view ? `the view ${table.view}` : (table.from ?? name)));
   return `${names.join(', ') || 'no table'} with SQL`;
 }

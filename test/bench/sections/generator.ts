@@ -33,6 +33,23 @@ model Line${area} { @minLength(1) @maxLength(32) sku: string; @minValue(1) @maxV
 ${models.join('\n')}`;
 }
 
+function sqlQueryOf(area: number) {
+  return `queries:
+  Totals${area}:
+    access: internal
+    input: { ids: [string] }
+    output: [{ ownerId: string, total: int }]
+    reads:
+      totals:
+        sql: select ownerId, sum(total) as total from items${area} where key = any(:ids) group by ownerId
+        tables: { items${area} }
+        with: { ids: input.ids }
+        row: { ownerId: string, total: int }
+        limit: 100
+    answer: state.totals.items
+`;
+}
+
 function project(name: string, files: Record<string, string>) {
   const root = join(SCRATCH, name);
   rmSync(root, { recursive: true, force: true });
@@ -119,5 +136,9 @@ export async function generator() {
     `${figure(median(all.map(({ megabytes }) => megabytes)))} MB`,
   ]);
   rows.push(['Atlas, one edit among 100 in watch mode', `${figure((await watchedEdit(hundred)) * 1000)} ms`, '']);
+  const withSql = largeSystem(100);
+  for (const area of areas) withSql[`specs/area${area}.yaml`] += sqlQueryOf(area);
+  const besideSql = await watchedEdit(project('hundred-with-sql', withSql));
+  rows.push(['The same, with a SQL read in each capability', `${figure(besideSql * 1000)} ms`, '']);
   printTable('The generator', ['', 'Time', 'Peak memory'], rows);
 }

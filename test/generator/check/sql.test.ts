@@ -9,6 +9,8 @@ import { readContract } from '../../../generator/contract/read.js';
 import { sourceOf } from '../../../generator/load/nodes.js';
 import { Project } from '../../../generator/project/project.js';
 import { SqlCheck } from '../../../generator/project/specs.js';
+import { examplesOf } from '../../../runtime/testing/index.js';
+import { codeBlocks } from '../../support/docs.js';
 import { tempProject } from '../../support/project.js';
 import { sourcesOf } from '../../support/specs.js';
 
@@ -343,5 +345,37 @@ describe('a project', () => {
     ].map(({ queries }) => ({ ...queries.get('Ask').reads.get('found'), row: undefined }));
     expect(read).toEqual(written);
     expect(read.sql).toBe(FINE);
+  });
+});
+
+describe('docs/queries.md', () => {
+  const blocks = codeBlocks('docs/queries.md');
+  const files = Object.fromEntries(
+    blocks.filter(({ title }) => title?.startsWith('specs/')).map(({ title, code }) => [title, code]),
+  );
+
+  test('has a project with nothing to report, whose examples give the state of the SQL', async () => {
+    const project = tempProject(files);
+    const { specs, diagnostics } = await new Project(project.root).generate();
+    expect(diagnostics).toEqual([]);
+    const { capability } = await import(project.path('generated/blog/registry.ts'));
+    const run = examplesOf(capability, { spec: 'specs/blog.yaml' }).query('TopAuthors');
+    const [{ name, data }] = specs.system.capabilities[0].queries[0].examples;
+    run(name, data);
+    expect(() => run(name, { ...data, state: {} })).toThrow('fails its example');
+    run('no rows', { input: {}, expect: { result: { authors: [] } } });
+    const items = [...data.state.top.items, ...data.state.top.items];
+    expect(() => run(name, { ...data, input: { limit: 1 }, state: { top: { items } } })).toThrow(
+      "the read's `limit` is 1",
+    );
+  });
+
+  test('shows what a misspelt column gives', async () => {
+    const project = tempProject({
+      ...files,
+      'specs/blog.yaml': files['specs/blog.yaml'].replace('a.authorId', 'a.autorId'),
+    });
+    const { code } = blocks.find(({ title }) => title?.startsWith('atlas check'));
+    expect((await project.atlas('check')).stdout).toContain(code);
   });
 });

@@ -29,6 +29,7 @@ const unique = (entry: string) => `owns: { loans: { record: { a: string, b: stri
 const owned = (owner: string) => query(`reads: { loan: { from: loans, key: input.id, or: none, ${owner} } }`);
 const paged = (more: string) => command(`input: {}, reads: { page: { from: loans, limit: 1${more} } }`);
 const ruled = (keys: string) => command(`input: {}, reads: { page: { from: loans, ${keys} } }`);
+const selected = (keys: string, text = 'select 1') => query(`reads: { rows: { sql: ${text}, limit: 1, ${keys} } }`);
 const MEMBERS = 'tenancy: { members: staff }';
 const inB = (text: string) => `capability: b\n${text}`;
 const inC = (text: string) => `capability: c\n${text}`;
@@ -246,6 +247,12 @@ export const CASES: Case[] = [
   one('an owner added', owned(''), owned('owner: { field: a }'), 'owner-added:Ask.reads.loan.owner read-changed:Ask.reads.loan'),
   one('overwrites in a reaction', reaction('{}'), reaction('{}', 'overwrites: [loans]'), 'access-widened:a.Lent.overwrites'),
   one('overwrites', input('{}'), command('input: {}, overwrites: [loans]'), 'access-widened:Do.overwrites'),
+  one('the same SQL', selected('tables: { a: { shape: { x: int } } }, row: { n: int }'), selected('tables: { a: { shape: { x: int } } }, row: { n: int }'), ''),
+  one('other SQL', selected('tables: { a: { view: list } }'), selected('tables: { a: { view: list } }', 'select 2'), 'read-changed:Ask.reads.rows', 'the view list with SQL'),
+  one('another row of SQL', selected('tables: {}, row: { n: int }'), selected('tables: {}, row: { n: string }'), 'read-changed:Ask.reads.rows'),
+  one('more fields for SQL', selected('tables: { a: { shape: { x: int } } }'), selected('tables: { a: { shape: { x: int, y: int } } }'), 'read-changed:Ask.reads.rows'),
+  one('SQL that renames its actor', selected('with: { me: actor.id }'), selected('with: { who: actor.id }'), 'read-changed:Ask.reads.rows'),
+  one('SQL that loses its actor', selected('with: { me: actor.id }'), selected('with: { me: input.id }'), 'sql-actor-dropped:Ask.reads.rows', 'no longer uses actor.id'),
   one('a lower limit of a checked page', ruled('checked: true, limit: 5'), ruled('checked: true, limit: 4'), 'page-rule-changed:Do.reads.page', 'limit from 5 to 4'),
   one('another filter of a checked page', paged(', checked: true'), paged(', checked: true, where: { a: actor.id }'), 'page-rule-changed:Do.reads.page', 'its where'),
   one('another order of a checked page', paged(', checked: true, order: [a]'), paged(', checked: true, order: [a desc]'), 'page-rule-changed:Do.reads.page', 'its order'),
