@@ -1,5 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { type ClientOptions, httpClient } from '../../../runtime/client/index.js';
+import { statusOf } from '../../../runtime/http/codes.js';
 import { problemResponse } from '../../../runtime/http/problem.js';
 import { notesHandler } from '../http/support.js';
 
@@ -50,10 +51,10 @@ test('a rejection or a 500 is not retried', async () => {
   expect(requests.map(({ url }) => url)).toEqual(Array(2).fill('http://app.test/api/commands/AddNote'));
 });
 
-test('an incomplete view is not retried', async () => {
-  const problem = () => problemResponse({ status: 503, code: 'view-incomplete', params: {}, detail: '' });
+test.each(['view-incomplete', 'query-timeout'])('%s is not retried', async (code) => {
+  const problem = () => problemResponse({ status: statusOf(code), code, params: {}, detail: '' });
   const { client, requests } = clientWith([problem]);
-  expect(await client.query('WhoAmI', {})).toMatchObject({ code: 'view-incomplete', status: 503 });
+  expect(await client.query('WhoAmI', {})).toMatchObject({ code, status: 503 });
   expect([requests.length, problem().headers.has('retry-after')]).toEqual([1, false]);
 });
 
