@@ -3,7 +3,10 @@ import { registryOf } from './registry.js';
 
 export interface Press {
   /** By query: what stands under its one read, `found`, beside `sql`. */
-  queries: Record<string, { sql: string; row: string; tables?: string; input?: string; limit?: string | number }>;
+  queries: Record<
+    string,
+    { sql: string; row: string; tables?: string; input?: string; limit?: string | number; access?: string }
+  >;
   tenancy?: string;
   /** In version 2 an article's `words` has become its `length`. */
   version?: number;
@@ -20,11 +23,12 @@ export function press({ queries, tenancy, version = 1, globalUsers = false }: Pr
   const article = (size: string) =>
     `{ title: string, authorId: string, ${size}: int, score?: number, tags: { $type: [string], $default: [] } }`;
   const size = version === 1 ? 'words' : 'length';
-  const asked = Object.entries(queries).map(([name, { sql, row, tables = 'articles: ', input = '', limit = 100 }]) => {
-    const names = new Set([...sql.matchAll(/(?<!:):(\w+)/g)].map(([, parameter]) => parameter));
-    return `
+  const asked = Object.entries(queries).map(
+    ([name, { sql, row, tables = 'articles: ', input = '', limit = 100, access = 'public' }]) => {
+      const names = new Set([...sql.matchAll(/(?<!:):(\w+)/g)].map(([, parameter]) => parameter));
+      return `
   ${name}:
-    access: public
+    access: ${access}
     input: { ${input} }
     output: { items: [${row}], more: boolean }
     reads:
@@ -34,7 +38,8 @@ export function press({ queries, tenancy, version = 1, globalUsers = false }: Pr
         with: { ${[...names].map((parameter) => `${parameter}: input.${parameter}`).join(', ')} }
         row: ${row}
         limit: ${limit}`;
-  });
+    },
+  );
   const write = ({ input: { id, ...value } }, d) =>
     d.accept({
       write: [d.write('articles', id, value)],

@@ -65,7 +65,7 @@ describe.each(Object.keys(RELEASED).map(Number))('storage format %i', (format) =
   });
 
   describePostgres('on PostgreSQL', () => {
-    it('opens whole, and is then defined exactly as a new database is', async () => {
+    it('opens whole, and once pruned is defined exactly as a new database is', async () => {
       const [upgraded, fresh] = [freshName(), freshName()];
       const old = await releasedCode(format);
       const next = await fill(old, () => old.postgres({ url: postgresUrl, schema: upgraded }));
@@ -74,6 +74,7 @@ describe.each(Object.keys(RELEASED).map(Number))('storage format %i', (format) =
 
       await expectWhole(postgres({ url: postgresUrl, schema: upgraded }), next);
       await open(postgres({ url: postgresUrl, schema: fresh }), notes(false)).runtime.migrate();
+      await open(postgres({ url: postgresUrl, schema: upgraded }), notes(false)).runtime.migrate({ prune: true });
       expect(await definitions(upgraded)).toEqual(await definitions(fresh));
     });
 

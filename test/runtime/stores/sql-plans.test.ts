@@ -129,6 +129,20 @@ describePostgres('SQL reads on a server', () => {
     }
   });
 
+  test('are cancelled when they run too long, and are not started for a caller who is no member', async () => {
+    const sql = 'select count(*)::text as key from articles, generate_series(1, 99999) a, generate_series(1, 99999) b';
+    const registry = press({ queries: { Slow: { sql, row, access: 'user' } }, tenancy: 'tenancy: { members: users }' });
+    const schema = freshName();
+    await open(postgres({ url: postgresUrl, schema }), registry).runtime.migrate();
+    const { runtime } = open(postgres({ url: postgresUrl, schema, timeoutMs: 4000 }), registry);
+    const as = (id: string) => ({ tenant: 'a', actor: { id, roles: [] } });
+    const user = { name: 'Ada', password: 'secret', home: { city: 'Oslo', street: 'Storgata' } };
+    await runtime.dispatch('Join', { id: 'ada', user }, as('ada'));
+    await runtime.dispatch('Write', { id: 'a', title: 'a', authorId: 'ada', words: 1 }, as('ada'));
+    expect(await runtime.query('Slow', {}, as('bob'))).toMatchObject({ code: 'forbidden' });
+    expect(await runtime.query('Slow', {}, as('ada'))).toMatchObject({ code: 'query-timeout' });
+  });
+
   test("leave an index that refuses no write once its field's type has changed", async () => {
     const schema = freshName();
     const registry = press({ queries: { Keys: { sql: 'select key from articles', row } } });
