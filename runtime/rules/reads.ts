@@ -14,7 +14,7 @@ import { currentValue, hiddenOf, inForce, keyFor, keyOfRecord, notInForce } from
 function ruleOf({ catalog }: Services, transaction: Transaction, collection: Collection, read: Read): [Rule, Entry] {
   const rule = inForce(transaction, collection, catalog.ruleOfRead.get(read) as DeclaredRule);
   const status = transaction.entry(hiddenOf(collection).rules, rule.id);
-  if (transaction.want(status) && status.value?.state !== 'ready') throw notInForce(collection, rule);
+  if (transaction.want(status) && status.value?.state !== 'ready') throw notInForce(transaction, collection, rule);
   return [rule, status];
 }
 

@@ -74,7 +74,12 @@ export function keyOfRecord(
   return text === undefined ? undefined : keyFor(services, rule, text, splitKey(table, record.key)[1]);
 }
 
-export function notInForce({ lineage }: Collection, { fields }: DeclaredRule | Rule): Failure {
+export function notInForce(
+  transaction: Transaction,
+  { lineage }: Collection,
+  { fields }: DeclaredRule | Rule,
+): Failure {
+  transaction.missedRule = true;
   const rule = `the rule on ${fields.join(' and ') || 'all records'} of ${lineage.name}`;
   return new Failure('record-unreadable', `another release has ended ${rule}; migrate this release again`);
 }
@@ -83,7 +88,7 @@ export function notInForce({ lineage }: Collection, { fields }: DeclaredRule | R
 export function inForce(transaction: Transaction, collection: Collection, declared: DeclaredRule): Rule {
   const rules = transaction.rules.get(collection.table.name)?.rules;
   const rule = rules?.findLast(({ digest }) => digest === declared.digest);
-  if (!rule || rule.isBuilding) throw notInForce(collection, declared);
+  if (!rule || rule.isBuilding) throw notInForce(transaction, collection, declared);
   return rule;
 }
 

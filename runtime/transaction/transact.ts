@@ -52,13 +52,17 @@ export async function transact<T>(
   { onConflict, guessing = false, use }: Tactics = {},
 ): Promise<T> {
   const locks = new Map<string, Ref<RecordTable>>();
+  let areRulesFresh = false;
   for (let conflicts = 0, mayGuess = guessing; ; mayGuess = false) {
     let transaction: Transaction | undefined;
     const run = async (session: Session) => {
       const current = new Transaction(session, rules.byTable, mayGuess ? recent : undefined);
       transaction = current;
       for (const ref of locks.values()) current.want(current.entryAt(ref));
-      const result = await work(current);
+      const result = await work(current).finally(() => {
+        // A refusal commits nothing, so no commit would find out that the rules have changed.
+        if (current.missedRule && !areRulesFresh) throw new RulesChanged();
+      });
       return { result, entries: current.entries, committed: await current.commit() };
     };
     try {
@@ -72,6 +76,7 @@ export async function transact<T>(
     } catch (error) {
       if (error instanceof RulesChanged) {
         await rules.reload();
+        areRulesFresh = true;
         continue;
       }
       if (error instanceof StoreFailed) recent.distrust();

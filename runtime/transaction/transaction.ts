@@ -21,6 +21,8 @@ export class Transaction {
   forwards: Map<number, Message[]> | undefined;
   /** Whether some records came from `recent`, and so from no snapshot at all. */
   guessed = false;
+  /** Whether `rules` lacked one that the work needs. They may only be out of date. */
+  missedRule = false;
   /** The size of the values that it holds from loads. */
   loadedBytes = 0;
   private readonly byTable = new Map<Table, Map<string, Entry>>();

@@ -1,6 +1,7 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { OWN } from '../../../runtime/stores/own-tables.js';
 import { readAll } from '../../../runtime/stores/scan.js';
+import { signal } from '../../faults/support/until.js';
 import { rooms, type Variant } from '../../support/rooms.js';
 import { type MakeStore, open } from './harness.js';
 
@@ -135,6 +136,33 @@ export function rules(makeStore: MakeStore) {
       const next = [start(), start()];
       await Promise.all(next.map((one) => one.runtime.migrate()));
       expect(await Promise.all(next.map(({ find }) => find('e999')))).toEqual(['k999', 'k999']);
+    });
+
+    it('serves a process that started while another was making the last claims', async () => {
+      const { start, store } = await system();
+      await start({ unique: false }).set({ a: { email: 'x' } });
+      const [hasLooked, isBuilt] = [signal(), signal()];
+      const estimate = (table) => {
+        hasLooked.raise();
+        return isBuilt.raised.then(() => store.estimate(table));
+      };
+      const late = start({}, {}, { ...store, estimate });
+      let [scans, starting] = [0, undefined];
+      async function page(query) {
+        if (query.table.name === 'users' && ++scans === 2) {
+          starting = late.runtime.migrate();
+          await hasLooked.raised;
+        }
+        return store.page(query);
+      }
+      await start({}, {}, { ...store, page }).runtime.migrate();
+      isBuilt.raise();
+      await starting;
+      expect([scans, await late.set({ b: { email: 'y' } }), await late.set({ c: { email: 'x' } })]).toEqual([
+        2,
+        'ok',
+        'email-taken',
+      ]);
     });
 
     it('ends with a rollback once its processes are gone, and is checked afresh when it comes again', async () => {
