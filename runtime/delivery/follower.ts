@@ -47,6 +47,7 @@ export abstract class Follower<Work = unknown> {
   private knowledge: Knowledge = { state: 'unknown' };
   private readonly runLength = new RunLength();
   private running: Promise<Obstacle | undefined> | undefined;
+  private yields = false;
 
   constructor(
     protected readonly services: Services,
@@ -78,7 +79,10 @@ export abstract class Follower<Work = unknown> {
 
   /** Handles one run of messages, or joins the run that is under way. If it `yields`, it leaves the work to whoever else is doing it. */
   step(head: number, peers: Peers, yields = false): Promise<Obstacle | undefined> {
-    this.running ??= this.runLength
+    // That the run under way yielded is no obstacle to one who must get the work done, and who will step again.
+    if (this.running) return this.yields && !yields ? this.running.then(() => undefined) : this.running;
+    this.yields = yields;
+    this.running = this.runLength
       .run((limit) => this.stepAlone(head, peers, limit, yields))
       .finally(() => {
         this.running = undefined;

@@ -1,11 +1,11 @@
-import type { RebuildProgress, Runtime, RuntimeOptions } from '../api/runtime.js';
+import type { RebuildProgress, Runtime, RuntimeOptions, Status } from '../api/runtime.js';
 import { Failure } from '../decide/failure.js';
 import { isKey, storableKey } from '../decide/keys.js';
 import { readStored } from '../decide/upgrade.js';
 import { discardLetter, getLetter, listLetters, retryUnhandled } from '../operations/dead-letters.js';
 import { dropUnused } from '../operations/drop-unused.js';
 import { prune } from '../operations/prune.js';
-import { addUp, status } from '../operations/status.js';
+import { addUp, looksIdle, status } from '../operations/status.js';
 import { traceTree } from '../operations/trace-tree.js';
 import type { Services } from '../services/services.js';
 import type { Api } from '../spec/registry.js';
@@ -33,6 +33,16 @@ async function inEach<T>({ partitions }: Engine, work: (partition: Partition) =>
   const results: T[] = [];
   for (const partition of partitions) results.push(await work(partition));
   return results;
+}
+
+/** All that crosses passes through the base's log, so "nothing is waiting" is said only if that has stood still meanwhile. */
+async function statusOfAll(engine: Engine): Promise<Status> {
+  if (engine.partitions.length === 1) return status(engine.base.delivery);
+  for (let tries = 1; ; tries++) {
+    const head = await engine.services.head();
+    const found = addUp(await inEach(engine, ({ delivery }) => status(delivery)));
+    if (!looksIdle(found) || tries === 3 || (await engine.services.head()) === head) return found;
+  }
 }
 
 /** The base, if no other partition has the letter. */
@@ -104,7 +114,7 @@ export function runtimeOf(engine: Engine): Runtime {
         await engine.build().catch((error: unknown) => (services.stopping.aborted ? undefined : Promise.reject(error)));
       }),
     drain: () => use(() => resume().then(() => drain(engine, () => !background))),
-    status: () => use(() => inEach(engine, ({ delivery }) => status(delivery)).then(addUp)),
+    status: () => use(() => statusOfAll(engine)),
     ready: readiness(engine, use),
     deadLetters: {
       list: (options) => use(() => listLetters(allServices(), options)),

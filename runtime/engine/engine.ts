@@ -10,7 +10,7 @@ import { createServices, partitionServices, type Seams, type Services } from '..
 import { StoreFailed } from '../stores/errors.js';
 import { within } from '../support/waiting.js';
 import { Shares } from '../tasks/shares.js';
-import { firstChoice, Moved, place } from '../tenants/directory.js';
+import { firstChoice, locator, Moved } from '../tenants/directory.js';
 import { type Common, Partition } from './partition.js';
 
 const MOST_HOMES = 500_000;
@@ -50,8 +50,7 @@ export class Engine {
     setMaxListeners(0, this.stopping.signal);
     this.services = services;
     this.presence = new Presence(services, code);
-    const locate = async (tenant: string): Promise<number> =>
-      (await place(services, tenant, this.partitions.length)).partition;
+    const locate = locator(services, () => this.partitions.length);
     this.common = { presence: this.presence, shares: new Shares(services.taskConcurrency), locate };
     this.base = new Partition(services, this.common, () => this.made.slice(1).map(({ views }) => views));
     this.made = [this.base];

@@ -48,6 +48,10 @@ function rebuildOf(
   return build > (cursors.get(view)?.build ?? 1) ? { rebuild: { done: Math.min(position, head), total: head } } : {};
 }
 
+export function looksIdle({ tasks, consumers, views }: Status): boolean {
+  return tasks === 0 && [...consumers, ...views].every(({ lag }) => lag === 0);
+}
+
 export async function status(delivery: Delivery): Promise<Status> {
   const { services, views } = delivery;
   const { store } = services;
@@ -73,8 +77,7 @@ export async function status(delivery: Delivery): Promise<Status> {
       deadLetters: await countAll(store, OWN.letters),
     };
     // Work moves from place to place while it is counted. "Nothing is waiting" is said only if none came meanwhile.
-    const looksIdle = found.tasks === 0 && [...lag.values()].every((waiting) => waiting === 0);
-    if (!looksIdle || tries === 3 || (await services.head()) === head) return found;
+    if (!looksIdle(found) || tries === 3 || (await services.head()) === head) return found;
   }
 }
 

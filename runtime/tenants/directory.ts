@@ -65,7 +65,7 @@ export function found(services: Services, transaction: Transaction, name: string
 }
 
 /** For the base: the tenant's entry, which is made if it has none. */
-export function place(services: Services, name: string, partitions: number): Promise<Tenant> {
+function place(services: Services, name: string, partitions: number): Promise<Tenant> {
   return transact(services, async (transaction) => {
     const key = tenantKey(services, name);
     const known = await transaction.get(OWN.tenants, key);
@@ -73,4 +73,18 @@ export function place(services: Services, name: string, partitions: number): Pro
     if (!known) transaction.set(OWN.tenants, key, tenant);
     return tenant;
   });
+}
+
+/** Gives a tenant's partition. A tenant never moves, so it asks again only once the database has gone back in time. */
+export function locator(services: Services, partitions: () => number): (tenant: string) => Promise<number> {
+  let seen = { timeline: services.timeline(), homes: new Map<string, number>() };
+  return async (tenant) => {
+    const timeline = services.timeline();
+    // A new map, so that a look-up which is under way cannot put an old answer into it.
+    if (seen.timeline !== timeline || seen.homes.size >= MOST_KNOWN) seen = { timeline, homes: new Map() };
+    const { homes } = seen;
+    const partition = homes.get(tenant) ?? (await place(services, tenant, partitions())).partition;
+    homes.set(tenant, partition);
+    return partition;
+  };
 }

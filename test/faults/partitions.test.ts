@@ -1,8 +1,10 @@
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { postgres, type Store } from '../../runtime/index.js';
 import { firstChoice } from '../../runtime/tenants/directory.js';
+import { open } from '../runtime/conformance/harness.js';
 import { fillTenant, openFirms } from '../runtime/conformance/tenants.js';
 import { describePostgres, freshName, postgresUrl, sql } from '../support/postgres.js';
+import { registryOf } from '../support/registry.js';
 import { range, signal, until } from './support/until.js';
 
 /** One tenant for each of so many partitions. */
@@ -121,6 +123,67 @@ describePostgres('partitions', () => {
     expect(await isIdle(next)).toBe(true);
   });
 
+  it('do not look idle while a message crosses from one to the base', async () => {
+    const { start, storeOf } = cluster(2);
+    const worker = await start();
+    await (await worker.found(spread(2)[1])).run('Note', { key: 'a' });
+    let cross = async () => {};
+    const store = wrapped(storeOf(), 1, 'sequence', (proceed) => cross().then(proceed));
+    const watcher = await start(undefined, {}, store);
+    // The base has been counted by the time that the partition is.
+    cross = async () => {
+      cross = async () => {};
+      const { delivery } = worker.engine.partitions[1];
+      const next = () => delivery.backlog(() => true);
+      for (let backlog = await next(); backlog.behind.length > 0; backlog = await next())
+        for (const follower of backlog.behind) await delivery.step(follower, backlog);
+    };
+    expect(await isIdle(watcher)).toBe(false);
+  });
+
+  it('answer a reader of a view who comes while its process is leaving that view to the owner', async () => {
+    const { start, storeOf } = cluster(2);
+    const [, tenant] = spread(2);
+    const owner = await start();
+    const firm = await owner.found(tenant);
+    const resumed = signal();
+    let isHeld = false;
+    const store = wrapped(storeOf(), 1, 'load', (proceed, [{ table }]) =>
+      isHeld && table.name === 'atlas$cursors' ? resumed.raised.then(proceed) : proceed(),
+    );
+    const standby = await start(undefined, {}, store);
+    await firm.run('Note', { key: 'a', size: 1 });
+    await owner.runtime.drain();
+    await firm.run('Note', { key: 'a', size: 2 });
+    const { views, delivery } = standby.engine.partitions[1];
+    const [projector, backlog] = [views.projectors.get('sizes'), await delivery.backlog(() => true)];
+    isHeld = true;
+    const yielding = delivery.step(projector, backlog, true);
+    const step = vi.spyOn(projector, 'step');
+    const answer = standby.as(tenant).ask('Row', { key: 'a' });
+    await until('the reader has joined that step', () => step.mock.calls.length > 0);
+    resumed.raise();
+    expect([await yielding, await answer]).toMatchObject(['peer', { result: { found: { total: 3 } } }]);
+  });
+
+  it('look up a tenant once for all the commands that are sent into it', async () => {
+    const { start, storeOf } = cluster(2);
+    const [, tenant] = spread(2);
+    let lookups = 0;
+    const store = wrapped(storeOf(), 0, 'load', (proceed, refs) => {
+      if (refs.some(({ table }) => table.name === 'atlas$tenants')) lookups++;
+      return proceed();
+    });
+    const process = await start(undefined, {}, store);
+    const firm = await process.found(tenant);
+    await firm.run('Note', { key: 'a' });
+    await process.runtime.drain();
+    await Promise.all(range(50).map(() => process.as(undefined).run('Greet', { tenant })));
+    lookups = 0;
+    await process.runtime.drain();
+    expect([lookups, (await firm.marks()).length]).toEqual([1, 51]);
+  });
+
   it("check a tenant's read of a global record", async () => {
     const { start, storeOf } = cluster(2);
     const admin = await start();
@@ -136,6 +199,34 @@ describePostgres('partitions', () => {
     await (await start(undefined, {}, store)).as(tenant).run('Buy');
     await admin.runtime.drain();
     expect(await admin.runtime.read('bills', tenant)).toEqual({ lines: ['charged 9'] });
+  });
+
+  it('find a global record by a unique value from the first migration on', async () => {
+    const examples = 'examples: [{ name: runs, input: {}, expect: { writes: [] } }]';
+    const plans = {
+      spec: `
+capability: plans
+scope: global
+owns: { plans: { record: { code: string }, unique: [{ fields: [code], or: code-taken }] } }
+commands: { Offer: { access: public, input: {}, overwrites: [plans], rejects: [code-taken], ${examples} } }`,
+      handlers: { commands: { Offer: (_, d) => d.accept({ write: [d.write('plans', 'basic', { code: 'b' })] }) } },
+    };
+    const shop = {
+      spec: `
+capability: shop
+queries:
+  Plan:
+    access: public
+    input: { code: string }
+    output: { found: boolean }
+    reads: { plan: { from: plans, by: { code: input.code }, shape: { code: string } } }`,
+      handlers: { queries: { Plan: ({ state }, d) => d.answer({ found: state.plan !== null }) } },
+    };
+    const tenancy = { spec: 'tenancy: { actor: id }', file: 'common.shapes.yaml' };
+    const { runtime, send } = open(cluster(2).storeOf(), registryOf(plans, shop, tenancy));
+    await send('Offer', {});
+    const answer = await runtime.query('Plan', { code: 'b' }, { actor: null, tenant: spread(2)[1] });
+    expect(answer).toMatchObject({ result: { found: true } });
   });
 });
 

@@ -1,5 +1,7 @@
 import { onTestFinished } from 'vitest';
-import { createRuntime, type LogEntry, type Registry, type Store, type TraceEntry } from '../../../runtime/index.js';
+import { runtimeOf } from '../../../runtime/engine/create-runtime.js';
+import { Engine } from '../../../runtime/engine/engine.js';
+import type { LogEntry, Registry, Store, TraceEntry } from '../../../runtime/index.js';
 import { ADA, bank, standard } from './bank.js';
 
 export type MakeStore = (partitions?: number) => Store | Promise<Store>;
@@ -13,7 +15,7 @@ export function open(store: Store, registry: Registry, options = {}) {
   const logs: LogEntry[] = [];
   const clock = { now: START };
   const waiting = new Set<() => void>();
-  const runtime = createRuntime({
+  const engine = new Engine({
     registry,
     store,
     clock: () => clock.now,
@@ -24,6 +26,7 @@ export function open(store: Store, registry: Registry, options = {}) {
     },
     ...options,
   });
+  const runtime = runtimeOf(engine);
   onTestFinished(() => runtime.stop());
   const traced = (matches: (entry: TraceEntry) => boolean, count = 1) =>
     new Promise<void>((resolve) => {
@@ -33,7 +36,7 @@ export function open(store: Store, registry: Registry, options = {}) {
     });
   const send = (type: string, input: unknown, id?: string) => runtime.dispatch(type, input, { actor: ADA, id });
   const ask = (type: string, input: unknown) => runtime.query(type, input, { actor: ADA });
-  return { runtime, store, clock, traces, logs, traced, send, ask };
+  return { engine, runtime, store, clock, traces, logs, traced, send, ask };
 }
 
 export async function openBank(makeStore: MakeStore, overrides = {}, options = {}) {
