@@ -38,8 +38,8 @@ describePostgres('a release that adds a field, an upgrade, a reaction and comman
     await second.child.kill();
     await callers.progress(200);
     await callers.stop();
-    const { evidence, deadLetters } = await settle(database, 2);
-    expect([check(callers.history, evidence), deadLetters, fleet.crashes]).toEqual([NOTHING_WRONG, [], []]);
+    const { findings, deadLetters } = await settle(database, { release: 2 });
+    expect([check(callers.histories, findings), deadLetters, fleet.crashes]).toEqual([NOTHING_WRONG, [], []]);
     // Otherwise the two releases never met.
     expect(callers.history.tips.length).toBeGreaterThan(0);
     expect(callers.repeats['record-unreadable']).toBeGreaterThan(0);

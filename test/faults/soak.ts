@@ -1,13 +1,14 @@
-// npm run soak -- [--seed N] [--commands N] [--faults N] [--only TEXT]
+// npm run soak -- [--seed N] [--commands N] [--faults N] [--partitions N] [--only TEXT]
 import { randomInt } from 'node:crypto';
 import { parseArgs } from 'node:util';
-import { FAULTS, storm } from './workload/storm.js';
+import { faultsFor, storm } from './workload/storm.js';
 
 const { values } = parseArgs({
   options: {
     seed: { type: 'string', default: String(randomInt(1_000_000)) },
     commands: { type: 'string', default: '100000' },
     faults: { type: 'string', default: '200' },
+    partitions: { type: 'string' },
     only: { type: 'string', default: '' },
   },
 });
@@ -16,9 +17,15 @@ const [seed, commands, faults] = (['seed', 'commands', 'faults'] as const).map((
   console.error(`--${name} must be a whole number, not "${values[name]}".`);
   return process.exit(2);
 });
-const kinds = Object.keys(FAULTS).filter((name) => name.includes(values.only));
+if (values.partitions !== undefined && !(/^[1-9]\d?$/.test(values.partitions) && Number(values.partitions) <= 48)) {
+  console.error(`--partitions must be a whole number from 1 to 48, not "${values.partitions}".`);
+  process.exit(2);
+}
+const partitions = values.partitions === undefined ? undefined : Number(values.partitions);
+const allKinds = Object.keys(faultsFor(partitions));
+const kinds = allKinds.filter((name) => name.includes(values.only));
 if (kinds.length === 0) {
-  console.error(`No fault has "${values.only}" in its name. There are:\n${Object.keys(FAULTS).join('\n')}`);
+  console.error(`No fault has "${values.only}" in its name. There are:\n${allKinds.join('\n')}`);
   process.exit(2);
 }
 // Exiting runs the hooks that end the cluster and the workers.
@@ -31,6 +38,7 @@ const { found, deadLetters, crashes, answered, repeats, struck } = await storm({
   commands,
   faults,
   lanes: 96,
+  partitions,
   kinds,
   onFault: (at) => console.log(`${seconds()}  ${at.commands} commands  fault ${at.faults}/${faults}: ${at.fault}`),
 });
@@ -40,7 +48,7 @@ console.log('Tries that callers repeated:', repeats);
 for (const problem of [...found.examples, ...deadLetters.map(({ reason }) => reason), ...crashes]) console.log(problem);
 console.log(
   `Seed ${seed}: ${answered} commands and ${faults} faults in ${seconds()}: ${found.lost} lost, ${found.doubled} doubled, ` +
-    `${found.reordered} reordered, ${found.duplicate} duplicate, ${found.overlapping} overlapping, ` +
+    `${found.reordered} reordered, ${found.leaked} leaked, ${found.duplicate} duplicate, ${found.overlapping} overlapping, ` +
     `${found.misanswered} misanswered, ${deadLetters.length} dead letters, ${crashes.length} crashes.`,
 );
 process.exitCode = found.examples.length + deadLetters.length + crashes.length > 0 ? 1 : 0;

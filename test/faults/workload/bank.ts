@@ -14,22 +14,22 @@ ${added(`upgrades:
     - from: { balance: int, seq: int }
       examples: [{ name: counts cents, value: { balance: 2, seq: 1 }, expect: { cents: 200 } }]`)}
 emits:
-  Transferred: { op: string, from: string, to: string, amount: int, fromSeq: int, toSeq: int }
+  Transferred: { op: string, origin: string, from: string, to: string, amount: int, fromSeq: int, toSeq: int }
   ${added('Tipped: { op: string }')}
 sends:
-  Note: { kind: string, op: string }
-  ${added('NoteTip: { kind: string, op: string }')}
+  Note: { kind: string, op: string, origin: string }
+  ${added('NoteTip: { kind: string, op: string, origin: string }')}
 commands:
   Transfer:
     access: public
-    input: { op: string, from: string, to: string, amount: int }
+    input: { op: string, origin: string, from: string, to: string, amount: int }
     output: { fromSeq: int, toSeq: int }
     reads:
       from: { from: accounts, key: input.from }
       to: { from: accounts, key: input.to }
     rejects: [insufficient-funds]
     sends: [Note]
-    examples: [{ name: moves money, input: { op: a, from: x, to: y, amount: 6 }, expect: { emits: [Transferred] } }]
+    examples: [{ name: moves money, input: { op: a, origin: t, from: x, to: y, amount: 6 }, expect: { emits: [Transferred] } }]
   Visit:
     access: public
     input: { profile: string }
@@ -42,15 +42,15 @@ commands:
     examples: [{ name: counts, input: { op: a, profile: x }, expect: { emits: [Tipped], sends: [NoteTip] } }]`)}
 views:
   statements:
-    row: { account: string, count: int, lastSeq: int, inversions: int${added(', total: int')} }
+    row: { account: string, count: int, lastSeq: int, inversions: int, origins: [string]${added(', total: int')} }
     key: account
     on:
-      Transferred: { needs: { from: string, fromSeq: int, amount: int }, key: fact.from }
+      Transferred: { needs: { origin: string, from: string, fromSeq: int, amount: int }, key: fact.from }
 queries:
   Statement:
     access: public
     input: { account: string }
-    output: { count: int, lastSeq: int, inversions: int }
+    output: { count: int, lastSeq: int, inversions: int, origins: [string] }
     reads: { row: { view: statements, key: input.account } }
 `;
 }
@@ -71,7 +71,7 @@ export function bank(release: number) {
         return d.accept({
           write: [d.write('accounts', input.from, from), d.write('accounts', input.to, to)],
           emit: [d.fact('Transferred', { ...input, ...result })],
-          send: input.amount === 5 ? [d.send('Note', { kind: 'sent', op: input.op })] : [],
+          send: input.amount === 5 ? [d.send('Note', { kind: 'sent', op: input.op, origin: input.origin })] : [],
           result,
         });
       },
@@ -81,7 +81,7 @@ export function bank(release: number) {
         d.accept({
           write: [d.write('profiles', key, { visits: 0, ...profile, tips: (profile?.tips ?? 0) + 1 })],
           emit: [d.fact('Tipped', { op })],
-          send: [d.send('NoteTip', { kind: 'tip', op })],
+          send: [d.send('NoteTip', { kind: 'tip', op, origin: '' })],
         }),
     },
     views: {
@@ -91,11 +91,14 @@ export function bank(release: number) {
           count: (row?.count ?? 0) + 1,
           lastSeq: fact.fromSeq,
           inversions: (row?.inversions ?? 0) + Number(fact.fromSeq < (row?.lastSeq ?? 0)),
+          origins: [...new Set([...(row?.origins ?? []), fact.origin])],
           ...(isNew && { total: (row?.total ?? 0) + fact.amount }),
         }),
       },
     },
-    queries: { Statement: ({ state }, d) => d.answer(state.row ?? { count: 0, lastSeq: 0, inversions: 0 }) },
+    queries: {
+      Statement: ({ state }, d) => d.answer(state.row ?? { count: 0, lastSeq: 0, inversions: 0, origins: [] }),
+    },
     upgrades: isNew ? { accounts: [({ balance, seq }) => ({ cents: balance * 100, seq })] } : {},
   };
   return { spec: spec(isNew), handlers };

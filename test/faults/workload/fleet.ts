@@ -13,6 +13,8 @@ export interface Answer {
 export interface WorkerSettings extends Database {
   release: number;
   timeoutMs: number;
+  /** For the calls that name none. */
+  usualTenant?: string;
 }
 
 export class Worker {

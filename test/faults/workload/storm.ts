@@ -7,6 +7,7 @@ import { Callers, seeded } from './callers.js';
 import { check } from './checker.js';
 import { settle } from './evidence.js';
 import { Fleet, type Worker } from './fleet.js';
+import { NO_TENANT, schemaOf, spreadTenants } from './tenants.js';
 import { TROUBLES } from './troubles.js';
 
 export interface Stage {
@@ -15,6 +16,8 @@ export interface Stage {
   fleet: Fleet;
   callers: Callers;
   victim: Worker;
+  /** Where the first tenant's records are, and what their keys start with. */
+  home: { schema: string; prefix: string };
 }
 
 const TIMEOUT_MS = 2000;
@@ -34,8 +37,12 @@ async function restart(mode: 'fast' | 'immediate', { cluster }: Stage) {
   await cluster.start();
 }
 
+function rebuild(view: string, { victim }: Stage) {
+  return until('the view is rebuilt', async () => (await victim.call('rebuild', view)).ok);
+}
+
 /** Each ends once it has struck. */
-export const FAULTS: Record<string, (stage: Stage) => Promise<unknown>> = {
+const FAULTS: Record<string, (stage: Stage) => Promise<unknown>> = {
   'SIGKILL at random': ({ victim }) => victim.child.kill(),
   'SIGKILL in a fan-out': (stage) => dieAfter('fan-out', stage),
   'SIGKILL between a policy and its command': (stage) => dieAfter('policy', stage),
@@ -55,7 +62,7 @@ export const FAULTS: Record<string, (stage: Stage) => Promise<unknown>> = {
   async 'a connection silent in a transaction'({ proxy, callers }) {
     const failed = () => callers.repeats['store-failed'] ?? 0;
     const before = failed();
-    await proxy.silenceAfter(/"account\d+",0,"lock"/);
+    await proxy.silenceAfter(/account\d+",0,"lock"/);
     // Its locks stay until the server gives up on it.
     await callers.progress(MEANWHILE);
     await until('the silence is noticed', () => failed() > before);
@@ -66,12 +73,38 @@ export const FAULTS: Record<string, (stage: Stage) => Promise<unknown>> = {
     await client.query('BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT txid_current()');
     await callers.progress(MEANWHILE).finally(() => client.end());
   },
-  'a view rebuilt': ({ victim }) =>
-    until('the view is rebuilt', async () => (await victim.call('rebuild', 'statements')).ok),
+  'a view rebuilt': (stage) => rebuild('statements', stage),
   ...TROUBLES,
   'PostgreSQL restarted': (stage) => restart('fast', stage),
   'PostgreSQL crashed': (stage) => restart('immediate', stage),
 };
+
+/** The commits that move a cursor in one partition and append to the outbox of another. */
+const COPIES = {
+  'a copy to the base':
+    /^(?=.*\$p\d+"\."atlas\$cursors\$apply")(?=.*"atlas"\."atlas\$append")(?=.*"@office",\d+,"write")/s,
+  'a copy to a global view': /"type":"turnover[^" ]* Transferred"/,
+  'a copy from the base': /^(?=.*"atlas"\."atlas\$cursors\$apply")(?=.*\$p\d+"\."atlas\$append")/s,
+};
+
+const BETWEEN_PARTITIONS: typeof FAULTS = {
+  ...Object.fromEntries(
+    Object.entries(COPIES).flatMap(([copy, pattern]) =>
+      MOMENTS.map((moment) => [`cut ${moment} ${copy}`, ({ proxy }: Stage) => proxy.cut(moment, pattern)]),
+    ),
+  ),
+  async 'a copy that arrives late'({ proxy, callers }) {
+    const arrive = await proxy.delay(COPIES['a copy to the base']);
+    await callers.progress(MEANWHILE);
+    await arrive();
+  },
+  'SIGKILL between a global decision and its command': (stage) => dieAfter('office', stage),
+  'a global view rebuilt': (stage) => rebuild('turnover', stage),
+};
+
+export function faultsFor(partitions = 1) {
+  return partitions > 1 ? { ...FAULTS, ...BETWEEN_PARTITIONS } : FAULTS;
+}
 
 export interface StormOptions {
   seed: number;
@@ -79,18 +112,24 @@ export interface StormOptions {
   commands: number;
   faults: number;
   lanes: number;
-  /** Some of the names in `FAULTS`. */
+  /** With it the system has tenants, three to a partition, but at least two lanes to a tenant. */
+  partitions?: number;
+  /** Some of the names in `faultsFor`. */
   kinds?: string[];
   onFault?: (progress: { fault: string; faults: number; commands: number }) => void;
 }
 
-export async function storm({ seed, commands, faults, lanes, kinds = Object.keys(FAULTS), onFault }: StormOptions) {
+export async function storm(options: StormOptions) {
+  const { seed, commands, faults, lanes, partitions, kinds = Object.keys(faultsFor(partitions)), onFault } = options;
+  const tenants = partitions ? spreadTenants(Math.min(partitions * 3, lanes >> 1), partitions) : [NO_TENANT];
+  const [usualTenant] = tenants;
+  const home = { schema: schemaOf('atlas', 1 % (partitions ?? 1)), prefix: usualTenant && `${usualTenant}/` };
   // A crash of the server loses nothing that the operating system still holds, so fsync would only cost time.
   const cluster = await startCluster({ fsync: 'off', deadlock_timeout: '100ms' });
   const proxy = await startProxy(cluster.url);
   const fleet = new Fleet();
-  const callers = new Callers(fleet, seed);
-  const settings = { url: proxy.url, schema: 'atlas', release: 1, timeoutMs: TIMEOUT_MS };
+  const callers = new Callers(fleet, seed, false, tenants);
+  const settings = { url: proxy.url, schema: 'atlas', release: 1, timeoutMs: TIMEOUT_MS, partitions, usualTenant };
   const refill = () => Promise.all(range(3 - fleet.workers.size).map(() => fleet.add(settings)));
   const draw = seeded(`${seed}/faults`);
   const struck: Record<string, number> = {};
@@ -103,7 +142,7 @@ export async function storm({ seed, commands, faults, lanes, kinds = Object.keys
       if (deck.length === 0) deck = [...kinds];
       const [fault] = deck.splice(draw(deck.length), 1);
       const victim = fleet.serving[draw(fleet.serving.length)];
-      const striking = watch(FAULTS[fault]({ cluster, proxy, fleet, callers, victim }));
+      const striking = watch(faultsFor(partitions)[fault]({ cluster, proxy, fleet, callers, victim, home }));
       await until(`"${fault}" has struck`, () => striking.settled, 300_000);
       await striking;
       struck[fault] = (struck[fault] ?? 0) + 1;
@@ -112,9 +151,11 @@ export async function storm({ seed, commands, faults, lanes, kinds = Object.keys
     }
     await callers.progress(MEANWHILE);
     await callers.stop();
-    const { evidence, deadLetters } = await settle({ url: cluster.url, schema: 'atlas' }, 1, 600_000);
-    const { answered, repeats, history } = callers;
-    return { found: check(history, evidence), history, deadLetters, crashes: fleet.crashes, answered, repeats, struck };
+    const database = { url: cluster.url, schema: 'atlas', partitions };
+    const { findings, deadLetters } = await settle(database, { tenants, longestMs: 600_000 });
+    const { answered, repeats, histories } = callers;
+    const found = check(histories, findings);
+    return { found, histories, findings, deadLetters, crashes: fleet.crashes, answered, repeats, struck };
   } finally {
     await fleet.close();
     await proxy.close();

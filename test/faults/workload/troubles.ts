@@ -55,8 +55,9 @@ async function lockedRow(stage: Stage) {
   await stage.callers.command('Count', input, input.key);
   stage.callers.history.counts[input.key] = 1;
   // The hot account is locked too, so that the usual callers also pile up behind a lock.
-  const lock = `BEGIN; SELECT FROM atlas.accounts WHERE key = 'account0' FOR UPDATE;
-    SELECT FROM atlas.counters WHERE key = '${input.key}' FOR UPDATE`;
+  const { schema, prefix } = stage.home;
+  const lock = `BEGIN; SELECT FROM "${schema}".accounts WHERE key = '${prefix}account0' FOR UPDATE;
+    SELECT FROM "${schema}".counters WHERE key = '${prefix}${input.key}' FOR UPDATE`;
   const blocked = async (worker: Worker) =>
     judge(stage, 'a command on a locked row', await worker.call('dispatch', 'Count', input), ['unavailable']);
   await beside(stage, 'a locked row', () => holding(stage, lock, () => Promise.all(stage.fleet.serving.map(blocked))));
@@ -76,8 +77,8 @@ function slowHandler(stage: Stage) {
 function rebuildDuringBackup(stage: Stage) {
   // As pg_dump does: one snapshot, and the weakest lock on every table.
   const backup = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; DO $$ BEGIN EXECUTE (
-    SELECT format('LOCK %s IN ACCESS SHARE MODE', string_agg(format('atlas.%I', tablename), ', '))
-    FROM pg_tables WHERE schemaname = 'atlas'); END $$`;
+    SELECT format('LOCK %s IN ACCESS SHARE MODE', string_agg(format('%I.%I', schemaname, tablename), ', '))
+    FROM pg_tables WHERE schemaname LIKE 'atlas%'); END $$`;
   const rebuild = async () =>
     judge(stage, 'a rebuild during a backup', await stage.victim.call('rebuild', 'statements'));
   return beside(stage, 'a rebuild', () => holding(stage, backup, rebuild));

@@ -1,20 +1,24 @@
 // One process of the workload. It takes calls from its parent, and delivers in the background.
 import { createRuntime, postgres, type TraceEntry } from '../../../runtime/index.js';
 import { until } from '../support/until.js';
+import { CLERK } from './office.js';
 import { workload } from './system.js';
 
-const { url, schema, release, timeoutMs } = JSON.parse(process.argv[2]);
+const { url, schema, release, timeoutMs, partitions, usualTenant } = JSON.parse(process.argv[2]);
+
+const caller = (tenant: string) => (tenant ? { actor: CLERK, tenant } : { actor: null });
 
 /** Each is true of a commit whose next step has yet to be delivered. */
 const DEATHS: Record<string, (entry: TraceEntry) => boolean> = {
   'fan-out': ({ type, produced }) => type === 'StampPage' && produced.length > 0,
   policy: ({ kind, produced }) => kind === 'reaction' && produced.some((message) => message.kind === 'command'),
+  office: ({ capability, produced }) => capability === 'office' && produced.length > 0,
 };
 let death: string | undefined;
 
 const runtime = createRuntime({
-  registry: workload(release),
-  store: postgres({ url, schema, timeoutMs, poolSize: 6 }),
+  registry: workload(release, partitions !== undefined),
+  store: postgres({ url, schema, timeoutMs, partitions, poolSize: partitions > 1 ? 10 : 6 }),
   // Ten times as fast, and alike in all workers, so that timers, backoffs and leases pass quickly.
   clock: () => Date.now() * 10,
   log() {},
@@ -24,8 +28,8 @@ const runtime = createRuntime({
 });
 
 const CALLS = {
-  dispatch: (type, input, id) => runtime.dispatch(type, input, { actor: null, id }),
-  query: (type, input) => runtime.query(type, input, { actor: null }),
+  dispatch: (type, input, id, tenant = usualTenant) => runtime.dispatch(type, input, { ...caller(tenant), id }),
+  query: (type, input, _id, tenant = usualTenant) => runtime.query(type, input, caller(tenant)),
   rebuild: (view) => runtime.rebuild(view),
   dieAfter: async (what) => {
     death = what;
