@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
 import { describePostgres } from '../support/postgres.js';
+import { placement } from './support/placement.js';
 import { rig } from './support/rig.js';
 import { range } from './support/until.js';
 
@@ -21,7 +22,11 @@ describePostgres('a backlog', () => {
       UPDATE $$."atlas$timers" SET value = value || jsonb_build_object('bytes', 900011, 'payload', jsonb_build_object('text', repeat('x', 900000)))`);
     const flags = ['--max-old-space-size=128', '--conditions=atlas-source', '--import', 'tsx'];
     const script = fileURLToPath(new URL('support/small-heap.ts', import.meta.url));
-    const { stdout } = await promisify(execFile)(process.execPath, [...flags, script, JSON.stringify({ url, schema })]);
+    const { stdout } = await promisify(execFile)(process.execPath, [
+      ...flags,
+      script,
+      JSON.stringify({ url, schema, placement }),
+    ]);
     expect(JSON.parse(stdout)).toMatchObject({ timers: 0, deadLetters: 0 });
     expect(await query(`SELECT FROM $$.cells WHERE value ->> 'text' = ''`)).toHaveLength(200);
   });

@@ -145,10 +145,10 @@ describePostgres('locks', () => {
     const { open, begin, waiting } = rig();
     const [one, two] = [await open(), await open()];
     await one.run('Both');
-    const stranger = await begin(`SELECT FROM $$.cells WHERE key = 'a' FOR UPDATE`);
+    const stranger = await begin(`SELECT FROM $$.cells WHERE key = '$$/a' FOR UPDATE`);
     const copying = one.run('Copy', { key: 'b', other: 'a' });
     await until('the command waits for a', waiting);
-    await stranger(`SELECT FROM $$.cells WHERE key = 'b' FOR UPDATE NOWAIT`);
+    await stranger(`SELECT FROM $$.cells WHERE key = '$$/b' FOR UPDATE NOWAIT`);
     await two.run('Add', { key: 'c' });
     await stranger('COMMIT');
     await copying;
@@ -162,7 +162,7 @@ describePostgres('locks', () => {
     ['write', ['write']],
     ['every action', ['write', 'check', 'remove', 'touch']],
   ])('on many records are taken in that order too, each as strong as needed: %s', async (_, actions) => {
-    const { open, begin, waiting, query, schema, url } = rig();
+    const { open, begin, waiting, query, home, url } = rig();
     const { store } = await open();
     const refs = [...'abcdefghijk'].map((key) => ({ table: OWN.ticks, key }));
     const exists = (key: string) => actions.length === 1 || !'bh'.includes(key);
@@ -177,7 +177,7 @@ describePostgres('locks', () => {
     }));
     const stranger = await begin(`SELECT FROM $$."atlas$ticks" WHERE key = 'g' FOR UPDATE`);
     const changes = JSON.stringify(records.map(({ key, expect, action, value }) => [key, expect, action, value]));
-    const committing = sql(`SELECT ${schema}."atlas$ticks$apply"($1, 1, 0, 2)`, [changes], url);
+    const committing = sql(`SELECT ${home}."atlas$ticks$apply"($1, 1, 0, 2)`, [changes], url);
     await until('it waits for g', waiting);
     const free = async (strength: string) =>
       (await query(`SELECT key FROM $$."atlas$ticks" ORDER BY key FOR ${strength} SKIP LOCKED`)).map(({ key }) => key);
@@ -193,10 +193,10 @@ describePostgres('locks', () => {
     const { open, begin, waiting, url } = rig();
     const one = await open({ postgres: { url: `${url}&options=-c deadlock_timeout=300` } });
     await one.run('Both');
-    const stranger = await begin(`SET deadlock_timeout = '1h'; SELECT FROM $$.cells WHERE key = 'b' FOR UPDATE`);
+    const stranger = await begin(`SET deadlock_timeout = '1h'; SELECT FROM $$.cells WHERE key = '$$/b' FOR UPDATE`);
     const both = one.run('Both');
     await until('the command waits for b', waiting);
-    await stranger(`SELECT FROM $$.cells WHERE key = 'a' FOR UPDATE; COMMIT`);
+    await stranger(`SELECT FROM $$.cells WHERE key = '$$/a' FOR UPDATE; COMMIT`);
     expect(await both).toMatchObject({ ok: true });
     expect([await one.n('a'), await one.n('b')]).toEqual([2, 2]);
   });

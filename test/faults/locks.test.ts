@@ -8,7 +8,7 @@ import { rig } from './support/rig.js';
 import { range, until } from './support/until.js';
 
 const PATIENT = { timeoutMs: 600_000 };
-const LOCK_HELD = `SELECT FROM $$.cells WHERE key LIKE 'held%' FOR UPDATE`;
+const LOCK_HELD = `SELECT FROM $$.cells WHERE key LIKE '$$/held%' FOR UPDATE`;
 
 type Call = [type: string, input: object, id?: string];
 
@@ -30,7 +30,7 @@ describePostgres('a locked record', () => {
       one.run('Put', { key: 'watched' }),
       one.run('Put', { key: 'pointer', text: 'held' }),
     ]);
-    const stranger = await begin(`SELECT FROM $$.cells WHERE key IN ('held', 'watched') FOR UPDATE`);
+    const stranger = await begin(`SELECT FROM $$.cells WHERE key IN ('$$/held', '$$/watched') FOR UPDATE`);
     let commits = 0;
     one.wrap('commit', async (proceed) => {
       const versions = await proceed();
@@ -169,7 +169,7 @@ describePostgres('a locked record', () => {
     const { open, begin, query, onInsert } = rig();
     const one = await open({ postgres: PATIENT });
     await query('CREATE TABLE $$.audit AS SELECT 1 AS n');
-    await onInsert('cells', `IF NEW.key = 'audited' THEN UPDATE $$.audit SET n = n + 1; END IF`);
+    await onInsert('cells', `IF NEW.key = '$$/audited' THEN UPDATE $$.audit SET n = n + 1; END IF`);
     const stranger = await begin('SELECT FROM $$.audit FOR UPDATE');
     const blocked = one.run('Add', { key: 'audited' });
     allOk(await Promise.all(range(8).map((at) => one.run('Add', { key: `free${at}` }))));

@@ -12,7 +12,7 @@ function tool(name: string, args: string[], input?: string) {
   return running.then(({ stdout }) => stdout);
 }
 
-const dump = (schema: string) => tool('pg_dump', ['--schema', schema, postgresUrl]);
+const dump = (schema: string) => tool('pg_dump', ['--schema', `${schema}*`, postgresUrl]);
 const restore = (url: string, dumped: string) => tool('psql', ['-Xq', '-v', 'ON_ERROR_STOP=1', url], dumped);
 
 describePostgres('a dump', () => {
@@ -41,12 +41,12 @@ describePostgres('a dump', () => {
   });
 
   it('restored under a process that kept running is read from where it then stands', async () => {
-    const { open, schema, query } = rig();
+    const { open, schema, home, query } = rig();
     const one = await open();
     const dumped = await dump(schema);
     for (const key of ['lost', 'gone']) await one.run('Add', { key });
     await one.drain();
-    await query(`DROP SCHEMA ${schema} CASCADE`);
+    await query(`DROP SCHEMA IF EXISTS ${schema}, ${home} CASCADE`);
     await restore(postgresUrl, dumped);
     // The log grows past its old head before the process looks at it again.
     for (const key of ['a', 'b', 'c']) await one.run('Add', { key });

@@ -1,5 +1,4 @@
 import { expect, it } from 'vitest';
-import { postgres } from '../../runtime/index.js';
 import { describePostgres } from '../support/postgres.js';
 import { registryOf } from '../support/registry.js';
 import { rig } from './support/rig.js';
@@ -38,10 +37,10 @@ function scores() {
 
 describePostgres("the server's settings", () => {
   it.each(['Records', 'Rows'])('change no number and no page of %s', async (query) => {
-    const { url, schema, open } = rig();
+    const { url, open } = rig();
     const settings = ['extra_float_digits=0', 'DateStyle=German', 'TimeZone=Asia/Kolkata', 'bytea_output=escape'];
     const options = encodeURIComponent(settings.map((setting) => `-c ${setting}`).join(' '));
-    const runtime = await open({ registry: scores(), store: postgres({ url: `${url}&options=${options}`, schema }) });
+    const runtime = await open({ registry: scores(), postgres: { url: `${url}&options=${options}` } });
     const given = [5e-324, 0.1, 0.3, 0.1 + 0.2, 1 / 3, 2 / 3, 1e21, 1.7976931348623157e308];
     for (const [at, score] of given.entries()) await runtime.run('Score', { key: `k${9 - at}`, score });
     const paged = [];

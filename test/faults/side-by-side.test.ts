@@ -55,8 +55,8 @@ describePostgres('an old process beside a new one', () => {
     const paused = fresh.pause('commit', /"attempts":1/);
     const draining = fresh.drain();
     const claim = await paused;
-    await old.engine.base.tasks.startDue(expect.unreachable);
-    await Promise.all(old.engine.base.tasks.running.values());
+    await old.part().tasks.startDue(expect.unreachable);
+    await Promise.all(old.part().tasks.running.values());
     claim();
     await draining;
     expect([await fresh.said(), await fresh.deadLetters.list()]).toEqual([['did x'], []]);

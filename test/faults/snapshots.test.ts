@@ -93,7 +93,7 @@ describePostgres('the low-water mark of the outbox', () => {
     const [source, target] = [await from.open(), await to.open()];
     await from.commits(150);
     await source.store.sequence();
-    await to.query(`INSERT INTO $$."atlas$mark" SELECT * FROM ${from.schema}."atlas$mark"`);
+    await to.query(`INSERT INTO $$."atlas$mark" SELECT * FROM ${from.home}."atlas$mark"`);
     // The sequence passes the copied mark before anyone looks.
     await target.run('Add');
     await to.commits(200);

@@ -2,6 +2,7 @@ import { expect, it } from 'vitest';
 import { StoreFailed } from '../../runtime/stores/errors.js';
 import { describePostgres } from '../support/postgres.js';
 import { startChild } from './support/child.js';
+import { placement } from './support/placement.js';
 import { MOMENTS } from './support/proxy.js';
 import { DAY_MS, rig } from './support/rig.js';
 import { signal, until } from './support/until.js';
@@ -73,7 +74,7 @@ describePostgres('a task', () => {
     const resume = await paused;
     // A clock that is behind puts this task ahead of the first, so the two processes claim different ones.
     const behind = await open({ task, clock: daysLater(-1) });
-    behind.engine.base.tasks.startDue = async () => Infinity;
+    behind.part().tasks.startDue = async () => Infinity;
     await behind.run('Order', { text: 'second' });
     await behind.drain();
     const other = two.drain();
@@ -94,6 +95,7 @@ describePostgres('a task', () => {
       const child = startChild(new URL('support/dying-task.ts', import.meta.url), {
         url,
         schema,
+        placement,
         now: daysLater(days)(),
       });
       attempts.push(await child.spoke);

@@ -31,7 +31,7 @@ describePostgres('a value', () => {
     const { open, query } = rig();
     const one = await open();
     await one.run('Add', { text: 'MARKER' });
-    await query(`ALTER TABLE $$.cells ADD CHECK (key = 'a'); ALTER TABLE $$.said ADD CHECK (key = '')`);
+    await query(`ALTER TABLE $$.cells ADD CHECK (key = '$$/a'); ALTER TABLE $$.said ADD CHECK (key = '')`);
     const outcome = await one.run('Add', { key: 'b', text: 'MARKER', secret: 'SECRET' }, 'id');
     await one.start();
     await expect.poll(() => one.logs, { timeout: 60_000 }).not.toEqual([]);
@@ -42,7 +42,7 @@ describePostgres('a value', () => {
   });
 
   it('that is sensitive is stored in its record and nowhere else', async () => {
-    const { open, query, schema } = rig();
+    const { open, query, home } = rig();
     const Put = ({ input }) => {
       throw new Error(`cannot put ${input.secret}`);
     };
@@ -58,7 +58,7 @@ describePostgres('a value', () => {
     const holding = await query(
       `SELECT tablename FROM pg_tables WHERE schemaname = $1
        AND query_to_xml(format('TABLE %I.%I', schemaname, tablename), true, false, '')::text LIKE '%SECRET%'`,
-      [schema],
+      [home],
     );
     expect(holding).toEqual([{ tablename: 'cells' }]);
   });

@@ -44,11 +44,11 @@ describePostgres('a view', () => {
   });
 
   it('is rebuilt, twice, while a backup holds its tables', async () => {
-    const { open, begin, query, schema } = rig();
+    const { open, begin, query, home } = rig();
     const one = await open();
     await one.run('Add');
     await one.drain();
-    const tables = await query(`SELECT tablename FROM pg_tables WHERE schemaname = $1`, [schema]);
+    const tables = await query(`SELECT tablename FROM pg_tables WHERE schemaname = $1`, [home]);
     await begin(`LOCK ${tables.map(({ tablename }) => `$$."${tablename}"`)} IN ACCESS SHARE MODE`);
     await one.rebuild('latest');
     await one.rebuild('latest');
@@ -127,9 +127,8 @@ views:`;
     const one = await open({ edits: [['views:', reaction]], handlers: { Changed } });
     await Promise.all(range(3).map((at) => one.run('Add', { key: `key${at}` })));
     // The consumer's turn comes before the view's own.
-    const { base, services, presence } = one.engine;
-    const { delivery } = base;
-    await delivery.consumers.get('cells')?.step(await services.head(), presence.lastSeen);
+    const { delivery, services } = one.part();
+    await delivery.consumers.get('cells')?.step(await services.head(), delivery.presence.lastSeen);
     expect(seen).toEqual([3, 3, 3]);
   });
 

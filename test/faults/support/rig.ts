@@ -12,9 +12,11 @@ import {
   type TraceEntry,
 } from '../../../runtime/index.js';
 import { freshName, postgresUrl, sql } from '../../support/postgres.js';
+import { schemaOf } from '../workload/tenants.js';
 import { lab, type Variant } from './lab.js';
+import { foundTenant, placed, placement } from './placement.js';
 import { startProxy } from './proxy.js';
-import { signal, until, watch } from './until.js';
+import { range, signal, until, watch } from './until.js';
 
 type Options = Partial<RuntimeOptions> & Variant & { postgres?: PostgresOptions };
 type Around = (proceed: () => Promise<unknown>, argument: unknown) => Promise<unknown>;
@@ -25,27 +27,38 @@ export function rig(database = postgresUrl, schema = freshName()) {
   // The application name tells this test's sessions from others' in pg_stat_activity.
   const url = `${database}?application_name=${schema}`;
   const endings: (() => unknown)[] = [];
+  let founded: Promise<void> | undefined;
   const stops: (() => unknown)[] = [];
   onTestFinished(async () => {
     for (const end of endings) await end();
     await Promise.all(stops.map((stop) => stop()));
   });
-  const query = (text: string, values?: unknown[]) => sql(text.replaceAll('$$.', `${schema}.`), values, database);
+  const { tenant, partition, partitions } = placement;
+  const [home, prefix] = [schemaOf(schema, partition), tenant ? `${tenant}/` : ''];
+  const expand = (text: string) => text.replaceAll('$$.', `${home}.`).replaceAll('$$/', prefix);
+  const query = (text: string, values?: unknown[]) => sql(expand(text), values, database);
 
   /** As another process would be: its own pool, and nothing shared in memory. */
   function create({ postgres: settings, handlers, task, edits, ...options }: Options = {}) {
-    const inner = postgres({ ...(settings?.pool ? {} : { url }), schema, ...settings });
-    const store = { ...inner };
+    const inner = postgres({ ...(settings?.pool ? {} : { url }), schema, partitions, ...settings });
+    const stores = range(partitions).map((number) => ({ ...inner.partition(number), partition: (at) => stores[at] }));
+    const store = stores[partition];
     const logs: LogEntry[] = [];
     const traces: TraceEntry[] = [];
     const engine = new Engine({
-      registry: options.registry ?? lab({ handlers, task, edits }),
-      store,
+      store: stores[0],
       log: (entry) => logs.push(entry),
       onTrace: (entry) => traces.push(entry),
       ...options,
+      registry: placed(options.registry ?? lab({ handlers, task, edits })),
     });
-    const runtime = runtimeOf(engine);
+    const whole = runtimeOf(engine);
+    const runtime: typeof whole = {
+      ...whole,
+      dispatch: (type, input, call) => whole.dispatch(type, input, { ...call, tenant }),
+      query: (type, input, call) => whole.query(type, input, { ...call, tenant }),
+      read: (collection, key) => whole.read(collection, key, { tenant }),
+    };
     stops.push(runtime.stop);
 
     function wrap(method: keyof Store, around: Around) {
@@ -59,7 +72,7 @@ export function rig(database = postgresUrl, schema = freshName()) {
       let armed = true;
       endings.push(resumed.raise);
       wrap(method, async (proceed, argument) => {
-        if (!armed || !pattern.test(JSON.stringify(argument) ?? '')) return proceed();
+        if (!armed || !pattern.test(JSON.stringify(argument)?.replaceAll(`"${prefix}`, '"') ?? '')) return proceed();
         armed = false;
         reached.raise(resumed.raise);
         return resumed.raised.then(proceed);
@@ -70,6 +83,8 @@ export function rig(database = postgresUrl, schema = freshName()) {
     return {
       ...runtime,
       engine,
+      /** The partition that has the data. `store`, `wrap` and `pause` are of that one too. */
+      part: () => engine.partitions[partition],
       store,
       logs,
       traces,
@@ -86,6 +101,8 @@ export function rig(database = postgresUrl, schema = freshName()) {
   async function open(options?: Options) {
     const runtime = create(options);
     await runtime.migrate();
+    if (tenant) founded ??= foundTenant(runtime.part().services, tenant);
+    await founded;
     return runtime;
   }
 
@@ -94,7 +111,7 @@ export function rig(database = postgresUrl, schema = freshName()) {
     const client = new pg.Client(database).on('error', () => {});
     await client.connect();
     endings.push(() => client.end());
-    const run = (text: string) => client.query(text.replaceAll('$$.', `${schema}.`));
+    const run = (text: string) => client.query(expand(text));
     await run(`BEGIN; ${statements}`);
     return run;
   }
@@ -140,6 +157,6 @@ export function rig(database = postgresUrl, schema = freshName()) {
 
   const count = async (table: string) => (await query(`SELECT FROM $$."${table}"`)).length;
 
-  /** In the text of `query` and `begin`, `$$.` stands for the schema. */
-  return { schema, url, create, open, query, count, begin, waiting, onInsert, holdSlowCommits, overlap, proxy };
+  /** In the text of `query` and `begin`, `$$.` stands for the schema `home`, and `$$/` for what its keys start with. */
+  return { schema, home, url, create, open, query, count, begin, waiting, onInsert, holdSlowCommits, overlap, proxy };
 }
