@@ -11,8 +11,10 @@ import { delivery } from './sections/delivery.js';
 import { generator } from './sections/generator.js';
 import { heap } from './sections/heap.js';
 import { overload } from './sections/overload.js';
+import { neighbours, partitions } from './sections/partitions.js';
 import { rules } from './sections/rules.js';
 import { scale } from './sections/scale.js';
+import { LAYOUTS, tenants } from './sections/tenants.js';
 import { trouble } from './sections/trouble.js';
 import { unique } from './sections/unique.js';
 
@@ -55,6 +57,10 @@ const SECTIONS = {
   heap: () => onCluster(heap),
   rules: () => onCluster(rules),
   unique: () => onCluster((url) => unique(url, records)),
+  tenants: () => onCluster((url) => tenants(url, LAYOUTS.tenants)),
+  'many-tenants': () => onCluster((url) => tenants(url, LAYOUTS['many-tenants'])),
+  partitions: () => onCluster(partitions),
+  neighbours: () => onCluster(neighbours),
   generator,
   simulate,
 };

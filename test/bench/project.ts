@@ -57,7 +57,23 @@ upgrades:
   ],
 };
 
-type Release = 'first' | 'next';
+/** What makes the same capabilities a tenant's, with a membership to read for every command. */
+const TENANCY = {
+  'specs/common.shapes.yaml': 'tenancy: { members: staff }\n',
+  'specs/staff.yaml': `capability: staff
+owns: { staff: { record: { roles: [string] } } }
+commands:
+  Found:
+    access: guest
+    input: {}
+    overwrites: [staff]
+    examples: [{ name: founds, actor: { id: a, roles: [] }, input: {}, expect: { writes: [staff/a] } }]`,
+  'specs/staff.decide.ts': `export default {
+  commands: { Found: ({ actor }, d) => d.accept({ write: [d.write('staff', actor.id, { roles: [] })] }) },
+};`,
+};
+
+type Release = 'first' | 'next' | 'tenants';
 
 function generateRelease(release: Release, files: Record<string, string>) {
   const root = join(ROOT, release);
@@ -76,13 +92,23 @@ export function generateProject() {
     readFileSync(join(SPECS, file), 'utf8').replace(from, to),
   ]);
   generateRelease('next', Object.fromEntries(edited));
+  generateRelease('tenants', TENANCY);
+}
+
+export async function registryOf(release: Release) {
+  return (await import(pathToFileURL(join(ROOT, release, 'registry.js')).href)).registry;
 }
 
 /** A runtime for some of the project's capabilities, with default settings but for `options`. */
-export async function createAtlas(url: string, capabilities: string[], options = {}, release: Release = 'first') {
-  const { registry } = await import(pathToFileURL(join(ROOT, release, 'registry.js')).href);
+export async function createAtlas(
+  url: string,
+  capabilities: string[],
+  { partitions = 1, ...options } = {},
+  release: Release = 'first',
+) {
+  const registry = await registryOf(release);
   const chosen = { ...registry, capabilities: registry.capabilities.filter(({ name }) => capabilities.includes(name)) };
-  return createRuntime({ registry: chosen, store: postgres({ url }), ...options });
+  return createRuntime({ registry: chosen, store: postgres({ url, partitions }), ...options });
 }
 
 export async function openAtlas(url: string, capabilities: string[], options = {}) {

@@ -10,7 +10,7 @@ const ROUNDS = 3;
 const PINGS = 100;
 const IDLE_SECONDS = 10;
 
-const wallClock = () => performance.timeOrigin + performance.now();
+export const wallClock = () => performance.timeOrigin + performance.now();
 
 async function backlog(serverUrl: string, capabilities: string[]) {
   const url = await newDatabase(serverUrl);
@@ -64,9 +64,8 @@ async function latency(serverUrl: string, capabilities: string[], acrossTwo: boo
   return `${figure(median(committedAt.map((at, ping) => reactions[ping] - at)))} ms`;
 }
 
-async function idleQueries(serverUrl: string, capabilities: string[]) {
-  await startWorker(await newDatabase(serverUrl), capabilities);
-  await sleep(1000);
+/** Of this whole process. */
+export async function statementsPerSecond() {
   const { query } = pg.Client.prototype;
   let queries = 0;
   pg.Client.prototype.query = function (...parameters) {
@@ -75,8 +74,13 @@ async function idleQueries(serverUrl: string, capabilities: string[]) {
   };
   await sleep(IDLE_SECONDS * 1000);
   pg.Client.prototype.query = query;
-  await stopWorker();
-  return figure(queries / IDLE_SECONDS);
+  return queries / IDLE_SECONDS;
+}
+
+async function idleQueries(serverUrl: string, capabilities: string[]) {
+  await startWorker(await newDatabase(serverUrl), capabilities);
+  await sleep(1000);
+  return figure(await statementsPerSecond().finally(stopWorker));
 }
 
 export async function delivery(serverUrl: string) {

@@ -1,0 +1,88 @@
+// What tenancy and partitions cost a command, beside the same command without them.
+import {
+  drive,
+  figure,
+  median,
+  newDatabase,
+  percentile,
+  printTable,
+  seconds,
+  spawnHost,
+  sql,
+  verify,
+} from '../measure.js';
+import { type Layout, openFirms } from '../tenancy.js';
+
+const ROUNDS = 5;
+const ROUND_MS = 1500;
+
+/** The first of each is what the others are compared with. */
+export const LAYOUTS = {
+  tenants: {
+    'Without tenancy': { records: 10_000 },
+    '1,000 tenants, 1 partition': { records: 10_000, tenants: 1000, partitions: 1 },
+    '1,000 tenants, 8 partitions': { records: 10_000, tenants: 1000, partitions: 8 },
+    '1,000 tenants, 64 partitions': { records: 10_000, tenants: 1000, partitions: 64 },
+  },
+  'many-tenants': {
+    'Without tenancy, 100,000 records': { records: 100_000 },
+    '100,000 tenants, 1 partition': { records: 100_000, tenants: 100_000, partitions: 1 },
+  },
+} satisfies Record<string, Record<string, Layout>>;
+
+let firms: Awaited<ReturnType<typeof openFirms>>;
+let accepted = 0;
+
+/** These three run in a process of their own for each layout. */
+export async function enter(url: string, layout: Layout) {
+  firms = await openFirms(url, ['accounts'], layout);
+  await firms.fill();
+  accepted = layout.records;
+  await firms.runtime.drain();
+  await sql(url, 'VACUUM ANALYZE');
+  await firms.runtime.start();
+}
+
+export async function round(records: number) {
+  const before = process.cpuUsage();
+  const { latencies, failed, rate } = await drive({ callers: 64, records, ms: ROUND_MS }, firms.deposit);
+  const settling = await seconds(firms.runtime.drain);
+  const { user, system } = process.cpuUsage(before);
+  verify('the failed commands', failed, 0);
+  accepted += latencies.length;
+  return {
+    rate: latencies.length / (latencies.length / rate + settling),
+    p99: percentile(latencies, 0.99),
+    cpu: (user + system) / latencies.length,
+  };
+}
+
+export async function leave() {
+  await firms.runtime.stop();
+  verify('the balances', await firms.sum('accounts', `(value -> 'balance')::int`), accepted);
+  verify('the facts', await firms.sum('"atlas$log"', '1'), accepted);
+}
+
+export async function tenants(serverUrl: string, layouts: Record<string, Layout>) {
+  const entrants = [];
+  for (const [label, layout] of Object.entries(layouts)) {
+    const host = spawnHost(new URL(import.meta.url));
+    await host.call('enter', await newDatabase(serverUrl), layout);
+    entrants.push({ label, layout, host, rounds: [] });
+  }
+  for (let count = 0; count <= ROUNDS; count++)
+    for (const { host, layout, rounds } of entrants) rounds.push(await host.call('round', layout.records));
+  for (const { host } of entrants) await host.call('leave').finally(host.end);
+  // The first round only warms up.
+  const middle = ({ rounds }, field: string) => median(rounds.slice(1).map((result) => result[field]));
+  printTable(
+    'Tenants',
+    ['64 callers', 'Commands a second (p99)', 'Rate kept', "The process's CPU for each"],
+    entrants.map((entrant) => [
+      entrant.label,
+      `${figure(middle(entrant, 'rate'))} (${figure(middle(entrant, 'p99'))} ms)`,
+      `${Math.round((100 * middle(entrant, 'rate')) / middle(entrants[0], 'rate'))}%`,
+      `${figure(middle(entrant, 'cpu'))} µs`,
+    ]),
+  );
+}
