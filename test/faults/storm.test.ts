@@ -3,8 +3,11 @@ import { describePostgres } from '../support/postgres.js';
 import { NOTHING_WRONG } from './workload/checker.js';
 import { faultsFor, storm } from './workload/storm.js';
 
+/** In busy partitions these take longer than all others together, so there they are left to the soak. */
+const LONG = /rebuilt|slow handler/;
+
 async function weather(partitions?: number) {
-  const kinds = Object.keys(faultsFor(partitions));
+  const kinds = Object.keys(faultsFor(partitions)).filter((kind) => !partitions || !LONG.test(kind));
   const outcome = await storm({ seed: 1, commands: 1000, faults: kinds.length, lanes: 24, partitions });
   const { found, histories, deadLetters, crashes, struck } = outcome;
   expect([found, deadLetters, crashes]).toEqual([NOTHING_WRONG, [], []]);
