@@ -14,7 +14,7 @@ import { overload } from './sections/overload.js';
 import { neighbours, partitions } from './sections/partitions.js';
 import { rules } from './sections/rules.js';
 import { scale } from './sections/scale.js';
-import { LAYOUTS, tenants } from './sections/tenants.js';
+import { manyTenants, tenants } from './sections/tenants.js';
 import { trouble } from './sections/trouble.js';
 import { unique } from './sections/unique.js';
 
@@ -57,10 +57,10 @@ const SECTIONS = {
   heap: () => onCluster(heap),
   rules: () => onCluster(rules),
   unique: () => onCluster((url) => unique(url, records)),
-  tenants: () => onCluster((url) => tenants(url, LAYOUTS.tenants)),
-  'many-tenants': () => onCluster((url) => tenants(url, LAYOUTS['many-tenants'])),
-  partitions: () => onCluster(partitions),
-  neighbours: () => onCluster(neighbours),
+  tenants: () => onCluster((url) => tenants(url, records)),
+  'many-tenants': () => onCluster((url) => manyTenants(url, records)),
+  partitions: () => onCluster((url) => partitions(url, records)),
+  neighbours: () => onCluster((url) => neighbours(url, records)),
   generator,
   simulate,
 };

@@ -7,8 +7,6 @@ import { type Layout, openFirms } from '../tenancy.js';
 import { statementsPerSecond, wallClock } from './delivery.js';
 
 const CAPABILITIES = ['accounts', 'statements'];
-const MESSAGES = 30_000;
-const BACKLOG = 100_000;
 const PINGS = 100;
 /** Long enough for processes that have just started to have shared out the partitions. */
 const SETTLING_MS = 3000;
@@ -22,7 +20,9 @@ const reactedAt = new Map<string, number[]>();
 export async function startWorker(url: string, layout: Layout) {
   worker = await openFirms(url, CAPABILITIES, layout, {
     onTrace({ kind, tenant }) {
-      if (kind === 'reaction') reactedAt.get(tenant)?.push(wallClock()) ?? reactedAt.set(tenant, [wallClock()]);
+      if (kind !== 'reaction') return;
+      if (!reactedAt.has(tenant)) reactedAt.set(tenant, []);
+      reactedAt.get(tenant).push(wallClock());
     },
   });
   await worker.runtime.start();
@@ -75,7 +75,7 @@ async function idleStatements(serverUrl: string) {
   printTable('An idle process', ['Partitions', 'Statements a second'], rows);
 }
 
-async function runsPerMessage(serverUrl: string, layout: Layout) {
+async function runsPerMessage(serverUrl: string, messages: number, layout: Layout) {
   const url = await newDatabase(serverUrl);
   const sender = await openFirms(url, CAPABILITIES, layout);
   await sender.found();
@@ -84,24 +84,28 @@ async function runsPerMessage(serverUrl: string, layout: Layout) {
     hosts.map((host) => host.call('countRuns', layout).then(() => host.call('startWorker', url, layout))),
   );
   await sleep(SETTLING_MS);
-  await drive({ callers: 64, records: layout.records, commands: MESSAGES }, sender.deposit);
+  const { failed } = await drive({ callers: 64, records: layout.records, commands: messages }, sender.deposit);
+  verify('the failed commands', failed, 0);
   const total = () => sender.sum('statements', `(value -> 'total')::int`);
-  await until('all is delivered', async () => (await total()) >= MESSAGES);
+  await until('all is delivered', async () => (await total()) >= messages);
   const counted = (await Promise.all(hosts.map(stop))).map((host) => host.runs);
   await sender.runtime.stop();
-  verify('the statements', await total(), MESSAGES);
+  verify('the statements', await total(), messages);
   const all = counted.reduce((sum, count) => sum + count);
-  return [figure(all / MESSAGES), `${Math.round((100 * Math.max(...counted)) / all)}%`];
+  return [figure(all / messages), `${Math.round((100 * Math.max(...counted)) / all)}%`];
 }
 
-async function besideBacklog(serverUrl: string, partitions: number) {
+async function besideBacklog(serverUrl: string, backlog: number, partitions: number) {
   const url = await newDatabase(serverUrl);
   const layout = { records: 10_000, tenants: 10, partitions };
   const other = [1, 2, 3, 4, 5].find((at) => firstChoice(`t${at}`, partitions) !== firstChoice('t0', partitions)) ?? 1;
   const sender = await openFirms(url, CAPABILITIES, layout);
   await sender.found();
   // A record whose number ends in 0 is the first tenant's.
-  await drive({ callers: 256, records: 1000, commands: BACKLOG }, (name) => sender.deposit(`${name}0`));
+  const { failed } = await drive({ callers: 256, records: 1000, commands: backlog }, (name) =>
+    sender.deposit(`${name}0`),
+  );
+  verify('the failed commands', failed, 0);
   const committedAt: number[] = [];
   async function ping() {
     await sender.deposit(`a${other}`);
@@ -110,7 +114,7 @@ async function besideBacklog(serverUrl: string, partitions: number) {
   }
   const host = newHost();
   await host.call('startWorker', url, layout);
-  await until('the backlog is cleared', async () => (await host.call('reactions', 't0')) >= BACKLOG, ping);
+  await until('the backlog is cleared', async () => (await host.call('reactions', 't0')) >= backlog, ping);
   const troubled = committedAt.length;
   const isAnswered = async () => (await host.call('reactions', `t${other}`)) >= committedAt.length;
   await until('all is delivered', isAnswered);
@@ -124,28 +128,28 @@ async function besideBacklog(serverUrl: string, partitions: number) {
   return [cell(latencies.slice(troubled)), cell(latencies.slice(0, troubled))];
 }
 
-export async function partitions(serverUrl: string) {
+export async function partitions(serverUrl: string, messages = 30_000) {
   await idleStatements(serverUrl);
   printTable(
     'Four consumer processes',
     ['Layout', 'Handler runs a message', "The busiest one's share"],
     [
-      ['Without tenancy', ...(await runsPerMessage(serverUrl, { records: 10_000 }))],
+      ['Without tenancy', ...(await runsPerMessage(serverUrl, messages, { records: 10_000 }))],
       [
         '1,000 tenants, 8 partitions',
-        ...(await runsPerMessage(serverUrl, { records: 10_000, tenants: 1000, partitions: 8 })),
+        ...(await runsPerMessage(serverUrl, messages, { records: 10_000, tenants: 1000, partitions: 8 })),
       ],
     ],
   );
 }
 
-export async function neighbours(serverUrl: string) {
+export async function neighbours(serverUrl: string, backlog = 100_000) {
   printTable(
     "Beside another tenant's backlog",
-    ['Commit to reaction, median (p99)', 'Quiet', 'Beside a backlog of 100,000'],
+    ['Commit to reaction, median (p99)', 'Quiet', `Beside a backlog of ${backlog.toLocaleString('en')}`],
     [
-      ['In the same partition', ...(await besideBacklog(serverUrl, 1))],
-      ['In another of 8', ...(await besideBacklog(serverUrl, 8))],
+      ['In the same partition', ...(await besideBacklog(serverUrl, backlog, 1))],
+      ['In another of 8', ...(await besideBacklog(serverUrl, backlog, 8))],
     ],
   );
 }

@@ -16,20 +16,6 @@ import { type Layout, openFirms } from '../tenancy.js';
 const ROUNDS = 5;
 const ROUND_MS = 1500;
 
-/** The first of each is what the others are compared with. */
-export const LAYOUTS = {
-  tenants: {
-    'Without tenancy': { records: 10_000 },
-    '1,000 tenants, 1 partition': { records: 10_000, tenants: 1000, partitions: 1 },
-    '1,000 tenants, 8 partitions': { records: 10_000, tenants: 1000, partitions: 8 },
-    '1,000 tenants, 64 partitions': { records: 10_000, tenants: 1000, partitions: 64 },
-  },
-  'many-tenants': {
-    'Without tenancy, 100,000 records': { records: 100_000 },
-    '100,000 tenants, 1 partition': { records: 100_000, tenants: 100_000, partitions: 1 },
-  },
-} satisfies Record<string, Record<string, Layout>>;
-
 let firms: Awaited<ReturnType<typeof openFirms>>;
 let accepted = 0;
 
@@ -63,7 +49,8 @@ export async function leave() {
   verify('the facts', await firms.sum('"atlas$log"', '1'), accepted);
 }
 
-export async function tenants(serverUrl: string, layouts: Record<string, Layout>) {
+/** The first layout is what the others are compared with. */
+async function compare(serverUrl: string, title: string, layouts: Record<string, Layout>) {
   const entrants = [];
   for (const [label, layout] of Object.entries(layouts)) {
     const host = spawnHost(new URL(import.meta.url));
@@ -76,7 +63,7 @@ export async function tenants(serverUrl: string, layouts: Record<string, Layout>
   // The first round only warms up.
   const middle = ({ rounds }, field: string) => median(rounds.slice(1).map((result) => result[field]));
   printTable(
-    'Tenants',
+    title,
     ['64 callers', 'Commands a second (p99)', 'Rate kept', "The process's CPU for each"],
     entrants.map((entrant) => [
       entrant.label,
@@ -85,4 +72,21 @@ export async function tenants(serverUrl: string, layouts: Record<string, Layout>
       `${figure(middle(entrant, 'cpu'))} µs`,
     ]),
   );
+}
+
+export function tenants(serverUrl: string, records = 10_000) {
+  return compare(serverUrl, 'Tenants', {
+    'Without tenancy': { records },
+    '1,000 tenants, 1 partition': { records, tenants: 1000, partitions: 1 },
+    '1,000 tenants, 8 partitions': { records, tenants: 1000, partitions: 8 },
+    '1,000 tenants, 64 partitions': { records, tenants: 1000, partitions: 64 },
+  });
+}
+
+export function manyTenants(serverUrl: string, records = 100_000) {
+  const count = records.toLocaleString('en');
+  return compare(serverUrl, 'Many tenants', {
+    [`Without tenancy, ${count} records`]: { records },
+    [`${count} tenants, 1 partition`]: { records, tenants: records, partitions: 1 },
+  });
 }
