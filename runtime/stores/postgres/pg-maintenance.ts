@@ -92,7 +92,7 @@ export async function maintain<T>(
   // A statement may take any time, for as long as the server is seen to be running it.
   const over = new AbortController();
   async function watch(): Promise<never> {
-    for (let last = { statement: current, seenAt: 0 }; ; ) {
+    for (let last = { statement: current, seenAt: performance.now() }; ; ) {
       await sleep(Math.min(WATCH_MS, timeoutMs / 2), undefined, { signal: over.signal });
       const statement = current;
       const running = await holds(
