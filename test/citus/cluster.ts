@@ -7,7 +7,7 @@ export const citusUrl = process.env.CITUS_URL as string;
 
 export function describeCitus(name: string, tests: () => void) {
   if (!citusUrl) process.stderr.write(`SKIPPED: ${name}, as CITUS_URL names no cluster. See docs/scaling.md.\n`);
-  describe.skipIf(!citusUrl)(name, tests);
+  describe.skipIf(!citusUrl)(name, { timeout: 600_000 }, tests);
 }
 
 export function onCitus(text: string, values?: unknown[]) {

@@ -3,5 +3,7 @@ import { conformance } from '../runtime/conformance/suite.js';
 import { citusUrl, describeCitus, dropAfterwards } from './cluster.js';
 
 describeCitus('the conformance suite on Citus', () => {
-  conformance('postgres', (partitions) => postgres({ url: citusUrl, partitions, schema: dropAfterwards() }), 1);
+  // A test's first call waits for its schemas to be made, which takes far longer on a cluster.
+  const settings = { url: citusUrl, timeoutMs: 300_000 };
+  conformance('postgres', (partitions) => postgres({ ...settings, partitions, schema: dropAfterwards() }), 1);
 });

@@ -55,11 +55,41 @@ describeCitus("Citus's workers", () => {
       await store.commit({ records, messages: [message('A')] }, { lane: 'background', patience: 5 });
       return sent.length;
     }
-    // BEGIN, the lock timeout, three for the table, the outbox and COMMIT.
+    // BEGIN, entering the schema, three for the table, the outbox and COMMIT.
     expect([await trips(8), await trips(400)]).toEqual([7, 7]);
+    // A few changes have a statement each, and a second for an absent key that is only locked.
+    expect([await trips(1), await trips(4)]).toEqual([5, 9]);
   });
 
-  it('commit in two phases what is written on two of them, and in one what is only checked on the other', async () => {
+  it("get as many for 400 of a view's rows as for 2", async () => {
+    const { pool, sent } = watchedPool();
+    const { store } = await citusRig().open({ postgres: { pool } });
+    const columns = [{ field: 'key', type: 'text', nullable: false, optional: false }];
+    const table = { kind: 'view', name: 'keys', columns, indexes: [], keyField: 'key', rowKey: 'key' };
+    await store.prepare([table], true);
+    async function trips(count: number) {
+      const rows = range(count).map((at) => ({ table, key: `k${at}`, row: at % 2 ? null : { key: `k${at}` } }));
+      sent.length = 0;
+      await store.commit({ records: [], rows }, { lane: 'background', patience: 5 });
+      return sent.length;
+    }
+    // BEGIN, entering the schema, three for the table, and two phases, as the rows are sent by COPY.
+    expect([await trips(2), await trips(400)]).toEqual([7, 7]);
+  });
+
+  it('number messages where they lie, with no copy to another server', async () => {
+    const { pool, sent } = watchedPool();
+    const { store } = await citusRig().open({ postgres: { pool } });
+    sent.length = 0;
+    // PostgreSQL may plan a function's statements anew after their fifth use.
+    for (const round of range(8)) {
+      await store.commit({ records: [], messages: range(50).map(() => message('A')) });
+      expect((await store.sequence()).head).toBe((round + 1) * 50);
+    }
+    expect(sent.filter((text) => /COPY|PREPARE TRANSACTION/.test(text))).toEqual([]);
+  });
+
+  it('commit in two phases what needs two of them, and otherwise in one', async () => {
     const { pool, sent } = watchedPool();
     const { open, schema } = citusRig();
     const source = (await open({ postgres: { pool } })).store.partition(1);
@@ -72,6 +102,7 @@ describeCitus("Citus's workers", () => {
     const forwards = new Map([[0, [message('A')]]]);
     const prepared = [];
     for (const commit of [
+      () => source.commit({ records: [change(OWN.ticks, 'alone')] }),
       () => source.commit({ records: [checked, change(OWN.ticks, 'a')] }),
       () => source.commit({ records: [change(inBase(OWN.ticks), 'b'), change(OWN.ticks, 'b')] }),
       () => source.commit({ records: [checked, change(OWN.ticks, 'c')], forwards }),
@@ -81,7 +112,19 @@ describeCitus("Citus's workers", () => {
       await commit();
       prepared.push(sent.filter((text) => text.includes('PREPARE TRANSACTION')).length);
     }
-    expect(prepared).toEqual([0, 2, 2, 2]);
+    expect(prepared).toEqual([0, 2, 2, 2, 2]);
+  });
+
+  it('keep a schema until the transactions that have entered it end, as a move leaves their locks behind', async () => {
+    const { open, begin, schema } = citusRig();
+    await open();
+    const session = await begin(`SELECT $$."atlas$enter"('0')`);
+    const moving = watch(moveAway(schema));
+    const heldUp = `SELECT FROM pg_stat_activity WHERE wait_event = 'advisory' AND query LIKE '%citus_schema_move%'`;
+    await until('the move waits or has ended', async () => moving.settled || (await onCitus(heldUp)).length);
+    expect(moving.settled).toBe(false);
+    await session('COMMIT');
+    await moving;
   });
 
   it('may commit a message after its session has ended, and it is still numbered', async () => {

@@ -45,7 +45,10 @@ async function applyChanges(
   const forwarded = [...(forwards ?? [])].sort(([a], [b]) => a - b);
   const others = [...(changes[0]?.table.isGlobal ? [0] : []), ...forwarded.map(([partition]) => partition)];
   const schemas = new Set([schema, ...others.map((partition) => schemaOf(schema, partition))]);
-  const calls = lockTimeoutMs ? [...schemas].map((one) => `${ownName(one, 'wait')}('${lockTimeoutMs}')`) : [];
+  // With no timeout given, the transaction has entered its own schema already, or the database has one connection.
+  if (!lockTimeoutMs) schemas.delete(schema);
+  const wait = lockTimeoutMs ? `'${lockTimeoutMs}'` : `current_setting('lock_timeout')`;
+  const calls = [...schemas].map((one) => `${ownName(one, 'enter')}(${wait})`);
   const groups = groupBy(changes, ({ table }) => table);
   const offset = calls.length;
   let first = 0;
@@ -154,10 +157,10 @@ export async function indexUpgraded(
   const parameters = new Parameters();
   await connection.query(
     `WITH current AS (
-       SELECT stored.key, given.value FROM jsonb_to_recordset(${parameters.json(upgraded.map(({ key, version, value }) => ({ key, version, value })))}) AS given (key text, version bigint, value jsonb),
+       SELECT stored.key, given.value FROM jsonb_to_recordset(${parameters.json(upgraded.map(({ key, version, value }) => ({ key, version, value: { [table.shapeVersion]: value } })))}) AS given (key text, version bigint, value jsonb),
        LATERAL (SELECT key FROM ${name} WHERE key = given.key COLLATE "C" AND version = given.version FOR UPDATE SKIP LOCKED) stored
      )
-     UPDATE ${name} target SET upgraded = COALESCE(upgraded, '{}') || jsonb_build_object('${table.shapeVersion}', current.value)
+     UPDATE ${name} target SET upgraded = COALESCE(upgraded, '{}') || current.value
      FROM current WHERE target.key = current.key AND target.key = ANY (${parameters.list(
        upgraded.map(({ key }) => key),
        'text',

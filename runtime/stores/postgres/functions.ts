@@ -2,8 +2,8 @@
 // change here reaches existing databases once it has a number in migrations.ts.
 
 import { createApply } from './apply.js';
-import { callAtHome, RENAMED_WRITER, writersOf } from './placement.js';
-import { createProbe, createWait } from './probe.js';
+import { createEnter, homeRow, pin, RENAMED_WRITER, writersOf } from './placement.js';
+import { createProbe } from './probe.js';
 import { dollarQuoted, literal, ownName } from './sql.js';
 import { FORMAT, STOP_OUTDATED_WRITER } from './writer-format.js';
 
@@ -27,7 +27,7 @@ RETURNS void LANGUAGE plpgsql AS ${dollarQuoted(body)}`;
  */
 function createQueue(schema: string): string {
   const body = `BEGIN
-  ${callAtHome(schema, `pg_advisory_xact_lock(hashtext(${literal(schema)}), hashtext(source))`)}
+  PERFORM pg_advisory_xact_lock(hashtext(${literal(schema)}), hashtext(source)) FROM ${homeRow(schema)};
 END`;
   return `CREATE OR REPLACE FUNCTION ${ownName(schema, 'queue')}(source text) RETURNS void LANGUAGE plpgsql AS ${dollarQuoted(body)}`;
 }
@@ -35,6 +35,8 @@ END`;
 /**
  * Moves messages from the outbox to the log. Ids in the outbox are not in commit order, so only rows that are already
  * visible get a position. The statement after the lock has a fresh snapshot, and sees all that the last holder numbered.
+ * Choosing, copying and deleting are three statements, since Citus would send the rows of a WITH query to every worker.
+ * It can leave the copying to one worker only if every function in it is immutable, which `json_to_recordset` is not.
  *
  * An open snapshot keeps deleted rows from being vacuumed, so the scan starts above a mark, `low`. A writer locks the outbox
  * before it takes an id. Once those who held that lock when the last id was `top` have ended, `top` becomes `prior`. Some of
@@ -54,14 +56,16 @@ function createSequencer(schema: string): string {
   IF is_void THEN mark.low := 0; mark.prior := 0; mark.top := 0; mark.writers := '{}'; END IF;`;
   const body = `DECLARE
   here text := concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), pg_relation_filepath(${table}), pg_relation_filenode(${ids}));
-  mark ${marks}; is_void boolean; last_id bigint; last_moved bigint; writing text[]; settled bigint;
+  mark ${marks}; is_void boolean; last_id bigint; writing text[]; settled bigint;
+  chosen bigint[]; last_moved bigint; logged bigint;
 BEGIN
   ${STOP_OUTDATED_WRITER}
   ${readMark}
   SELECT COALESCE(max(position), 0), EXISTS (SELECT FROM ${outbox} WHERE id > mark.low) INTO head, more FROM ${log};
   -- A void mark is replaced at once, before the sequence can pass it again.
   IF NOT (more OR is_void AND mark.turn IS NOT NULL AND current_setting('transaction_read_only') = 'off') THEN RETURN; END IF;
-  PERFORM FROM ${ownName(schema, 'format')} WHERE single FOR UPDATE;
+  ${pin(schema)};
+  PERFORM FROM ${homeRow(schema)} FOR UPDATE;
   ${readMark}
   IF is_void OR last_id >= mark.low + ${MARK_STEP} THEN
     -- An older snapshot would miss the row of a writer that has just ended.
@@ -71,27 +75,23 @@ BEGIN
     settled := CASE WHEN writing = '{}' THEN last_id
       WHEN NOT (writing && mark.writers OR array_to_string(writing, ' ') LIKE '%${RENAMED_WRITER}%') THEN GREATEST(mark.low, mark.prior) END;
   END IF;
-  SELECT COALESCE(max(position), 0) INTO head FROM ${log};
-  WITH waiting AS (
+  SELECT array_agg(id) FILTER (WHERE ahead < ${ROUND.weight}), max(id) FILTER (WHERE ahead < ${ROUND.weight}),
+    count(*) = ${ROUND.commits} OR max(ahead) >= ${ROUND.weight}, (SELECT COALESCE(max(position), 0) FROM ${log})
+  INTO chosen, last_moved, more, head FROM (
     SELECT id, sum(weight) OVER (ORDER BY id) - weight AS ahead
     FROM (SELECT id, weight FROM ${outbox} WHERE id > mark.low ORDER BY id LIMIT ${ROUND.commits}) oldest
-  ), moved AS (
-    DELETE FROM ${outbox} WHERE id = ANY (ARRAY(SELECT id FROM waiting WHERE ahead < ${ROUND.weight}))
-    RETURNING id, messages
-  ), logged AS (
-    INSERT INTO ${log}
-    SELECT head + row_number() OVER (ORDER BY moved.id, m.ordinality), m.at, m.id, m."causeId", m."rootId", m.depth,
-      m."shapeVersion", m.bytes, m.scheduled, COALESCE('@' || m.recipient, m.type), m.type, m.sender, m."causeType", m.payload,
-      m."chainId", m.by, m.tenant
-    FROM moved, ROWS FROM (json_to_recordset(moved.messages::json) AS (
-      id uuid, type text, recipient text, "shapeVersion" integer, payload jsonb, bytes integer, at bigint,
-      scheduled boolean, depth integer, sender text, "causeId" uuid, "causeType" text, "rootId" uuid, "chainId" uuid, by text, tenant text
-    )) WITH ORDINALITY m
-    RETURNING position
-  )
-  SELECT COALESCE(max(position), head), (SELECT count(*) = ${ROUND.commits} OR max(ahead) >= ${ROUND.weight} FROM waiting),
-    (SELECT max(id) FROM moved)
-  INTO head, more, last_moved FROM logged;
+  ) waiting;
+  -- An older snapshot may show rows that the last holder numbered. Locking them then fails, as a conflict.
+  IF current_setting('transaction_isolation') <> 'read committed' THEN PERFORM FROM ${outbox} WHERE id = ANY (chosen) FOR UPDATE; END IF;
+  INSERT INTO ${log}
+  SELECT head + row_number() OVER (ORDER BY moved.id, place), (m -> 'at')::bigint, (m ->> 'id')::uuid, (m ->> 'causeId')::uuid,
+    (m ->> 'rootId')::uuid, (m -> 'depth')::integer, (m -> 'shapeVersion')::integer, (m -> 'bytes')::integer, (m -> 'scheduled')::boolean,
+    COALESCE('@' || (m ->> 'recipient'), m ->> 'type'), m ->> 'type', m ->> 'sender', m ->> 'causeType', NULLIF(m -> 'payload', 'null'),
+    (m ->> 'chainId')::uuid, m ->> 'by', m ->> 'tenant'
+  FROM ${outbox} moved, jsonb_array_elements(moved.messages::jsonb) WITH ORDINALITY given (m, place) WHERE moved.id = ANY (chosen);
+  GET DIAGNOSTICS logged = ROW_COUNT;
+  head := head + logged;
+  DELETE FROM ${outbox} WHERE id = ANY (chosen);
   IF settled IS NULL THEN RETURN; END IF;
   DELETE FROM ${marks} WHERE turn = mark.turn;
   INSERT INTO ${marks} VALUES (COALESCE(mark.turn, 0) + 1, here, LEAST(settled, CASE WHEN more THEN last_moved END), mark.top, last_id, writing);
@@ -105,7 +105,7 @@ export function createFunctions(schema: string, recordTables: readonly string[])
     createAppend(schema),
     createQueue(schema),
     createSequencer(schema),
-    createWait(schema),
+    createEnter(schema),
     createProbe(schema),
     ...recordTables.map((table) => createApply(schema, table)),
   ];

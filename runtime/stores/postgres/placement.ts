@@ -1,6 +1,7 @@
 // A table's rows may be on another server than the session, as under Citus. A statement that names a table runs where its
 // rows are, so these expressions name one in order to ask or tell that server. On a single server they mean the same.
-import { literal, ownName } from './sql.js';
+// They are part of the storage format.
+import { dollarQuoted, literal, ownName } from './sql.js';
 
 /** The relation that holds the rows of a table. A statement that uses it must name no catalog table. */
 export function storedAs(table: string): string {
@@ -13,11 +14,23 @@ export function homeRow(schema: string): string {
 }
 
 /**
- * The statement that makes a call on the server with the schema's rows. It locks no row, but asking to makes that server
- * join the transaction, so that the call's effect lasts until the commit.
+ * Deletes nothing, but counts as a write, and a schema is not moved to another server until its writers have ended.
+ * A move would leave behind the locks of a transaction that had so far only locked rows.
  */
-export function callAtHome(schema: string, call: string): string {
-  return `PERFORM FROM ${homeRow(schema)} AND ${call}::text IS NULL FOR KEY SHARE;`;
+export function pin(schema: string): string {
+  return `DELETE FROM ${ownName(schema, 'format')} WHERE NOT single`;
+}
+
+/**
+ * A transaction calls this before it locks rows of the schema. It pins the schema, and limits each wait for a lock to `ms`,
+ * here and where the rows are. The second limit has a column among its arguments, so that it cannot be set here instead.
+ */
+export function createEnter(schema: string): string {
+  const body = `BEGIN
+  ms := set_config('lock_timeout', ms, true);
+  WITH pinned AS (${pin(schema)}) SELECT set_config('lock_timeout', ms, single) INTO ms FROM ${homeRow(schema)};
+END`;
+  return `CREATE OR REPLACE FUNCTION ${ownName(schema, 'enter')}(ms text) RETURNS void LANGUAGE plpgsql AS ${dollarQuoted(body)}`;
 }
 
 /**

@@ -1,9 +1,8 @@
-// Asks which records and tables another session holds. The functions are part of the storage format.
+// Asks which records and tables another session holds. The function is part of the storage format.
 
 import { groupBy } from '../../support/objects.js';
 import type { Lock } from '../store.js';
 import type { Connection } from './driver.js';
-import { callAtHome } from './placement.js';
 import { dollarQuoted, literal, ownName, Parameters, qualified } from './sql.js';
 
 /** What a statement must be able to lock. A `key` is compared with its `column`, as a `type`. */
@@ -13,15 +12,6 @@ export interface Needed extends Pick<Lock, 'table' | 'key' | 'need'> {
 
 const NAME = 'atlas$locked';
 const UNDO = 'AT000';
-
-/** Limits each wait for a lock to `ms` until the transaction ends, on this server and on the one with the schema's rows. */
-export function createWait(schema: string): string {
-  const body = `BEGIN
-  ms := set_config('lock_timeout', ms, true);
-  ${callAtHome(schema, `set_config('lock_timeout', ms, true)`)}
-END`;
-  return `CREATE OR REPLACE FUNCTION ${ownName(schema, 'wait')}(ms text) RETURNS void LANGUAGE plpgsql AS ${dollarQuoted(body)}`;
-}
 
 /**
  * Tries the locks of each group, [table, need, keys, a view's key column, its type], and gives them up again at once.
@@ -42,7 +32,7 @@ BEGIN
       EXECUTE format('LOCK %s IN %s MODE', name,
         CASE one ->> 1 WHEN 'read' THEN 'ACCESS SHARE' WHEN 'check' THEN 'ROW SHARE' ELSE 'ROW EXCLUSIVE' END);
       IF cardinality(keys) > 0 THEN
-        PERFORM ${ownName(schema, 'wait')}(CASE WHEN waits THEN wait ELSE 1 END::text);
+        PERFORM ${ownName(schema, 'enter')}(CASE WHEN waits THEN wait ELSE 1 END::text);
         IF waits THEN held := keys[1]; END IF;
         chosen := format('SELECT %I::text FROM %s WHERE %I = ANY ($1::%s[])', field, name, field, COALESCE(one ->> 4, 'text'));
         EXECUTE format('SELECT ARRAY(%s FOR %s %s), ARRAY(%1$s)', chosen,

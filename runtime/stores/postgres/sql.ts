@@ -53,7 +53,7 @@ export function qualifiedFor(schema: string, table: Table, name: string = table.
 
 export function ownName(
   schema: string,
-  name: 'format' | 'versions' | 'outbox' | 'outbox_id_seq' | 'mark' | 'append' | 'log' | 'sequence' | 'wait' | 'queue',
+  name: 'format' | 'versions' | 'outbox' | 'outbox_id_seq' | 'mark' | 'append' | 'log' | 'sequence' | 'enter' | 'queue',
 ): string {
   return qualified(schema, `atlas$${name}`);
 }
