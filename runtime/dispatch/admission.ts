@@ -11,21 +11,27 @@ export class Admission {
   private standingSince: number | undefined;
   private countingSince = 0;
   private served = 0;
+  private refusedAt = -Infinity;
 
   constructor(private readonly timeoutMs: number) {}
 
   hasRoom(length: number): boolean {
+    if (length === 0) this.forgetIfCalm();
+    if (length >= this.limit) this.refusedAt = performance.now();
     return length < this.limit;
   }
 
   /** `count` have had their turn, and `left` still wait. */
   moved(count: number, left: number): void {
+    if (left === 0) this.forgetIfCalm();
+    if (left === 0 && this.standingSince === undefined) return;
+    const now = performance.now();
     if (left === 0) {
-      this.limit = Infinity;
-      this.standingSince = undefined;
+      // It ran dry though calls were just refused. So the limit was too low, but the overload is not over.
+      if (count > 0) this.limit *= 2;
+      [this.countingSince, this.served] = [now, count];
       return;
     }
-    const now = performance.now();
     if (this.standingSince === undefined) [this.standingSince, this.countingSince, this.served] = [now, now, 0];
     const elapsed = now - this.countingSince;
     if (elapsed >= this.timeoutMs / 10) {
@@ -39,5 +45,11 @@ export class Admission {
   /** So many did not get their turn after all. */
   returned(count: number): void {
     this.served -= count;
+  }
+
+  private forgetIfCalm(): void {
+    if (this.standingSince === undefined || performance.now() - this.refusedAt < this.timeoutMs / 10) return;
+    this.limit = Infinity;
+    this.standingSince = undefined;
   }
 }

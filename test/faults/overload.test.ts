@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import pg from 'pg';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { createHandler } from '../../runtime/http/index.js';
 import { LOOPBACK, listen } from '../../runtime/server/listener.js';
 import { describePostgres } from '../support/postgres.js';
@@ -66,6 +66,9 @@ describePostgres('excess calls', () => {
     const one = await open({ postgres: { ...PATIENT, poolSize: 2 } });
     await one.ask('Latest');
     const skip = skipTime({ stopped: true });
+    // Otherwise a batch that a busy machine has slowed would be overtaken, and the turns would overlap.
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    onTestFinished(() => void vi.useRealTimers());
     const [turns, turnMs] = calls === 'commands' ? [80, PATIENT.timeoutMs / 20] : [3000, PATIENT.timeoutMs / 1000];
     const waits: number[] = [];
     const outcomes: Promise<{ ok: boolean }>[] = [];
@@ -88,6 +91,7 @@ describePostgres('excess calls', () => {
     });
     call();
     await ended.raised;
+    vi.advanceTimersByTime(50);
     const { ok = 0, unavailable, ...others } = tally(await Promise.all(outcomes));
     expect([others, ok > 0.9 * turns * perTurn, unavailable > 0]).toEqual([{}, true, true]);
     expect(waits.length).toBeGreaterThan(0);
