@@ -1,5 +1,5 @@
 // The line between tenants and global capabilities, and the collection of a tenant's members.
-import { resolve } from '../../runtime/spec-entry.js';
+import { type ResolvedShape, resolve } from '../../runtime/spec-entry.js';
 import { rules } from '../diagnostics/catalogue.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { Findings } from '../diagnostics/findings.js';
@@ -11,6 +11,7 @@ import type { Links } from '../model/scope.js';
 import { fieldPlaces, isUnknown, spell } from '../model/shapes/inspect.js';
 import type { DeclaredTenancy, Side } from '../model/tenancy.js';
 import type { Directory, Owned } from './directory.js';
+import { checkTenantData } from './tenant-data.js';
 
 type SideOf = (found: Owned<Named> | undefined) => Side | undefined;
 
@@ -19,20 +20,42 @@ function declaredBy({ owner, item }: Owned<Named>): Pick<Diagnostic, 'related'> 
   return { related: [{ at: item.at, label: `declared by ${quote(owner.name)}, which is ${scope}` }] };
 }
 
-function checkRoles(findings: Findings, { name, at, record }: Collection): void {
+function checkRoleNames(findings: Findings, units: readonly Unit[], members: Named, item: ResolvedShape): void {
+  if (item.kind !== 'enum') return;
+  for (const { name, at } of units.flatMap(({ links }) => (links.side === 'tenant' ? links.roles : []))) {
+    // SYSTEM has this role, and is no member.
+    if (item.values.includes(name) || name === 'system') continue;
+    findings.report(rules.unknownRole, at, {
+      message: `no member can have the role ${quote(name)}`,
+      help: suggestion(name, item.values),
+      related: [{ at: members.at, label: `the roles are those of ${quote(members.name)}` }],
+    });
+  }
+}
+
+function checkRoles(findings: Findings, units: readonly Unit[], { name, at, record }: Collection): void {
   const root = resolve(record.shape, record.named);
   const field = root.kind === 'object' ? root.fields.find((each) => each.name === 'roles') : undefined;
   const list = field && resolve(field.shape, record.named);
   const item = list?.kind === 'list' ? resolve(list.item, record.named) : undefined;
   if ([root, list, item].some((shape) => shape && isUnknown(shape))) return;
-  if (item && !item.nullable && !list?.nullable && (item.kind === 'string' || item.kind === 'enum')) return;
+  if (item && !item.nullable && !list?.nullable && (item.kind === 'string' || item.kind === 'enum')) {
+    checkRoleNames(findings, units, { name, at: (field && fieldPlaces.get(field)) ?? at }, item);
+    return;
+  }
   findings.report(rules.badTenancy, (field && fieldPlaces.get(field)) ?? at, {
     message: `${quote(name)} holds the members of a tenant, but its record ${field ? `gives \`roles\` as ${quote(spell(field.shape))}` : 'has no field `roles`'}`,
     help: 'Give it `roles: [string]`, or a list of an enum such as `roles: [enum(admin | member)]`.',
   });
 }
 
-function checkMembers(findings: Findings, directory: Directory, sideOf: SideOf, { name, at }: Named): void {
+function checkMembers(
+  findings: Findings,
+  directory: Directory,
+  units: readonly Unit[],
+  sideOf: SideOf,
+  { name, at }: Named,
+): void {
   const found = directory.collections.get(name);
   if (!found && !directory.unread.has(name)) {
     const declare = `Declare it under \`owns:\` in a tenant's capability: ${quote(`${name}: { record: { roles: [string] } }`)}.`;
@@ -44,7 +67,7 @@ function checkMembers(findings: Findings, directory: Directory, sideOf: SideOf, 
       help: 'Move it to a capability without `scope: global`.',
       ...declaredBy(found),
     });
-  } else if (found && !found.contested) checkRoles(findings, found.item);
+  } else if (found && !found.contested) checkRoles(findings, units, found.item);
 }
 
 function checkGlobal(
@@ -105,11 +128,12 @@ export function checkTenants(
 ): void {
   const sides = new Map(units.map(({ capability, links }) => [capability, links.side]));
   const sideOf: SideOf = (found) => (found && !found.contested ? sides.get(found.owner) : undefined);
-  if (rule && at && 'members' in rule) checkMembers(findings, directory, sideOf, { name: rule.members, at });
+  if (rule && at && 'members' in rule) checkMembers(findings, directory, units, sideOf, { name: rule.members, at });
   for (const { capability, links } of units) {
     if (capability && links.side === 'global') checkGlobal(findings, directory, sideOf, capability, links);
     if (capability && links.side === 'tenant') checkPerTenant(findings, directory, sideOf, capability, links);
   }
+  checkTenantData(findings, units, directory.unread, (fact) => sideOf(directory.facts.get(fact)));
 }
 
 /** Marks what global capabilities send into tenants, which no file says by itself. */

@@ -47,8 +47,9 @@ function readAccess({ findings, links }: CapabilityScope, node: YamlNode | undef
   if (node?.kind === 'map') {
     const roles = new Block(findings, node, { owner: '`access`', at: node.at, keys: ACCESS }).get('roles');
     const errors = findings.errors;
-    const names = sortedNames(readNames(findings, roles, '`roles`'));
-    if (names.length > 0) return { roles: names };
+    const names = readNames(findings, roles, '`roles`');
+    links.roles.push(...names);
+    if (names.length > 0) return { roles: sortedNames(names) };
     const wording = {
       message: '`roles` is empty, so nobody could call this',
       help: 'List a role, or write `access: internal`.',

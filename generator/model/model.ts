@@ -50,7 +50,7 @@ export interface Command extends spec.CommandSpec<ScopedShape>, Handler, Upgrada
 export interface Reaction extends spec.ReactionSpec<ScopedShape>, Handler {}
 export interface Query extends spec.QuerySpec<ScopedShape>, Handler {}
 export interface Task extends spec.TaskSpec<ScopedShape>, Declared, Upgradable {}
-export interface Projection extends spec.ProjectionSpec<ScopedShape>, Declared, Exemplified {}
+export interface Projection extends spec.ProjectionSpec<ScopedShape>, Declared, Exemplified, Pick<Handler, 'allow'> {}
 
 export interface View extends spec.ViewSpec<ScopedShape>, Declared {
   readonly on: readonly Projection[];

@@ -51,6 +51,8 @@ export class Links {
   readonly needs: Claim[] = [];
   readonly sends: SendClaim[] = [];
   readonly timers: Named[] = [];
+  /** Those of `access` and of an owner's `unless`. */
+  readonly roles: Named[] = [];
   readonly lookups: Lookup[] = [];
   /** The sent commands that `onRejected` lists. */
   readonly rejectable: Named[] = [];

@@ -5,6 +5,7 @@ import { declaredHere, quote, suggestion } from '../diagnostics/wording.js';
 import { type Entry, isEmpty, type YamlNode } from '../load/nodes.js';
 import { readInt, readString } from '../load/readers.js';
 import { Member, readDeclarations } from './declarations.js';
+import { readAllow } from './effects.js';
 import { checkGiven, checkMeta, checkSubject, factSubject, readExamples } from './examples/examples.js';
 import { readExpect } from './examples/expect.js';
 import { PROJECTION_EXAMPLE } from './language/examples.js';
@@ -90,7 +91,7 @@ function readProjection(scope: CapabilityScope, entry: Entry, row: ScopedShape):
     else readString(findings, givenKey, '`key`');
     if (expect) readExpect({ findings, kind: 'projection', output: row, record: none, payload: none }, expect);
   });
-  return { ...member.head, needs: needs.shape, key, examples };
+  return { ...member.head, needs: needs.shape, key, examples, allow: readAllow(findings, member.get('allow')) };
 }
 
 export function readView(scope: CapabilityScope, entry: Entry): View {

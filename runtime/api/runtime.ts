@@ -158,7 +158,7 @@ export interface Dropped {
 }
 
 export interface ExportEntry {
-  readonly kind: 'record' | 'fact' | 'command' | 'timer' | 'task' | 'dead-letter';
+  readonly kind: 'record' | 'fact' | 'command' | 'timer' | 'task' | 'dead-letter' | 'discarded-letter';
   /** Of a record. */
   readonly collection?: string;
   readonly key?: string;
@@ -167,6 +167,10 @@ export interface ExportEntry {
   readonly id?: string;
   readonly at?: string;
   readonly by?: string | null;
+  /** Of a letter: whose handler failed, and why. */
+  readonly capability?: string;
+  readonly code?: string;
+  readonly reason?: string;
   /** The record or payload, in today's shape, with its sensitive fields. */
   readonly value: Json;
   /** Give it as `after` to go on from here. */
@@ -184,7 +188,7 @@ export interface Tenants {
   /** In order. One whose erasure has not ended is among them. */
   list(): Promise<string[]>;
   export(tenant: string, options?: { readonly after?: string | undefined }): AsyncIterable<ExportEntry>;
-  /** The name can never be used again. */
+  /** The name can never be used again. It throws `tenant-busy` while a global capability cannot finish with its messages. */
   erase(tenant: string, options?: { readonly onProgress?: (progress: EraseProgress) => void }): Promise<void>;
 }
 

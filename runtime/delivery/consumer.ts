@@ -1,10 +1,12 @@
 import { Failure } from '../decide/failure.js';
 import { checksAllReads, type Handler } from '../decide/handler.js';
 import { decideBatch } from '../jobs/batch.js';
+import { isClosedTo } from '../jobs/entrance.js';
 import { type Obstacle, type Opened, openJob, Unhandled } from '../jobs/inbound.js';
-import type { Job, Verdict } from '../jobs/job.js';
+import { ERASED, type Job, type Verdict } from '../jobs/job.js';
 import { type Handled, reportHandled } from '../jobs/letters.js';
 import { enqueueTask } from '../jobs/messages.js';
+import { eraseRefusedPayloads } from '../jobs/rejections.js';
 import { countCaused, settleOrHold } from '../jobs/runaway.js';
 import type { Peers } from '../releases/presence.js';
 import { awaitedFacts, deliveredUpTo, movedTo } from '../releases/subscriptions.js';
@@ -130,6 +132,7 @@ export class Consumer extends Follower<Work> {
       );
       for (const one of handled) reportHandled(this.services, one, startedAt);
       await countCaused(this.services, handled);
+      await eraseRefusedPayloads(this.services, handled);
       return obstacle;
     } catch (error) {
       // A view that one of the handlers reads cannot be caught up.
@@ -155,11 +158,16 @@ export class Consumer extends Follower<Work> {
         continue;
       }
       const job = typeof value === 'object' ? value : undefined;
-      if (job?.handler.kind === 'task' && !failure) {
+      const isTask = job?.handler.kind === 'task';
+      if (isTask && !failure && !(await isClosedTo(this.services, transaction, job))) {
         enqueueTask(transaction, message, this.services.clock());
         continue;
       }
-      const verdict: Verdict | undefined = failure ? { kind: 'failed', failure } : verdicts.next().value;
+      const verdict: Verdict | undefined = failure
+        ? { kind: 'failed', failure }
+        : isTask
+          ? ERASED
+          : verdicts.next().value;
       if (!verdict) return { end: message.position - 1, handled };
       if (verdict.kind === 'failed' && mustWait(verdict.failure))
         return { end: message.position - 1, handled, obstacle: verdict.failure };

@@ -11,6 +11,7 @@ import { StoreFailed } from '../stores/errors.js';
 import { within } from '../support/waiting.js';
 import { Shares } from '../tasks/shares.js';
 import { firstChoice, locator, Moved } from '../tenants/directory.js';
+import { CLOSED, NOWHERE, withErasure } from '../tenants/erased.js';
 import { type Common, Partition } from './partition.js';
 
 const MOST_HOMES = 500_000;
@@ -58,7 +59,7 @@ export class Engine {
     this.dispatcher = new Dispatcher(
       services,
       () => this.openingInTime(),
-      (job) => (job.tenant === undefined ? this.base.run(job) : this.route(job, job.tenant)),
+      (job) => (job.tenant === undefined ? this.base.run(job) : this.runInTenant(job, job.tenant)),
     );
     this.role = (options.migrate ?? true) ? 'deploy' : operates ? 'operate' : 'join';
     this.leaveStore = options.store.retain();
@@ -70,6 +71,13 @@ export class Engine {
     const partition = this.partitions[number];
     if (!partition) throw new Moved(number);
     return partition;
+  }
+
+  private async runInTenant(job: Job, tenant: string): Promise<Verdict> {
+    const verdict = await this.route(job, tenant);
+    if (verdict.kind !== 'failed' || verdict.failure !== CLOSED) return verdict;
+    const inEmpty = await this.base.run({ ...job, tenant: NOWHERE });
+    return inEmpty.kind === 'failed' ? { kind: 'failed', failure: withErasure(inEmpty.failure) } : inEmpty;
   }
 
   /** Tries the partition in which the tenant is likely to be. That checks it in any case, and knows where else to go. */

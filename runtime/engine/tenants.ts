@@ -47,7 +47,9 @@ export function tenantsOf(engine: Engine, use: <T>(work: () => Promise<T>) => Pr
       use(async () => {
         const found = await homeOf(engine, tenant);
         if (!found) throw unknown(tenant);
-        if (found.name !== undefined) await eraseTenant(engine.services, found.home, tenant, options?.onProgress);
+        if (found.name === undefined) return;
+        const { delivery } = await engine.partition(found.partition);
+        await eraseTenant(engine.base.delivery, delivery, { ...found, name: tenant }, options?.onProgress);
       }),
   };
 }

@@ -87,7 +87,7 @@ export function createHandler<A extends Api>(options: HandlerOptions<A>): Handle
 
   function rejection({ isCommand, type }: Route, { code, params, reason }: Rejected): Response {
     const status = statusOf(code, (isCommand ? commandStatuses : queryStatuses).get(type));
-    if (code === 'tenant-required')
+    if (code === 'tenant-required' && !('actorField' in params))
       return problemResponse({ status, code, params, detail: `${reason}, in the header ${TENANT_HEADER}` });
     if (status < 500 || !Object.hasOwn(RUNTIME_CODES, code))
       return problemResponse({ status, code, params, detail: reason });

@@ -11,10 +11,11 @@ import { BATCH_BYTES } from '../stores/scan.js';
 import { LOAD_BYTES } from '../stores/store.js';
 import { Pace } from '../support/pace.js';
 import { found } from '../tenants/directory.js';
+import { answerInErased, NOWHERE } from '../tenants/erased.js';
 import type { Entry } from '../transaction/entry.js';
 import type { Transaction } from '../transaction/transaction.js';
 import { enter } from './entrance.js';
-import { DONE, type Job, type Verdict } from './job.js';
+import { ERASED, type Job, type Verdict } from './job.js';
 import { JobState, type State } from './job-state.js';
 import { post, toMessages } from './messages.js';
 import { keepReceipt, replay } from './receipts.js';
@@ -160,7 +161,7 @@ class Batch {
       job.checked = [];
       return { kind: 'failed', failure: asFailure(error) };
     }
-    if (standing === 'closed') return DONE;
+    if (standing === 'closed') return ERASED;
     try {
       // Its reads are asked for all the same, so that one statement loads them too.
       if (!standing) return void state.tryRead();
@@ -197,6 +198,7 @@ class Batch {
     if (!decision.accepted) return { kind: 'rejected', code: decision.code, params: decision.params };
 
     const { effects, result } = decision;
+    if (tenant === NOWHERE) return { kind: 'accepted', result: answerInErased(job.actor, decision), produced: [] };
     const messages = toMessages(services, handler, message, effects.messages, now);
     for (const change of effects.records) {
       const { table } = services.catalog.collection(change.collection);

@@ -3,13 +3,14 @@ import { readStored } from '../decide/upgrade.js';
 import type { Services } from '../services/services.js';
 import { OWN } from '../stores/own-tables.js';
 import { FENCE, standingOf } from '../tenants/directory.js';
-import { admitToTenant, notAMember } from '../tenants/members.js';
+import { CLOSED, NOWHERE } from '../tenants/erased.js';
+import { admitToTenant } from '../tenants/members.js';
 import type { Transaction } from '../transaction/transaction.js';
 import type { Job } from './job.js';
 
 /**
  * Undefined while it waits for a load. It throws for a caller who may not enter. `closed` is for a delivered message
- * of a tenant that is being erased, which is dropped.
+ * of a tenant whose erasure has begun.
  */
 export function enter(services: Services, transaction: Transaction, job: Job): 'live' | 'new' | 'closed' | undefined {
   const { handler, message, tenant, members, actor } = job;
@@ -17,10 +18,10 @@ export function enter(services: Services, transaction: Transaction, job: Job): '
   const collection = members === undefined || !actor ? undefined : services.catalog.collection(members);
   const member = collection && actor && transaction.entry(collection.table, actor.id, tenant);
   const knowsMember = !member || member.isChanged || transaction.want(member);
-  const standing = standingOf(services, transaction, tenant);
+  const standing = tenant === NOWHERE ? 'live' : standingOf(services, transaction, tenant);
   if (!standing || !knowsMember) return undefined;
-  if (handler.kind !== 'query') transaction.entry(OWN.rules, FENCE).checked = true;
-  if (standing === 'closed' && message.causeId === null) throw notAMember();
+  if (handler.kind !== 'query' && tenant !== NOWHERE) transaction.entry(OWN.rules, FENCE).checked = true;
+  if (standing === 'closed' && message.causeId === null) throw CLOSED;
   if (collection && member && actor) {
     member.checked = true;
     const { lineage } = collection;
@@ -35,4 +36,13 @@ export function enter(services: Services, transaction: Transaction, job: Job): '
   }
   if (job.invalid) throw job.invalid;
   return standing;
+}
+
+/** For a task, which is queued without being decided. */
+export async function isClosedTo(services: Services, transaction: Transaction, job: Job): Promise<boolean> {
+  for (;;) {
+    const standing = enter(services, transaction, job);
+    if (standing) return standing === 'closed';
+    await transaction.fetch();
+  }
 }

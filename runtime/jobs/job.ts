@@ -78,6 +78,8 @@ export type Verdict =
       readonly kind: 'rejected';
       readonly code: string;
       readonly params: Params;
+      /** Set when the handler did not run, as its tenant was erased. */
+      readonly isErased?: true;
       /** The command that `onRejected:` sent. */
       readonly produced?: TraceEntry['produced'];
     }
@@ -85,6 +87,9 @@ export type Verdict =
 
 /** The verdict on work that has no result and sends nothing. */
 export const DONE: Verdict = { kind: 'accepted', result: undefined, produced: [] };
+
+/** The verdict on a message that is delivered into an erased tenant. */
+export const ERASED: Verdict = { kind: 'rejected', code: 'tenant-erased', params: {}, isErased: true };
 
 export function producedBy(verdict: Verdict): TraceEntry['produced'] {
   return ('produced' in verdict && verdict.produced) || [];

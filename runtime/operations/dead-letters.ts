@@ -15,6 +15,7 @@ import type { Json } from '../spec/shapes/shape.js';
 import { type HeldMessage, type Letter, OWN } from '../stores/own-tables.js';
 import { loadOne, scan } from '../stores/scan.js';
 import { commandTopic, recipientOf, type Stored } from '../stores/store.js';
+import { isTenantName, TENANT_FORM } from '../stores/tenant-keys.js';
 import { cached, own, plain } from '../support/objects.js';
 import { transact } from '../transaction/transact.js';
 import { resumeHeld } from './held.js';
@@ -59,6 +60,10 @@ export async function listLetters(
 ): Promise<DeadLetter[]> {
   if (!Number.isSafeInteger(limit) || limit < 0)
     throw new TypeError('deadLetters.list: `limit` must be a whole number.');
+  if (tenant !== undefined && !partitions[0]?.catalog.registry.tenancy)
+    throw new TypeError('deadLetters.list: `tenant` is for a project with `tenancy:`.');
+  if (tenant !== undefined && !isTenantName(tenant))
+    throw new TypeError(`deadLetters.list: \`tenant\` must be ${TENANT_FORM}. Leave it out for all tenants.`);
   const selection = {
     by: 'at',
     limit: Math.min(limit, 1000) || 1,

@@ -1,15 +1,19 @@
 // Removes all of a tenant's own data. Every step may be repeated, so a second call finishes what a killed one began.
 import type { EraseProgress } from '../api/runtime.js';
+import type { Delivery } from '../delivery/delivery.js';
 import { splitSubject } from '../releases/contract.js';
 import type { Services } from '../services/services.js';
 import { clearRows } from '../stores/clear.js';
-import { StoreFailed } from '../stores/errors.js';
 import { type Cursor, inBase, OWN } from '../stores/own-tables.js';
 import { LOG_WINDOW, readAll, scan } from '../stores/scan.js';
 import { bareTable, type RecordTable, type Table } from '../stores/table.js';
 import { keysUnder } from '../stores/tenant-keys.js';
 import { FENCE, tenantKey } from '../tenants/directory.js';
 import { transact } from '../transaction/transact.js';
+import { handOver, stoppedErasing } from './hand-over.js';
+
+/** A tenant that is still open can make work without end, so its chains of messages are followed only so far. */
+const ROUNDS_WHILE_OPEN = 10;
 
 /** Reports a step that found something to remove, and stops at `stop`. */
 type Step = (table: string) => void;
@@ -55,15 +59,13 @@ async function rewrite<Value>(
   }
 }
 
-/** In the order in which a message travels, so that one on its way is met again further on. */
-async function removeMessages(services: Services, tenant: string, step: Step): Promise<void> {
+/** In the order in which a message travels, so that one on its way is met again further on. The log is cleared up to `head`. */
+async function removeMessages(services: Services, tenant: string, head: number, step: Step): Promise<void> {
   const { store } = services;
   const unlessOurs = <Value extends { readonly message: { readonly tenant?: string | undefined } }>(
     value: Value,
   ): Value | undefined => (value.message.tenant === tenant ? undefined : value);
-  await rewrite(services, OWN.timers, step, (timer) => (timer.tenant === tenant ? undefined : timer));
   await rewrite(services, OWN.tasks, step, unlessOurs);
-  const head = await services.head();
   for (let after = 0; after < head; after += LOG_WINDOW)
     if ((await store.eraseFromLog(tenant, after, Math.min(head, after + LOG_WINDOW))) > 0) step('atlas$log');
   // A run that read its messages before they went must not commit, and fails on its cursor's version.
@@ -108,25 +110,30 @@ async function removeRecords(services: Services, tenant: string, step: Step): Pr
   });
 }
 
-/** `home` is the tenant's partition. The base holds what it sent to global capabilities, or they to it. */
+/** The base holds what the tenant sent to global capabilities, or they to it. */
 export async function eraseTenant(
-  base: Services,
-  home: Services,
-  tenant: string,
+  base: Delivery,
+  own: Delivery,
+  { name: tenant, isClosed }: { readonly name: string; readonly isClosed?: true },
   onProgress?: (progress: EraseProgress) => void,
 ): Promise<void> {
+  const [home, deliveries] = [own.services, [...new Set([own, base])]];
+  // So a refusal mostly finds the tenant still whole and open.
+  if (!isClosed) await handOver(deliveries, tenant, ROUNDS_WHILE_OPEN);
   await close(home, tenant, false);
   let steps = 0;
   const step: Step = (table) => {
     steps++;
     onProgress?.({ table, steps });
-    if (base.stopping.aborted)
-      throw new StoreFailed('the runtime stopped before the tenant was erased. Erase it again');
+    if (home.stopping.aborted) throw stoppedErasing();
   };
   // Delivery that was under way may have moved something to a place that had been cleared, so it ends with a pass that finds nothing.
   for (let before = -1; before < steps; ) {
     before = steps;
-    for (const services of new Set([home, base])) await removeMessages(services, tenant, step);
+    for (const { services } of deliveries)
+      await rewrite(services, OWN.timers, step, (timer) => (timer.tenant === tenant ? undefined : timer));
+    const heads = await handOver(deliveries, tenant);
+    for (const [at, { services }] of deliveries.entries()) await removeMessages(services, tenant, heads[at] ?? 0, step);
     await removeRecords(home, tenant, step);
   }
   await close(home, tenant, true);

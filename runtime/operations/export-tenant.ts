@@ -4,7 +4,7 @@ import { readStored } from '../decide/upgrade.js';
 import { isCopy } from '../delivery/copies.js';
 import type { Services } from '../services/services.js';
 import type { Json } from '../spec/shapes/shape.js';
-import { OWN } from '../stores/own-tables.js';
+import { type Letter, OWN } from '../stores/own-tables.js';
 import { nextMessages, scan } from '../stores/scan.js';
 import type { Message } from '../stores/store.js';
 import { bareTable, type RecordTable } from '../stores/table.js';
@@ -50,6 +50,7 @@ function waiting<Value>(
   kind: ExportEntry['kind'],
   table: RecordTable<Value>,
   messageOf: (value: Value) => Message,
+  more?: (value: Value) => Partial<ExportEntry>,
 ): Section {
   return async function* (after) {
     for await (const rows of scan(services.store, table, {
@@ -57,12 +58,18 @@ function waiting<Value>(
       limit: 1000,
     }))
       for (const { key, value } of rows)
-        if (messageOf(value).tenant === tenant) yield [key, ofMessage(services, kind, messageOf(value))];
+        if (messageOf(value).tenant === tenant)
+          yield [key, { ...ofMessage(services, kind, messageOf(value)), ...more?.(value) }];
   };
 }
 
 /** `after` is the `place` of the last entry that an earlier export gave. */
 export async function* exportTenant(home: Services, tenant: string, after?: string): AsyncGenerator<ExportEntry> {
+  const why = ({ capability, code, reason }: Letter): Partial<ExportEntry> => ({
+    capability: home.catalog.capabilityName(capability),
+    code,
+    reason,
+  });
   const sections = new Map<string, Section>([
     ...(await tenantCollections(home)).map((name): [string, Section] => [
       name,
@@ -71,7 +78,8 @@ export async function* exportTenant(home: Services, tenant: string, after?: stri
     ['$timers', waiting(home, tenant, 'timer', OWN.timers, (timer) => timer)],
     ['$log', (position) => logged(home, tenant, position)],
     ['$tasks', waiting(home, tenant, 'task', OWN.tasks, ({ message }) => message)],
-    ['$letters', waiting(home, tenant, 'dead-letter', OWN.letters, ({ message }) => message)],
+    ['$letters', waiting(home, tenant, 'dead-letter', OWN.letters, ({ message }) => message, why)],
+    ['$discarded', waiting(home, tenant, 'discarded-letter', OWN.discarded, ({ message }) => message, why)],
   ]);
   const [, from, key] = /^([^/]*)\/(.*)$/s.exec(after ?? '') ?? [];
   if (after !== undefined && (!sections.has(from ?? '') || (from === '$log' && !/^\d+$/.test(key ?? ''))))

@@ -119,7 +119,7 @@ export async function traceTree(partitions: readonly Services[], id: string): Pr
   }
   for (const { id } of messages) {
     const sent = nodes.get(id) as Node;
-    if (sent.kind !== 'command') continue;
+    if (sent.kind !== 'command' && !rejected.has(id)) continue;
     const letter = sent.deadLetters[0] ?? discarded.get(id);
     const code = letter?.code ?? rejected.get(id);
     Object.assign(

@@ -12,6 +12,7 @@ import type { Actor, Registry } from '../spec/registry.js';
 import { closest } from '../support/closest.js';
 import { BadJson, parseJson } from '../support/json.js';
 import { messageOf } from '../support/text.js';
+import { tellsOfErasure } from '../tenants/erased.js';
 import { printable } from '../terminal/layout.js';
 import { type Invocation, Misuse } from '../terminal/terminal.js';
 import { type Session, withSession } from './session.js';
@@ -93,7 +94,7 @@ function asOutcome({ code, cause, params }: Refusal): Outcome {
 
 function adviceOn(
   { kind, type, actor, tenant }: Call,
-  { code, reason }: Rejected,
+  { code, params, reason }: Rejected,
   { capabilities, tenancy }: Registry,
 ): string | undefined {
   const own = capabilities.flatMap((owner): readonly { name: string; access: unknown }[] =>
@@ -109,7 +110,11 @@ function adviceOn(
   if (code === 'forbidden' && own.some(({ name, access }) => name === type && access === 'internal'))
     return 'Add --as system.';
   if (code === 'unauthenticated' && actor === undefined) return 'Say who asks: --as ada, or --as grace:admin.';
-  if (code === 'tenant-required' && tenant === undefined) return 'Say for whom: --tenant acme.';
+  if (code === 'tenant-required' && params.actorField) return `Give --as another \`${params.actorField}\`.`;
+  if (code === 'tenant-required' && tenant === undefined) {
+    const field = tenancy && 'actor' in tenancy && actor !== undefined && actor !== SYSTEM.id && tenancy.actor;
+    return field ? `Say for whom: --as '{"id":"ada","${field}":"acme"}'.` : 'Say for whom: --tenant acme.';
+  }
   if (code === 'forbidden' && tenancy && 'members' in tenancy && tenant !== undefined)
     return `Members and their roles are the records of ${tenancy.members} in that tenant. Roles in --as do not count there.`;
   return code === 'store-failed' ? adviceOnRelease(reason) : undefined;
@@ -121,8 +126,8 @@ function describe(session: Session, call: Call, outcome: Outcome): string[] {
     const result = outcome.result === undefined ? [] : [printable(JSON.stringify(outcome.result, null, 2))];
     return call.kind === 'query' ? result : [`${green('Accepted')} ${dim(outcome.id)}`, ...result];
   }
-  const advice = adviceOn(call, outcome, session.runtime.registry);
   const reason = printable(session.lastFailure() ?? outcome.reason);
+  const advice = tellsOfErasure(reason) ? undefined : adviceOn(call, outcome, session.runtime.registry);
   return [`${red('Refused')} ${reason}`, ...(advice ? [`${cyan('help')}: ${advice}`] : [])];
 }
 

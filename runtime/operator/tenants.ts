@@ -51,7 +51,9 @@ async function withProgress(
       else session.warn(printable(text()));
     });
   } catch (error) {
-    throw (error as { code?: unknown }).code === 'unknown-tenant' ? await unknownTenant(session, tenant) : error;
+    const { code } = error as { code?: unknown };
+    if (code === 'tenant-busy') throw new UserError(printable(messageOf(error).replace(`${code}: `, '')));
+    throw code === 'unknown-tenant' ? await unknownTenant(session, tenant) : error;
   } finally {
     if (redraws) redrawLine(stderr, '');
   }

@@ -33,6 +33,13 @@ const STORED_AS = {
 
 const UPGRADE = 'Declare the earlier shape under `upgrades:`, or deploy the code that wrote them';
 
+export function scopeAdvice(werePerTenant: boolean | undefined): string {
+  const [was, cure] = werePerTenant
+    ? ["tenants'", 'remove `scope: global` from']
+    : ['global', 'add `scope: global` to'];
+  return `they are ${was}, and a scope cannot change under stored data. To keep them, ${cure} their capability`;
+}
+
 /** Why values of one stored shape may be unreadable, and what to do. */
 interface Doubt {
   readonly known: KnownShape;
@@ -92,13 +99,8 @@ export async function checkCompatibility(
   for (const [subject, shapes] of stock.shapes) {
     const mine = release.subjects.get(subject);
     const found = shapes.flatMap((known): Doubt[] => {
-      if (mine && known.perTenant !== mine.written.perTenant) {
-        const [was, cure] = known.perTenant
-          ? ["tenants'", 'remove `scope: global` from']
-          : ['global', 'add `scope: global` to'];
-        const why = `they are ${was}, and a scope cannot change under stored data. To keep them, ${cure} their capability`;
-        return [{ known, why, isOfOtherScope: true }];
-      }
+      if (mine && known.perTenant !== mine.written.perTenant)
+        return [{ known, why: scopeAdvice(known.perTenant), isOfOtherScope: true }];
       const why = mine
         ? known.hash !== mine.written.hash && changeFrom(known, subject, mine.lineage, stock)
         : removal(services, subject, stock);

@@ -1,10 +1,10 @@
 // What a release stores and handles, in the form that other releases read from the database.
 
-import type { Catalog } from '../decide/catalog.js';
+import { type Catalog, firstName } from '../decide/catalog.js';
 import type { Lineage } from '../decide/upgrade.js';
 import { normalForm } from '../spec/shapes/normal-form.js';
 import type { Surplus } from '../spec/shapes/shape.js';
-import type { Contract, KnownShape } from '../stores/own-tables.js';
+import type { Contract, KnownShape, Scope } from '../stores/own-tables.js';
 import type { Message } from '../stores/store.js';
 import { cached } from '../support/objects.js';
 import { sha256 } from '../support/text.js';
@@ -29,16 +29,23 @@ export function splitSubject(subject: string): { kind: SubjectKind; name: string
   return { kind: subject.slice(0, colon) as SubjectKind, name: subject.slice(colon + 1) };
 }
 
-function describe({
-  collections,
-  facts,
-  recipients,
-  reactions,
-  views,
-  registry,
-  tables,
-  tenantFacts,
-}: Catalog): Release {
+export function scopesOf(catalog: Catalog): Record<string, Scope> {
+  return Object.fromEntries(
+    catalog.registry.capabilities.flatMap((capability) => {
+      const scope = (views: typeof capability.views): Scope => ({
+        perTenant: capability.perTenant === true,
+        projects: [...new Set(views.flatMap(({ on }) => on.map(({ name }) => catalog.storedFact(name))))],
+      });
+      return [
+        ...capability.views.map((view) => [`view:${view.name}`, scope([view])]),
+        [`capability:${firstName(capability)}`, scope(capability.views)],
+      ];
+    }),
+  );
+}
+
+function describe(catalog: Catalog): Release {
+  const { collections, facts, recipients, reactions, views, registry, tables, tenantFacts } = catalog;
   const lineages = [
     ...[...collections.values()].map(
       ({ table, lineage }) => [`collection:${table.name}`, lineage, table.tenancy !== undefined] as const,
@@ -67,6 +74,7 @@ function describe({
         commands.flatMap(({ name, every }) => (every ? [[name, every]] : [])),
       ),
     ),
+    ...(registry.tenancy && { scopes: scopesOf(catalog) }),
   };
   return { hash: sha256(JSON.stringify(contract)).slice(0, 32), contract, subjects };
 }

@@ -13,7 +13,9 @@ import { transact } from '../transaction/transact.js';
 import type { Transaction } from '../transaction/transaction.js';
 import { checkCompatibility, type Stock } from './compatibility.js';
 import { releaseOf } from './contract.js';
+import { recordPartitions, refuseLostPartitions, storedPartitions } from './partitions.js';
 import type { Peers, Presence } from './presence.js';
+import { checkScopes } from './scopes.js';
 import { deploySubscriptions } from './subscriptions.js';
 
 /**
@@ -27,7 +29,6 @@ interface Checked extends Stock {
   readonly spent: ReadonlyMap<string, readonly string[]>;
 }
 
-const PARTITIONS = 'partitions';
 const MIGRATE = 'Run `atlas migrate`, or call migrate().';
 
 /** The last release of storage format 1, for as long as no later one has been deployed. Only later ones list their views. */
@@ -81,7 +82,9 @@ async function check(services: Services, presence: Presence): Promise<Checked> {
     peers: await presence.peers(),
     latest: (await lastOfFormat1(services))[0] ?? (await lastDeployed(services)),
   };
-  return { ...stock, spent: await checkCompatibility(services, release, stock) };
+  const spent = await checkCompatibility(services, release, stock);
+  await checkScopes(services, stock);
+  return { ...stock, spent };
 }
 
 /** Does all that can refuse a release, and adds only tables and indexes, which harm no earlier one. */
@@ -203,9 +206,10 @@ export interface Migrating {
   beforeRecording(): Promise<void>;
 }
 
-async function countPartitions({ store, catalog }: Services, role: Role): Promise<{ stored: number; wanted: number }> {
-  const stored = Number((await loadOne(store, OWN.keys, PARTITIONS))?.value ?? 1);
-  const wanted = catalog.registry.tenancy ? Math.max(stored, store.partitions) : stored;
+async function countPartitions(base: Services, role: Role): Promise<{ stored: number; wanted: number }> {
+  const stored = await storedPartitions(base);
+  const wanted = base.catalog.registry.tenancy ? Math.max(stored, base.store.partitions) : stored;
+  await refuseLostPartitions(base, stored, wanted);
   if (wanted > stored && role !== 'deploy')
     throw new Refused(`The database has ${stored} of ${wanted} partitions. ${MIGRATE}`);
   return { stored, wanted };
@@ -256,11 +260,4 @@ export async function migrate(migrating: Migrating, role: Role): Promise<boolean
   }
   for (const services of deploys ? checks.keys() : []) await endUnwantedRules(services);
   return !ranBefore;
-}
-
-function recordPartitions(base: Services, count: number): Promise<void> {
-  return transact(base, async (transaction) => {
-    if (Number((await transaction.get(OWN.keys, PARTITIONS)) ?? 1) < count)
-      transaction.set(OWN.keys, PARTITIONS, String(count));
-  });
 }

@@ -129,6 +129,12 @@ export interface Held {
   readonly messages: readonly HeldMessage[];
 }
 
+/** Which side of the line a capability or a view is on, and the facts that it projects. */
+export interface Scope {
+  readonly perTenant: boolean;
+  readonly projects: readonly string[];
+}
+
 /** What a release handles and writes, for the processes of other releases to read. */
 export interface Contract {
   /** By capability: the facts that it reacts to. */
@@ -140,6 +146,8 @@ export interface Contract {
   readonly schedules?: Readonly<Record<string, Every>>;
   /** A digest of its indexes and rules, so that pruning can tell whether a running process uses others. */
   readonly indexes?: string;
+  /** With tenancy: by `capability:` or `view:` and the name. */
+  readonly scopes?: Readonly<Record<string, Scope>>;
 }
 
 export interface KnownShape {

@@ -216,6 +216,8 @@ export interface Session {
 export interface Store extends Session {
   /** How long a caller may be kept waiting by a store that does not answer. A store in this process has no limit. */
   readonly timeoutMs?: number | undefined;
+  /** For messages. A store in memory has none. */
+  readonly schema?: string | undefined;
   /** Over how many partitions it was asked to spread tenants. */
   readonly partitions: number;
   /** The store of one partition. 0 is the base, which has the global capabilities too. All share their connections. */
@@ -226,6 +228,8 @@ export interface Store extends Session {
   tenantViews(): Promise<string[]>;
   /** Removes a tenant's messages from a range of the log, and counts them. */
   eraseFromLog(tenant: string, after: number, upTo: number): Promise<number>;
+  /** Empties the payloads of these logged messages. */
+  erasePayloads(messages: readonly Message[]): Promise<void>;
   /** How many statements it can run at once, if more than one. */
   readonly connections?: number | undefined;
   /**

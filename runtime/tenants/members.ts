@@ -3,11 +3,11 @@ import { checkAccess, isSystem } from '../decide/admit.js';
 import { Failure } from '../decide/failure.js';
 import type { Handler } from '../decide/handler.js';
 import type { Actor, Tenancy } from '../spec/registry.js';
-import { isTenantName } from '../stores/tenant-keys.js';
+import { isTenantName, TENANT_FORM } from '../stores/tenant-keys.js';
 import { type Fields, own } from '../support/objects.js';
 
 /** The same for a tenant that does not exist or was erased, so that it tells an outsider nothing. */
-export function notAMember(): Failure {
+function notAMember(): Failure {
   return new Failure('forbidden', 'the actor is not a member of this tenant');
 }
 
@@ -15,8 +15,12 @@ export function notAMember(): Failure {
 export function tenantOfCall(tenancy: Tenancy, { name }: Handler, actor: Actor | null, given: unknown): string {
   const tenant = given ?? ('actor' in tenancy ? own({ ...actor } as Fields, tenancy.actor) : undefined);
   if (isTenantName(tenant)) return tenant;
-  const problem = tenant === undefined || tenant === null ? 'needs a tenant' : 'was given a malformed tenant';
-  throw new Failure('tenant-required', `${name} ${problem}: 1 to 64 letters, digits, \`.\`, \`_\` or \`-\``);
+  if (tenant === undefined || tenant === null)
+    throw new Failure('tenant-required', `${name} needs a tenant: ${TENANT_FORM}`);
+  if (tenant === given || !('actor' in tenancy))
+    throw new Failure('tenant-required', `${name} was given a malformed tenant: ${TENANT_FORM}`);
+  const cause = `the actor's \`${tenancy.actor}\` is its tenant, and so must be ${TENANT_FORM}`;
+  throw new Failure('tenant-required', cause, { actorField: tenancy.actor });
 }
 
 /** The actor as the tenant's handlers see it. `roles` is undefined for someone who is no member. Throws `forbidden`. */

@@ -9,6 +9,7 @@ import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { postgres } from '../../runtime/index.js';
 import { databaseOf, withDatabaseAdvice } from '../../runtime/server/database.js';
 import { PgDriver } from '../../runtime/stores/postgres/pg-driver.js';
+import { openFirms } from '../runtime/conformance/tenants.js';
 import { type Cluster, startCluster, unprivileged } from '../support/cluster.js';
 import { codeBlocks } from '../support/docs.js';
 import { describePostgres, freshDatabase, freshName, postgresUrl, sql } from '../support/postgres.js';
@@ -298,6 +299,23 @@ async function closedPort() {
 }
 
 describePostgres('the documented grants', () => {
+  it('are needed for each partition too, and a migration says so', async () => {
+    const [schema, owner, app] = [freshName(), freshName(), freshName()];
+    const { code } = codeBlocks('docs/operating.md').find(({ title }) => title === 'grants');
+    const grant = (name: string) =>
+      sql(code.replaceAll('atlas_owner', owner).replaceAll('atlas_app', app).split('atlas').join(name));
+    const as = (role: string) =>
+      openFirms(postgres({ url: asRole(role), schema, partitions: 2 }), {}, { migrate: role === owner });
+    await sql(`CREATE ROLE ${owner} LOGIN; CREATE ROLE ${app} LOGIN`);
+    await grant(schema);
+    await expect(as(owner).runtime.migrate()).rejects.toThrow(`CREATE SCHEMA "${schema}$p1" AUTHORIZATION ${owner};`);
+    await grant(`"${schema}$p1"`);
+    await as(owner).runtime.migrate();
+    const server = as(app);
+    for (const tenant of ['a', 'b', 'c', 'd']) await server.found(tenant);
+    expect(await sql(`SELECT FROM "${schema}$p1".staff`)).not.toEqual([]);
+  });
+
   it('let a role that can define nothing serve, deliver and rebuild a view, release after release', async () => {
     const database = await freshDatabase();
     const { open, create, query, schema } = rig(database);

@@ -1,16 +1,7 @@
-import { execFile } from 'node:child_process';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { expect, it, onTestFinished } from 'vitest';
-import { findBinaries, startCluster } from '../support/cluster.js';
-import { describePostgres, postgresUrl } from '../support/postgres.js';
+import { startCluster } from '../support/cluster.js';
+import { describePostgres, postgresUrl, tool } from '../support/postgres.js';
 import { DAY_MS, rig } from './support/rig.js';
-
-function tool(name: string, args: string[], input?: string) {
-  const running = promisify(execFile)(join(findBinaries() as string, name), args, { maxBuffer: 2 ** 26 });
-  running.child.stdin?.end(input);
-  return running.then(({ stdout }) => stdout);
-}
 
 const dump = (schema: string) => tool('pg_dump', ['--schema', `${schema}*`, postgresUrl]);
 const restore = (url: string, dumped: string) => tool('psql', ['-Xq', '-v', 'ON_ERROR_STOP=1', url], dumped);

@@ -132,6 +132,12 @@ test('in a scenario, whoever was taken for a member stays one, and later comers 
     add('cy', REFUSED),
   ]));
 
+test('a record step does not look in a tenant that no step has used, unless it names it', async () => {
+  const absent = 'record: todos/ada, expect: null';
+  await expect(play(project, [add('ada', 'tenant: acme'), absent])).rejects.toThrow(/names no tenant.* are: .?acme/);
+  await play(project, [absent, add('ada', 'tenant: acme'), `${absent}, tenant: default`]);
+});
+
 test('a scenario that is surprised by membership is told why', async () => {
   await expect(play(project, [add('ada', REFUSED)])).rejects.toThrow('ada was taken for a member of default');
   await expect(

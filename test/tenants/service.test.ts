@@ -3,9 +3,11 @@ import { Readable } from 'node:stream';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { run } from '../../generator/cli/program.js';
 import { httpClient } from '../../runtime/client/index.js';
+import { firstChoice } from '../../runtime/tenants/directory.js';
 import { bearer, gate, post } from '../runtime/http/support.js';
 import { freshSchema, SECRET, sign, startServer } from '../service/support.js';
-import { describePostgres, sql } from '../support/postgres.js';
+import { codeBlocks } from '../support/docs.js';
+import { describePostgres, sql, tool } from '../support/postgres.js';
 import { CHECKOUT, runAtlas, startAtlas } from '../support/project.js';
 import { sample, succeeds, tenantsProject } from './support.js';
 
@@ -55,7 +57,39 @@ describePostgres('on PostgreSQL', () => {
     }
     expect(printed.slice(-3)).toEqual(['acme\n', sample('acme.jsonl'), 'Erased acme.\n']);
     expect((await atlas('tenants', '--json')).stdout).toBe('[]\n');
+    expect((await atlas('dispatch', 'Found', '{"name":"A"}', '--as', 'ada', '--tenant', 'acme')).stdout).toMatch(
+      /^Refused forbidden: .*the tenant was erased, and its name cannot be used again\n$/,
+    );
     expect((await atlas('tenants', 'erase', 'acme', '--confirm', 'acme')).code).toBe(0);
+  });
+
+  test('a backup needs the partitions, and the documented one has them', async () => {
+    const { atlas, found, env } = await deployed({ ATLAS_PARTITIONS: '3' });
+    const schema = env.ATLAS_SCHEMA;
+    const tenant = ['a', 'b', 'c', 'd', 'e', 'f'].find((name) => firstChoice(name, 3) === 1);
+    await found(tenant);
+    const documented = (title: string) =>
+      codeBlocks('docs/runtime.md')
+        .find((block) => block.title === title)
+        .code.replace(/atlas(?!\$tenants)/g, schema);
+    const dump = await tool('pg_dump', ['--schema', /'(.*)'/.exec(documented('backup'))[1], env.DATABASE_URL]);
+    const drop = (...names: string[]) => sql(`DROP SCHEMA ${names.map((name) => `"${schema}${name}"`)} CASCADE`);
+    await drop('');
+    expect((await atlas('migrate')).stderr).toContain(`"${schema}$p1" holds tenants that "${schema}" does not know`);
+    await drop('', '$p1', '$p2');
+    await tool('psql', ['-Xq', '--set=ON_ERROR_STOP=1', env.DATABASE_URL], dump);
+    expect(await succeeds(atlas('tenants', 'export', tenant))).toContain('staff/ada');
+
+    await drop('$p1', '$p2');
+    for (const command of ['migrate', 'status']) {
+      const { code, stderr } = await atlas(command);
+      expect(stderr).toContain(`missing or empty: "${schema}$p1" (1 tenant). Restore all schemas`);
+      expect([code, stderr]).toEqual([1, expect.not.stringMatching(/\n +at /)]);
+    }
+    await sql(documented('lost partition'));
+    await succeeds(atlas('migrate'));
+    await expect(found(tenant)).rejects.toThrow('forbidden');
+    await succeeds(atlas('tenants', 'erase', tenant, '--confirm', tenant));
   });
 
   test('slips are named, and erase nothing', async () => {

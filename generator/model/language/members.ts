@@ -172,6 +172,7 @@ export const PROJECTION = {
     key('Which row the fact touches, such as `fact.loanId`.', ref('key'), part.json),
   ),
   examples: key('Each becomes a test.', list(block(PROJECTION_EXAMPLE)), NOT_IN_CONTRACT),
+  allow: HANDLER.allow,
 };
 
 export const VIEW = {

@@ -16,6 +16,7 @@ import { Block } from '../block.js';
 import { namesOf } from '../language/key.js';
 import { GUARDS, OWNER } from '../language/reads.js';
 import { checkRejectionCode, sortedNames } from '../names.js';
+import type { CapabilityScope } from '../scope.js';
 import { fieldNames, isUnknown, spell } from '../shapes/inspect.js';
 import { typeOfPath } from './path-type.js';
 
@@ -75,7 +76,7 @@ function objectionToOwner(item: ScopedShape, { name }: Named, isForeign: boolean
 }
 
 function readOwner(
-  findings: Findings,
+  { findings, links }: CapabilityScope,
   { at, value }: Entry,
   or: string,
   item: ScopedShape | undefined,
@@ -85,17 +86,20 @@ function readOwner(
   const field = readName(findings, block ? block.get('field') : value, block ? '`field`' : '`owner`');
   const objection = field && item && objectionToOwner(item, field, isForeign);
   if (objection) findings.report(rules.badGuard, field.at, objection);
-  const unless = sortedNames(readNames(findings, block?.get('unless'), '`unless`'));
+  const roles = readNames(findings, block?.get('unless'), '`unless`');
+  links.roles.push(...roles);
+  const unless = sortedNames(roles);
   return field && { field: field.name, unless, or: readOwnCode(findings, block?.get('or'), '`or`') ?? or };
 }
 
 /** `item` is the shape of the record as the handler gets it. */
 export function readGuards(
-  findings: Findings,
+  scope: CapabilityScope,
   block: GuardBlock,
   item: ScopedShape | undefined,
   isForeign: boolean,
 ): Guards {
+  const { findings } = scope;
   const [orEntry, absentEntry, ownerEntry] = [block.entry('or'), block.entry('absent'), block.entry('owner')];
   const or = readOwnCode(findings, orEntry?.value, '`or`');
   const absent = readOwnCode(findings, absentEntry?.value, '`absent`');
@@ -109,6 +113,6 @@ export function readGuards(
       help: 'Add a code to the read, such as `or: not-found`. Someone who is not the owner gets it too.',
     });
   }
-  const owner = ownerEntry && readOwner(findings, ownerEntry, or ?? '', item, isForeign);
+  const owner = ownerEntry && readOwner(scope, ownerEntry, or ?? '', item, isForeign);
   return { ...(or && { or }), ...(absent && { absent }), ...(owner && { owner }) };
 }

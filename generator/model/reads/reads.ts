@@ -70,7 +70,7 @@ function readRecord(scope: PathScope, reader: Reader, name: string, block: ReadB
       'The record may change before the commit. Remove `checked: false`.',
     );
   const seen = by && item ? { ...item, shape: withKey(item) } : item;
-  const guards = isGuardable ? readGuards(findings, block, seen, claim !== undefined) : {};
+  const guards = isGuardable ? readGuards(scope, block, seen, claim !== undefined) : {};
   const common = { name, collection: source.name, ...(claim && { shape: claim.shape }), ...guards };
   if (by) {
     if (mark && !checked)

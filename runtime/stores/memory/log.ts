@@ -49,6 +49,11 @@ export class MemoryLog {
     return erased.length;
   }
 
+  erasePayloads(ids: ReadonlySet<string>): void {
+    for (const [at, message] of this.messages.entries())
+      if (message && ids.has(message.id)) this.messages[at] = { ...message, payload: null, bytes: 0 };
+  }
+
   /** The last message stays, as it does on PostgreSQL. */
   prune(cursors: ReadonlyMap<string, number>, before: number): number {
     let pruned = 0;

@@ -103,6 +103,7 @@ function storeOn(shared: Shared, tables: MemoryTables, log: MemoryLog): Store {
     glance: async (count) => Array.from({ length: count }, (_, number) => glanceAt(partOf(shared, number))),
     tenantViews: async () => [...tables.tenantViews],
     eraseFromLog: async (tenant, after, upTo) => log.erase(tenant, after, upTo),
+    erasePayloads: async (messages) => log.erasePayloads(new Set(messages.map(({ id }) => id))),
     sequence: async () => ({ head: log.head, now: Date.now(), incarnation: '' }),
     readLog: async (query) => log.read(query),
     topics: async (after, upTo) => log.topics(after, upTo),

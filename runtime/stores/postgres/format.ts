@@ -7,7 +7,7 @@ import type { Connection, Driver, Maintainer } from './driver.js';
 import { createFunctions } from './functions.js';
 import { FORMAT_VERSION, MIGRATIONS, type Migration } from './migrations.js';
 import { BRIEF_LOCK_WAIT, createMissing, incompleteTables, objectsIn, untilUnlocked } from './prepare.js';
-import { dollarQuoted, ownName, together } from './sql.js';
+import { dollarQuoted, ownName, schemaOf, together } from './sql.js';
 
 /** 0 for a schema that Atlas has not used. */
 export async function formatOf(
@@ -25,12 +25,20 @@ export async function formatOf(
 }
 
 async function firstStatements(connection: Connection, schema: string): Promise<string[]> {
-  const [[encoding, hasSchema] = []] = await connection.query(
-    `SELECT current_setting('server_encoding'), EXISTS (SELECT FROM pg_namespace WHERE nspname = $1::text)::text`,
+  const [[encoding, hasSchema, mayCreate, role, name] = []] = await connection.query(
+    `SELECT current_setting('server_encoding'), EXISTS (SELECT FROM pg_namespace WHERE nspname = $1::text)::text,
+       has_database_privilege(current_database(), 'CREATE')::text, quote_ident(current_user), quote_ident($1::text)`,
     [schema],
   );
   if (encoding !== 'UTF8')
     throw new Refused(`The database's encoding is ${encoding}. Atlas needs one created with UTF8.`);
+  if (hasSchema !== 'true' && mayCreate !== 'true' && schemaOf(schema, 0) !== schema) {
+    throw new Refused(
+      `Each partition is a schema, and the role ${role} may not create ${name}. As an administrator, run ` +
+        `CREATE SCHEMA ${name} AUTHORIZATION ${role}; and the other grants under "Roles" in docs/operating.md, ` +
+        'for this and each further partition.',
+    );
+  }
   return [
     // Even IF NOT EXISTS needs the right to create schemas, which the owner of a ready-made one may lack.
     ...(hasSchema === 'true' ? [] : [createSchema(schema)]),

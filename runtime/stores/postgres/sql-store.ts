@@ -16,7 +16,7 @@ import { refuseMissingRights } from './rights.js';
 import { estimate, load } from './rows.js';
 import { changeRules, rulesOf } from './rules.js';
 import { schemaOf } from './sql.js';
-import { eraseFromLog, glance, tenantViews } from './tenants.js';
+import { eraseFromLog, erasePayloads, glance, tenantViews } from './tenants.js';
 import { checkWritable } from './writable.js';
 
 function session(connection: Connection, schema: string): Session {
@@ -94,6 +94,7 @@ function schemaStore(driver: Driver, schema: string, isBase: boolean): Omit<Stor
 
   return {
     ...session(driver, schema),
+    schema,
     timeoutMs: driver.timeoutMs,
     commit: (changes: Commit) =>
       isOneStatement(changes)
@@ -122,5 +123,6 @@ function schemaStore(driver: Driver, schema: string, isBase: boolean): Omit<Stor
     glance: (count) => glance(driver, schema, count),
     tenantViews: () => tenantViews(driver, schema),
     eraseFromLog: (tenant, after, upTo) => eraseFromLog(driver, schema, tenant, after, upTo),
+    erasePayloads: (messages) => erasePayloads(driver, schema, messages),
   };
 }

@@ -1,9 +1,9 @@
 // The statements that only tenants and partitions need.
 import { OWN } from '../own-tables.js';
-import type { Glance } from '../store.js';
+import type { Glance, Message } from '../store.js';
 import { RECORD_KEY } from '../table.js';
 import type { Connection } from './driver.js';
-import { columnName, fieldExpression, ownName, qualified, schemaOf } from './sql.js';
+import { columnName, fieldExpression, ownName, Parameters, qualified, schemaOf } from './sql.js';
 
 export async function glance(connection: Connection, base: string, count: number): Promise<Glance[]> {
   const selects = Array.from({ length: count }, (_, partition) => {
@@ -49,4 +49,21 @@ export async function eraseFromLog(
     [tenant],
   );
   return removed.length + emptied.length;
+}
+
+export async function erasePayloads(
+  connection: Connection,
+  schema: string,
+  messages: readonly Message[],
+): Promise<void> {
+  const parameters = new Parameters();
+  const among = (field: 'id' | 'rootId'): string =>
+    `ANY (${parameters.list(
+      messages.map((message) => message[field]),
+      'uuid',
+    )})`;
+  await connection.query(
+    `UPDATE ${ownName(schema, 'log')} SET payload = NULL, bytes = 0 WHERE root_id = ${among('rootId')} AND id = ${among('id')}`,
+    parameters.values,
+  );
 }

@@ -105,8 +105,15 @@ function judgeCall(step: CallStep, outcome: Outcome, { decision, finding }: Hand
   return { unmet: unmet(expect, observed) };
 }
 
-function playRecord({ ledger, tenant: usual }: World, { record, expect, tenant = usual }: RecordStep): Played {
+function playRecord({ ledger, tenant: usual, usedTenants }: World, step: RecordStep): Played {
+  const { record, expect, tenant = usual } = step;
   const [collection, key] = typeof record === 'string' ? record.split(/\/(.*)/s) : record;
+  const isUnused = step.tenant === undefined && usedTenants.size > 0 && !usedTenants.has(usual);
+  if (isUnused && ledger.isPerTenant(collection as string)) {
+    throw new Unplayable(
+      `this step names no tenant, so it looks in ${usual}, which no step has used. Give it or the scenario a \`tenant\`; those in use are: ${listed([...usedTenants])}`,
+    );
+  }
   const name = `${collection}/${key}${ledger.isPerTenant(collection as string) ? ` in ${tenant}` : ''}`;
   const records = ledger.recordsOf(collection as string, String(tenant));
   const value = plain(records?.get(String(key)) ?? null);

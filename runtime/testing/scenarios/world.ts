@@ -90,6 +90,8 @@ export class World {
   /** How often the invariants have been checked. */
   checks = 0;
   readonly tenant: string;
+  /** The tenants that a call or a message has been for. */
+  readonly usedTenants = new Set<string>();
   readonly assumed: AssumedMembers;
   now: number;
   private readonly engine: Engine;
@@ -129,6 +131,7 @@ export class World {
         clock: () => this.now,
         log: () => {},
         onTrace: (entry) => {
+          if (entry.tenant !== undefined) this.usedTenants.add(entry.tenant);
           const { finding } = this.journal.add(entry, this.now, ledger.takeChanges());
           if (entry.outcome === 'dead-letter') this.deadLetter ??= finding;
         },

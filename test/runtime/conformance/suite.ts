@@ -3,6 +3,7 @@ import { builds } from './builds.js';
 import { commands } from './commands.js';
 import { delivery } from './delivery.js';
 import { deploys } from './deploys.js';
+import { erasure } from './erasure.js';
 import { gaps } from './gaps.js';
 import type { MakeStore } from './harness.js';
 import { pages } from './pages.js';
@@ -40,6 +41,7 @@ export function conformance(name: string, makeStore: MakeStore, propertyRuns = 2
       taskShares,
       runaway,
       wrongClock,
+      erasure,
     ])
       part(makeStore);
     tenants(makeStore, propertyRuns);

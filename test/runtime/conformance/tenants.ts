@@ -131,6 +131,8 @@ export function tenants(makeStore: MakeStore, runs: number) {
       for (const tenant of [undefined, '', 'a/b', 'a b', 'é', 'x'.repeat(65), 7])
         expect((await as(tenant).run('Note')).code).toBe('tenant-required');
       await expect(runtime.read('notes', 'a')).rejects.toThrow(/tenant-required/);
+      for (const tenant of ['acme/', '', null])
+        await expect(runtime.deadLetters.list({ tenant })).rejects.toThrow('`tenant` must be 1 to 64');
       const refusals = [
         await as('acme', 'eve', ['admin']).run('Hire'),
         await as('nobody', 'eve').run('Note'),
@@ -172,6 +174,9 @@ export function tenants(makeStore: MakeStore, runs: number) {
       expect([await run('Hire', { org: 'acme' }, 'acm'), await run('Hire', {}, 'acme'), await run('Hire', {})]).toEqual(
         ['forbidden', 'forbidden', 'tenant-required'],
       );
+      expect(await runtime.dispatch('Hire', {}, { actor: { id: 'a', roles: [], org: 'org|123' } })).toMatchObject({
+        reason: expect.stringMatching(/^tenant-required: the actor's `org` is its tenant, and so must be 1 to 64/),
+      });
     });
 
     it('reach a global capability and are reached by it, once and in order', async () => {
@@ -207,10 +212,15 @@ export function tenants(makeStore: MakeStore, runs: number) {
       const process = await system();
       await fillTenant(process, 'acme', 'ours');
       await fillTenant(process, 'acme.b', 'theirs');
+      const letters = await process.runtime.deadLetters.list({ tenant: 'acme' });
+      await process.runtime.deadLetters.discard(letters[1].id);
       const entries = [];
       for await (const entry of process.runtime.tenants.export('acme')) entries.push(entry);
       expect(new Set(entries.map(({ kind }) => kind))).toEqual(
-        new Set(['record', 'fact', 'command', 'timer', 'dead-letter']),
+        new Set(['record', 'fact', 'command', 'timer', 'dead-letter', 'discarded-letter']),
+      );
+      expect(entries.slice(-2)).toMatchObject(
+        letters.map(({ capability, code, reason }) => ({ capability, code, reason })),
       );
       expect(entries).toContainEqual(
         expect.objectContaining({ collection: 'staff', key: 'ada', value: { roles: ['admin'] } }),
@@ -244,7 +254,7 @@ export function tenants(makeStore: MakeStore, runs: number) {
         const part = store.partition(number);
         const { head } = await part.sequence();
         const log = await part.readLog({ topics: { tenant: 'acme' }, after: 0, upTo: head, limit: 99, maxBytes: 1e6 });
-        expect(log.filter(({ payload }) => payload.mark !== 'hello')).toEqual([]);
+        expect(log.filter(({ payload }) => payload !== null)).toEqual([]);
         for (const table of Object.values(OWN)) {
           const { rows } = await part.page({ table, where: [], order: [{ field: table.keyField }], limit: 999 });
           expect(JSON.stringify(rows), table.name).not.toMatch(/\bours|acme[/"]/);
@@ -266,6 +276,34 @@ commands: { Put: { access: public, examples: [{ name: puts, input: {}, expect: {
         await expect(
           open(store, registryOf({ spec: spec(second), handlers }, tenancy)).runtime.migrate(),
         ).rejects.toThrow(/records of things: .*a scope cannot change/);
+      }
+    });
+
+    it('cannot change the scope of a view that has facts, even one that nobody has read', async () => {
+      const owner = {
+        spec: `capability: a\nemits: { Put: }
+commands: { Put: { access: public, examples: [{ name: puts, input: {}, expect: { emits: [Put] } }] } }`,
+        handlers: { commands: { Put: (_context, d) => d.accept({ emit: [d.fact('Put', {})] }) } },
+      };
+      const tenancy = { spec: 'actor: { org?: string }\ntenancy: { actor: org }', file: 'a.shapes.yaml' };
+      const migrate = async (store: Store, scope: string, capability = 'b', view = 'puts') => {
+        const spec = `capability: ${capability}\nscope: ${scope}
+views: { ${view}: { row: { id: string }, key: id, on: { Put: { key: meta.id } } } }`;
+        const handlers = { views: { [view]: { Put: ({ meta }) => ({ id: meta.id }) } } };
+        const { runtime } = open(store, registryOf(owner, { spec, handlers }, tenancy));
+        await runtime.migrate();
+        return runtime;
+      };
+      for (const [first, second] of [
+        ['tenant', 'global'],
+        ['global', 'tenant'],
+      ]) {
+        const store = await makeStore(partitions);
+        await migrate(store, second);
+        const runtime = await migrate(store, first);
+        expect((await runtime.dispatch('Put', {}, { actor: null, tenant: 'acme' })).ok).toBe(true);
+        await expect(migrate(store, second, 'moved')).rejects.toThrow(/rows of the view puts: .*a scope cannot change/);
+        await expect(migrate(store, second, 'b', 'renamed')).rejects.toThrow(/views of b: .*a scope cannot change/);
       }
     });
   });

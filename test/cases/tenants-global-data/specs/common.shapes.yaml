@@ -1,0 +1,2 @@
+actor: { org: string }
+tenancy: { actor: org }

@@ -1,0 +1,1 @@
+tenancy: { members: staff }

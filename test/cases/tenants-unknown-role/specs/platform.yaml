@@ -1,0 +1,4 @@
+capability: platform
+scope: global
+queries:
+  Health: { access: { roles: [operator] }, output: {} }
