@@ -1,7 +1,7 @@
 // What differs when the session is on one server and the rows are on another.
 import pg from 'pg';
 import { expect, it, onTestFinished } from 'vitest';
-import { postgres } from '../../runtime/index.js';
+import { type PostgresOptions, postgres } from '../../runtime/index.js';
 import { inBase, OWN } from '../../runtime/stores/own-tables.js';
 import { mintId } from '../../runtime/support/ids.js';
 import { rig } from '../faults/support/rig.js';
@@ -37,6 +37,17 @@ function watchedPool() {
   pool.on('connect', (client) => client.on('notice', ({ message }) => sent.push(message)));
   onTestFinished(() => pool.end());
   return { pool, sent };
+}
+
+/** A base and one other partition, which lie apart. */
+async function onTwoWorkers(settings: PostgresOptions) {
+  const schema = dropAfterwards();
+  const store = postgres({ ...settings, schema });
+  onTestFinished(store.retain());
+  const source = store.partition(1);
+  for (const one of [store, source]) await one.open(true);
+  await moveAway(`${schema}$p1`, schema);
+  return { store, source, schema };
 }
 
 describeCitus("Citus's workers", () => {
@@ -91,10 +102,7 @@ describeCitus("Citus's workers", () => {
 
   it('commit in two phases what needs two of them, and otherwise in one', async () => {
     const { pool, sent } = watchedPool();
-    const { open, schema } = citusRig();
-    const source = (await open({ postgres: { pool } })).store.partition(1);
-    await source.open(true);
-    await moveAway(`${schema}$p1`, schema);
+    const { source } = await onTwoWorkers({ pool });
     const change = (table, key: string, action = 'write') => ({ table, key, action, expect: 0, value: 1 });
     await source.commit({ records: [change(inBase(OWN.ticks), 'read')] });
     const [{ version }] = await source.load([{ table: inBase(OWN.ticks), key: 'read' }]);
@@ -164,11 +172,7 @@ describeCitus("Citus's workers", () => {
   });
 
   it('may finish a commit from another partition late, and the next does not overtake it', async () => {
-    const { open, schema } = citusRig();
-    const { store } = await open();
-    const source = store.partition(1);
-    await source.open(true);
-    await moveAway(`${schema}$p1`, schema);
+    const { store, source, schema } = await onTwoWorkers({ url: citusUrl });
     const forward = (type: string, use?) =>
       source.commit({ records: [], forwards: new Map([[0, [message(type)]]]) }, use);
     // The first is held on the base's worker, as it would be between the two phases of its commit.
