@@ -70,13 +70,14 @@ export async function settle(database: Database, { release = 1, tenants = [NO_TE
     });
     const findings = await readTables(client, database, tenants);
     const everyAccount = new Set<string>();
-    for (const [tenant, { accounts, statements }] of findings.byTenant) {
+    const readStatements = async ([tenant, { accounts, statements }]: [string, Evidence]) => {
       for (const [account, { balance, cents, seq }] of Object.entries(accounts)) {
         accounts[account] = { balance: balance ?? cents / 100, seq };
         statements[account] = await ask('Statement', account, tenant);
         everyAccount.add(account);
       }
-    }
+    };
+    await Promise.all([...findings.byTenant].map(readStatements));
     for (const account of hasTenants ? everyAccount : []) {
       for (const [tenant, row] of Object.entries((await ask('Turnover', account)).tenants)) {
         const turnover = findings.byTenant.get(tenant)?.office?.turnover;

@@ -42,10 +42,13 @@ process.on('message', async ({ serial, method, args }) => {
   const answer = await CALLS[method](...args).catch((error) => ({ ok: false, code: 'threw', reason: error.message }));
   process.send?.({ serial, answer });
 });
-await until('the runtime starts', () =>
-  runtime.start().then(
-    () => true,
-    (error) => (/cannot read/.test(error.message) ? Promise.reject(error) : false),
-  ),
+await until(
+  'the runtime starts',
+  () =>
+    runtime.start().then(
+      () => true,
+      (error) => (/cannot read/.test(error.message) ? Promise.reject(error) : false),
+    ),
+  300_000,
 );
 process.send?.('started');
