@@ -37,7 +37,7 @@ queries:
   Usage: { access: internal, output: { items: json }, reads: { page: { view: usage, limit: 9 } } }
 `;
 
-function registry(ran: string[]) {
+function registry(ran: string[], billingSpec = BILLING) {
   const task = ({ input }, t) => {
     ran.push(input.how);
     return t.done();
@@ -76,17 +76,17 @@ function registry(ran: string[]) {
   };
   return registryOf(
     { spec: SHOP, handlers: shop, tasks: { Mail: task } },
-    { spec: BILLING, handlers: billing, tasks: { Invoice: task } },
+    { spec: billingSpec, handlers: billing, tasks: { Invoice: task } },
     { spec: 'tenancy: { members: staff }', file: 'common.shapes.yaml' },
   );
 }
 
 export function erasure(makeStore: MakeStore) {
   describe.each([1, 3])('an erased tenant in %i partitions', (partitions) => {
-    async function founded() {
+    async function founded(billingSpec?: string) {
       const [store, ran] = [await makeStore(partitions), []];
       onTestFinished(store.retain());
-      const process = open(store, registry(ran));
+      const process = open(store, registry(ran, billingSpec));
       const run = (type: string, input = {}, actor = { id: 'ada', roles: [] }, tenant = 'acme') =>
         process.runtime.dispatch(type, input, { actor, tenant });
       expect((await run('Found')).ok).toBe(true);
@@ -113,6 +113,17 @@ export function erasure(makeStore: MakeStore) {
       await runtime.deadLetters.discard((await runtime.deadLetters.list())[0].id);
       await runtime.tenants.erase('acme');
       expect(await runtime.tenants.list()).toEqual([]);
+    });
+
+    it('stays whole while a global capability waits for the code of a later release', async () => {
+      const { runtime, store, run, lines } = await founded(BILLING.replace(/reactions:.*\n/, ''));
+      const later = open(store, registry([])).runtime;
+      await later.migrate();
+      await later.stop();
+      await run('Use');
+      await expect(runtime.tenants.erase('acme')).rejects.toThrow(/tenant-busy: .*waits for billing.*a later release/);
+      await open(store, registry([])).runtime.tenants.erase('acme');
+      expect(await lines()).toEqual(['used', 'charged']);
     });
 
     it('rejects what is sent into it, tells the sender, and keeps no payload', async () => {
