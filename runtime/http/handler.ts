@@ -99,7 +99,7 @@ export function createHandler<A extends Api>(options: HandlerOptions<A>): Handle
 
   function problemOf({ isCommand, type }: Route, { code, params, reason }: Rejected): Problem {
     const status = statusOf(code, (isCommand ? commandStatuses : queryStatuses).get(type));
-    if (code === 'tenant-required')
+    if (code === 'tenant-required' && !('actorField' in params))
       return { status, code, params, detail: `${reason}, in the header ${TENANT_HEADER}` };
     if (status < 500 || !Object.hasOwn(RUNTIME_CODES, code)) return { status, code, params, detail: reason };
     // These come in floods, so the runtime logs their cause now and then.

@@ -6,7 +6,7 @@ import type { Services } from '../services/services.js';
 import { LATEST, OWN } from '../stores/own-tables.js';
 import { loadOne } from '../stores/scan.js';
 import type { Overseer } from '../stores/store.js';
-import { storedPartitions } from './migrate.js';
+import { storedPartitions } from './partitions.js';
 import type { Presence } from './presence.js';
 
 /**

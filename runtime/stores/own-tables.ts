@@ -129,6 +129,12 @@ export interface Held {
   readonly messages: readonly HeldMessage[];
 }
 
+/** Which side of the line a capability or a view is on, and the facts that it projects. */
+export interface Scope {
+  readonly perTenant: boolean;
+  readonly projects: readonly string[];
+}
+
 /** What a release handles and writes, for the processes of other releases to read. */
 export interface Contract {
   /** By capability: the facts that it reacts to. */
@@ -142,6 +148,8 @@ export interface Contract {
   readonly indexes?: string;
   /** A digest of what its commits report to live queries, if it has any. */
   readonly watched?: string | undefined;
+  /** With tenancy: by `capability:` or `view:` and the name. */
+  readonly scopes?: Readonly<Record<string, Scope>>;
 }
 
 export interface KnownShape {

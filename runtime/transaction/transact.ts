@@ -58,13 +58,17 @@ export async function transact<T>(
 ): Promise<T> {
   const notice = watchlist.digest ? (changed: Transaction) => noticeOf(watchlist, changed, storeTime()) : undefined;
   const locks = new Map<string, Ref<RecordTable>>();
+  let areRulesFresh = false;
   for (let conflicts = 0, mayGuess = guessing; ; mayGuess = false) {
     let transaction: Transaction | undefined;
     const run = async (session: Session) => {
       const current = new Transaction(session, rules.byTable, mayGuess ? recent : undefined);
       transaction = current;
       for (const ref of locks.values()) current.want(current.entryAt(ref));
-      const result = await work(current);
+      const result = await work(current).finally(() => {
+        // A refusal commits nothing, so no commit would find out that the rules have changed.
+        if (current.missedRule && !areRulesFresh) throw new RulesChanged();
+      });
       return { result, entries: current.entries, committed: await current.commit(notice) };
     };
     try {
@@ -78,6 +82,7 @@ export async function transact<T>(
     } catch (error) {
       if (error instanceof RulesChanged) {
         await rules.reload();
+        areRulesFresh = true;
         continue;
       }
       if (error instanceof StoreFailed) recent.distrust();

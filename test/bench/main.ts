@@ -12,9 +12,11 @@ import { generator } from './sections/generator.js';
 import { heap } from './sections/heap.js';
 import { liveDelay, liveLoad } from './sections/live.js';
 import { overload } from './sections/overload.js';
+import { neighbours, partitions } from './sections/partitions.js';
 import { rules } from './sections/rules.js';
 import { scale } from './sections/scale.js';
 import { sqlReads } from './sections/sql-reads.js';
+import { manyTenants, tenants } from './sections/tenants.js';
 import { trouble } from './sections/trouble.js';
 import { unique } from './sections/unique.js';
 
@@ -57,6 +59,10 @@ const SECTIONS = {
   heap: () => onCluster(heap),
   rules: () => onCluster(rules),
   unique: () => onCluster((url) => unique(url, records)),
+  tenants: () => onCluster((url) => tenants(url, records)),
+  'many-tenants': () => onCluster((url) => manyTenants(url, records)),
+  partitions: () => onCluster((url) => partitions(url, records)),
+  neighbours: () => onCluster((url) => neighbours(url, records)),
   sql: () => onCluster((url) => sqlReads(url, records)),
   'live-delay': () => onCluster(liveDelay),
   'live-load': () => onCluster(liveLoad),

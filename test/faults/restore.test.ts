@@ -1,18 +1,9 @@
-import { execFile } from 'node:child_process';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { expect, it, onTestFinished } from 'vitest';
-import { findBinaries, startCluster } from '../support/cluster.js';
-import { describePostgres, postgresUrl } from '../support/postgres.js';
+import { startCluster } from '../support/cluster.js';
+import { describePostgres, postgresUrl, tool } from '../support/postgres.js';
 import { DAY_MS, rig } from './support/rig.js';
 
-function tool(name: string, args: string[], input?: string) {
-  const running = promisify(execFile)(join(findBinaries() as string, name), args, { maxBuffer: 2 ** 26 });
-  running.child.stdin?.end(input);
-  return running.then(({ stdout }) => stdout);
-}
-
-const dump = (schema: string) => tool('pg_dump', ['--schema', schema, postgresUrl]);
+const dump = (schema: string) => tool('pg_dump', ['--schema', `${schema}*`, postgresUrl]);
 const restore = (url: string, dumped: string) => tool('psql', ['-Xq', '-v', 'ON_ERROR_STOP=1', url], dumped);
 
 describePostgres('a dump', () => {
@@ -41,12 +32,12 @@ describePostgres('a dump', () => {
   });
 
   it('restored under a process that kept running is read from where it then stands', async () => {
-    const { open, schema, query } = rig();
+    const { open, schema, home, query } = rig();
     const one = await open();
     const dumped = await dump(schema);
     for (const key of ['lost', 'gone']) await one.run('Add', { key });
     await one.drain();
-    await query(`DROP SCHEMA ${schema} CASCADE`);
+    await query(`DROP SCHEMA IF EXISTS ${schema}, ${home} CASCADE`);
     await restore(postgresUrl, dumped);
     // The log grows past its old head before the process looks at it again.
     for (const key of ['a', 'b', 'c']) await one.run('Add', { key });

@@ -45,7 +45,10 @@ async function applyChanges(
   const forwarded = [...(forwards ?? [])].sort(([a], [b]) => a - b);
   const others = [...(changes[0]?.table.isGlobal ? [0] : []), ...forwarded.map(([partition]) => partition)];
   const schemas = new Set([schema, ...others.map((partition) => schemaOf(schema, partition))]);
-  const calls = lockTimeoutMs ? [...schemas].map((one) => `${ownName(one, 'wait')}('${lockTimeoutMs}')`) : [];
+  // With no timeout given, the transaction has entered its own schema already, or the database has one connection.
+  if (!lockTimeoutMs) schemas.delete(schema);
+  const wait = lockTimeoutMs ? `'${lockTimeoutMs}'` : `current_setting('lock_timeout')`;
+  const calls = [...schemas].map((one) => `${ownName(one, 'enter')}(${wait})`);
   const groups = groupBy(changes, ({ table }) => table);
   const offset = calls.length;
   let first = 0;

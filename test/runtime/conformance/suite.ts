@@ -3,6 +3,7 @@ import { builds } from './builds.js';
 import { commands } from './commands.js';
 import { delivery } from './delivery.js';
 import { deploys } from './deploys.js';
+import { erasure } from './erasure.js';
 import { gaps } from './gaps.js';
 import type { MakeStore } from './harness.js';
 import { live, liveSql } from './live.js';
@@ -46,6 +47,7 @@ export function conformance(name: string, makeStore: MakeStore, propertyRuns = 2
       runaway,
       wrongClock,
       live,
+      erasure,
     ])
       part(makeStore);
     if (name !== 'memory') {
