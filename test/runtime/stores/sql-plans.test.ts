@@ -1,6 +1,6 @@
 // What only a server shows of SQL reads: their plans, and that its settings change no answer.
 import pg from 'pg';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { catalogOf } from '../../../runtime/decide/catalog.js';
 import { postgres } from '../../../runtime/index.js';
 import { parameterTypes, selectStatement } from '../../../runtime/stores/postgres/select-statement.js';
@@ -53,7 +53,7 @@ async function connect() {
 
 describePostgres('SQL reads on a server', () => {
   describe.each([undefined, 'tenancy: { members: users }'])('with %s', (tenancy) => {
-    test('use the declared indexes, in a plan for one call and in a kept one', async () => {
+    it('use the declared indexes, in a plan for one call and in a kept one', async () => {
       const queries = Object.fromEntries(Object.entries(PLANNED).map(([name, [query]]) => [name, { ...query, row }]));
       const [registry, schema] = [press({ queries, tenancy }), freshName()];
       await open(postgres({ url: postgresUrl, schema }), registry).runtime.migrate();
@@ -92,7 +92,7 @@ describePostgres('SQL reads on a server', () => {
     });
   });
 
-  test("give one answer whatever the server's settings are", async () => {
+  it("give one answer whatever the server's settings are", async () => {
     const schema = freshName();
     await sql(
       `CREATE SCHEMA ${schema}_other; CREATE FUNCTION ${schema}_other.upper(text) RETURNS text RETURN 'shadowed'`,
@@ -129,7 +129,25 @@ describePostgres('SQL reads on a server', () => {
     }
   });
 
-  test('are cancelled when they run too long, and are not started for a caller who is no member', async () => {
+  it("try no condition on another tenant's row, even when they scan the whole table", async () => {
+    // It costs one operator, and so less than comparing the tenant does.
+    const Matching = { sql: "select key from headlines where 'a' ~ title", row, tables: VIEW };
+    const registry = press({ queries: { Matching }, tenancy: 'actor: { firm: string }\ntenancy: { actor: firm }' });
+    const url = `${postgresUrl}?options=${encodeURIComponent('-c enable_indexscan=off -c enable_bitmapscan=off')}`;
+    const { runtime } = open(postgres({ url, schema: freshName() }), registry);
+    await runtime.migrate();
+    const at = (firm: string) => ({ tenant: firm, actor: { id: 'ada', roles: [], firm } });
+    for (const [firm, title] of [
+      ['broken', '('],
+      ['sound', 'a'],
+    ])
+      await runtime.dispatch('Write', { id: 'x', title, authorId: 'ada', words: 1 }, at(firm));
+    expect(await runtime.query('Matching', {}, at('broken'))).toMatchObject({ code: 'decide-failed' });
+    for (let call = 0; call < 7; call++)
+      expect(await runtime.query('Matching', {}, at('sound'))).toMatchObject({ result: { items: [{ key: 'x' }] } });
+  });
+
+  it('are cancelled when they run too long, and are not started for a caller who is no member', async () => {
     const sql = 'select count(*)::text as key from articles, generate_series(1, 99999) a, generate_series(1, 99999) b';
     const registry = press({ queries: { Slow: { sql, row, access: 'user' } }, tenancy: 'tenancy: { members: users }' });
     const schema = freshName();
@@ -143,7 +161,7 @@ describePostgres('SQL reads on a server', () => {
     expect(await runtime.query('Slow', {}, as('ada'))).toMatchObject({ code: 'query-timeout' });
   });
 
-  test("leave an index that refuses no write once its field's type has changed", async () => {
+  it("leave an index that refuses no write once its field's type has changed", async () => {
     const schema = freshName();
     const registry = press({ queries: { Keys: { sql: 'select key from articles', row } } });
     await open(postgres({ url: postgresUrl, schema }), registry).runtime.migrate();
