@@ -17,7 +17,7 @@ const CONSTRUCTS = new Set(
 /** No value of these names an object of the database, but for the language of a text search. */
 const TYPES = new RegExp(
   `^(?:${`text|character(?: varying)?|unknown|boolean|smallint|integer|bigint|numeric|real|double precision|jsonb?|jsonpath
-    |uuid|bytea|bit(?: varying)?|date|interval|time(?:stamp)? with(?:out)? time zone|record|tsvector|tsquery|regconfig|"char"
+    |uuid|bytea|bit(?: varying)?|date|interval|time(?:stamp)? with(?:out)? time zone|record|tsvector|tsquery|regconfig|"char"|name
     |inet|cidr|point|box|circle|polygon|(?:int4|int8|num|date|ts|tstz)(?:multi)?range`.replace(
     /\n */g,
     '',

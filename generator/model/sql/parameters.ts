@@ -5,6 +5,7 @@ import { quote } from '../../diagnostics/wording.js';
 import type { Entry, ScalarNode } from '../../load/nodes.js';
 import { spanIn } from '../../load/places.js';
 import { itemsOf, type PathScope, readPath, type TypedPath } from '../reads/paths.js';
+import { withUnicodeCase } from './letter-case.js';
 import { spelling, type Token } from './tokens.js';
 
 export interface Parameter extends SqlParameter {
@@ -83,8 +84,9 @@ export function bind(
   const parameters: Parameter[] = [];
   const placed: PlacedToken[] = [];
   let [text, isBound, isMissing] = ['', true, false];
+  const { before, after } = withUnicodeCase(tokens);
   for (const [at, token] of tokens.entries()) {
-    text += node.text.slice(tokens[at - 1]?.end ?? token.start, token.start);
+    text += node.text.slice(tokens[at - 1]?.end ?? token.start, token.start) + (before.get(at) ?? '');
     placed.push({ ...token, sentAt: text.length });
     const name = token.text.slice(1);
     const typed = token.kind === 'parameter' ? paths.get(name) : undefined;
@@ -93,7 +95,7 @@ export function bind(
       let number = parameters.findIndex((each) => each.name === name && each.type === type) + 1;
       number ||= parameters.push({ name, typed, path: typed.path, type });
       text += `($${number}::${type})`;
-    } else if (token.kind !== 'parameter') text += token.text;
+    } else if (token.kind !== 'parameter') text += token.text + (after.get(at) ?? '');
     else isBound = false;
     if (token.kind !== 'parameter' || paths.has(name) || !isWhole) continue;
     isMissing = true;

@@ -154,6 +154,7 @@ test.each([
   ["select concat_ws(' ', name, age) || age || format('%s', team) as v from users", 'string'],
   ["select name as v from users where to_tsvector('english', name) @@ websearch_to_tsquery(:text)", 'string'],
   ["select name as v from users where name ilike '%' || :text || '%' and name ~* 'a' and age % 2 = 0", 'string'],
+  ['select lower(name) as v from users where upper(name) = initcap(:text) group by lower(name)', 'string'],
   ['select name as v from users where tags ?| :ids and tags @> :ids and key = any(:ids) and tags ? :text', 'string'],
   ['select tag as v from users, jsonb_array_elements_text(tags) with ordinality t(tag, n)', 'string'],
   ["select coalesce(jsonb_agg(jsonb_build_object('n', name) order by age), '[]') as v from users", '[{ n: string }]'],

@@ -66,6 +66,23 @@ export function sqlReads(makeStore: MakeStore) {
       ]);
     });
 
+    it('change and ignore the case of all letters, and keep code point order', async () => {
+      const Search = {
+        sql: `select upper(lower(title)) as loud, title ILIKE :q || '%' as starts, title not ilike lower(:q) || '%' as differs,
+          tags ->> 0 ~* :q as tagged, lower(title) = lower(:q) as same, lower(title collate "C") as ascii
+          from articles order by lower(title)`,
+        row: '{ loud: string, starts: boolean, differs: boolean, tagged?: boolean, same: boolean, ascii: string }',
+        input: 'q: string',
+      };
+      const { write, items } = openPress(await makeStore(), { queries: { Search } });
+      await write('Émile', { tags: ['ÉMILE'] });
+      await write('Zoë');
+      expect(await items('Search', { q: 'éMILE' })).toEqual([
+        { loud: 'ZOË', starts: false, differs: true, same: false, ascii: 'zoë' },
+        { loud: 'ÉMILE', starts: true, differs: false, tagged: true, same: true, ascii: 'Émile' },
+      ]);
+    });
+
     it("keep a caller's text a value, in every type of parameter", async () => {
       const Echo = {
         sql: `select :text as text, :object as object, to_jsonb(array(select unnest(:texts))) as texts,
