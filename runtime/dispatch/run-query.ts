@@ -8,7 +8,7 @@ import type { Job, Verdict } from '../jobs/job.js';
 import type { Services } from '../services/services.js';
 import { keyOf, sourcesOf } from '../spec/reads.js';
 import type { Read } from '../spec/registry.js';
-import { Conflict, Locked } from '../stores/errors.js';
+import { Conflict, Locked, RulesChanged } from '../stores/errors.js';
 import type { Session, Stored, Use } from '../stores/store.js';
 import type { RecordTable } from '../stores/table.js';
 import { backoffMs } from '../support/backoff.js';
@@ -78,10 +78,12 @@ export async function runQuery(services: Services, job: Job, use: Use): Promise<
   const plan = cached(plans, job.handler, () => planOf(catalog, job.handler));
   const readsGlobal = plan.readsGlobal && services.partition > 0;
   let isOneStatement = plan.isOneStatement && !readsGlobal;
+  let areRulesFresh = false;
 
   async function read(session: Session): Promise<Verdict> {
     const transaction = new Transaction(onlyReading(session, isOneStatement ? 1 : Infinity), rules.byTable);
     const [verdict] = await decideBatch(services, transaction, [job]);
+    if (transaction.missedRule && !areRulesFresh) throw new RulesChanged();
     await transaction.checkViews(session);
     return verdict as Verdict;
   }
@@ -98,6 +100,9 @@ export async function runQuery(services: Services, job: Job, use: Use): Promise<
       } else if (error instanceof NeedsIndexing) {
         await store.index(error.table, error.upgraded);
         job.attempts--;
+      } else if (error instanceof RulesChanged) {
+        await rules.reload();
+        areRulesFresh = true;
       } else if (error instanceof Conflict && !(error instanceof Locked) && ++conflicts < retry.attempts + SPARE_ROUNDS)
         await sleep(backoffMs(retry, 1));
       else throw error;

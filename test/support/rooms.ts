@@ -20,6 +20,7 @@ owns:
   bookings: { record: Booking, indexes: [[room, to]] }
 ${upgraded ? 'upgrades: { users: [{ from: { email?: sensitive string, team?: string, nick?: string }, examples: [{ name: keeps, value: {}, expect: { tier: 0 } }] }] }' : ''}
 sends: { Enrol: }
+${unique ? 'queries: { Team: { access: public, input: { nick: string }, output: { team?: string }, reads: { user: { from: users, by: { nick: input.nick, team: { const: red } } } } } }' : ''}
 commands:
   SetUsers: { <<: *any, input: { users: { $type: { $map: User | null }, $default: {} } }, rejects: [email-taken, nick-taken] }
   Swap:
@@ -86,7 +87,9 @@ const commands = {
   },
 };
 
+const queries = { Team: ({ state }, q) => q.answer({ team: state.user?.team }) };
+
 export function rooms({ unique = true, checked = true, upgraded = false }: Variant = {}) {
   const upgrades = { users: [(user) => ({ ...user, tier: 0 })] };
-  return registryOf({ spec: spec({ unique, checked, upgraded }), handlers: { commands, upgrades } });
+  return registryOf({ spec: spec({ unique, checked, upgraded }), handlers: { commands, queries, upgrades } });
 }

@@ -138,32 +138,37 @@ export function rules(makeStore: MakeStore) {
       expect(await Promise.all(next.map(({ find }) => find('e999')))).toEqual(['k999', 'k999']);
     });
 
-    it('serves a process that started while another was making the last claims', async () => {
-      const { start, store } = await system();
-      await start({ unique: false }).set({ a: { email: 'x' } });
-      const [hasLooked, isBuilt] = [signal(), signal()];
-      const estimate = (table) => {
-        hasLooked.raise();
-        return isBuilt.raised.then(() => store.estimate(table));
-      };
-      const late = start({}, {}, { ...store, estimate });
-      let [scans, starting] = [0, undefined];
-      async function page(query) {
-        if (query.table.name === 'users' && ++scans === 2) {
-          starting = late.runtime.migrate();
-          await hasLooked.raised;
+    it.each(['command', 'query'])(
+      'serves a %s of a process that started while another was making the last claims',
+      async (first) => {
+        const { start, store } = await system();
+        await start({ unique: false }).set({ a: { email: 'x' } });
+        const [hasLooked, isBuilt] = [signal(), signal()];
+        const estimate = (table) => {
+          hasLooked.raise();
+          return isBuilt.raised.then(() => store.estimate(table));
+        };
+        const late = start({}, {}, { ...store, estimate });
+        let [scans, starting] = [0, undefined];
+        async function page(query) {
+          if (query.table.name === 'users' && ++scans === 2) {
+            starting = late.runtime.migrate();
+            await hasLooked.raised;
+          }
+          return store.page(query);
         }
-        return store.page(query);
-      }
-      await start({}, {}, { ...store, page }).runtime.migrate();
-      isBuilt.raise();
-      await starting;
-      expect([scans, await late.set({ b: { email: 'y' } }), await late.set({ c: { email: 'x' } })]).toEqual([
-        2,
-        'ok',
-        'email-taken',
-      ]);
-    });
+        await start({}, {}, { ...store, page }).runtime.migrate();
+        isBuilt.raise();
+        await starting;
+        if (first === 'query')
+          expect(await late.runtime.query('Team', { nick: 'x' }, { actor: null })).toMatchObject({ ok: true });
+        expect([scans, await late.set({ b: { email: 'y' } }), await late.set({ c: { email: 'x' } })]).toEqual([
+          2,
+          'ok',
+          'email-taken',
+        ]);
+      },
+    );
 
     it('ends with a rollback once its processes are gone, and is checked afresh when it comes again', async () => {
       const { start, claims } = await system();
