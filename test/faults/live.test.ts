@@ -119,7 +119,8 @@ describePostgres('a live query', () => {
     expect(await query('SELECT FROM $$."atlas$log" WHERE topic = $1', [NOTICE_TOPIC])).toHaveLength(1);
     const now = performance.now.bind(performance);
     const later = vi.spyOn(performance, 'now').mockImplementation(() => now() + NOTICES_KEPT_MS);
-    onTestFinished(() => later.mockRestore());
+    // The clock must not go back under a runtime that still waits by it.
+    onTestFinished(() => watcher.stop().then(() => later.mockRestore()));
     resume();
     expect(await card.next()).toBe('unseen');
   });
