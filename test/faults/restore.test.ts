@@ -1,7 +1,10 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { startCluster } from '../support/cluster.js';
 import { describePostgres, postgresUrl, tool } from '../support/postgres.js';
+import { placement } from './support/placement.js';
 import { DAY_MS, rig } from './support/rig.js';
+import { range } from './support/until.js';
+import { schemaOf } from './workload/tenants.js';
 
 const dump = (schema: string) => tool('pg_dump', ['--schema', `${schema}*`, postgresUrl]);
 const restore = (url: string, dumped: string) => tool('psql', ['-Xq', '-v', 'ON_ERROR_STOP=1', url], dumped);
@@ -32,12 +35,12 @@ describePostgres('a dump', () => {
   });
 
   it('restored under a process that kept running is read from where it then stands', async () => {
-    const { open, schema, home, query } = rig();
+    const { open, schema, query } = rig();
     const one = await open();
     const dumped = await dump(schema);
     for (const key of ['lost', 'gone']) await one.run('Add', { key });
     await one.drain();
-    await query(`DROP SCHEMA IF EXISTS ${schema}, ${home} CASCADE`);
+    for (const at of range(placement.partitions)) await query(`DROP SCHEMA ${schemaOf(schema, at)} CASCADE`);
     await restore(postgresUrl, dumped);
     // The log grows past its old head before the process looks at it again.
     for (const key of ['a', 'b', 'c']) await one.run('Add', { key });
