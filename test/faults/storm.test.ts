@@ -8,7 +8,7 @@ const LONG = /rebuilt|slow handler/;
 
 async function weather(partitions?: number) {
   const kinds = Object.keys(faultsFor(partitions)).filter((kind) => !partitions || !LONG.test(kind));
-  const outcome = await storm({ seed: 1, commands: 1000, faults: kinds.length, lanes: 24, partitions });
+  const outcome = await storm({ seed: 1, commands: 1000, faults: kinds.length, lanes: 24, partitions, kinds });
   const { found, histories, deadLetters, crashes, struck } = outcome;
   expect([found, deadLetters, crashes]).toEqual([NOTHING_WRONG, [], []]);
   expect(Object.keys(struck).sort()).toEqual(kinds.sort());
