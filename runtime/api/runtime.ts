@@ -157,6 +157,8 @@ export interface MigrateOptions {
 export interface Dropped {
   readonly tables: readonly string[];
   readonly indexes: readonly string[];
+  /** Those of earlier SQL reads. */
+  readonly functions: readonly string[];
 }
 
 export interface ExportEntry {

@@ -37,6 +37,7 @@ export async function dropUnused(partitions: readonly Services[], presence: Pres
   return {
     tables: [...new Set(dropped.flatMap(({ tables }) => tables))],
     indexes: [...new Set(dropped.flatMap(({ indexes }) => indexes))],
+    functions: [...new Set(dropped.flatMap(({ functions }) => functions))],
   };
 }
 

@@ -22,7 +22,7 @@ export async function migrate(session: Session, prune = false): Promise<void> {
   const draw = drawer(session);
   const onProgress = (progress: BuildProgress): void =>
     draw(`${printable(progress.name)} ${progressBar(progress, progress.kind === 'view' ? 'messages' : 'records')}`);
-  let dropped: Dropped = { tables: [], indexes: [] };
+  let dropped: Dropped = { tables: [], indexes: [], functions: [] };
   const onPruned = (pruned: Dropped): void => {
     dropped = pruned;
   };
@@ -37,6 +37,7 @@ export async function migrate(session: Session, prune = false): Promise<void> {
   const lines = [
     ...dropped.tables.map((name) => `Dropped the table ${printable(name)}.`),
     ...dropped.indexes.map((name) => `Dropped the index ${printable(name)}.`),
+    ...dropped.functions.map((name) => `Dropped the function ${printable(name)}.`),
   ];
   show({ database: database.description, collections, views, ...(prune && { dropped }) }, () => [
     ...(prune && lines.length === 0 ? ['There was nothing to prune.'] : lines),

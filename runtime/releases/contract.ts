@@ -6,6 +6,9 @@ import { watchlistOf } from '../reads/marks.js';
 import { normalForm } from '../spec/shapes/normal-form.js';
 import type { Surplus } from '../spec/shapes/shape.js';
 import type { Contract, KnownShape, Scope } from '../stores/own-tables.js';
+import { indexesOf } from '../stores/postgres/ddl.js';
+import { selectFunction } from '../stores/postgres/select-statement.js';
+import { DEFAULT_SCHEMA } from '../stores/postgres/sql.js';
 import type { Message } from '../stores/store.js';
 import { cached } from '../support/objects.js';
 import { sha256 } from '../support/text.js';
@@ -45,8 +48,16 @@ export function scopesOf(catalog: Catalog): Record<string, Scope> {
   );
 }
 
+/** Indexes and the functions of SQL reads are named by their definitions, so these tell what a release needs. */
+function prunableOf({ tables, selects }: Catalog): string[] {
+  return [
+    ...tables.flatMap((table) => [table.name, ...indexesOf(DEFAULT_SCHEMA, table).map(({ name }) => name)]),
+    ...[...selects.values()].map((select) => selectFunction(DEFAULT_SCHEMA, select).name),
+  ];
+}
+
 function describe(catalog: Catalog, watched: string | undefined): Release {
-  const { collections, facts, recipients, reactions, views, registry, tables, tenantFacts } = catalog;
+  const { collections, facts, recipients, reactions, views, registry, tenantFacts } = catalog;
   const lineages = [
     ...[...collections.values()].map(
       ({ table, lineage }) => [`collection:${table.name}`, lineage, table.tenancy !== undefined] as const,
@@ -69,7 +80,7 @@ function describe(catalog: Catalog, watched: string | undefined): Release {
     reactions: Object.fromEntries([...reactions].map(([capability, handlers]) => [capability, [...handlers.keys()]])),
     shapes: Object.fromEntries([...subjects].map(([subject, { written }]) => [subject, written.hash])),
     views: [...views.values()].map(({ table }) => table.name),
-    indexes: sha256(JSON.stringify([tables.map(({ name, indexes }) => [name, indexes]), rules])).slice(0, 16),
+    indexes: sha256(JSON.stringify([prunableOf(catalog), rules])).slice(0, 16),
     schedules: Object.fromEntries(
       registry.capabilities.flatMap(({ commands }) =>
         commands.flatMap(({ name, every }) => (every ? [[name, every]] : [])),

@@ -144,7 +144,7 @@ export interface Contract {
   /** The tables of its views, and its schedules by command. Storage format 1 kept neither. */
   readonly views?: readonly string[];
   readonly schedules?: Readonly<Record<string, Every>>;
-  /** A digest of its indexes and rules, so that pruning can tell whether a running process uses others. */
+  /** A digest of its indexes, SQL reads and rules, so that pruning can tell whether a running process uses others. */
   readonly indexes?: string;
   /** A digest of what its commits report to live queries, if it has any. */
   readonly watched?: string | undefined;

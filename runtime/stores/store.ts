@@ -264,7 +264,7 @@ export interface Store extends Session {
     kept: readonly Table[],
     dropped: readonly string[],
     pruning: Pruning,
-  ): Promise<{ tables: string[]; indexes: string[] }>;
+  ): Promise<{ tables: string[]; indexes: string[]; functions: string[] }>;
   /**
    * For the base of a SQL store: makes the read schema show just these, and gives what its owner should know. With an
    * `overseer` it waits for the views that are in use, and otherwise leaves those as they are.

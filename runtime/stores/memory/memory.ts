@@ -107,7 +107,7 @@ function storeOn(shared: Shared, tables: MemoryTables, log: MemoryLog): Store {
       tables.apply({
         records: refs.map((ref) => ({ ...ref, expect: tables.get(ref)?.version ?? 0, action: 'remove' })),
       });
-      return { tables: dropped.filter((name) => tables.drop(name)), indexes: [] };
+      return { tables: dropped.filter((name) => tables.drop(name)), indexes: [], functions: [] };
     },
     rulesOf: async (wanted) => wanted.map((table) => tables.homeOf(table).rules.get(table.name) ?? ''),
     async changeRules({ name }, change) {

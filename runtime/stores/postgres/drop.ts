@@ -63,7 +63,6 @@ export function dropUnused(
       // This holds up no reader or writer. The index is invalid from the start, so a release that needs it builds it anew.
       await connection.query(`DROP INDEX ${shared ? 'CONCURRENTLY ' : ''}IF EXISTS ${qualified(schema, name)}`);
     }
-    await dropUnusedSelects(connection, schema, pruning);
-    return { tables, indexes };
+    return { tables, indexes, functions: await dropUnusedSelects(connection, schema, pruning) };
   }, pruning);
 }

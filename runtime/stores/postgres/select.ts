@@ -124,10 +124,11 @@ export async function prepareSelects(
 }
 
 /** The caller holds the maintenance lock. */
-export async function dropUnusedSelects(connection: Connection, schema: string, pruning: Pruning): Promise<void> {
+export async function dropUnusedSelects(connection: Connection, schema: string, pruning: Pruning): Promise<string[]> {
   const kept = new Set(pruning.selects?.flatMap((select) => [...functionOf(schema, select).functions.keys()]));
   const unused = (await functionsIn(connection, schema)).filter((name) => !kept.has(name));
-  if (unused.length === 0) return;
+  if (unused.length === 0) return [];
   await pruning.confirm();
   await connection.query(`DROP FUNCTION ${unused.map((name) => qualified(schema, name)).join(', ')}`);
+  return unused;
 }

@@ -271,7 +271,14 @@ export function sqlReads(makeStore: MakeStore) {
       expect(await joins(second)).toMatchObject(refused);
       await migrated(second);
       expect(await joins(first)).toMatchObject({ ok: true });
-      await migrated(second, { prune: true });
+      const [running, pruner] = [openPress(store, first), openPress(store, second)];
+      await running.runtime.start();
+      await expect(pruner.runtime.migrate({ prune: true })).rejects.toThrow('a process of another release is running');
+      expect(await running.ask('Titles')).toMatchObject({ ok: true });
+      await Promise.all([running.runtime.stop(), pruner.runtime.stop()]);
+      const dropped: string[] = [];
+      await migrated(second, { prune: true, onPruned: ({ functions }) => dropped.push(...functions) });
+      expect(dropped).toHaveLength(1);
       expect(await joins(first)).toMatchObject(refused);
       expect(await joins(second)).toMatchObject({ ok: true });
       await leave();
