@@ -105,7 +105,12 @@ export interface Compilation {
   /** Absent when the YAML has an error. */
   readonly specs?: Specs;
   readonly diagnostics: readonly Diagnostic[];
+  /** Set when an error in the YAML keeps SQL from being checked on the database. */
+  readonly hasUncheckedSql?: boolean;
 }
+
+/** Told from the text, since a file with an error may have no model. */
+const SQL_KEY = /(?:^|[{,])[ \t]*["']?sql["']?[ \t]*:/m;
 
 /** Loads, models and checks a project's YAML files. Pure, and it never throws on what a file holds. */
 export function compile(files: readonly SourceFile[], cache?: AnalysisCache): Compilation {
@@ -119,7 +124,6 @@ export function compile(files: readonly SourceFile[], cache?: AnalysisCache): Co
     system,
   );
   const diagnostics = [...analysis.diagnostics, ...stories.diagnostics];
-  return system && !hasErrors(diagnostics)
-    ? { specs: { system, scenarios: stories.suites }, diagnostics }
-    : { diagnostics };
+  if (system && !hasErrors(diagnostics)) return { specs: { system, scenarios: stories.suites }, diagnostics };
+  return files.some(({ text }) => SQL_KEY.test(text)) ? { diagnostics, hasUncheckedSql: true } : { diagnostics };
 }

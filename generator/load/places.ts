@@ -17,10 +17,15 @@ function sizeOf(piece: string): number {
   return BLANK.test(character) ? 0 : character.length;
 }
 
+/** The sign that the scalar starts with, or the whole header of a block. */
+function openingOf(source: string): string {
+  return /^(?:["']|[|>].*)?/.exec(source)?.[0] ?? '';
+}
+
 /** YAML changes only white space and escapes, so the other characters of the value and of its source pair off in order. */
 export function spanIn(node: ScalarNode, start: number, end: number): Span {
   const source = sourceOf(node.at);
-  const opening = /^(?:["']|[|>].*)?/.exec(source)?.[0] ?? '';
+  const opening = openingOf(source);
   const count = (length: number): number => node.text.slice(0, length).replace(/[ \t\r\n]/g, '').length;
   const [before, through] = [count(start), count(end)];
   const base = node.at.start + opening.length;
@@ -31,4 +36,18 @@ export function spanIn(node: ScalarNode, start: number, end: number): Span {
     if (first >= 0 && seen >= through) return { file: node.at.file, start: first, end: base + index + piece.length };
   }
   return node.at;
+}
+
+/** The offsets in the value of the characters that start a line in the file. */
+export function lineStarts(node: ScalarNode): Set<number> {
+  const opening = openingOf(sourceOf(node.at));
+  const source = sourceOf(node.at).slice(opening.length);
+  const offsets = Array.from(node.text.matchAll(/[^ \t\r\n]/g), ({ index }) => index);
+  const starts = new Set<number>();
+  let [seen, previous] = [0, 0];
+  for (const { 0: piece, index } of source.matchAll(PIECES[opening] ?? /[^ \t\r\n]/g)) {
+    if (/[\r\n]/.test(source.slice(previous, index))) starts.add(offsets[seen] ?? node.text.length);
+    [seen, previous] = [seen + sizeOf(piece), index];
+  }
+  return starts;
 }

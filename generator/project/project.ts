@@ -123,10 +123,10 @@ export class Project {
   }
 
   /** Adds what is wrong with the modules to what is wrong with the YAML. */
-  withModules({ specs, diagnostics }: Compilation): Compilation {
+  withModules({ specs, diagnostics, ...rest }: Compilation): Compilation {
     const ofModules = specs
       ? this.#modules.check(specs.system)
       : this.#modules.checkDrafts(this.#analyses.capabilities, diagnostics);
-    return { specs, diagnostics: [...diagnostics, ...ofModules] };
+    return { ...rest, specs, diagnostics: [...diagnostics, ...ofModules] };
   }
 }

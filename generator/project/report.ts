@@ -3,6 +3,8 @@ import { type Diagnostic, ProjectErrors } from '../diagnostics/diagnostic.js';
 import { renderText } from '../diagnostics/render/text.js';
 import type { Generation } from './project.js';
 
+export const SQL_UNCHECKED = 'The SQL is yet to be checked on the database, once the YAML has no error.';
+
 /** Shows diagnostics on standard error. */
 export function reportDiagnostics(invocation: Invocation, diagnostics: readonly Diagnostic[]): void {
   if (diagnostics.length > 0) invocation.warn(renderText(diagnostics, invocation.errorColours));
@@ -26,11 +28,12 @@ export function reportError(invocation: Invocation, error: unknown): number {
 
 export function reportGeneration(
   invocation: Invocation,
-  { specs, diagnostics, changes, scaffolded }: Generation,
+  { specs, diagnostics, changes, scaffolded, hasUncheckedSql }: Generation,
 ): void {
   const { green, yellow } = invocation.colours;
   reportDiagnostics(invocation, diagnostics);
   if (!specs) {
+    if (hasUncheckedSql) invocation.warn(SQL_UNCHECKED);
     invocation.warn('generated/ was left as it is.');
     return;
   }

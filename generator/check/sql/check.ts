@@ -10,6 +10,8 @@ import { Answers } from './answers.js';
 import { checkComparisons } from './comparisons.js';
 import { Database } from './database.js';
 import { Flow } from './flow.js';
+import { checkJsonFields } from './json-fields.js';
+import { checkPaging } from './paging.js';
 import { type Question, questionOf } from './question.js';
 import { checkReach, refusesQualified } from './reach.js';
 import { reportRefusal } from './refusals.js';
@@ -120,6 +122,8 @@ export class SqlChecker {
     if (!checkReach(subject, nodes)) return;
     const flow = new Flow(subject, root);
     checkComparisons(subject, flow, nodes);
+    checkJsonFields(subject, flow, nodes);
+    checkPaging(subject, flow, root, nodes);
     checkRow(subject, flow, root, nodes);
     if (findings.errors > 0) return;
     for (const [at, { fields }] of nodesIn(root.fields.cteList).entries()) {

@@ -1,11 +1,12 @@
-// Comparisons of text that PostgreSQL accepts, but that the shapes show to be mistakes.
+// Comparisons that PostgreSQL accepts, but that the shapes show to be mistakes.
 import type { Comparison } from '../../../runtime/spec-entry.js';
 import { rules } from '../../diagnostics/catalogue.js';
 import { quote, suggestion } from '../../diagnostics/wording.js';
 import { checkSpelling } from '../../model/reads/spelling.js';
-import type { Flow } from './flow.js';
+import type { Flow, Origin } from './flow.js';
 import type { Subject } from './subject.js';
-import { nodesIn, type Placed, textConstant } from './tree.js';
+import { comparesRightly, EXAMPLES, exampleOf, helpFor, type TimeFormat, timeFormatOf } from './times.js';
+import { argumentsOf, nodesIn, type Placed, type TreeNode, textConstant } from './tree.js';
 
 /** By the function behind an operator: what it asks of its left side, and of its right. */
 const COMPARISONS = new Map<string, readonly Comparison[]>([
@@ -16,27 +17,131 @@ const COMPARISONS = new Map<string, readonly Comparison[]>([
   ['text_gt', ['gt', 'lt']],
   ['text_ge', ['gte', 'lte']],
 ]);
+/** By PostgreSQL's number for a comparison of two rows. */
+const OF_ROWS: Readonly<Record<string, string>> = { 1: 'text_lt', 2: 'text_le', 4: 'text_ge', 5: 'text_gt' };
+const ARTICLES: Readonly<Record<TimeFormat, string>> = { instant: 'an', date: 'a', time: 'a' };
+
+/** One side of a comparison, seen from the other. */
+interface Pair {
+  readonly own: Placed;
+  readonly is: Comparison;
+  readonly other: Placed;
+  /** The token of the operator. */
+  readonly at: number;
+}
+
+function pairsIn(subject: Subject, { node, queries }: Placed): Pair[] {
+  const { largs, rargs, args, cmptype, rctype } = node.fields;
+  const isRows = node.tag === 'ROWCOMPAREEXPR';
+  const asked = COMPARISONS.get((isRows ? OF_ROWS[String(cmptype ?? rctype)] : subject.functionOf(node)?.name) ?? '');
+  const operands = isRows ? nodesIn(largs).map((left, at) => [left, nodesIn(rargs)[at]]) : [nodesIn(args)];
+  return operands.flatMap((sides) =>
+    (asked ?? []).flatMap((is, side) => {
+      const [own, other] = [sides[side], sides[1 - side]];
+      if (!own || !other) return [];
+      const at = subject.tokenOf(node) ?? subject.tokenOf(other) ?? 0;
+      return { own: { node: own, queries }, is, other: { node: other, queries }, at };
+    }),
+  );
+}
+
+/** The expressions of which this one gives the value of one, unchanged. */
+function choicesOf(subject: Subject, node: TreeNode): TreeNode[] {
+  const { args, elements, defresult } = node.fields;
+  if (node.tag === 'COALESCEEXPR' || node.tag === 'MINMAXEXPR') return nodesIn(args);
+  if (node.tag === 'ARRAYEXPR') return nodesIn(elements);
+  if (node.tag === 'CASEEXPR')
+    return nodesIn([...nodesIn(args).map(({ fields }) => fields.result ?? null), defresult ?? null]);
+  const picks = /^(?:min|max|lag|lead|(?:first|last|nth)_value)$/.test(subject.functionOf(node)?.name ?? '');
+  return picks || node.tag === 'NULLIFEXPR' ? argumentsOf(node).slice(0, 1) : [];
+}
+
+/** All that a value may be, but for null. */
+function candidatesOf(subject: Subject, flow: Flow, placed: Placed, seen = new Set<TreeNode>()): Origin[] {
+  const origin = flow.origin(placed);
+  const { node, queries, source } = origin;
+  if (source) return [origin];
+  if (seen.has(node) || node.fields.constisnull === 'true') return [];
+  seen.add(node);
+  const choices = choicesOf(subject, node);
+  return choices.length > 0
+    ? choices.flatMap((choice) => candidatesOf(subject, flow, { node: choice, queries }, seen))
+    : [origin];
+}
+
+function checkEnum(subject: Subject, flow: Flow, { own, is, other }: Pair): void {
+  const column = flow.origin(own).source;
+  const [shape, ...variants] = column?.type.shapes ?? [];
+  if (!column || shape?.kind !== 'enum' || variants.length > 0 || is !== 'eq') return;
+  for (const value of other.node.tag === 'ARRAYEXPR' ? nodesIn(other.node.fields.elements) : [other.node]) {
+    const text = textConstant(value);
+    if (text === undefined || shape.values.includes(text)) continue;
+    subject.findings.report(rules.operandType, subject.span(subject.tokenOf(value) ?? 0), {
+      message: `${quote(column.label)} is never ${quote(text)}`,
+      help: suggestion(text, shape.values),
+    });
+  }
+}
+
+function checkSpellings(subject: Subject, flow: Flow, { own, is, other, at }: Pair): void {
+  const { findings } = subject;
+  const owns = candidatesOf(subject, flow, own);
+  const fallbacks = new Set(owns.map(({ node }) => textConstant(node)));
+  const sources = owns.filter(({ node }) => textConstant(node) === undefined).map(({ source }) => source);
+  const column = sources.find((source) => source?.table) ?? sources[0];
+  const [shape, ...variants] = column?.type.shapes ?? [];
+  const format = timeFormatOf(column);
+  if (!column || !shape || variants.length > 0) return;
+  if (sources.length > 1 && (!format || sources.some((source) => timeFormatOf(source) !== format))) return;
+  const others = candidatesOf(subject, flow, other);
+  for (const value of others) {
+    const { source, node } = value;
+    // A column and a parameter are judged from the column's side, and an instant and a date from the instant's.
+    if (source && !column.table) continue;
+    if (source?.parameter) {
+      if (!checkSpelling(findings, { name: column.label, shape }, source.parameter.typed, is) || is !== 'eq') continue;
+    } else if (source && format !== 'instant' && timeFormatOf(source) === 'instant') continue;
+    const [text, written] = [format && exampleOf(subject, flow, value), textConstant(node)];
+    if (!format || text === undefined || comparesRightly(format, is, text)) continue;
+    // A word such as 'none' may stand in for null, on either side.
+    if (written !== undefined && is === 'eq' && (fallbacks.has(written) || (others.length > 1 && !/\d/.test(written))))
+      continue;
+    const given = timeFormatOf(source);
+    const what =
+      (source && given && `${quote(source.label)}, which is ${ARTICLES[given]} ${quote(given)}`) ||
+      (written === undefined ? `a text like ${quote(`'${text}'`)}` : quote(`'${written}'`));
+    const help =
+      source && text === EXAMPLES.instant
+        ? 'Compare the same part of the instant, such as `left(…, 10)` for its date in UTC.'
+        : helpFor(format, column.path?.length === 1 ? String(column.path[0]) : '…', is, text, written === undefined);
+    findings.report(rules.operandType, subject.span(written === undefined ? at : (subject.tokenOf(node) ?? at)), {
+      message: `${quote(column.label)} is ${ARTICLES[format]} ${quote(format)}, and as text it compares wrongly with ${what}`,
+      help,
+    });
+  }
+}
+
+function checkNull(subject: Subject, { node }: Placed): void {
+  const isList = node.tag === 'SCALARARRAYOPEXPR';
+  if (!isList && (node.tag !== 'OPEXPR' || node.fields.opresulttype !== '16')) return;
+  const operands = nodesIn(node.fields.args).flatMap((each) => [
+    each,
+    ...(isList ? nodesIn(each.fields.elements) : []),
+  ]);
+  const constant = operands.find(({ fields }) => fields.constisnull === 'true');
+  if (!constant) return;
+  subject.findings.report(rules.sqlMisleading, subject.span(subject.tokenOf(constant) ?? subject.tokenOf(node) ?? 0), {
+    message: 'a comparison with `null` is never true',
+    help: 'Write `is null` or `is not null`.',
+  });
+}
 
 export function checkComparisons(subject: Subject, flow: Flow, nodes: readonly Placed[]): void {
-  for (const { node, queries } of nodes) {
-    const sides = nodesIn(node.fields.args);
-    for (const [side, is] of (COMPARISONS.get(subject.functionOf(node)?.name ?? '') ?? []).entries()) {
-      const [own, other] = [sides[side], sides[1 - side]];
-      const column = own && flow.origin({ node: own, queries }).source;
-      const [shape, ...variants] = column?.type.shapes ?? [];
-      if (!column || !other || !shape || variants.length > 0) continue;
-      const parameter = flow.origin({ node: other, queries }).source?.parameter;
-      if (parameter && column.table)
-        checkSpelling(subject.findings, { name: column.label, shape }, parameter.typed, is);
-      if (shape.kind !== 'enum' || is !== 'eq') continue;
-      for (const value of other.tag === 'ARRAYEXPR' ? nodesIn(other.fields.elements) : [other]) {
-        const text = textConstant(value);
-        if (text === undefined || shape.values.includes(text)) continue;
-        subject.findings.report(rules.operandType, subject.span(subject.tokenOf(value) ?? 0), {
-          message: `${quote(column.label)} is never ${quote(text)}`,
-          help: suggestion(text, shape.values),
-        });
-      }
+  for (const placed of nodes) {
+    checkNull(subject, placed);
+    for (const pair of pairsIn(subject, placed)) {
+      checkEnum(subject, flow, pair);
+      checkSpellings(subject, flow, pair);
     }
   }
 }

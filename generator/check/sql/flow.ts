@@ -21,6 +21,8 @@ export interface Origin extends Placed {
   readonly source?: Source | undefined;
   /** Whether it came through the side of an outer join that may have no row. */
   readonly isOuter: boolean;
+  /** The subqueries whose single value it came through. */
+  readonly subqueries?: readonly Placed[];
 }
 
 const KEY: PathType = { shapes: [{ kind: 'string' }], named: {}, many: false, nullable: false, sensitive: false };
@@ -70,10 +72,16 @@ export class Flow {
     return chosen.flatMap((entry) => nodesIn(entry.fields.expr)).map((node) => ({ node, queries }));
   }
 
+  /** The entry of a FROM that a column reference points into. */
+  entryOf({ node, queries }: Placed): TreeNode {
+    const query = queries.at(-1 - Number(node.fields.varlevelsup));
+    return nodesIn(query?.fields.rtable)[Number(node.fields.varno) - 1] as TreeNode;
+  }
+
   /** What a column reference stands for. With `isExact` it is one of them, and otherwise something made of them. */
-  private referents({ node, queries: all }: Placed): { readonly found: Placed[]; readonly isExact: boolean } {
+  referents({ node, queries: all }: Placed): { readonly found: Placed[]; readonly isExact: boolean } {
     const queries = all.slice(0, all.length - Number(node.fields.varlevelsup));
-    const entry = nodesIn(queries.at(-1)?.fields.rtable)[Number(node.fields.varno) - 1] as TreeNode;
+    const entry = this.entryOf({ node, queries: all });
     const column = Number(node.fields.varattno);
     const { subquery, ctename, ctelevelsup, joinaliasvars, groupexprs } = entry.fields;
     const [inner] = nodesIn(subquery);
@@ -102,7 +110,9 @@ export class Flow {
       return this.origin({ node: first, queries }, isOuter);
     if (node.tag === 'SUBLINK' && node.fields.subLinkType === SCALAR) {
       const [only, ...others] = this.outputs(nodeAt(node, 'subselect') as TreeNode, queries, 1);
-      return only && others.length === 0 ? this.origin(only, isOuter) : stop;
+      if (!only || others.length > 0) return stop;
+      const inner = this.origin(only, isOuter);
+      return { ...inner, subqueries: [placed, ...(inner.subqueries ?? [])] };
     }
     if (node.tag === 'VAR') {
       const { found, isExact } = this.referents(placed);

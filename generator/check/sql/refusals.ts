@@ -5,6 +5,7 @@ import type { Wording } from '../../diagnostics/diagnostic.js';
 import { listOf, quote } from '../../diagnostics/wording.js';
 import { fieldsOf } from '../../model/shapes/inspect.js';
 import { nameOf } from '../../model/sql/tokens.js';
+import { castHelp } from './casts.js';
 import { columnNames } from './names.js';
 import type { Refusal } from './question.js';
 import { reportTable } from './reach.js';
@@ -15,8 +16,6 @@ type Advice = Partial<Wording> & { readonly first?: number; readonly last?: numb
 type Adviser = (subject: Subject, at: number, refusal: Refusal) => Advice | undefined;
 
 const KEYWORDS = 'select distinct from where join left inner group order having limit offset union between'.split(' ');
-const AS_TEXT =
-  'Instants and dates are `text`, and compare rightly as such. To compute with one, cast it: `createdAt::timestamptz`.';
 const OTHER_DIALECTS = new Map([
   ['ifnull', '`coalesce`'],
   ['nvl', '`coalesce`'],
@@ -108,7 +107,7 @@ const unknownFunction: Adviser = (subject, at, { message }) => {
       : "A SQL read has PostgreSQL's own functions, and none of an extension.";
     return { message: `there is no function ${quote(subject.source(at))}`, help };
   }
-  if (/date|time|extract|to_char|age/.test(name) && /\btext\b/.test(message)) return { help: AS_TEXT };
+  if (/date|time|extract|to_char|age/.test(name) && /\btext\b/.test(message)) return { help: castHelp(subject, at) };
   if (/^round$/.test(name)) return { help: 'To round to decimal places, cast the value: `round(value::numeric, 2)`.' };
   if (/^(?:unnest|cardinality|array_\w+)$/.test(name) && message.includes('jsonb'))
     return {
@@ -136,7 +135,7 @@ const unknownOperator: Adviser = (subject, at, { message }) => {
     return {
       help: isClock
         ? 'Pass the time in as text, like the column: `with: { now: now }`, and `:now` in the SQL.'
-        : AS_TEXT,
+        : castHelp(subject, at),
     };
   }
   const parameter = parameterAt(at + 1) ?? parameterAt(at - 1);

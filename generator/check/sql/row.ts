@@ -14,6 +14,7 @@ import { listOf, quote } from '../../diagnostics/wording.js';
 import { fieldPlaces, fieldsOf, locate, spell } from '../../model/shapes/inspect.js';
 import { castFor, shapeFor, takes } from './column-types.js';
 import { type Flow, isSecret, type Source } from './flow.js';
+import { missingKey } from './json-keys.js';
 import type { Subject } from './subject.js';
 import { nodeAt, outputsOf, type Placed, type TreeNode } from './tree.js';
 import { Values } from './values.js';
@@ -151,7 +152,9 @@ export function checkRow(subject: Subject, flow: Flow, root: TreeNode, nodes: re
   for (const [column, field] of pairUp(subject, columnsOf(subject, root), fieldsOf(resolve(shape, named), named))) {
     const at = fieldPlaces.get(field) ?? read.rowAt;
     const related = [{ at: column.at, label: 'the column' }];
-    const misfit = misfitOf(flow, values, column, field, named);
+    const misfit =
+      misfitOf(flow, values, column, field, named) ??
+      missingKey(subject, flow, column, { shape: field.shape, named }, field.name);
     if (misfit) findings.report(rules.sqlRow, at, { ...misfit, related });
     const leak = !misfit && leakOf(flow, column, field, read.row);
     if (!leak) continue;

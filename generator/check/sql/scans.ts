@@ -7,6 +7,9 @@ import type { Subject } from './subject.js';
 /** These read all of their input before they give a row. */
 const BLOCKING = /^(?:Sort|Aggregate|Hash|Materialize|WindowAgg|SetOp|Recursive Union)$/;
 
+/** In a plan's filter: a search inside a text, or one that ignores case. */
+const SEARCH = / (?:~~?\*|~|@@) | ~~ '[%_]|\b(?:strpos|position|lower|upper)\(/i;
+
 /** A plan and the catalogue print one expression with different brackets. */
 function bare(expression: string): string {
   return expression.replace(/COLLATE "C"|[\s()]/g, '');
@@ -23,7 +26,7 @@ function isNarrow(node: PlanNode, indexes: Planning['indexes']): boolean {
 }
 
 /** `isCut` says that a limit above stops it after some rows. */
-function scanned(node: PlanNode, indexes: Planning['indexes'], isCut: boolean): string[] {
+function scanned(node: PlanNode, indexes: Planning['indexes'], isCut: boolean): PlanNode[] {
   const { 'Node Type': type, 'Relation Name': table, Plans = [] } = node;
   if (node['Subplan Name']?.includes('atlas$unindexed')) return [];
   const keepsAll = (node.Filter ?? node['Index Cond'] ?? node['Recheck Cond']) === undefined;
@@ -33,17 +36,20 @@ function scanned(node: PlanNode, indexes: Planning['indexes'], isCut: boolean): 
     const isFeed = ['Outer', 'Member', 'Subquery'].includes(part['Parent Relationship'] ?? '');
     return scanned(part, indexes, isFeed && (type === 'Limit' || (isCut && streams)));
   });
-  return isWhole ? [table, ...below] : below;
+  return isWhole ? [node, ...below] : below;
 }
 
 export function checkScans({ findings, read, tables }: Subject, { plan, indexes }: Planning): void {
-  for (const stored of new Set(plan ? scanned(plan, indexes, false) : [])) {
+  for (const { 'Relation Name': stored, Filter = '' } of plan ? scanned(plan, indexes, false) : []) {
     const table = tables.find((each) => each.stored === stored);
     if (!table) continue;
     const owner = table.shape ? 'Its owner can add' : 'Add';
+    const cure = SEARCH.test(Filter)
+      ? 'No index serves a search inside a text, or one that ignores case. Filter by an indexed field as well, or use `starts_with` on an indexed field that is stored in lower case.'
+      : `${owner} an entry to its \`indexes\` that starts with a field which the SQL filters, joins or orders by; for a list, \`[name.*]\`.`;
     findings.report(rules.sqlScan, table.at, {
       message: `the read ${quote(read.name)} may have to go through all of ${quote(table.name)}`,
-      help: `${owner} an entry to its \`indexes\` that starts with a field which the SQL filters, joins or orders by; for a list, \`[name.*]\`. If the table stays small, or all of it is meant, give the query ${quote(`allow: [${rules.sqlScan.code}]`)}.`,
+      help: `${cure} If the table stays small, or all of it is meant, give the query ${quote(`allow: [${rules.sqlScan.code}]`)}.`,
     });
   }
 }

@@ -86,6 +86,11 @@ export class Subject {
     return this.description.functions[oidIn(node, FUNCTION_FIELDS) ?? ''];
   }
 
+  /** The listed table that an entry of a query's FROM names. */
+  tableOf({ fields }: TreeNode): SeenTable | undefined {
+    return this.tables.find(({ sqlName }) => sqlName === fields.ctename);
+  }
+
   /** The first and last token of each entry in the list of the outermost SELECT. */
   selectList(): [first: number, last: number][] {
     const entries: [number, number][] = [];

@@ -92,10 +92,24 @@ export function outputsOf(query: TreeNode): TreeNode[] {
   return nodesIn(query.fields.targetList).filter(({ fields }) => fields.resjunk === 'false');
 }
 
-/** The value of a constant of type `text`, whose first four bytes hold its length. */
+/** The arguments of a call, an aggregate's too. */
+export function argumentsOf({ fields }: TreeNode): TreeNode[] {
+  return nodesIn(fields.args).flatMap((arg) => (arg.tag === 'TARGETENTRY' ? nodesIn(arg.fields.expr) : arg));
+}
+
+/** The value of a text constant. A `text` starts with four bytes of length, and one of no type yet ends in a zero. */
 export function textConstant(node: TreeNode | undefined): string | undefined {
-  const bytes = node?.tag === 'CONST' && node.fields.consttype === '25' && node.fields.constvalue;
-  return Array.isArray(bytes) ? Buffer.from(bytes.slice(4).map(Number)).toString() : undefined;
+  const { consttype, constvalue } = node?.fields ?? {};
+  if (!Array.isArray(constvalue) || (consttype !== '25' && consttype !== '705')) return undefined;
+  return Buffer.from((consttype === '25' ? constvalue.slice(4) : constvalue.slice(0, -1)).map(Number)).toString();
+}
+
+/** The value of an `integer` constant, also where PostgreSQL has widened it. */
+export function intConstant(node: TreeNode | undefined): number | undefined {
+  const { consttype, constvalue } = (node?.fields.funcformat === '2' ? nodeAt(node, 'args') : node)?.fields ?? {};
+  return consttype === '23' && Array.isArray(constvalue)
+    ? Buffer.from(constvalue.map(Number)).readInt32LE()
+    : undefined;
 }
 
 /** The fields in which a node names a function that it calls, and the type of what it gives, each by its OID. */

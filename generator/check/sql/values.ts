@@ -3,7 +3,7 @@
 import { quote } from '../../diagnostics/wording.js';
 import type { Flow, Origin } from './flow.js';
 import type { Subject } from './subject.js';
-import { nodesIn, type Placed, walk } from './tree.js';
+import { argumentsOf, nodeAt, nodesIn, type Placed, type TreeNode, walk } from './tree.js';
 
 const INNER_JOIN = '0';
 const FRACTIONAL = /^(?:avg|stddev\w*|var_\w+|variance|percentile_cont|percent_rank|cume_dist|sqrt|ts_rank\w*)$/;
@@ -25,8 +25,9 @@ export class Values {
       for (const condition of nodesIn(havingQual ?? (jointype === INNER_JOIN ? quals : null))) {
         for (const part of walk(condition, within)) {
           if (part.node.tag !== 'VAR') continue;
-          const { source, node: origin } = flow.origin(part);
+          const { source, node: origin, subqueries = [] } = flow.origin(part);
           this.tested.add(source?.table).add(origin);
+          for (const subquery of subqueries) this.tested.add(subquery.node);
         }
       }
     }
@@ -37,8 +38,29 @@ export class Values {
     return this.tested.has(node);
   }
 
+  /** Whether a subquery may find no row, and no condition around it sees to that. */
+  private mayFindNone({ node, queries }: Placed): boolean {
+    const [query, around] = [nodeAt(node, 'subselect') as TreeNode, queries.at(-1)];
+    const { hasAggs, groupClause, havingQual } = query.fields;
+    const conditionOf = (each: TreeNode | undefined): TreeNode | undefined => nodeAt(nodeAt(each, 'jointree'), 'quals');
+    const [condition, guard] = [conditionOf(query), conditionOf(around)];
+    if (this.tested.has(node) || (guard && walk(guard).some((part) => part.node.tag === 'SUBLINK'))) return false;
+    if (hasAggs === 'true' && !groupClause) return !!havingQual;
+    const tablesOf = (each: TreeNode | undefined): unknown[] =>
+      nodesIn(each?.fields.rtable).flatMap((entry) => this.subject.tableOf(entry) ?? []);
+    if (!condition) return tablesOf(query).some((table) => !tablesOf(around).includes(table));
+    // Where a column is matched with itself in the row around it, at least that row is found.
+    return (condition.fields.boolop === 'and' ? nodesIn(condition.fields.args) : [condition]).some((part) => {
+      const [left, right] = argumentsOf(part).map((side) =>
+        this.flow.origin({ node: side, queries: [...queries, query] }),
+      );
+      return !/eq$|[_\d][lg]e$/.test(this.subject.functionOf(part)?.name ?? '') || left?.node !== right?.node;
+    });
+  }
+
   whyNull(origin: Origin): string | undefined {
-    const { node, queries, source, isOuter } = origin;
+    const { node, queries, source, isOuter, subqueries = [] } = origin;
+    if (subqueries.some((subquery) => this.mayFindNone(subquery))) return 'its subquery may find no row';
     if (this.isNarrowed(origin)) return undefined;
     if (isOuter && !(source?.table && this.tested.has(source.table)))
       return this.subject.read.tokens.some(({ text }) => /^(?:rollup|cube|sets)$/i.test(text))
@@ -64,9 +86,7 @@ export class Values {
     const name = this.subject.functionOf(node)?.name ?? '';
     if (FRACTIONAL.test(name)) return `${quote(name)} gives fractions`;
     if (DIVISION.test(name)) return 'this division gives fractions';
-    const inputs = nodesIn(node.fields.args).flatMap((arg) =>
-      arg.tag === 'TARGETENTRY' ? nodesIn(arg.fields.expr) : arg,
-    );
+    const inputs = argumentsOf(node);
     const keeps = node.tag === 'COALESCEEXPR' || KEEPS_FRACTIONS.test(name) || (name === 'round' && inputs.length > 1);
     return keeps ? inputs.map((input) => this.whyFractional({ node: input, queries }, seen)).find(Boolean) : undefined;
   }

@@ -4,7 +4,7 @@ import { hasErrors } from '../../diagnostics/diagnostic.js';
 import { renderGithub, renderJson } from '../../diagnostics/render/machine.js';
 import { renderText } from '../../diagnostics/render/text.js';
 import { Project } from '../../project/project.js';
-import { reportDiagnostics, reportError, reportGeneration } from '../../project/report.js';
+import { reportDiagnostics, reportError, reportGeneration, SQL_UNCHECKED } from '../../project/report.js';
 
 export type CheckFormat = 'text' | 'json' | 'github';
 
@@ -15,7 +15,7 @@ export interface GenerateOptions {
 
 export async function check(invocation: Invocation, format: CheckFormat): Promise<void> {
   const { root, terminal, colours } = invocation;
-  const { diagnostics, specs } = await new Project(root).check();
+  const { diagnostics, specs, hasUncheckedSql } = await new Project(root).check();
   if (hasErrors(diagnostics)) invocation.exitCode = 1;
   if (format === 'json') {
     invocation.print(renderJson(diagnostics));
@@ -25,6 +25,7 @@ export async function check(invocation: Invocation, format: CheckFormat): Promis
     if (diagnostics.length > 0) invocation.print(renderGithub(diagnostics, folder));
   } else if (diagnostics.length > 0) {
     invocation.print(renderText(diagnostics, colours));
+    if (hasUncheckedSql) invocation.print(SQL_UNCHECKED);
   } else {
     const checked = counted(specs?.system.capabilities.length ?? 0, 'capability', 'capabilities');
     invocation.print(`${colours.green('No mistakes')} in ${checked}.`);

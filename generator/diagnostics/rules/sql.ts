@@ -54,4 +54,10 @@ export const rules = {
     title: 'The SQL does not use a table that `tables` lists',
     explanation: 'A listed view is waited for, and a listed collection is checked for old records, on every call.',
   }),
+  sqlMisleading: errorRule({
+    code: 'ATLAS135',
+    title: 'The SQL would run, but not as it reads',
+    explanation:
+      "PostgreSQL accepts it and gives wrong rows: YAML has joined a `--` comment with the next line or cut the text at a `#`, a `jsonb` value has no such field, a value is compared with `null`, an `offset` has no order, or a `limit` hides the read's `more`. See [What is checked](queries.md#what-is-checked).",
+  }),
 };

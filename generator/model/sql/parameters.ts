@@ -117,7 +117,9 @@ export function bind(
     const inString =
       quoted?.text === `':${key}'`
         ? `Write ${quote(`:${key}`)} without quotes.`
-        : `Join it to the text instead, as in ${quote(`:${key} || '%'`)}.`;
+        : quoted?.text.includes('%')
+          ? `To search, write ${quote(`starts_with(column, :${key})`)} or ${quote(`strpos(column, :${key}) > 0`)}. In a pattern, a caller's \`%\` and \`_\` would be wildcards.`
+          : `Join it to the text instead, as in ${quote(`'text' || :${key}`)}.`;
     if (quoted) {
       const start = quoted.start + quoted.text.indexOf(`:${key}`);
       const message = `${quote(`:${key}`)} is inside a string, where it is only text`;

@@ -13,6 +13,7 @@ import type { SqlRead } from '../model.js';
 import { readLimit } from '../reads/pages.js';
 import type { PathScope } from '../reads/paths.js';
 import { fieldPlaces, isUnknown, spell } from '../shapes/inspect.js';
+import { lostText } from './lost-text.js';
 import { type Bound, bind } from './parameters.js';
 import { firstSlip } from './statement.js';
 import { LONGEST_NAME, readTables } from './tables.js';
@@ -45,6 +46,8 @@ function readText(scope: PathScope, node: YamlNode, block: ReadBlock): Bound | u
     return findings.report(rules.sqlRefused, spanIn(node, sql.indexOf('\0'), sql.indexOf('\0') + 1), wording);
   }
   const all = tokensOf(sql);
+  const lost = lostText(node, all);
+  if (lost) return findings.add(lost);
   const tokens = all.slice(0, all.findLastIndex(({ text }) => text !== ';') + 1);
   if (tokens.length === 0) {
     const wording = { message: '`sql` holds no statement', help: 'Write a SELECT.' };

@@ -74,6 +74,18 @@ export function tokensOf(sql: string): Token[] {
   return tokens;
 }
 
+/** The `--` comments between the tokens of `sql`. */
+export function lineComments(sql: string, tokens: readonly Token[]): Pick<Token, 'start' | 'end'>[] {
+  const ends = new Map(tokens.map(({ start, end }) => [start, end]));
+  const comments: Pick<Token, 'start' | 'end'>[] = [];
+  for (let start = 0; start < sql.length; ) {
+    const end = ends.get(start) ?? scan(sql, start)[1];
+    if (sql.startsWith('--', start)) comments.push({ start, end });
+    start = end;
+  }
+  return comments;
+}
+
 /** PostgreSQL lowers only the ASCII letters of a name that has no quotes. */
 export function folded(name: string): string {
   return name.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());

@@ -20,6 +20,8 @@ const CAUSES: Readonly<Record<string, string>> = {
   '22023': 'a function or cast was given a value that it does not take',
   '22025': 'a pattern has a wrong escape',
   '2201B': 'a regular expression is not valid',
+  '2201W': 'a `limit` is negative',
+  '2201X': 'an `offset` is negative',
   '22P02': 'a text cannot be cast to that type',
   '54000': 'a value is too large',
 };

@@ -31,18 +31,29 @@ owns:
       tags: [string]
       nick?: string
       joinedAt: instant
+      born: date
+      wakes: time
+      pets: [{ kind: string }]
+      extra: { any: json, counts: { $map: int }, loose: { $type: { a: int }, $open: true } }
       ssn: sensitive string
       home: { street: sensitive string, town: string }
     indexes: [[team, age], [joinedAt]]
 `;
-const PATHS = { text: 'input.text', ids: 'input.ids', secret: 'input.login.name', now: 'now' };
+const PATHS = {
+  text: 'input.text',
+  ids: 'input.ids',
+  secret: 'input.login.name',
+  now: 'now',
+  day: 'input.day',
+  n: 'input.n',
+};
 
 function specOf(sql, { row = '{ v: json }', allow = 'ATLAS133, ATLAS134' } = {}) {
   const given = Object.entries(PATHS).filter(([name]) => new RegExp(`(?<!:):${name}\\b`).test(sql));
   return `${OWNS}queries:
   Ask:
     access: user
-    input: { text: string, ids: [string], login: { $type: { name: string }, $sensitive: true } }
+    input: { text: string, ids: [string], day: date, n: int(1..10), login: { $type: { name: string }, $sensitive: true } }
     output: int
     allow: [${allow}]
     reads:
@@ -195,6 +206,149 @@ test.each([
   expect([await codesOf(sqlOf(count)), await codesOf(sqlOf(count + 1))]).toEqual([[], ['ATLAS034']]);
 });
 
+/** Each diagnostic on one line, with the text that it marks. */
+async function reportOf(spec, others = {}) {
+  const diagnostics = await check({ 'specs/people.yaml': spec, ...others });
+  return diagnostics.map(({ code, at, message, help }) => `${code} at ${sourceOf(at)}: ${message}. ${help}`);
+}
+
+describe('SQL that YAML would lose', () => {
+  const written = (sql) => specOf('').replace('sql: ""', () => `sql: ${sql.replaceAll('\n', '\n          ')}`);
+
+  test.each([
+    [">\nselect name as v from users -- all\nwhere team = 'a'", 'at --: YAML joins'],
+    ['>-\n-- all\nselect name as v from users', 'at --: YAML joins'],
+    ['select name as v from users -- all\nwhere team = :text', 'at --: YAML joins'],
+    ['"select name as v from users -- all\nwhere age = 1"', 'at --: YAML joins'],
+    ["'select ''a'' as v from users -- one\n-- two\nwhere age = 1'", 'at --: YAML joins'],
+    ["select name as v from users order by home #>> '{town}' desc", 'at #>>: YAML takes'],
+    ["select name as v from users order by home\n#> '{town}'", 'at #>: YAML takes'],
+    ["select name as v from users order by home #- '{town}'", 'at #-: YAML takes'],
+    ["select name as v from users where team = 'a #1'", 'at #: YAML takes'],
+  ])('is found in %j', async (sql, found) => {
+    for (const ending of ['\n', '\r\n'])
+      expect(await reportOf(written(sql).replaceAll('\n', ending))).toEqual([expect.stringContaining(found)]);
+  });
+
+  test.each([
+    "|\nselect name as v from users -- all\norder by home #>> '{town}'",
+    '>\nselect name as v -- one\n-- two\n\nfrom users -- last',
+    '>\nselect name as v -- one\n  from users',
+    ">\nselect '--' as v /* --\n*/ from users",
+    '"select name as v -- one\\n\nfrom users"',
+    'select name as v from users # all',
+    'select name as v from users #--- all',
+    'select name as v from users\n#- next',
+  ])('is not found in %j', async (sql) => {
+    expect(await reportOf(written(sql))).toEqual([]);
+  });
+});
+
+describe('a condition', () => {
+  const of = (rest) => reportOf(specOf(`select name as v from users where ${rest}`));
+
+  test.each([
+    ["joinedAt between '2026-03-01' and '2026-03-31'", "ATLAS062 at '2026-03-31'.*Write `<`"],
+    ["joinedAt >= '2026-03-31T12:00:00+02:00'", "Write `'2026-03-31T10:00:00.000Z'`"],
+    ["'2026-03-31T10:00:00Z' <= joinedAt", "Write `'2026-03-31T10:00:00.000Z'`"],
+    ["joinedAt >= '2026-03-31 10:00'", 'in full'],
+    ["born >= '2026-3-1'", "as in `'2026-03-31'`"],
+    ["born in ('2026-03-01', '1.3.2026')", "at '1.3.2026'"],
+    ["born <= '2026-03'", 'in full'],
+    ["wakes < '9:00'", "as in `'10:00'`"],
+    ['joinedAt = born', 'left\\(joinedAt, 10\\)'],
+    ['born >= joinedAt', '`users.born`, which is a `date`'],
+    ['born = :now', 'same part of the instant'],
+    ["joinedAt <= coalesce(:day, '9999-12-31')", 'Declare `input.day` as `instant`'],
+    ['coalesce(joinedAt, :now) > case when age > 1 then :day end', 'Declare `input.day`'],
+    ['(joinedAt, key) < (:text, :text)', 'Declare `input.text`'],
+    ["joinedAt >= (:now::timestamptz - interval '1 day')::text", 'to_char'],
+    ["joinedAt >= to_char(:now::timestamptz, 'YYYY-MM-DD HH24:MI')", 'to_char'],
+    ["joinedAt <= :day || ' 23:59:59'", 'to_char'],
+    ['joinedAt <= left(:now, 10)', 'Write `<`'],
+    ["(select max(joinedAt) from users) <= '2026-03-31'", 'Write `<`'],
+    ['joinedAt::timestamptz between :day and :now', 'write `:day::date` and `:now::timestamptz`\\.$'],
+    ['joinedAt::timestamptz <= :day and age > 1', 'write `:day::date`. A date is its midnight'],
+    ["date_trunc('day', joinedAt) is null", 'write `joinedAt::timestamptz`'],
+    ["home ->> 'twon' = 'a'", "ATLAS135 at 'twon'.*Did you mean `town`"],
+    ["home #>> '{twon}' = 'a'", 'Did you mean `town`'],
+    ["jsonb_extract_path_text(home, 'twon') = 'a'", 'Did you mean `town`'],
+    ["home['twon'] is null", 'Did you mean `town`'],
+    ["home ? 'twon'", 'Did you mean `town`'],
+    ["pets ->> 'kind' = 'a'", 'It is a list'],
+    ["pets -> 0 ->> 'knid' = 'a'", 'Did you mean `kind`'],
+    ["exists (select from jsonb_array_elements(pets) p where p ->> 'knid' = 'a')", 'Did you mean `kind`'],
+    ['nick = null', 'ATLAS135 at null.*is null'],
+    ['age not in (1, null)', 'is null'],
+    ['true offset :n', 'without `order by`'],
+    ['true order by key limit 10', '`more` is never true'],
+    ['true order by key limit :n', 'write `limit: input.n`'],
+  ])('%s is refused', async (rest, report) => {
+    expect(await of(rest)).toEqual([expect.stringMatching(report)]);
+  });
+
+  test.each([
+    "joinedAt >= '2026-03-01' and joinedAt < '2026-04' and joinedAt < '2026-04-01T10:00' and joinedAt > ''",
+    "joinedAt <= '2026-03-31T23:59:59.999Z' and joinedAt <= coalesce(:now, '9999-12-31') and joinedAt < 'infinity'",
+    "joinedAt >= born and joinedAt >= coalesce(:day, '1970-01-01') and joinedAt <= :day || 'T23:59:59.999Z'",
+    "born between '2026-03-01' and '2026-03-31' and born = left(:now, 10) and born > (:day::date - 7)::text",
+    "born <= :now and coalesce(born, 'none') <> 'none' and wakes >= '09:00' and left(joinedAt, 7) = '2026-03'",
+    "joinedAt like '2026-03%' and joinedAt::timestamptz > '2026-3-1' and (joinedAt, key) < (:now, :text)",
+    "extra -> 'any' ->> 'x' = extra -> 'counts' ->> 'x' and extra #>> '{loose,x}' = pets #>> '{0,kind}' and tags ? 'x'",
+    "nick is not distinct from null and nullif(nick, 'a') is null",
+    'exists (select from users offset 1) and key in (select key from users limit 10 offset 0) order by key offset :n',
+    'true order by key limit 3',
+  ])('%s passes', async (rest) => {
+    expect(await of(rest)).toEqual([]);
+  });
+
+  test("may not repeat the read's limit", async () => {
+    const spec = specOf('select name as v from users order by key limit :n').replace('limit: 10', 'limit: input.n');
+    expect(await reportOf(spec)).toEqual([expect.stringContaining('Remove it from the SQL.')]);
+  });
+
+  test('sees only the declared part of a foreign object', async () => {
+    const reader = specOf("select 1 as v from users where home ->> 'street' = 'a'")
+      .replace(OWNS, 'capability: b\n')
+      .replace('{ users }', '{ users: { shape: { home: { town: string } } } }');
+    expect(await reportOf(OWNS, { 'specs/b.yaml': reader })).toEqual([
+      expect.stringContaining('Add `home.street` to the `shape` of `users`'),
+    ]);
+  });
+
+  test('that searches inside a text is not told to add an index', async () => {
+    const spec = specOf("select name as v from users where team ilike '%' || :text || '%'", { allow: '' });
+    expect(await reportOf(spec)).toEqual([expect.stringContaining('No index serves')]);
+  });
+});
+
+test.each([
+  ['select (select name from users b where b.key = a.team) as v from users a', 'string', 'may find no row'],
+  ['select (select name from users order by age limit 1) as v', 'string', 'may find no row'],
+  ['select (select count(*) from users b where b.key = a.team) as v from users a', 'int'],
+  ['with t as (select count(*) as n from users) select (select n from t) as v', 'int'],
+  ['select (select name from users b where b.team = a.team order by age limit 1) as v from users a', 'string'],
+  ['select v from (select (select name from users where key = :text) as v) x where v is not null', 'string'],
+  [
+    'select jsonb_agg(x) as v from (select joinedAt from users) x having count(*) > 0',
+    '[{ joinedAt: instant }]',
+    'as "joinedAt"',
+  ],
+  ['select to_jsonb(x) as v from (select joinedAt from users) x', '{ joinedAt?: instant }', 'as "joinedAt"'],
+  [
+    "select jsonb_build_object('a', jsonb_build_object('nmae', name)) as v from users",
+    '{ a: { name: string } }',
+    'nmae',
+  ],
+  [
+    'select coalesce(jsonb_agg(x), \'[]\') as v from (select joinedAt as "joinedAt" from users) x',
+    '[{ joinedAt: instant }]',
+  ],
+])('the column of %s', async (sql, shape, report?) => {
+  const row = `{ v: ${shape} }`;
+  expect(await reportOf(specOf(sql, { row }))).toEqual(report ? [expect.stringContaining(report)] : []);
+});
+
 describe('a sensitive field', () => {
   test.each([
     'select upper(ssn) || name as v from users',
@@ -251,6 +405,7 @@ describe.each([
     ['where key = any(:ids)', false],
     ['where team = :text and age > 3 order by name', false],
     ["where team like :text || '%'", false],
+    ['where starts_with(team, :text)', false],
     ['where team = :text or joinedAt > :now', false],
     ['order by joinedAt desc', false],
     ['', false],
@@ -326,6 +481,14 @@ describe('a project', () => {
       const { code, output } = await project.atlas(...commandLine);
       expect([code, project.list().filter((path) => !path.startsWith('.atlas'))]).toEqual([1, ['specs/people.yaml']]);
       expect(output).toContain('Did you mean `name`?');
+    },
+  );
+
+  test.each(['check', 'generate'])(
+    'with an error in its YAML is told by atlas %s that SQL is left',
+    async (command) => {
+      const project = tempProject({ 'specs/people.yaml': specOf(FINE).replace('age: int', 'age: nit') });
+      expect((await project.atlas(command)).output).toContain('The SQL is yet to be checked');
     },
   );
 

@@ -135,6 +135,7 @@ export function sqlReads(makeStore: MakeStore) {
         Cast: { sql: 'select title::int as n from articles', row },
         Many: { sql: 'select (select words from articles) as n', row },
         Search: { sql: 'select numnode(to_tsquery(title)) as n from articles', row },
+        Skip: { sql: 'select words as n from articles order by key offset -1', row },
         Misfit: { sql: 'select to_jsonb(title) as n from articles', row },
         Missing: { sql: 'select max(words) as n from articles where false', row },
         Unsafe: { sql: 'select 9007199254740993 as n from articles', row },
@@ -153,6 +154,7 @@ export function sqlReads(makeStore: MakeStore) {
         'decide-failed: the SQL of Cast.found failed: a text cannot be cast to that type (SQLSTATE 22P02)',
         'decide-failed: the SQL of Many.found failed: a subquery gave more than one row (SQLSTATE 21000)',
         'decide-failed: the SQL of Search.found failed: PostgreSQL raised an error (SQLSTATE 42601)',
+        'decide-failed: the SQL of Skip.found failed: an `offset` is negative (SQLSTATE 2201X)',
         ...['Misfit', 'Missing', 'Unsafe'].map((name) =>
           expect.stringContaining(`row 1 of the SQL of ${name}.found does not fit \`row\`: n `),
         ),
