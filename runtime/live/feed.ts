@@ -5,6 +5,7 @@ import type { Mark } from '../reads/marks.js';
 import type { Presence } from '../releases/presence.js';
 import type { Services } from '../services/services.js';
 import { nextMessages } from '../stores/scan.js';
+import { Throttle } from '../support/throttle.js';
 import { Signal } from '../support/waiting.js';
 import { NOTICE_TOPIC, NOTICES_KEPT_MS } from '../transaction/notices.js';
 
@@ -76,11 +77,10 @@ export class Feed {
       const [subject, partition = '0'] = hint.split(' ');
       if (subject === 'notices') this.wake(Number(partition));
     });
-    for (let pacedTo = 0; !this.isClosed; ) {
+    for (const throttle = new Throttle(PACE.burst, PACE.everyMs); !this.isClosed; ) {
       await this.signal.wait(waitMs);
-      const now = performance.now();
-      pacedTo = Math.max(pacedTo, now - PACE.burst * PACE.everyMs) + PACE.everyMs;
-      if (pacedTo > now) await sleep(pacedTo - now);
+      const pauseMs = throttle.take();
+      if (pauseMs > 0) await sleep(pauseMs);
       if (!this.isClosed) waitMs = await this.tryToLook();
     }
     stopListening();

@@ -1,6 +1,7 @@
 import type { Catalog } from '../decide/catalog.js';
 import { OWN } from '../stores/own-tables.js';
 import type { Commit, Store } from '../stores/store.js';
+import { Throttle } from '../support/throttle.js';
 import { Signal } from '../support/waiting.js';
 import { isNotice } from '../transaction/notices.js';
 
@@ -8,6 +9,8 @@ export type Subject = 'log' | 'timers' | 'tasks';
 
 /** Other processes are told at once, and then at most this often. */
 const NOTIFY_EVERY_MS = 20;
+/** A busy writer tells watchers less often. Each time costs it a statement, and every watching process two. */
+const NOTICES = { burst: 4, everyMs: 50 };
 
 /** Wakes the background loops when there is work: this process's own if they run, or else those of the others. */
 export class Hints {
@@ -23,6 +26,8 @@ export class Hints {
   /** Set while this process has watchers. */
   onNotice: (() => void) | undefined;
   private readonly untold = new Set<string>();
+  private readonly noticeThrottle = new Throttle(NOTICES.burst, NOTICES.everyMs);
+  private noticeTimer: NodeJS.Timeout | undefined;
   private quiet: NodeJS.Timeout | undefined;
 
   constructor(
@@ -36,10 +41,7 @@ export class Hints {
     // Polling numbers the facts that nothing here follows.
     if (messages.some((one) => (one.recipient === null ? this.catalog.followed.has(one.type) : !isNotice(one))))
       this.raise('log');
-    if (messages.some(isNotice)) {
-      this.onNotice?.();
-      this.tellOthers('notices');
-    }
+    if (messages.some(isNotice)) this.tellWatchers();
     for (const { table, action } of records) {
       if (action === 'write' && table === OWN.timers) this.raise('timers');
       if (action === 'write' && table === OWN.tasks) this.raise('tasks');
@@ -53,6 +55,7 @@ export class Hints {
 
   close(): void {
     clearTimeout(this.quiet);
+    clearTimeout(this.noticeTimer);
   }
 
   /** Wakes a loop of this process, if that is the one to do the work. */
@@ -64,6 +67,18 @@ export class Hints {
 
   private raise(subject: Subject): void {
     if (!this.hear(subject)) this.tellOthers(subject);
+  }
+
+  private tellWatchers(): void {
+    this.onNotice?.();
+    if (this.noticeTimer) return;
+    const tell = (): void => {
+      this.noticeTimer = undefined;
+      this.tellOthers('notices');
+    };
+    const waitMs = this.noticeThrottle.take();
+    if (waitMs > 0) this.noticeTimer = setTimeout(tell, waitMs).unref();
+    else tell();
   }
 
   private flush(): void {

@@ -12,7 +12,7 @@ import { accepted, fillTable, generateRelease, registryOf } from '../project.js'
 const WATCHERS = 5000;
 const RECORDS = 10_000;
 const UPDATES = 100;
-const ROUNDS = { count: 7, ms: 1200 };
+const ROUNDS = { toWarmUp: 2, count: 8, ms: 1000 };
 
 const actorOf = (firm: string) => ({ id: 'caller', roles: [], firm });
 const WRITER = actorOf('busy');
@@ -173,7 +173,7 @@ export async function liveLoad(serverUrl: string) {
     const bytes = watcher && (await bytesEach(watcher, () => watcher.call('watchMany', of)));
     contenders.push({ label, url, writer, watcher, bytes, rates: [] });
   }
-  for (let round = 0; round <= ROUNDS.count; round++) {
+  for (let round = 1 - ROUNDS.toWarmUp; round <= ROUNDS.count; round++) {
     for (const { writer, rates } of round % 2 ? contenders : contenders.toReversed()) {
       const rate = await writer.call('write', ROUNDS.ms);
       if (round > 0) rates.push(rate);
