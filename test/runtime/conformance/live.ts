@@ -262,17 +262,15 @@ export function live(makeStore: MakeStore) {
       expect([await notes.next(), await notes.next()]).toEqual(['forbidden', 'the end']);
     });
 
-    it('ends every watch of a tenant that is erased', async () => {
+    it("ends the members' watches of a tenant that is erased, and shows others an empty one", async () => {
       const { act, watch, writer } = await firm();
       await act('globex', 'Found');
-      const watches = [
-        watch('globex', 'Notes'),
-        watch('globex', 'Roles', {}, BOB),
-        watch('globex', 'Rows', {}, SYSTEM),
-      ];
-      for (const one of watches) await one.next();
+      await act('globex', 'Note', { key: 'a' });
+      const [member, system] = [watch('globex', 'Notes'), watch('globex', 'Notes', {}, SYSTEM)];
+      expect([(await member.next()).count, (await system.next()).count]).toEqual([1, 1]);
+      const next = system.next();
       await writer.tenants.erase('globex');
-      for (const one of watches) expect([await one.next(), await one.next()]).toEqual(['forbidden', 'the end']);
+      expect([await member.next(), await member.next(), (await next).count]).toEqual(['forbidden', 'the end', 0]);
     });
   });
 }
