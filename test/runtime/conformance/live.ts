@@ -266,11 +266,17 @@ export function live(makeStore: MakeStore) {
       const { act, watch, writer } = await firm();
       await act('globex', 'Found');
       await act('globex', 'Note', { key: 'a' });
+      await writer.drain();
       const [member, system] = [watch('globex', 'Notes'), watch('globex', 'Notes', {}, SYSTEM)];
       expect([(await member.next()).count, (await system.next()).count]).toEqual([1, 1]);
-      const next = system.next();
-      await writer.tenants.erase('globex');
-      expect([await member.next(), await member.next(), (await next).count]).toEqual(['forbidden', 'the end', 0]);
+      // It ends after its first step, so the tenant is closed and its records are still there.
+      const onProgress = () => expect.unreachable('cut short');
+      await expect(writer.tenants.erase('globex', { onProgress })).rejects.toThrow('cut short');
+      expect([await member.next(), await member.next(), (await system.next()).count]).toEqual([
+        'forbidden',
+        'the end',
+        0,
+      ]);
     });
   });
 }
