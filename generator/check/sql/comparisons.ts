@@ -63,10 +63,12 @@ function candidatesOf(subject: Subject, flow: Flow, placed: Placed, seen = new S
   if (source) return [origin];
   if (seen.has(node) || node.fields.constisnull === 'true') return [];
   seen.add(node);
-  const choices = choicesOf(subject, node);
-  return choices.length > 0
-    ? choices.flatMap((choice) => candidatesOf(subject, flow, { node: choice, queries }, seen))
-    : [origin];
+  // A column of a union has a value in each branch.
+  const branches = node.tag === 'VAR' ? flow.referents(origin) : undefined;
+  const choices = branches?.isExact
+    ? branches.found
+    : choicesOf(subject, node).map((each) => ({ node: each, queries }));
+  return choices.length > 0 ? choices.flatMap((choice) => candidatesOf(subject, flow, choice, seen)) : [origin];
 }
 
 function checkEnum(subject: Subject, flow: Flow, { own, is, other }: Pair): void {

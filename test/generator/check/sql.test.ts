@@ -1,4 +1,5 @@
 // What the case folders cannot show of SQL reads: that no spelling gets past a check, and when the database is started.
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { Document, type Scalar } from 'yaml';
@@ -9,9 +10,12 @@ import { readContract } from '../../../generator/contract/read.js';
 import { sourceOf } from '../../../generator/load/nodes.js';
 import { Project } from '../../../generator/project/project.js';
 import { SqlCheck } from '../../../generator/project/specs.js';
+import { embedded } from '../../../runtime/index.js';
 import { examplesOf } from '../../../runtime/testing/index.js';
+import { open } from '../../runtime/conformance/harness.js';
 import { codeBlocks } from '../../support/docs.js';
 import { tempProject } from '../../support/project.js';
+import { registryOf } from '../../support/registry.js';
 import { sourcesOf } from '../../support/specs.js';
 
 // Every check in this file asks the same database.
@@ -265,6 +269,7 @@ describe('a condition', () => {
     ["joinedAt >= (:now::timestamptz - interval '1 day')::text", 'to_char'],
     ["joinedAt >= to_char(:now::timestamptz, 'YYYY-MM-DD HH24:MI')", 'to_char'],
     ["joinedAt <= :day || ' 23:59:59'", 'to_char'],
+    ["exists (select from (select joinedAt as t from users union select :now) x where t <= '2026-03-31')", 'Write `<`'],
     ['joinedAt <= left(:now, 10)', 'Write `<`'],
     ["(select max(joinedAt) from users) <= '2026-03-31'", 'Write `<`'],
     ['joinedAt::timestamptz between :day and :now', 'write `:day::date` and `:now::timestamptz`\\.$'],
@@ -532,6 +537,52 @@ describe('docs/queries.md', () => {
     expect(() => run(name, { ...data, input: { limit: 1 }, state: { top: { items } } })).toThrow(
       "the read's `limit` is 1",
     );
+  });
+
+  test('has recipes that page, search and compare times', async () => {
+    const page = readFileSync(new URL('../../../docs/queries.md', import.meta.url), 'utf8');
+    const conditions = [...page.matchAll(/\| `(publishedAt.*)` \|/g)].map(([, sql]) =>
+      sql.replaceAll('publishedAt', 'addedAt'),
+    );
+    const spec = `${files['specs/library.yaml']}
+  Times:
+    access: public
+    input: { day: date, now: instant }
+    output: [{ key: string, found: [boolean] }]
+    allow: [ATLAS133]
+    reads:
+      all:
+        sql: ${JSON.stringify(`select key, array[${conditions}] as found from books order by key`)}
+        tables: { books }
+        with: { day: input.day, now: input.now }
+        row: { key: string, found: [boolean] }
+        limit: 9
+    answer: state.all.items
+commands:
+  Add:
+    access: public
+    input: { id: string, title: string, addedAt: instant }
+    overwrites: [books]
+    allow: [ATLAS009]
+    examples: [{ name: adds, input: { id: a, title: a, addedAt: 2026-03-01T00:00:00Z }, expect: { writes: [books/a] } }]`;
+    expect(await check({ 'specs/library.yaml': spec })).toEqual([]);
+    const Add = ({ input: { id, ...book } }, d) => d.accept({ write: [d.write('books', id, book)] });
+    const { send, ask } = open(embedded(), registryOf({ spec, handlers: { commands: { Add } } }));
+    await send('Add', { id: 'a', title: 'Émile', addedAt: '2026-03-31T09:00:00Z' });
+    await send('Add', { id: 'b', title: '100% mile', addedAt: '2026-03-31T09:00:00Z' });
+    await send('Add', { id: 'c', title: 'Miles', addedAt: '2026-04-01T00:00:00Z' });
+
+    const first = (await ask('NewestBooks', {})).result;
+    expect(first).toMatchObject({ items: [{ key: 'c' }, { key: 'b' }], more: true });
+    expect((await ask('NewestBooks', first.items[1])).result).toMatchObject({ items: [{ key: 'a' }], more: false });
+    const found = async (input) => (await ask('FindBooks', input)).result;
+    expect(await found({ text: 'MILE' })).toMatchObject({ more: true });
+    expect(await found({ text: 'MILE', skip: 2 })).toEqual({ items: [{ title: 'Émile' }], more: false });
+    expect(await found({ text: '%' })).toEqual({ items: [{ title: '100% mile' }], more: false });
+    expect((await ask('Times', { day: '2026-03-31', now: '2026-04-01T10:00:00Z' })).result.slice(1)).toEqual([
+      { key: 'b', found: [true, true, false, false] },
+      { key: 'c', found: [false, false, true, true] },
+    ]);
   });
 
   test('shows what a misspelt column gives', async () => {
