@@ -209,7 +209,14 @@ export const capability: Capability = {
         {
           kind: 'sql',
           name: 'sales',
-          text: "select p.key as sku, p.name, count(distinct o.key) as orders,\n  sum(line.quantity) as units, sum(line.quantity * line.price) as revenue\nfrom orders o\ncross join jsonb_to_recordset(o.lines) as line (sku text, quantity bigint, price bigint)\njoin products p on p.key = line.sku\nwhere o.status = 'paid' and o.paidAt >= ($1::text) and o.paidAt < ($2::text)\ngroup by p.key, p.name\norder by revenue desc, p.key",
+          text: 'select p.key as sku, p.name, count(distinct o.key) as orders,\n' +
+            '  sum(line.quantity) as units, sum(line.quantity * line.price) as revenue\n' +
+            'from orders o\n' +
+            'cross join jsonb_to_recordset(o.lines) as line (sku text, quantity bigint, price bigint)\n' +
+            'join products p on p.key = line.sku\n' +
+            "where o.status = 'paid' and o.paidAt >= ($1::text) and o.paidAt < ($2::text)\n" +
+            'group by p.key, p.name\n' +
+            'order by revenue desc, p.key',
           parameters: [{ path: ['input', 'from'], type: 'text' }, { path: ['input', 'until'], type: 'text' }],
           tables: [
             { name: 'orders', source: { collection: 'orders' } },

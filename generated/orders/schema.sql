@@ -58,13 +58,22 @@ $body$;
 
 CREATE OR REPLACE FUNCTION "atlas_read"."atlas$shape_c2d86678e4ed112e"(jsonb) RETURNS jsonb
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $body$
-BEGIN RETURN (CASE jsonb_typeof($1) WHEN 'object' THEN (SELECT COALESCE(jsonb_object_agg("atlas$name0", "atlas$value0"), '{}') FROM (VALUES ('sku', ($1 -> 'sku')), ('quantity', ($1 -> 'quantity')), ('price', ($1 -> 'price'))) fields ("atlas$name0", "atlas$value0") WHERE "atlas$value0" IS NOT NULL) ELSE $1 END); END
+BEGIN RETURN (CASE jsonb_typeof($1)
+    WHEN 'object' THEN (SELECT COALESCE(jsonb_object_agg("atlas$name0", "atlas$value0"), '{}') FROM (VALUES
+      ('sku', ($1 -> 'sku')),
+      ('quantity', ($1 -> 'quantity')),
+      ('price', ($1 -> 'price'))
+    ) fields ("atlas$name0", "atlas$value0") WHERE "atlas$value0" IS NOT NULL)
+    ELSE $1 END); END
 $body$;
 
 CREATE OR REPLACE VIEW "atlas_read"."orders" AS SELECT
   key AS "key",
   ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'customerId') COLLATE "C" AS "customerid",
-  (CASE jsonb_typeof(NULLIF((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'lines', 'null')) WHEN 'array' THEN (SELECT COALESCE(jsonb_agg("atlas_read"."atlas$shape_c2d86678e4ed112e"("atlas$value0") ORDER BY "atlas$name0"), '[]') FROM jsonb_array_elements(NULLIF((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'lines', 'null')) WITH ORDINALITY items ("atlas$value0", "atlas$name0")) ELSE NULLIF((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'lines', 'null') END) AS "lines",
+  (CASE jsonb_typeof(NULLIF((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'lines', 'null'))
+    WHEN 'array' THEN (SELECT COALESCE(jsonb_agg("atlas_read"."atlas$shape_c2d86678e4ed112e"("atlas$value0") ORDER BY "atlas$name0"), '[]')
+    FROM jsonb_array_elements(NULLIF((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'lines', 'null')) WITH ORDINALITY items ("atlas$value0", "atlas$name0"))
+    ELSE NULLIF((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'lines', 'null') END) AS "lines",
   ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'total')::bigint AS "total",
   ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'status') COLLATE "C" AS "status",
   ((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) ->> 'expiresAt') COLLATE "C" AS "expiresat",
@@ -86,15 +95,13 @@ CREATE OR REPLACE VIEW "atlas_read"."orders$view" AS SELECT
   "status" AS "status",
   "placedAt" AS "placedat"
 FROM (
-  SELECT * FROM "atlas"."orders$view_4636097812ba"
-  WHERE (SELECT CASE WHEN value -> 'gaps' <> '[]'
+  SELECT * FROM "atlas"."orders$view_4636097812ba" WHERE (WITH found AS (SELECT value FROM "atlas"."atlas$cursors" WHERE key = 'orders$view_4636097812ba')
+    SELECT CASE WHEN value -> 'gaps' <> '[]'
     THEN "atlas_read"."atlas$refuse"('orders$view lacks a fact whose projection failed. See atlas dead-letters.')
-    ELSE COALESCE((value -> 'build')::bigint, 1) % 2 = 1 END
-    FROM "atlas"."atlas$cursors" WHERE key = 'orders$view_4636097812ba')
+    ELSE COALESCE((value -> 'build')::bigint, 1) % 2 = 1 END FROM found)
   UNION ALL
-  SELECT * FROM "atlas"."orders$view_4636097812ba$twin"
-  WHERE (SELECT CASE WHEN value -> 'gaps' <> '[]'
+  SELECT * FROM "atlas"."orders$view_4636097812ba$twin" WHERE (WITH found AS (SELECT value FROM "atlas"."atlas$cursors" WHERE key = 'orders$view_4636097812ba')
+    SELECT CASE WHEN value -> 'gaps' <> '[]'
     THEN "atlas_read"."atlas$refuse"('orders$view lacks a fact whose projection failed. See atlas dead-letters.')
-    ELSE COALESCE((value -> 'build')::bigint, 1) % 2 = 0 END
-    FROM "atlas"."atlas$cursors" WHERE key = 'orders$view_4636097812ba')
+    ELSE COALESCE((value -> 'build')::bigint, 1) % 2 = 0 END FROM found)
 ) "atlas$row";

@@ -29,7 +29,15 @@ $body$;
 
 CREATE OR REPLACE VIEW "atlas_read"."reservations" AS SELECT
   key AS "key",
-  (CASE jsonb_typeof(NULLIF((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'lines', 'null')) WHEN 'array' THEN (SELECT COALESCE(jsonb_agg((CASE jsonb_typeof("atlas$value0") WHEN 'object' THEN (SELECT COALESCE(jsonb_object_agg("atlas$name1", "atlas$value1"), '{}') FROM (VALUES ('sku', ("atlas$value0" -> 'sku')), ('quantity', ("atlas$value0" -> 'quantity'))) fields ("atlas$name1", "atlas$value1") WHERE "atlas$value1" IS NOT NULL) ELSE "atlas$value0" END) ORDER BY "atlas$name0"), '[]') FROM jsonb_array_elements(NULLIF((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'lines', 'null')) WITH ORDINALITY items ("atlas$value0", "atlas$name0")) ELSE NULLIF((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'lines', 'null') END) AS "lines"
+  (CASE jsonb_typeof(NULLIF((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'lines', 'null'))
+    WHEN 'array' THEN (SELECT COALESCE(jsonb_agg((CASE jsonb_typeof("atlas$value0")
+      WHEN 'object' THEN (SELECT COALESCE(jsonb_object_agg("atlas$name1", "atlas$value1"), '{}') FROM (VALUES
+        ('sku', ("atlas$value0" -> 'sku')),
+        ('quantity', ("atlas$value0" -> 'quantity'))
+      ) fields ("atlas$name1", "atlas$value1") WHERE "atlas$value1" IS NOT NULL)
+      ELSE "atlas$value0" END) ORDER BY "atlas$name0"), '[]')
+    FROM jsonb_array_elements(NULLIF((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'lines', 'null')) WITH ORDINALITY items ("atlas$value0", "atlas$name0"))
+    ELSE NULLIF((CASE shape_version WHEN 1 THEN value ELSE upgraded -> '1' END) -> 'lines', 'null') END) AS "lines"
 FROM (
   SELECT key, shape_version, value, upgraded FROM "atlas"."reservations"
   WHERE CASE WHEN shape_version <> 1 AND upgraded -> '1' IS NULL

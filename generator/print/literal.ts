@@ -14,8 +14,14 @@ export interface Position {
   readonly used?: number;
 }
 
+/** A long text of several lines, such as SQL, keeps its lines, so that a diff shows which one has changed. */
+function printText(text: string, indent: string, used: number): string {
+  const lines = indent.length + used + text.length > LINE_WIDTH ? text.split(/(?<=\n)/) : [text];
+  return lines.map((line) => stringLiteral(line)).join(` +\n${indent}  `);
+}
+
 function print(value: unknown, indent: string, used: number): string {
-  if (typeof value === 'string') return stringLiteral(value);
+  if (typeof value === 'string') return printText(value, indent, used);
   if (typeof value !== 'object' || value === null) return String(value);
   if (value instanceof Code) return value.code;
   const inner = `${indent}  `;

@@ -48,7 +48,7 @@ export class Admission {
   }
 
   private forgetIfCalm(): void {
-    if (this.standingSince === undefined || performance.now() - this.refusedAt < this.timeoutMs / 10) return;
+    if (this.standingSince === undefined || performance.now() - this.refusedAt < this.timeoutMs / 2) return;
     this.limit = Infinity;
     this.standingSince = undefined;
   }

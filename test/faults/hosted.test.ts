@@ -320,7 +320,8 @@ describePostgres('the documented grants', () => {
     const database = await freshDatabase();
     const { open, create, query, schema } = rig(database);
     const [owner, app] = [freshName(), freshName()];
-    const { code } = codeBlocks('docs/operating.md').find(({ title }) => title === 'grants');
+    const blocks = codeBlocks('docs/operating.md').filter(({ title }) => title === 'grants' || title === 'read schema');
+    const code = blocks.map((block) => block.code).join('');
     await query(`CREATE ROLE ${owner} LOGIN; CREATE ROLE ${app} LOGIN;
       REVOKE TEMPORARY ON DATABASE ${new URL(database).pathname.slice(1)} FROM PUBLIC;
       ALTER DEFAULT PRIVILEGES FOR ROLE ${owner} REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC`);

@@ -41,6 +41,7 @@ describePostgres('a dump', () => {
     for (const key of ['lost', 'gone']) await one.run('Add', { key });
     await one.drain();
     for (const at of range(placement.partitions)) await query(`DROP SCHEMA ${schemaOf(schema, at)} CASCADE`);
+    await query(`DROP SCHEMA ${schema}_read CASCADE`);
     await restore(postgresUrl, dumped);
     // The log grows past its old head before the process looks at it again.
     for (const key of ['a', 'b', 'c']) await one.run('Add', { key });

@@ -99,8 +99,8 @@ describePostgres('sensitive values', () => {
     await atlas('dispatch', 'Save', malformed.body);
     await atlas('dispatch', 'Save', JSON.stringify(saving('throw')), '--as', 'ada');
 
-    // Every sent failure but the rejection, and the five that came after.
-    const letters = Object.keys(IN_A_DECISION).length + 5;
+    // Every sent failure, that of the upgrade, and the five that came after.
+    const letters = Object.keys(IN_A_DECISION).length + 6;
     const status = async () => JSON.parse(await atlas('status', '--json'));
     await vi.waitFor(async () => expect(await status()).toMatchObject({ deadLetters: letters, tasks: 0 }), 30_000);
     for (const { rootId } of JSON.parse(await atlas('dead-letters', '--json'))) await atlas('trace', rootId, '--json');

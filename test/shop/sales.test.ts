@@ -43,7 +43,7 @@ test('in memory, the sales report says which stores can run it', async () => {
 });
 
 test('every scenario also passes on the embedded store, which a step with SQL moves it to', async () => {
-  const [{ file, scenarios }] = loadSpecs(CHECKOUT).scenarios;
+  const [{ file, scenarios }] = (await loadSpecs(CHECKOUT)).scenarios;
   const report = { query: 'SalesReport', actor: admin, input: MARCH, expect: { result: { more: false } } };
   for (const scenario of scenarios)
     await runScenario(registry, { ...scenario, file, steps: [...scenario.steps, report] });

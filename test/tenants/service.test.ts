@@ -40,7 +40,9 @@ describePostgres('on PostgreSQL', () => {
 
   test("the docs' commands found, fill, export and erase a tenant", async () => {
     const { atlas, env } = await deployed({ ATLAS_PARTITIONS: '3' });
-    expect(await sql('SELECT FROM pg_namespace WHERE starts_with(nspname, $1)', [env.ATLAS_SCHEMA])).toHaveLength(3);
+    expect(
+      await sql('SELECT FROM pg_namespace WHERE starts_with(nspname, $1)', [`${env.ATLAS_SCHEMA}$p`]),
+    ).toHaveLength(2);
     const printed = [''];
     for (const line of ['founding', 'joining', 'leaving'].flatMap((title) => sample(title).trim().split('\n'))) {
       const typed = line.replace('<id>', /"invitationId": "(.*)"/.exec(printed.at(-1))?.[1]).replace(/ > .*/, '');

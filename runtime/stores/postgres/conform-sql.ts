@@ -47,26 +47,28 @@ export class Conforming {
     const shape = resolve(given, named);
     const [name, value] = [`"atlas$name${depth}"`, `"atlas$value${depth}"`];
     const inner = (part: string, of: Shape): string => this.of(part, { shape: of, named }, purpose, depth + 1);
+    // schema.sql shows this, where a change must not hide in a long line.
+    const line = `\n${'  '.repeat(depth + 2)}`;
     const when = (type: string, select: string): string =>
-      `(CASE jsonb_typeof(${json}) WHEN '${type}' THEN (${select}) ELSE ${json} END)`;
+      `(CASE jsonb_typeof(${json})${line}WHEN '${type}' THEN (${select})${line}ELSE ${json} END)`;
     const object = (fields: readonly Field[]): string => {
       const rows = fields.map((field) => {
         const [part, fallback] = [inner(`(${json} -> ${literal(field.name)})`, field.shape), defaultOf(field, named)];
-        return `(${literal(field.name)}, ${fallback === undefined ? part : `COALESCE(${part}, ${literal(JSON.stringify(fallback))})`})`;
+        return `${line}  (${literal(field.name)}, ${fallback === undefined ? part : `COALESCE(${part}, ${literal(JSON.stringify(fallback))})`})`;
       });
       if (rows.length === 0) return `SELECT '{}'::jsonb`;
-      return `SELECT COALESCE(jsonb_object_agg(${name}, ${value}), '{}') FROM (VALUES ${rows.join(', ')}) fields (${name}, ${value}) WHERE ${value} IS NOT NULL`;
+      return `SELECT COALESCE(jsonb_object_agg(${name}, ${value}), '{}') FROM (VALUES${rows.join(',')}${line}) fields (${name}, ${value}) WHERE ${value} IS NOT NULL`;
     };
     switch (shape.kind) {
       case 'list':
         return when(
           'array',
-          `SELECT COALESCE(jsonb_agg(${inner(value, shape.item)} ORDER BY ${name}), '[]') FROM jsonb_array_elements(${json}) WITH ORDINALITY items (${value}, ${name})`,
+          `SELECT COALESCE(jsonb_agg(${inner(value, shape.item)} ORDER BY ${name}), '[]')${line}FROM jsonb_array_elements(${json}) WITH ORDINALITY items (${value}, ${name})`,
         );
       case 'map':
         return when(
           'object',
-          `SELECT COALESCE(jsonb_object_agg(${name}, ${inner(value, shape.value)}), '{}') FROM jsonb_each(${json}) entries (${name}, ${value})`,
+          `SELECT COALESCE(jsonb_object_agg(${name}, ${inner(value, shape.value)}), '{}')${line}FROM jsonb_each(${json}) entries (${name}, ${value})`,
         );
       case 'object':
         return when('object', object(shape.fields));
@@ -74,12 +76,12 @@ export class Conforming {
         const tag: Field = { name: shape.tag, shape: { kind: 'string' } };
         const variants = shape.variants.map((variant) => {
           const body = resolve(variant.shape, named);
-          return `WHEN ${literal(variant.name)} THEN (${object([tag, ...(body.kind === 'object' ? body.fields : [])])})`;
+          return `${line}WHEN ${literal(variant.name)} THEN (${object([tag, ...(body.kind === 'object' ? body.fields : [])])})`;
         });
         // Of a variant that only a later release knows, nothing is declared but its tag.
         return when(
           'object',
-          `CASE ${json} ->> ${literal(shape.tag)} ${variants.join(' ')} ELSE (${object([tag])}) END`,
+          `CASE ${json} ->> ${literal(shape.tag)}${variants.join('')}${line}ELSE (${object([tag])}) END`,
         );
       }
       default:

@@ -66,12 +66,12 @@ function recordsIn(schema: string, table: RecordTable, name: string): string {
 /** The cursor says, in the reader's own snapshot, which of the two tables is in use. So a rebuild changes no SQL view. */
 function rowsIn(schema: string, table: ViewTable, name: string): string[] {
   const refuse = refusing(schemaOf(schema, 0), `${name} lacks a fact whose projection failed. See atlas dead-letters.`);
+  const cursor = `SELECT value FROM ${qualified(schema, OWN.cursors.name)} WHERE key = ${literal(table.name)}`;
   return [1, 2].map(
-    (build) => `  SELECT * FROM ${qualified(schema, tableOfBuild(table, build).name)}
-  WHERE (SELECT CASE WHEN value -> 'gaps' <> '[]'
+    (build) => `  SELECT * FROM ${qualified(schema, tableOfBuild(table, build).name)} WHERE (WITH found AS (${cursor})
+    SELECT CASE WHEN value -> 'gaps' <> '[]'
     THEN ${refuse}
-    ELSE COALESCE((value -> 'build')::bigint, 1) % 2 = ${build % 2} END
-    FROM ${qualified(schema, OWN.cursors.name)} WHERE key = ${literal(table.name)})`,
+    ELSE COALESCE((value -> 'build')::bigint, 1) % 2 = ${build % 2} END FROM found)`,
   );
 }
 

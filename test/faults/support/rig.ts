@@ -16,7 +16,7 @@ import { schemaOf } from '../workload/tenants.js';
 import { lab, type Variant } from './lab.js';
 import { foundTenant, placed, placement } from './placement.js';
 import { startProxy } from './proxy.js';
-import { range, signal, until, watch } from './until.js';
+import { signal, until, watch } from './until.js';
 
 type Options = Partial<RuntimeOptions> & Variant & { postgres?: PostgresOptions };
 type Around = (proceed: () => Promise<unknown>, argument: unknown) => Promise<unknown>;
@@ -41,12 +41,13 @@ export function rig(database = postgresUrl, schema = freshName()) {
   /** As another process would be: its own pool, and nothing shared in memory. */
   function create({ postgres: settings, handlers, task, edits, ...options }: Options = {}) {
     const inner = postgres({ ...(settings?.pool ? {} : { url }), schema, partitions, ...settings });
-    const stores = range(partitions).map((number) => ({ ...inner.partition(number), partition: (at) => stores[at] }));
-    const store = stores[partition];
+    const stores: Store[] = [];
+    const storeOf = (number: number) => (stores[number] ??= { ...inner.partition(number), partition: storeOf });
+    const store = storeOf(partition);
     const logs: LogEntry[] = [];
     const traces: TraceEntry[] = [];
     const engine = new Engine({
-      store: stores[0],
+      store: storeOf(0),
       log: (entry) => logs.push(entry),
       onTrace: (entry) => traces.push(entry),
       ...options,
