@@ -9,7 +9,7 @@ import { createIndex, createTable, type IndexDefinition, indexesOf } from './ddl
 import type { Connection, Driver, Maintainer } from './driver.js';
 import { storedAs } from './placement.js';
 import { refuseMissingRights } from './rights.js';
-import { qualified, together } from './sql.js';
+import { inSchema, qualified, together } from './sql.js';
 
 /** A table below this size is indexed in milliseconds, without waiting for other transactions to end. */
 const SMALL_TABLE_BYTES = 2 * 1024 * 1024;
@@ -35,10 +35,9 @@ export async function untilUnlocked(attempt: () => Promise<unknown>): Promise<vo
 /** The names of the schema's tables, usable indexes and functions. A function without `format` is of no use. */
 export async function objectsIn(connection: Connection, schema: string): Promise<Set<string | null | undefined>> {
   const rows = await connection.query(
-    `SELECT relname::text FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
-     LEFT JOIN pg_index ON indexrelid = pg_class.oid WHERE nspname = $1::text AND indisvalid IS NOT FALSE
-     UNION ALL SELECT proname::text FROM pg_proc JOIN pg_namespace n ON n.oid = pronamespace
-     WHERE nspname = $1::text AND 'format' = ANY (proargnames)`,
+    `SELECT relname::text FROM pg_class WHERE oid = ${inSchema('pg_class')}
+     OR oid = ANY (ARRAY(SELECT indexrelid FROM pg_index WHERE indisvalid AND indrelid = ${inSchema('pg_class')}))
+     UNION ALL SELECT proname::text FROM pg_proc WHERE oid = ${inSchema('pg_proc')} AND 'format' = ANY (proargnames)`,
     [schema],
   );
   return new Set(rows.map(([name]) => name));

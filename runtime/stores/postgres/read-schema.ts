@@ -18,7 +18,7 @@ import {
   readViewNames,
   refusing,
 } from './read-views.js';
-import { identifier, literal, qualified } from './sql.js';
+import { identifier, inSchema, literal, qualified } from './sql.js';
 
 const HAS_DEPENDENTS = '2BP01';
 const PAUSE_MS = 500;
@@ -46,7 +46,7 @@ const RELATIONS = `SELECT relname::text, json_build_object(
     'readers', ARRAY(SELECT json_build_object(
         'role', CASE grantee WHEN 0 THEN 'PUBLIC' ELSE quote_ident(pg_get_userbyid(grantee)) END, 'mayGrant', is_grantable)
       FROM aclexplode(relacl) WHERE privilege_type = 'SELECT' AND grantee <> relowner))::text
-  FROM pg_namespace n LEFT JOIN pg_class c ON relnamespace = n.oid WHERE nspname = $1::text`;
+  FROM pg_namespace n LEFT JOIN pg_class c ON c.oid = ${inSchema('pg_class')} WHERE nspname = $1::text`;
 
 /** Undefined if there is no such schema. */
 async function relationsIn(connection: Connection, schema: string): Promise<Map<string, Found> | undefined> {

@@ -4,6 +4,7 @@ import { Refused } from '../errors.js';
 import type { Table } from '../table.js';
 import { applyName, rulesName } from './apply.js';
 import type { Connection } from './driver.js';
+import { inSchema } from './sql.js';
 
 function isWanted(name: string): string {
   return `CASE $2::text WHEN 'null' THEN starts_with(${name}, 'atlas$') ELSE ${name}::text IN (SELECT jsonb_array_elements_text(nullif($2::text, 'null')::jsonb)) END`;
@@ -15,15 +16,15 @@ const MISSING = `WITH home AS (SELECT oid, nspname, nspowner FROM pg_namespace W
   missing (place, rights, kind, name, owner) AS (
     SELECT 1, 'USAGE', 'SCHEMA', quote_ident(nspname), nspowner FROM home WHERE NOT has_schema_privilege(oid, 'USAGE')
     UNION ALL SELECT 2, 'SELECT, INSERT, UPDATE, DELETE', 'TABLE', format('%I.%I', nspname, relname), relowner
-    FROM session, home JOIN pg_class c ON relnamespace = home.oid WHERE relkind IN ('r', 'p') AND ${isWanted('relname')}
+    FROM session, home JOIN pg_class c ON c.oid = ${inSchema('pg_class')} WHERE relkind IN ('r', 'p') AND ${isWanted('relname')}
     AND EXISTS (SELECT FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) AS needed
       WHERE (writes OR needed = 'SELECT') AND NOT has_table_privilege(c.oid, needed))
     UNION ALL SELECT 3, 'USAGE', 'SEQUENCE', format('%I.%I', nspname, relname), relowner
-    FROM session, home JOIN pg_class c ON relnamespace = home.oid WHERE writes AND ${isWanted('relname')}
+    FROM session, home JOIN pg_class c ON c.oid = ${inSchema('pg_class')} WHERE writes AND ${isWanted('relname')}
     AND CASE relkind WHEN 'S' THEN NOT has_sequence_privilege(c.oid, 'USAGE, UPDATE') END
     AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'i')
     UNION ALL SELECT 4, 'EXECUTE', 'FUNCTION', format('%I.%I', nspname, proname), proowner
-    FROM session, home JOIN pg_proc p ON pronamespace = home.oid
+    FROM session, home JOIN pg_proc p ON p.oid = ${inSchema('pg_proc')}
     WHERE writes AND ${isWanted('proname')} AND NOT has_function_privilege(p.oid, 'EXECUTE'))
   SELECT rights, kind, name, pg_get_userbyid(owner)::text, quote_ident(current_user) FROM missing ORDER BY place, name`;
 

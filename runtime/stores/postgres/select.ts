@@ -8,7 +8,7 @@ import type { Overseer, Pruning } from '../store.js';
 import { type Connection, type Driver, refusalOf } from './driver.js';
 import { refuseMissingRights } from './rights.js';
 import { parameterTypes, selectFunction, selectStatement, TOO_LARGE, UNINDEXED } from './select-statement.js';
-import { dollarQuoted, literal, Parameters, qualified, together } from './sql.js';
+import { dollarQuoted, inSchema, literal, Parameters, qualified, together } from './sql.js';
 
 /** PostgreSQL's own messages quote the value that it stumbled over, so the usual errors are worded here. */
 const CAUSES: Readonly<Record<string, string>> = {
@@ -85,8 +85,7 @@ export async function select(connection: Connection, schema: string, query: Sele
 
 async function functionsIn(connection: Connection, schema: string): Promise<string[]> {
   const rows = await connection.query(
-    `SELECT proname::text FROM pg_proc JOIN pg_namespace n ON n.oid = pronamespace
-     WHERE nspname = $1::text AND proname ~ '^atlas[$](select|shape)_'`,
+    `SELECT proname::text FROM pg_proc WHERE oid = ${inSchema('pg_proc')} AND proname ~ '^atlas[$](select|shape)_'`,
     [schema],
   );
   return rows.map(([name]) => name as string);

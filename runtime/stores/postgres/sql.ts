@@ -74,6 +74,15 @@ export function together(statements: readonly string[]): string {
   return statements.map((text) => (text.startsWith('CREATE TABLE') ? text : apart(text))).join(';\n');
 }
 
+/**
+ * The OIDs of the tables, views and sequences, or of the functions, in the schema that is named by `$1`. The catalogs
+ * have no index that starts with the schema, but pg_depend has.
+ */
+export function inSchema(catalog: 'pg_class' | 'pg_proc'): string {
+  return `ANY (ARRAY(SELECT objid FROM pg_depend WHERE classid = '${catalog}'::regclass AND refclassid = 'pg_namespace'::regclass
+    AND refobjid = (SELECT oid FROM pg_namespace WHERE nspname = $1::text)))`;
+}
+
 export function columnName(field: string): string {
   if (field === RECORD_KEY) return 'atlas$row_key';
   return fitIdentifier(SYSTEM_COLUMNS.has(field) ? `${field}$field` : field);
