@@ -140,7 +140,9 @@ export class Dispatcher {
     // The id travels in every message that the command causes, and the log could never take in one that it cannot store.
     if (actor && (kind === 'command' || members)) storableKey(actor.id, "the actor's id");
     if (extras) secrets.collect(extras, actor);
-    const cause = { ...message, by: actor?.id, tenant };
+    // A spread that adds fields gives each object a hidden class of its own, which slows all code that reads it.
+    const { id: rootId, type } = message;
+    const cause = { id: rootId, type, causeId: null, rootId, depth: 0, by: actor?.id, tenant };
     const job = {
       handler,
       message: cause,

@@ -92,7 +92,7 @@ export async function runQuery(services: Services, job: Job, use: Use): Promise<
     try {
       return await (isOneStatement && plan.isQuick
         ? read(usedFor(store, use))
-        : store.snapshot(read, { ...use, isOneStatement, readsGlobal }));
+        : store.snapshot(read, { isOneStatement, readsGlobal, ...use }));
     } catch (error) {
       if (error instanceof NeedsSnapshot) {
         isOneStatement = false;

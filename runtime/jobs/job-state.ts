@@ -103,8 +103,8 @@ export class JobState implements Source {
       refusePageOverGap(cursor, source.view, table, { table, tenant: within, where: [], order: [], limit: 0 });
       if (table !== first) twins = (twins ?? new Map()).set(first, table);
     }
-    const query = { select, tenant, twins, ...sqlArguments(read, scope) };
-    this.toSelect ??= { read, query };
+    const { values, limit } = sqlArguments(read, scope);
+    this.toSelect ??= { read, query: { select, tenant, twins, values, limit } };
     return undefined;
   }
 

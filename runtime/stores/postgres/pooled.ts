@@ -160,7 +160,12 @@ export function pooled(
       return aroundLocks(
         use,
         () => needed(),
-        (waitMs) => snapshot(driver, schema, sessionOn, noted, { ...use, waitMs }),
+        (waitMs) =>
+          snapshot(driver, schema, sessionOn, noted, {
+            isOneStatement: use?.isOneStatement,
+            readsGlobal: use?.readsGlobal,
+            waitMs,
+          }),
       );
     },
     locked(refs, work, use) {
