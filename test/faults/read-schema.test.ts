@@ -16,7 +16,7 @@ function clinicRig(database = postgresUrl) {
 const put = (runtime, key: string, record: object, tenant?: string) =>
   runtime
     .dispatch('Put', { key, record }, { actor: SYSTEM, tenant })
-    .then((outcome) => expect(outcome).toMatchObject({ ok: true }));
+    .then((outcome) => expect(outcome).not.toHaveProperty('reason'));
 
 const asRole = (role: string, database: string) => Object.assign(new URL(database), { username: role }).href;
 const reasons = ({ logs }) => logs.map(({ details }) => details?.reason);

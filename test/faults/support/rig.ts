@@ -56,8 +56,8 @@ export function rig(database = postgresUrl, schema = freshName()) {
     const whole = runtimeOf(engine);
     const runtime: typeof whole = {
       ...whole,
-      dispatch: (type, input, call) => whole.dispatch(type, input, { ...call, tenant }),
-      query: (type, input, call) => whole.query(type, input, { ...call, tenant }),
+      dispatch: (type, input, call) => whole.dispatch(type, input, { tenant, ...call }),
+      query: (type, input, call) => whole.query(type, input, { tenant, ...call }),
       read: (collection, key) => whole.read(collection, key, { tenant }),
     };
     stops.push(runtime.stop);
