@@ -130,7 +130,8 @@ describePostgres('rules', () => {
     const slow = old.run(...user('slow', 'x'));
     await until('the commit is held', waiting);
     const migration = watch(create({ registry: rooms() }).migrate());
-    const polling = `SELECT query_start::text FROM pg_stat_activity WHERE application_name = $1 AND query LIKE '%FROM pg_lock_status%'`;
+    const polling = `SELECT max(query_start)::text AS query_start FROM pg_stat_activity
+      WHERE application_name = $1 AND $$."users$rules"() <> '' HAVING count(*) > 0`;
     const polls = new Set();
     await until('it has waited a while for the writer', async () => {
       for (const row of await query(polling, [schema])) polls.add(row.query_start);

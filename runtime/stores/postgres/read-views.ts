@@ -79,7 +79,7 @@ function rowsIn(schema: string, table: ViewTable, name: string): string[] {
 export function readView(schema: string, { name, table, stored }: Readable, partitions = 1): ReadView {
   const conforming = new Conforming(readSchemaOf(schema));
   const shape = table.kind === 'records' ? withoutSensitive(stored) : undefined;
-  const own = sqlColumns({ table, stored, shape }, conforming);
+  const own = sqlColumns({ table, stored: shape ?? stored, shape }, conforming);
   const tenant = { name: 'tenant', type: 'text', expression: fieldExpression(table, TENANT_FIELD) };
   const columns = table.tenancy
     ? [tenant, ...own.map((column) => (column.name === 'tenant' ? { ...column, name: 'tenant$field' } : column))]

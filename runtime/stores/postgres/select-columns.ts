@@ -65,6 +65,8 @@ function recordField(
     if (table.columns.some(({ field }) => field === owned.name)) return indexed;
     return fromText(storedText(table, column), type);
   }
+  // Narrowing fills defaults too.
+  if (declared?.shape === owned.shape) return conforming.of(indexed, declared, 'narrow');
   const whole = conforming.of(indexed, owned, 'fill');
   if (!declared) return whole;
   const narrowed = conforming.of('"atlas$whole"', declared, 'narrow');
