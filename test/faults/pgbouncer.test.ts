@@ -22,5 +22,5 @@ describe.skipIf(!pgbouncer || !postgresUrl)('through PgBouncer in transaction mo
   });
   afterAll(() => end());
 
-  conformance('postgres', () => postgres({ url, schema: freshName() }));
+  conformance('postgres', (partitions) => postgres({ url, partitions, schema: freshName() }));
 });

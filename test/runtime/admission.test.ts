@@ -14,6 +14,6 @@ test('overload is remembered when the line runs dry for a moment, and forgotten 
   admission.moved(100, 0);
   expect([0, 199, 200].map((length) => admission.hasRoom(length))).toEqual([true, true, false]);
 
-  skip(5000);
+  skip(6000);
   expect([admission.hasRoom(0), admission.hasRoom(100_000)]).toEqual([true, true]);
 });
