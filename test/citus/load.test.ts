@@ -53,8 +53,8 @@ describeCitus('races and moves under load on Citus', () => {
     await fleet.serving[0].child.kill();
     await callers.progress(200);
     await callers.stop();
-    const { evidence, deadLetters } = await settle(settings, 1, 400_000);
-    expect([check(callers.history, evidence), deadLetters, fleet.crashes]).toEqual([NOTHING_WRONG, [], []]);
+    const { findings, deadLetters } = await settle(settings, { longestMs: 400_000 });
+    expect([check(callers.histories, findings), deadLetters, fleet.crashes]).toEqual([NOTHING_WRONG, [], []]);
     expect(nodes[0]).not.toBe(nodes[1]);
   });
 
