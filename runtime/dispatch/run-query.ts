@@ -5,6 +5,7 @@ import type { Handler } from '../decide/handler.js';
 import { needsState } from '../decide/reads.js';
 import { decideBatch } from '../jobs/batch.js';
 import type { Job, Verdict } from '../jobs/job.js';
+import { tableOf } from '../reads/marks.js';
 import type { Services } from '../services/services.js';
 import { keyOf, sourcesOf } from '../spec/reads.js';
 import type { Read } from '../spec/registry.js';
@@ -33,9 +34,7 @@ function planOf(catalog: Catalog, { reads, capability }: Handler): Plan {
     reads.every(isKeyed) ||
     (!readsMember &&
       (reads.every(({ kind }) => kind === 'page') || (reads.length === 1 && reads[0]?.kind !== 'unique')));
-  const tables = reads
-    .flatMap(sourcesOf)
-    .map((source) => ('view' in source ? catalog.view(source.view) : catalog.collection(source.collection)).table);
+  const tables = reads.flatMap(sourcesOf).map((source) => tableOf(catalog, source));
   return {
     isOneStatement: goTogether && !reads.slice(1).some(needsState),
     isQuick: reads.every((read) => isKeyed(read) || (read.kind === 'page' && !read.count && !read.offset)),

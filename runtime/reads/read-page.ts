@@ -34,6 +34,13 @@ export interface Pager {
 
 type Found = Omit<Page, 'unindexed'>;
 
+/** Gives a record its value in today's shape, as a reader sees it. */
+export function upgrader(lineage: Collection['lineage'], secrets: Secrets): (stored: Stored) => Stored {
+  return ({ key, version, shapeVersion, value }) => {
+    return { key, version, shapeVersion, value: readStored(lineage, shapeVersion, value, 'drop', secrets) };
+  };
+}
+
 /**
  * The store's page lacks two things, which are merged in here: the transaction's own changes, and records of earlier
  * shapes that are not in the index. Those are never rewritten for its sake, since old processes and a rollback need them.
@@ -41,9 +48,7 @@ type Found = Omit<Page, 'unindexed'>;
 function pageOfRecords({ table, lineage }: Collection, query: PageQuery, pager: Pager): Found | undefined {
   const { changes, secrets } = pager;
   const { offset = 0, limit } = query;
-  const upgrade = ({ key, version, shapeVersion, value }: Stored): Stored => {
-    return { key, version, shapeVersion, value: readStored(lineage, shapeVersion, value, 'drop', secrets) };
-  };
+  const upgrade = upgrader(lineage, secrets);
   const asked = isByKey(query) ? query : { ...query, unindexed: { limit: MERGED_AT_MOST + 1 } };
   const written = changes
     .filter((change) => change.value !== undefined && matches(query, change))

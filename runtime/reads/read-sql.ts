@@ -4,7 +4,6 @@ import type { Collection } from '../decide/catalog.js';
 import { Failure, storeRejected } from '../decide/failure.js';
 import { type Scope, valueAt } from '../decide/keys.js';
 import { type Secrets, withSafePath } from '../decide/secrets.js';
-import { readStored } from '../decide/upgrade.js';
 import { LIMITS } from '../spec/limits.js';
 import type { SqlRead } from '../spec/registry.js';
 import { describeIssues } from '../spec/shapes/issue.js';
@@ -16,7 +15,7 @@ import type { Session, Stored } from '../stores/store.js';
 import { type Column, columnsOf, type Table } from '../stores/table.js';
 import { tenantIn } from '../stores/tenant-keys.js';
 import { cached, type Fields, put } from '../support/objects.js';
-import { MERGED_AT_MOST } from './read-page.js';
+import { MERGED_AT_MOST, upgrader } from './read-page.js';
 
 const ANY: Codec = { shape: { kind: 'json' }, named: {}, validate: () => true };
 
@@ -60,12 +59,7 @@ export async function selectUpgraded(
         unindexed: { limit: MERGED_AT_MOST + 1 },
       });
       if (unindexed.length > MERGED_AT_MOST || isCut) await index(collection, unindexed);
-      else if (unindexed.length > 0) {
-        const upgrade = ({ key, version, shapeVersion, value }: Stored): Stored => {
-          return { key, version, shapeVersion, value: readStored(lineage, shapeVersion, value, 'drop', secrets) };
-        };
-        upgraded.set(table, unindexed.map(upgrade));
-      }
+      else if (unindexed.length > 0) upgraded.set(table, unindexed.map(upgrader(lineage, secrets)));
     }
     asked = { ...query, upgraded };
   }
